@@ -1,0 +1,166 @@
+//! Durable writes that keep a file's owner, mode and links.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, IoContext, Result, if_present};
+use crate::{store, sys};
+
+pub const PRIVATE_FILE: u32 = 0o600;
+pub const PRIVATE_FOLDER: u32 = 0o700;
+pub const SHARED_FILE: u32 = 0o644;
+pub const SHARED_FOLDER: u32 = 0o755;
+
+/// One name will do, since there is one writer; and a leftover can be found without a search.
+const TEMPORARY: &str = ".upkeep-tmp";
+
+pub struct Disk {
+    root: PathBuf,
+    /// The home's. New files get it, so that a run by root does not lock Hermes out.
+    owner: sys::Owner,
+}
+
+pub fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+impl Disk {
+    pub fn new(root: &Path) -> Result<Self> {
+        Ok(Self { root: root.to_owned(), owner: sys::owner(&fs::metadata(root).reading(root)?) })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Gives something that we have just made its owner and mode.
+    pub fn claim(&self, path: &Path, mode: Option<u32>) -> Result<()> {
+        sys::give(path, self.owner).cannot("set the owner", path)?;
+        mode.map_or(Ok(()), |mode| sys::set_mode(path, mode).cannot("set the mode", path))
+    }
+
+    /// Makes a folder and those above it.
+    pub fn make_folder(&self, path: &Path, mode: u32) -> Result<()> {
+        let missing: Vec<_> = path.ancestors().take_while(|above| !above.is_dir()).collect();
+        for folder in missing.into_iter().rev() {
+            match fs::create_dir(folder) {
+                Err(_) if folder.is_dir() => continue,
+                made => made.cannot("create", folder)?,
+            }
+            self.claim(folder, Some(mode))?;
+            self.sync([parent(folder)])?;
+        }
+        Ok(())
+    }
+
+    /// Makes a new file and syncs it. Its folder is the caller's to sync.
+    pub fn create(&self, path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<File> {
+        create_as(path, mode, self.owner, fill)
+    }
+
+    /// Replaces a file in one step, through symlinks. `mode` is for a file that is new.
+    pub fn replace(&self, path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let target = through_links(path)?;
+        self.make_folder(parent(&target), if mode == PRIVATE_FILE { PRIVATE_FOLDER } else { SHARED_FOLDER })?;
+        self.replace_by_way_of(&target.with_file_name(TEMPORARY), &target, mode, fill)
+    }
+
+    /// Replaces one of our own files.
+    pub fn store(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let path = self.root.join(path);
+        self.make_folder(parent(&path), PRIVATE_FOLDER)?;
+        self.replace_by_way_of(&self.root.join(store::FOLDER).join(TEMPORARY), &path, PRIVATE_FILE, |out| {
+            out.write_all(bytes)
+        })
+    }
+
+    fn replace_by_way_of(
+        &self,
+        temporary: &Path,
+        path: &Path,
+        mode: u32,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        let existing = if_present(fs::metadata(path)).reading(path)?;
+        let (mode, owner) = existing.map_or((mode, self.owner), |file| (sys::mode(&file), sys::owner(&file)));
+        self.remove(temporary)?;
+        let replaced = create_as(temporary, mode, owner, fill)
+            .map(drop)
+            .and_then(|()| fs::rename(temporary, path).cannot("replace", path));
+        if let Err(error) = replaced {
+            self.remove(temporary)?;
+            return Err(error.at(path));
+        }
+        self.sync([parent(path)])
+    }
+
+    /// Removes the temporary file that an interrupted [`Self::replace`] of `path` may have left.
+    pub fn remove_temporary(&self, path: &Path) -> Result<()> {
+        self.remove(&through_links(path)?.with_file_name(TEMPORARY))
+    }
+
+    pub fn sync<'a>(&self, folders: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+        let folders: BTreeSet<_> = folders.into_iter().collect();
+        folders.into_iter().try_for_each(|folder| if_present(sys::sync_folder(folder)).map(drop).cannot("sync", folder))
+    }
+
+    /// Removes a file, a link or a whole folder, if it is there. Links are never followed.
+    pub fn remove(&self, path: &Path) -> Result<()> {
+        let Some(metadata) = if_present(fs::symlink_metadata(path)).reading(path)? else { return Ok(()) };
+        if !metadata.is_dir() {
+            return fs::remove_file(path).cannot("remove", path);
+        }
+        let removed = fs::remove_dir_all(path).or_else(|error| {
+            if error.kind() != io::ErrorKind::PermissionDenied {
+                return Err(error);
+            }
+            // Nothing can be removed from a read-only folder.
+            let folders = walkdir::WalkDir::new(path).into_iter().flatten().filter(|entry| entry.file_type().is_dir());
+            folders.into_iter().try_for_each(|folder| sys::set_mode(folder.path(), PRIVATE_FOLDER))?;
+            fs::remove_dir_all(path)
+        });
+        removed.cannot("remove", path)
+    }
+
+    /// Removes a folder if it is empty, and tells whether it is gone.
+    pub fn remove_if_empty(&self, path: &Path) -> Result<bool> {
+        match fs::read_dir(path).map(|mut entries| entries.next().is_none()) {
+            Ok(true) if !path.is_symlink() => match fs::remove_dir(path) {
+                Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => Ok(false),
+                removed => removed.map(|()| true).cannot("remove", path),
+            },
+            other => Ok(other.is_err_and(|error| error.kind() == io::ErrorKind::NotFound)),
+        }
+    }
+}
+
+fn create_as(
+    path: &Path,
+    mode: u32,
+    owner: sys::Owner,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<File> {
+    let write = || {
+        let mut out = BufWriter::with_capacity(1 << 16, sys::private_file().write(true).create_new(true).open(path)?);
+        fill(&mut out)?;
+        let file = out.into_inner()?;
+        sys::give(path, owner)?;
+        sys::set_mode(path, mode)?;
+        file.sync_all().map(|()| file)
+    };
+    write().cannot("write", path)
+}
+
+/// Where a path leads, even if nothing is there yet.
+pub fn through_links(path: &Path) -> Result<PathBuf> {
+    let mut target = path.to_owned();
+    for _ in 0..40 {
+        if !target.is_symlink() {
+            return Ok(target);
+        }
+        target = parent(&target).join(fs::read_link(&target).reading(&target)?);
+    }
+    Err(Error::damaged(path, "is a loop of symlinks"))
+}

@@ -1,0 +1,152 @@
+//! The only code that writes to a home.
+//!
+//! A [`Plan`] is carried out in five stages:
+//!
+//! 1. **Stage.** What is new is built aside, where Hermes does not look.
+//! 2. **Guard.** Under Hermes's locks, what the plan was based on is read again. If it has changed,
+//!    the plan is dropped and made anew, with the locks still held.
+//! 3. **Move.** The journal is written, then folders are renamed. A rename needs no disk space and
+//!    can be reversed, so a change that stops here is *undone*.
+//! 4. **Record.** The journal is marked committed, then files are rewritten. Each step can be
+//!    repeated, so a change that stops here is *finished*.
+//! 5. **Verify.** The home is read afresh and held against the plan.
+
+mod append;
+mod disk;
+mod journal;
+mod lock;
+mod plan;
+mod prune;
+mod stage;
+mod step;
+mod verify;
+
+use std::fs::File;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use self::disk::Disk;
+use self::journal::Journal;
+pub use self::journal::is_interrupted;
+pub use self::lock::Lock;
+use self::lock::Locks;
+pub use self::plan::{Expect, Plan};
+pub use self::stage::{BACKUP_BENCH, Fill, OWN_BENCH, SKILLS_BENCH, Stage};
+pub use self::step::Step;
+pub use self::verify::{Measured, predict};
+use crate::error::{Error, Result};
+use crate::hermes::{Home, read};
+use crate::report::outbox::{self, Notice, Outbox};
+use crate::time::{self, Time};
+use crate::{store, text};
+
+const REPORTS: &str = "upkeep/reports";
+const REPORTS_KEPT: usize = 30;
+const ATTEMPTS: usize = 4;
+
+/// The right to write to one home. While it lives, no other of our commands has it.
+pub struct Writer {
+    disk: Disk,
+    wait: Duration,
+    _lock: File,
+}
+
+/// Who a plan's notices are for.
+#[derive(Clone, Copy, Default)]
+pub struct Audience {
+    pub job: Option<&'static str>,
+    pub scheduled: bool,
+}
+
+impl Writer {
+    /// Waits at most `wait` for this lock, and later for each of Hermes's.
+    pub fn open(root: &Path, wait: Duration) -> Result<Self> {
+        let disk = Disk::new(root)?;
+        disk.make_folder(&root.join(store::FOLDER), disk::PRIVATE_FOLDER)?;
+        let lock = lock::flock(&disk, &root.join(store::FOLDER).join("lock"), wait)?;
+        Ok(Self { disk, wait, _lock: lock })
+    }
+
+    /// Finishes or undoes a change that was interrupted, says so in the outbox, and clears leftovers.
+    pub fn recover(&self, home: &mut Home, scheduled: bool) -> Result<()> {
+        lock::release_abandoned(&self.disk)?;
+        if let Some(journal) = Journal::load(&self.disk)? {
+            let mut locks = Locks::new(&self.disk, home, self.wait);
+            locks.take(&journal.locks)?;
+            journal.recover(&self.disk, scheduled)?;
+            home.refresh();
+        }
+        stage::clear(&self.disk)
+    }
+
+    /// Lets `decide` make a plan from the home, and carries it out. `decide` is asked again if
+    /// Hermes changed something in between. Afterwards `home` is the home as it has become.
+    pub fn change<T>(
+        &self,
+        home: &mut Home,
+        audience: Audience,
+        mut decide: impl FnMut(&Home) -> Result<(Plan, T)>,
+    ) -> Result<(Plan, T, Option<Measured>)> {
+        self.recover(home, audience.scheduled)?;
+        let mut locks = Locks::new(&self.disk, home, self.wait);
+        let mut raced = Error::new("the home keeps changing");
+        for _ in 0..ATTEMPTS {
+            let (plan, decided) = decide(home)?;
+            if plan.is_empty() {
+                return Ok((plan, decided, None));
+            }
+            match self.prepare(&plan, &mut locks) {
+                Ok(None) => {
+                    let applied = self.apply(home, &plan, audience);
+                    if applied.is_err() {
+                        home.refresh();
+                    }
+                    return applied.map(|measured| (plan, decided, measured));
+                }
+                Ok(Some(changed)) => raced = Error::new("is not as it was a moment ago").at(&home.path(changed)),
+                Err(error) => return Err(stage::clear(&self.disk).err().unwrap_or(error).so("nothing was changed")),
+            }
+            stage::clear(&self.disk)?;
+            home.refresh();
+        }
+        Err(raced.so("nothing was changed").hint("run again when Hermes is idle"))
+    }
+
+    /// Stages and guards. Gives the path that is no longer as the plan expects, if there is one.
+    fn prepare(&self, plan: &Plan, locks: &mut Locks<'_>) -> Result<Option<std::path::PathBuf>> {
+        stage::build(&self.disk, &plan.stages)?;
+        locks.take(&plan.locks)?;
+        plan.first_stale(self.disk.root())
+    }
+
+    fn apply(&self, home: &mut Home, plan: &Plan, audience: Audience) -> Result<Option<Measured>> {
+        let promise = verify::Promise::make(home, plan);
+        Journal::of(&self.disk, plan, audience)?.run(&self.disk)?;
+        promise.check(home, plan)
+    }
+
+    /// Replaces one of our own files, given relative to the home.
+    pub fn store(&self, path: &Path, value: &impl Serialize) -> Result<()> {
+        self.disk.store(path, &store::encode(value)?)
+    }
+
+    /// Takes what has been delivered out of the outbox.
+    pub fn clear_outbox(&self, delivered: impl Fn(&Notice) -> bool) -> Result<()> {
+        let (gone, notices): (Vec<_>, _) = Outbox::load(self.disk.root()).notices.into_iter().partition(delivered);
+        if gone.is_empty() { Ok(()) } else { self.store(Path::new(outbox::FILE), &Outbox { notices }) }
+    }
+
+    /// Saves a report for when the chat has scrolled on, and gives its path.
+    pub fn save_report(&self, tool: &str, report: &str, now: Time) -> Result<String> {
+        let folder = self.disk.root().join(REPORTS);
+        let stamp_of = |name: &str| name.get(..15).filter(|stamp| time::from_stamp(stamp).is_some()).map(str::to_owned);
+        let saved: Vec<_> = read::names(&folder)?.into_iter().filter(|name| stamp_of(name).is_some()).collect();
+        let stamp = time::stamp_after(now, saved.last().and_then(|name| stamp_of(name)).as_deref());
+        let path = folder.join(format!("{stamp}-{tool}.txt"));
+        self.disk.store(&path, report.as_bytes())?;
+        saved.iter().rev().skip(REPORTS_KEPT - 1).try_for_each(|old| self.disk.remove(&folder.join(old)))?;
+        Ok(text::slashed(&path))
+    }
+}

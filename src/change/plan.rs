@@ -1,0 +1,248 @@
+//! A change, described and not yet made. Paths are relative to the home.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::lock::Lock;
+use super::stage::{OWN_BENCH, Stage};
+use super::step::{Edit, Source, Step};
+use crate::error::Result;
+use crate::hermes::ledger::{self, Row};
+use crate::hermes::tree::{self, Tree};
+use crate::hermes::usage::{self, Usage};
+use crate::hermes::{curator_state, read};
+use crate::report::{Action, Finding};
+use crate::time::Time;
+use crate::{store, text};
+
+/// What must be at a path for a step to go ahead.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Expect {
+    Anything,
+    Nothing,
+    Hash(String),
+}
+
+impl Expect {
+    /// The file as it was read; `None` for a missing one.
+    pub fn content(bytes: Option<&[u8]>) -> Self {
+        Self::hash(bytes.map(text::sha256))
+    }
+
+    pub fn hash(sha256: Option<String>) -> Self {
+        sha256.map_or(Self::Nothing, Self::Hash)
+    }
+
+    pub(super) fn holds(&self, path: &Path) -> Result<bool> {
+        Ok(*self == Self::Anything || *self == Self::hash(tree::hash_file(path)?))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Move {
+    pub from: PathBuf,
+    pub to: PathBuf,
+    /// [`Tree::digest`] of what is moved, where the plan depends on it.
+    pub digest: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    /// Names the change if it is interrupted: "archive gif-search".
+    pub title: String,
+    pub actions: Vec<Action>,
+    /// What to report once it is done, even by a later run.
+    pub notices: Vec<Finding>,
+    pub(super) stages: Vec<Stage>,
+    pub(super) locks: BTreeSet<Lock>,
+    pub(super) moves: Vec<Move>,
+    pub(super) steps: Vec<Step>,
+    guarded_files: Vec<(PathBuf, Expect)>,
+    guarded_records: Vec<(String, Option<Value>)>,
+}
+
+impl Plan {
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.moves.is_empty() && self.steps.is_empty()
+    }
+
+    pub fn action(&mut self, action: &str, subject: impl Into<String>) {
+        self.actions.push(Action { action: action.to_owned(), subject: subject.into() });
+    }
+
+    pub fn lock(&mut self, lock: Lock) {
+        self.locks.insert(lock);
+    }
+
+    pub fn stage(&mut self, stage: Stage) {
+        self.stages.push(stage);
+    }
+
+    /// Steps run in the order given, after all moves.
+    pub fn step(&mut self, step: Step) {
+        self.steps.push(step);
+    }
+
+    /// Goes ahead only if this file, which the plan does not write, is still as it was read.
+    pub fn guard_file(&mut self, path: impl Into<PathBuf>, expect: Expect) {
+        self.guarded_files.push((path.into(), expect));
+    }
+
+    /// Goes ahead only if this usage record is still as it was read.
+    pub fn guard_record(&mut self, usage: &Usage, key: &str) {
+        self.lock(Lock::Usage);
+        self.guarded_records.push((key.to_owned(), usage.records.get(key).cloned()));
+    }
+
+    /// Renames a folder or a file. With `tree`, it must be that before and after.
+    pub fn rename(&mut self, from: impl Into<PathBuf>, to: impl Into<PathBuf>, tree: Option<&Tree>) {
+        self.moves.push(Move { from: from.into(), to: to.into(), digest: tree.map(Tree::digest) });
+    }
+
+    /// Deletes a folder in one step, by way of a bench on the same file system.
+    pub fn discard(&mut self, path: impl Into<PathBuf>, bench: &str, tree: Option<&Tree>) {
+        self.rename(path, Path::new(bench).join(format!("discarded-{}", self.moves.len())), tree);
+    }
+
+    /// Whether an earlier part of the plan moves something to `path`.
+    pub fn fills(&self, path: &Path) -> bool {
+        self.moves.iter().any(|step| step.to == path)
+    }
+
+    pub fn write(&mut self, path: impl Into<PathBuf>, content: Vec<u8>, was: Expect) {
+        let sha256 = text::sha256(&content);
+        let source = match String::from_utf8(content) {
+            Ok(text) => Source::Text(text),
+            Err(error) => {
+                let at = Path::new(OWN_BENCH).join(self.steps.len().to_string());
+                self.stage(Stage::bytes(at.clone(), error.into_bytes()));
+                Source::File(at)
+            }
+        };
+        self.step(Step::Write { path: path.into(), source, sha256, was });
+    }
+
+    /// Writes a copy of the file `from`, whose hash is `sha256`.
+    pub fn copy(&mut self, from: PathBuf, path: PathBuf, sha256: &str, was: Expect) {
+        self.step(Step::Write { path, source: Source::File(from), sha256: sha256.to_owned(), was });
+    }
+
+    /// Replaces one of our own files.
+    pub fn store(&mut self, path: &str, value: &impl Serialize) -> Result<()> {
+        store::encode(value).map(|bytes| self.write(path, bytes, Expect::Anything))
+    }
+
+    /// Adds a line to a log. No two lines of a log may be equal.
+    pub fn append(&mut self, log: &str, line: String) {
+        match self.steps.last_mut() {
+            Some(Step::Append { path, lines }) if path == Path::new(log) => lines.push(line),
+            _ => self.step(Step::Append { path: log.into(), lines: vec![line] }),
+        }
+    }
+
+    /// Adds a row to the ledger. Its files' contents must be given to [`Self::keep_blobs`].
+    pub fn ledger(&mut self, row: &Row) {
+        self.lock(Lock::Ledger);
+        self.append(ledger::FILE, row.encode());
+    }
+
+    /// Puts the files of `tree`, now at `dir`, in the ledger's blobs.
+    pub fn keep_blobs(&mut self, dir: &Path, tree: &Tree) {
+        for (path, sha256) in ledger::recorded(tree) {
+            self.stage(Stage::Blob { from: tree::under(dir, path), sha256: sha256.to_owned() });
+        }
+    }
+
+    /// Sets fields of a usage record, making the record if there is none.
+    pub fn set_record(&mut self, usage: &Usage, key: &str, now: Time, fields: Value) {
+        let create = usage.record(key).is_none().then(|| usage::new_record(now));
+        let current = usage.record(key).or(create.as_ref()).unwrap_or(&Value::Null);
+        let set = if let Value::Object(set) = fields { set } else { Map::new() };
+        let was = set.keys().map(|field| (field.clone(), current[field].clone())).collect();
+        self.edit_usage(Edit::Set { key: key.to_owned(), create, was, set });
+    }
+
+    pub fn remove_record(&mut self, usage: &Usage, key: &str) {
+        if let Some(was) = usage.records.get(key) {
+            self.edit_usage(Edit::Remove { key: key.to_owned(), was: was.clone() });
+        }
+    }
+
+    fn edit_usage(&mut self, edit: Edit) {
+        self.lock(Lock::Usage);
+        match self.steps.iter_mut().find(|step| matches!(step, Step::Usage { .. })) {
+            Some(Step::Usage { edits }) => edits.push(edit),
+            _ => self.step(Step::Usage { edits: vec![edit] }),
+        }
+    }
+
+    /// Puts a name on the list of bundled skills that an update must not bring back, or takes it off.
+    pub fn suppress(&mut self, name: &str, suppressed: bool) {
+        match self.steps.iter_mut().find(|step| matches!(step, Step::Suppress { .. })) {
+            Some(Step::Suppress { names }) => names.push((name.to_owned(), suppressed)),
+            _ => self.step(Step::Suppress { names: vec![(name.to_owned(), suppressed)] }),
+        }
+    }
+
+    /// Sets fields of `.curator_state`.
+    pub fn set_curator_state(&mut self, fields: Value) {
+        if let Value::Object(set) = fields {
+            self.step(Step::Fields { path: curator_state::FILE.into(), set });
+        }
+    }
+
+    /// Where the file that will be at `path` after the moves is before them.
+    fn before_moves(&self, path: &Path) -> PathBuf {
+        let back =
+            |path: PathBuf, step: &Move| path.strip_prefix(&step.to).map(|rest| step.from.join(rest)).unwrap_or(path);
+        self.moves.iter().rev().fold(path.to_owned(), back)
+    }
+
+    /// The first path that is no longer as it was when the plan was made.
+    pub(super) fn first_stale(&self, root: &Path) -> Result<Option<PathBuf>> {
+        let written = self.steps.iter().filter_map(Step::expects).map(|(path, was)| (self.before_moves(path), was));
+        for (path, expect) in self.guarded_files.iter().cloned().chain(written) {
+            if !expect.holds(&root.join(&path))? {
+                return Ok(Some(path));
+            }
+        }
+        if self.locks.contains(&Lock::Usage) {
+            let records = read::json_object(&root.join(usage::FILE))?;
+            let mut edits = self
+                .steps
+                .iter()
+                .flat_map(|step| if let Step::Usage { edits } = step { edits.as_slice() } else { &[] });
+            if self.guarded_records.iter().any(|(key, was)| records.get(key) != was.as_ref())
+                || !edits.all(|edit| edit.fits(&records))
+            {
+                return Ok(Some(usage::FILE.into()));
+            }
+        }
+        let vacated: BTreeSet<_> = self.moves.iter().map(|step| step.from.as_path()).collect();
+        let stale = |step: &Move| {
+            if read::exists(&root.join(&step.to))? && !step.to.ancestors().any(|above| vacated.contains(above)) {
+                return Ok(Some(step.to.clone()));
+            }
+            Ok((!step.is_whole_at(&root.join(&step.from))?).then(|| step.from.clone()))
+        };
+        self.moves.par_iter().find_map_first(|step| stale(step).transpose()).transpose()
+    }
+}
+
+impl Move {
+    /// Whether what is moved is at `path`, unchanged.
+    pub(super) fn is_whole_at(&self, path: &Path) -> Result<bool> {
+        match &self.digest {
+            Some(digest) => Ok(Tree::read(path)?.digest() == *digest),
+            None => read::exists(path),
+        }
+    }
+}

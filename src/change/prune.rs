@@ -1,0 +1,71 @@
+//! Shrinking the ledger beside a Hermes that appends to it without a lock and re-uses old blobs.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::append;
+use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER};
+use crate::error::{IoContext, Result, if_present};
+use crate::hermes::ledger::{self, Lines};
+use crate::hermes::{read, tree};
+
+fn starts_with(path: &Path, length: u64, sha256: &str) -> Result<bool> {
+    let Some((file, _)) = read::open(path)? else { return Ok(false) };
+    Ok(tree::hash(file.take(length)).reading(path)? == sha256)
+}
+
+/// The old ledger is set aside as a second name for the same file, so that a writer who opened it
+/// before the swap still writes where the next run will look.
+pub fn swap_ledger(disk: &Disk, source: &Path, length: u64, was: &str, aside: &Path) -> Result<bool> {
+    let (source, aside) = (disk.root().join(source), disk.root().join(aside));
+    let live = disk::through_links(&disk.root().join(ledger::FILE))?;
+    let mut linked = true;
+    let old = if starts_with(&live, length, was)? {
+        let old = File::open(&live).reading(&live)?;
+        disk.make_folder(disk::parent(&aside), PRIVATE_FOLDER)?;
+        disk.remove(&aside)?;
+        if fs::hard_link(&live, &aside).is_err() {
+            linked = false;
+            disk.create(&aside, PRIVATE_FILE, |out| io::copy(&mut File::open(&live)?, out).map(drop))?;
+        }
+        disk.sync([disk::parent(&aside)])?;
+        disk.replace(&live, PRIVATE_FILE, |out| io::copy(&mut File::open(&source)?, out).map(drop))?;
+        Some(old)
+    } else {
+        None
+    };
+    let new_length = fs::metadata(&source).reading(&source)?.len();
+    if !starts_with(&live, new_length, &tree::hash_file(&source)?.unwrap_or_default())? {
+        return Ok(false);
+    }
+    // Where the file system has no hard links, only our handle still leads to the old file.
+    let late = match old.filter(|_| !linked) {
+        Some(mut old) => io::Seek::seek(&mut old, io::SeekFrom::Start(length))
+            .map(|_| Lines::over(Some(old), &live))
+            .reading(&live)?,
+        None => Lines::open(&aside, length)?,
+    };
+    let late = late.collect::<Result<Vec<_>>>()?;
+    let whole: Vec<_> = late.iter().filter_map(|line| line.bytes.strip_suffix(b"\n")).collect();
+    if !whole.is_empty() {
+        append::lines(disk, &live, &whole, true)?;
+    }
+    Ok(true)
+}
+
+pub fn move_blobs(disk: &Disk, from: &Path, to: &Path, names: &[String], late_from: Option<u64>) -> Result<()> {
+    let (from, to) = (disk.root().join(from), disk.root().join(to));
+    let mut named_late = HashSet::new();
+    if let Some(offset) = late_from {
+        for line in Lines::open(&disk.root().join(ledger::FILE), offset)? {
+            named_late.extend(ledger::hashes_in(&line?.bytes).map(hex::encode));
+        }
+    }
+    disk.make_folder(&to, PRIVATE_FOLDER)?;
+    for name in names.iter().filter(|name| !named_late.contains(*name)) {
+        if_present(fs::rename(from.join(name), to.join(name))).cannot("move", &from.join(name))?;
+    }
+    disk.sync([to.as_path(), from.as_path()])
+}

@@ -1,0 +1,155 @@
+//! Builds what a change will need, on benches that Hermes does not look at.
+//!
+//! There is a bench beside each place that things are moved to or from, because a rename cannot
+//! cross file systems and any of those places may be a mount or a link.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER, SHARED_FILE, SHARED_FOLDER};
+use crate::error::{IoContext, Result};
+use crate::hermes::snapshot::{self, Member, Survey};
+use crate::hermes::{ledger, read, tree, value};
+use crate::{store, sys};
+
+/// Hermes neither scans `.hub` for skills nor replaces it in a rollback.
+pub const SKILLS_BENCH: &str = "skills/.hub/upkeep-bench";
+pub const BACKUP_BENCH: &str = "memories/_backups/.upkeep-bench";
+pub const OWN_BENCH: &str = "upkeep/bench";
+const BLOB_BENCH: &str = ".curator_backups/.upkeep-bench";
+pub const BENCHES: [&str; 4] = [SKILLS_BENCH, BACKUP_BENCH, OWN_BENCH, BLOB_BENCH];
+
+/// Writes a file's content.
+pub type Fill = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync>;
+
+pub enum Stage {
+    /// A private file on a bench.
+    File { at: PathBuf, fill: Fill },
+    /// A file's content in the ledger's blobs. One that no row comes to name does no harm.
+    Blob { from: PathBuf, sha256: String },
+    /// A snapshot's tarball, and its manifest with the tarball's size added.
+    Snapshot { at: PathBuf, survey: Survey, manifest: Value },
+    /// A snapshot's tarball, unpacked, but for what is at or under the paths in `except`.
+    Unpacked { at: PathBuf, tarball: PathBuf, except: Vec<PathBuf> },
+}
+
+impl Stage {
+    pub fn bytes(at: PathBuf, content: Vec<u8>) -> Self {
+        Self::File { at, fill: Box::new(move |out| out.write_all(&content)) }
+    }
+}
+
+pub fn build(disk: &Disk, stages: &[Stage]) -> Result<()> {
+    let root = disk.root();
+    let others = || {
+        stages.iter().try_for_each(|stage| match stage {
+            Stage::Blob { .. } => Ok(()),
+            Stage::File { at, fill } => file(disk, &root.join(at), fill),
+            Stage::Snapshot { at, survey, manifest } => {
+                let (tarball, mut manifest) = (root.join(at).join(snapshot::TARBALL), manifest.clone());
+                file(disk, &tarball, |out| survey.pack(root, out))?;
+                let size = fs::metadata(&tarball).reading(&tarball)?.len();
+                manifest.as_object_mut().map(|fields| fields.insert("archive_bytes".into(), size.into()));
+                file(disk, &root.join(at).join(snapshot::MANIFEST), |out| out.write_all(&value::encode(manifest)))
+            }
+            Stage::Unpacked { at, tarball, except } => unpack(disk, tarball, &root.join(at), except),
+        })
+    };
+    let wanted = stages
+        .iter()
+        .filter_map(|stage| if let Stage::Blob { from, sha256 } = stage { Some((sha256, from)) } else { None });
+    others().and_then(|()| blobs(disk, &wanted.collect()))
+}
+
+fn file(disk: &Disk, path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    bench_folder(disk, disk::parent(path))?;
+    disk.create(path, PRIVATE_FILE, fill)?;
+    disk.sync([disk::parent(path)])
+}
+
+fn bench_folder(disk: &Disk, path: &Path) -> Result<()> {
+    if path.starts_with(disk.root().join(SKILLS_BENCH)) {
+        disk.make_folder(disk::parent(&disk.root().join(SKILLS_BENCH)), SHARED_FOLDER)?;
+    }
+    disk.make_folder(path, PRIVATE_FOLDER)
+}
+
+fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
+    if wanted.is_empty() {
+        return Ok(());
+    }
+    let (folder, bench) = (disk.root().join(ledger::BLOBS), disk.root().join(BLOB_BENCH));
+    disk.make_folder(&folder, PRIVATE_FOLDER)?;
+    disk.make_folder(&bench, PRIVATE_FOLDER)?;
+    wanted.iter().try_for_each(|(&sha256, from)| {
+        let (blob, copy, from) = (folder.join(sha256), bench.join(sha256), disk.root().join(from));
+        if tree::hash_file(&blob)?.as_ref() == Some(sha256) {
+            // Hermes deletes an old blob that no row names, and our row is not written yet.
+            return File::options()
+                .write(true)
+                .open(&blob)
+                .and_then(|file| file.set_modified(SystemTime::now()))
+                .cannot("touch", &blob);
+        }
+        // A file that has changed or gone since the plan is for the guards to find.
+        let Some((mut original, _)) = read::open(&from)? else { return Ok(()) };
+        disk.create(&copy, PRIVATE_FILE, |out| io::copy(&mut original, out).map(drop))?;
+        match tree::hash_file(&copy)?.as_ref() == Some(sha256) {
+            true => fs::rename(&copy, &blob).cannot("write", &blob),
+            false => Ok(()),
+        }
+    })?;
+    disk.sync([folder.as_path()])
+}
+
+fn unpack(disk: &Disk, tarball: &Path, into: &Path, except: &[PathBuf]) -> Result<()> {
+    bench_folder(disk, into)?;
+    let mut folders = BTreeMap::new();
+    snapshot::unpack(tarball, |member, kind| {
+        let path = into.join(member);
+        disk.make_folder(disk::parent(&path), SHARED_FOLDER)?;
+        folders.entry(disk::parent(&path).to_owned()).or_insert(SHARED_FOLDER);
+        match kind {
+            _ if except.iter().any(|left| member.starts_with(left)) => Ok(()),
+            Member::Folder { mode } => {
+                folders.insert(path.clone(), mode);
+                disk.make_folder(&path, SHARED_FOLDER)
+            }
+            Member::Link { target } => {
+                sys::symlink(&target, &path).cannot("create", &path).and_then(|()| disk.claim(&path, None))
+            }
+            Member::Same { original } => {
+                let original = into.join(original);
+                let mut content = File::open(&original).reading(&original)?;
+                let mode = content.metadata().map_or(SHARED_FILE, |file| sys::mode(&file));
+                disk.create(&path, mode, |out| io::copy(&mut content, out).map(drop)).map(drop)
+            }
+            Member::File { mode, modified, content } => {
+                let file = disk.create(&path, mode, |out| io::copy(content, out).map(drop))?;
+                let modified = SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(modified));
+                modified.map_or(Ok(()), |time| file.set_modified(time)).cannot("touch", &path)
+            }
+        }
+    })?;
+    folders.par_iter().try_for_each(|(path, _)| disk.sync([path.as_path()]))?;
+    // Innermost first, and last of all: a folder may be read-only.
+    folders.iter().rev().try_for_each(|(path, mode)| disk.claim(path, Some(*mode)))
+}
+
+/// Empties every bench. Only to be called when no journal is open.
+pub fn clear(disk: &Disk) -> Result<()> {
+    disk.remove_temporary(&disk.root().join(store::FOLDER).join("lock"))?;
+    for bench in BENCHES.map(|bench| disk.root().join(bench)) {
+        if read::exists(&bench)? {
+            disk.remove(&bench)?;
+        }
+    }
+    // Hermes makes `.hub` when it needs it, and never leaves it empty.
+    disk.remove_if_empty(disk::parent(&disk.root().join(SKILLS_BENCH))).map(drop)
+}

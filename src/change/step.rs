@@ -1,0 +1,248 @@
+//! The steps that follow a change's commit. Each can be run again, and none overwrites what
+//! somebody else has written since the plan was made.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::disk::{self, Disk, PRIVATE_FILE, SHARED_FILE};
+use super::plan::Expect;
+use super::{append, prune};
+use crate::error::{IoContext, Result, if_present};
+use crate::hermes::{curator_state, library, read, usage, value};
+use crate::sys;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Source {
+    Text(String),
+    File(PathBuf),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Step {
+    Write {
+        path: PathBuf,
+        source: Source,
+        sha256: String,
+        was: Expect,
+    },
+    Remove {
+        path: PathBuf,
+        was: Expect,
+    },
+    Append {
+        path: PathBuf,
+        lines: Vec<String>,
+    },
+    Usage {
+        edits: Vec<Edit>,
+    },
+    /// Sets fields of the JSON object in a file.
+    Fields {
+        path: PathBuf,
+        set: Map<String, Value>,
+    },
+    /// Each name, and whether it is to be in `.curator_suppressed`.
+    Suppress {
+        names: Vec<(String, bool)>,
+    },
+    /// Dates a folder now. One Hermes version purges archives by that date.
+    Touch {
+        path: PathBuf,
+    },
+    /// Removes `path` if it is an empty folder, and likewise those above it inside `below`.
+    Sweep {
+        path: PathBuf,
+        below: PathBuf,
+    },
+    /// Deletes for good what an earlier run set aside.
+    Expire {
+        path: PathBuf,
+    },
+    /// Replaces the first `length` bytes of the ledger, whose hash is `was`, with the file `source`.
+    /// The old ledger stays as `aside`.
+    SwapLedger {
+        source: PathBuf,
+        length: u64,
+        was: String,
+        aside: PathBuf,
+    },
+    /// Moves blobs between two folders, except those that the ledger names after byte `late_from`.
+    MoveBlobs {
+        from: PathBuf,
+        to: PathBuf,
+        names: Vec<String>,
+        late_from: Option<u64>,
+    },
+}
+
+/// A change to one usage record.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Edit {
+    /// `create` is the record to start from if there is none. A field is set only if it is as it `was`.
+    Set {
+        key: String,
+        create: Option<Value>,
+        was: Map<String, Value>,
+        set: Map<String, Value>,
+    },
+    Remove {
+        key: String,
+        was: Value,
+    },
+}
+
+impl Edit {
+    /// Whether nothing that it changes has been changed by someone else.
+    pub(super) fn fits(&self, records: &Map<String, Value>) -> bool {
+        match self {
+            Self::Remove { key, was } => records.get(key) == Some(was),
+            Self::Set { key, create, was, .. } => {
+                let record = records.get(key).filter(|record| record.is_object()).or(create.as_ref());
+                record.is_some_and(|record| was.iter().all(|(field, value)| record[field] == *value))
+            }
+        }
+    }
+
+    fn is_made(&self, records: &Map<String, Value>) -> bool {
+        match self {
+            Self::Remove { key, .. } => !records.contains_key(key),
+            Self::Set { key, set, .. } => {
+                records.get(key).is_some_and(|record| set.iter().all(|(field, value)| record[field] == *value))
+            }
+        }
+    }
+
+    fn make(&self, records: &mut Map<String, Value>) {
+        match self {
+            Self::Remove { key, was } if records.get(key) == Some(was) => drop(records.remove(key)),
+            Self::Remove { .. } => {}
+            Self::Set { key, create, was, set } => {
+                if let Some(create) = create.as_ref().filter(|_| !records.get(key).is_some_and(Value::is_object)) {
+                    records.insert(key.clone(), create.clone());
+                }
+                let Some(record) = records.get_mut(key).and_then(Value::as_object_mut) else { return };
+                for (field, value) in set {
+                    if record.get(field).or(Some(&Value::Null)) == was.get(field) {
+                        record.insert(field.clone(), value.clone());
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Step {
+    /// The file that it replaces or removes, and what must be there.
+    pub(super) fn expects(&self) -> Option<(&Path, Expect)> {
+        match self {
+            Self::Write { path, was, .. } | Self::Remove { path, was } => Some((path, was.clone())),
+            _ => None,
+        }
+    }
+
+    /// The file that it changes.
+    pub(super) fn path(&self) -> &Path {
+        match self {
+            Self::Write { path, .. }
+            | Self::Remove { path, .. }
+            | Self::Append { path, .. }
+            | Self::Fields { path, .. }
+            | Self::Touch { path }
+            | Self::Sweep { path, .. }
+            | Self::Expire { path }
+            | Self::MoveBlobs { to: path, .. } => path,
+            Self::Usage { .. } => Path::new(usage::FILE),
+            Self::Suppress { .. } => Path::new(curator_state::SUPPRESSED),
+            Self::SwapLedger { .. } => Path::new(crate::hermes::ledger::FILE),
+        }
+    }
+
+    /// `again` if an interrupted run may have got this far. Gives `false`, having done nothing, if
+    /// its file has been changed by someone else.
+    pub(super) fn run(&self, disk: &Disk, again: bool) -> Result<bool> {
+        let (root, path) = (disk.root(), &disk.root().join(self.path()));
+        let write_json =
+            |fields: Map<_, _>| disk.replace(path, PRIVATE_FILE, |out| out.write_all(&value::encode(fields.into())));
+        match self {
+            Self::Write { .. } | Self::Remove { .. } if again && self.is_done(root)? => {
+                disk.sync([disk::parent(path)])?
+            }
+            Self::Write { was, .. } | Self::Remove { was, .. } if !was.holds(path)? => return Ok(false),
+            Self::Write { source, .. } => {
+                let mode = if self.path().starts_with(library::FOLDER) { SHARED_FILE } else { PRIVATE_FILE };
+                disk.replace(path, mode, |out| match source {
+                    Source::Text(text) => out.write_all(text.as_bytes()),
+                    Source::File(from) => io::copy(&mut File::open(root.join(from))?, out).map(drop),
+                })?;
+            }
+            Self::Remove { .. } | Self::Expire { .. } => {
+                disk.remove(path).and_then(|()| disk.sync([disk::parent(path)]))?
+            }
+            Self::Append { lines, .. } => append::lines(disk, path, lines, again)?,
+            Self::Usage { edits } => {
+                let mut records = read::json_object(path)?;
+                edits.iter().for_each(|edit| edit.make(&mut records));
+                write_json(records)?;
+            }
+            Self::Fields { set, .. } => write_json(read::json_object(path)?.into_iter().chain(set.clone()).collect())?,
+            Self::Suppress { names } => suppress(disk, path, names)?,
+            Self::Touch { .. } => drop(if_present(sys::touch_folder(path, SystemTime::now())).cannot("touch", path)?),
+            Self::Sweep { below, .. } => {
+                let below = root.join(below);
+                for folder in path.ancestors().take_while(|folder| folder.starts_with(&below) && *folder != below) {
+                    if !disk.remove_if_empty(folder)? {
+                        break;
+                    }
+                }
+            }
+            Self::SwapLedger { source, length, was, aside } => {
+                return prune::swap_ledger(disk, source, *length, was, aside);
+            }
+            Self::MoveBlobs { from, to, names, late_from } => prune::move_blobs(disk, from, to, names, *late_from)?,
+        }
+        Ok(true)
+    }
+
+    /// Whether the disk shows what this step promises.
+    pub(super) fn is_done(&self, root: &Path) -> Result<bool> {
+        let path = &root.join(self.path());
+        Ok(match self {
+            Self::Write { sha256, .. } => Expect::Hash(sha256.clone()).holds(path)?,
+            Self::Remove { .. } => !read::exists(path)?,
+            Self::Append { lines, .. } => append::missing(path, lines)?.is_empty(),
+            Self::Usage { edits } => {
+                read::json_object(path).map(|records| edits.iter().all(|edit| edit.is_made(&records)))?
+            }
+            Self::Fields { set, .. } => {
+                read::json_object(path).map(|now| set.iter().all(|(field, value)| now.get(field) == Some(value)))?
+            }
+            Self::Suppress { names } => {
+                curator_state::suppressed(root).map(|now| names.iter().all(|(name, on)| now.contains(name) == *on))?
+            }
+            Self::SwapLedger { .. }
+            | Self::MoveBlobs { .. }
+            | Self::Touch { .. }
+            | Self::Sweep { .. }
+            | Self::Expire { .. } => true,
+        })
+    }
+}
+
+/// Keeps the file's other lines, comments too.
+fn suppress(disk: &Disk, path: &Path, names: &[(String, bool)]) -> Result<()> {
+    let text = read::text(path, read::DATA_LIMIT)?.unwrap_or_default();
+    let named: BTreeSet<_> = names.iter().map(|(name, _)| name.as_str()).collect();
+    let added = names.iter().filter(|(_, on)| *on).map(|(name, _)| name.as_str());
+    let lines: String =
+        text.lines().filter(|line| !named.contains(line.trim())).chain(added).flat_map(|line| [line, "\n"]).collect();
+    if lines.is_empty() && !path.is_symlink() {
+        return disk.remove(path).and_then(|()| disk.sync([disk::parent(path)]));
+    }
+    disk.replace(path, PRIVATE_FILE, |out| out.write_all(lines.as_bytes()))
+}

@@ -1,0 +1,166 @@
+//! Measuring the home after a change. A record shows that a procedure ran, not what state it reached.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::plan::{Move, Plan};
+use super::stage::BENCHES;
+use super::step::{Source, Step};
+use crate::error::{Error, Result};
+use crate::hermes::index::{Index, View};
+use crate::hermes::library::{self, CATEGORY_FILE, Category, Library, SKILL_FILE, SUPPORT, Skill};
+use crate::hermes::{Home, read};
+use crate::text::thousands;
+
+/// The skill index, measured before a change and again after it.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Measured {
+    pub bytes_before: usize,
+    pub bytes: usize,
+    pub entries_before: usize,
+    pub entries: usize,
+}
+
+impl fmt::Display for Measured {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "index {} → {} B", thousands(self.bytes_before), thousands(self.bytes))
+    }
+}
+
+fn measure(library: &Library, home: &Home) -> (usize, usize) {
+    let index = Index::build(library, home.config_or_empty(), &View::default());
+    (index.bytes(), index.rows.len())
+}
+
+/// Whether Hermes's walk for skills goes through this path.
+fn is_walked(path: &Path) -> bool {
+    path.starts_with(library::FOLDER)
+        && !path.iter().any(library::is_skipped)
+        && !path.starts_with(crate::hermes::snapshot::FOLDER)
+}
+
+/// The paths at and under which a plan may change what skills there are.
+struct Reach(BTreeSet<PathBuf>);
+
+impl Reach {
+    fn of(plan: &Plan, root: &Path) -> Self {
+        let moved = plan.moves.iter().flat_map(|step| [step.from.as_path(), &step.to]);
+        let written = plan.steps.iter().filter_map(|step| step.expects()).map(|(path, _)| path);
+        Self(moved.chain(written).filter(|path| is_walked(path)).map(|path| root.join(path)).collect())
+    }
+
+    fn covers(&self, file: &Path) -> bool {
+        file.ancestors().any(|above| self.0.contains(above))
+    }
+
+    /// The part of `library` that is inside the reach, or outside it.
+    fn part(&self, library: &Library, inside: bool) -> Library {
+        let mut part = library.clone();
+        part.skills.retain(|skill| self.covers(&skill.file()) == inside);
+        part.categories.retain(|category| self.covers(&category.dir.join(CATEGORY_FILE)) == inside);
+        part
+    }
+}
+
+/// The skills as `plan` would leave them, worked out from the plan alone.
+pub fn predict(home: &Home, plan: &Plan) -> Option<Library> {
+    let base = home.path(library::FOLDER);
+    if Reach::of(plan, &home.root).0.is_empty() {
+        return None;
+    }
+    let without = |library: &Library, paths: &mut dyn Iterator<Item = &Path>| {
+        Reach(paths.map(|path| home.path(path)).collect()).part(library, false)
+    };
+    let mut library = without(home.library(), &mut plan.moves.iter().map(|step| step.from.as_path()));
+    for step in plan.moves.iter().filter(|step| is_walked(&step.to)) {
+        library.absorb(Library::scan_as_moved(&base, &home.path(&step.from), &home.path(&step.to)));
+    }
+    library = without(&library, &mut plan.steps.iter().filter_map(|step| step.expects()).map(|(path, _)| path));
+    for step in plan.steps.iter().filter(|step| is_walked(step.path())) {
+        let Step::Write { path, source, .. } = step else { continue };
+        let Some(dir) = path.parent().map(|dir| home.path(dir)) else { continue };
+        let content = || match source {
+            Source::Text(text) => Ok(text.clone().into_bytes()),
+            Source::File(file) => read::bytes(&home.path(file), read::TEXT_LIMIT).map(Option::unwrap_or_default),
+        };
+        if path.ends_with(SKILL_FILE) {
+            library.skills.push(Skill::new(&base, &dir, content()).into());
+        } else if path.ends_with(CATEGORY_FILE) {
+            library.categories.splice(..0, Category::new(&base, &dir, content()));
+        }
+    }
+    let dirs: BTreeSet<_> = library.iter().map(|skill| skill.dir.clone()).collect();
+    let is_support = |dir: &Path| {
+        SUPPORT.iter().any(|name| dir.ends_with(name)) && dir.parent().is_some_and(|skill| dirs.contains(skill))
+    };
+    library.skills.retain(|skill| !skill.dir.ancestors().any(is_support));
+    library.sort();
+    Some(library)
+}
+
+/// What a plan says that the home will be.
+pub struct Promise {
+    /// The index before, and the skills after; `None` if the plan leaves the skills alone.
+    skills: Option<((usize, usize), Library)>,
+}
+
+impl Promise {
+    pub fn make(home: &Home, plan: &Plan) -> Self {
+        Self { skills: predict(home, plan).map(|after| (measure(home.library(), home), after)) }
+    }
+
+    /// Reads `home` afresh and holds it against the promise.
+    pub fn check(self, home: &mut Home, plan: &Plan) -> Result<Option<Measured>> {
+        if self.skills.is_some() {
+            home.refresh()
+        } else {
+            home.refresh_records()
+        }
+        let home = &*home;
+        let broken = |what: String| {
+            Error::new(format!("`{}` ran, but {what}", plan.title)).hint(home.command("curator-ctl verify"))
+        };
+        let moved_wrongly =
+            plan.moves.par_iter().find_first(|step| !has_arrived(step, plan, &home.root).unwrap_or(false));
+        let done_wrongly = || plan.steps.iter().find(|step| !step.is_done(&home.root).unwrap_or(false));
+        if let Some(path) = moved_wrongly.map(|step| step.to.as_path()).or_else(|| done_wrongly().map(Step::path)) {
+            return Err(broken("this is not as it should be".into()).at(&home.path(path)));
+        }
+        let Some(((bytes_before, entries_before), predicted)) = self.skills else { return Ok(None) };
+
+        // Outside the plan's reach Hermes may be at work. And where a link leads depends on where it
+        // is, so that cannot be foreseen from the bench; the digests have vouched for the links.
+        let (reach, found) = (Reach::of(plan, &home.root), home.library());
+        let (mut promised, mut inside) = (reach.part(found, false), reach.part(&predicted, true));
+        let linked: Vec<_> = reach.part(found, true).skills.into_iter().filter(|skill| skill.linked).collect();
+        inside.skills.retain(|skill| !skill.linked && !linked.iter().any(|link| link.dir == skill.dir));
+        inside.skills.extend(linked);
+        promised.categories.splice(..0, inside.categories);
+        promised.skills.extend(inside.skills);
+        promised.sort();
+
+        let ((bytes, entries), expected) = (measure(found, home), measure(&promised, home));
+        if (bytes, entries) != expected {
+            let (found, wanted) = (thousands(bytes), thousands(expected.0));
+            return Err(broken(format!(
+                "the index is {found} B with {entries} entries, not {wanted} B with {}",
+                expected.1
+            )));
+        }
+        Ok(Some(Measured { bytes_before, bytes, entries_before, entries }))
+    }
+}
+
+fn has_arrived(step: &Move, plan: &Plan, root: &Path) -> Result<bool> {
+    let refilled = || plan.moves.iter().any(|other| step.from.starts_with(&other.to));
+    if read::exists(&root.join(&step.from))? && !refilled() {
+        return Ok(false);
+    }
+    // What went to a bench is gone by now, and what was then edited is checked file by file.
+    let edited = plan.steps.iter().filter_map(Step::expects).any(|(path, _)| path.starts_with(&step.to));
+    Ok(edited || BENCHES.iter().any(|bench| step.to.starts_with(bench)) || step.is_whole_at(&root.join(&step.to))?)
+}

@@ -1,0 +1,174 @@
+//! Commands that a person gives by name: they show something, or propose a change and make it.
+//! They have no seen-state, and always answer.
+
+use serde_json::{Map, Value, json};
+
+use super::Exit;
+use super::flags::{Clock, Common, Format};
+use crate::change::{Audience, Measured, Plan, Writer};
+use crate::deliver::console::{self, Progress};
+use crate::error::{Error, Result};
+use crate::hermes::Home;
+use crate::report::outbox::Outbox;
+use crate::report::render::Item;
+use crate::report::{Finding, mask_strings};
+use crate::settings::Settings;
+use crate::text::inert;
+use crate::time::Time;
+
+/// All that a command may look at.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub home: &'a Home,
+    pub settings: &'a Settings,
+    pub now: Time,
+}
+
+pub struct Answer {
+    /// Already inert, with its line ends.
+    pub text: String,
+    /// Fields for the JSON document.
+    pub json: Value,
+    pub exit: Exit,
+}
+
+impl Answer {
+    pub fn new(text: String, json: Value) -> Self {
+        Self { text, json, exit: Exit::Done }
+    }
+}
+
+#[derive(Default)]
+pub struct Proposal {
+    pub plan: Plan,
+    /// What it will do, shown in a dry run and before asking. Inert, with its line ends.
+    pub preview: String,
+    /// What it has done, or with an empty plan why there is nothing to do. Inert, with its line ends.
+    pub done: String,
+    /// Whether it needs a yes.
+    pub asks: bool,
+    /// For an undo: an earlier size of the index, and when that was ("before the archive").
+    pub returns_to: Option<(usize, &'static str)>,
+    /// Further fields for the JSON document.
+    pub json: Map<String, Value>,
+}
+
+/// Answers a question about each selected home.
+pub fn show(tool: &'static str, common: &Common, answer: impl Fn(Scene<'_>) -> Result<Answer>) -> Exit {
+    each_home(tool, common, |home, settings, clock| answer(Scene { home, settings, now: clock.now }))
+}
+
+/// Makes the change that `propose` plans, in each selected home. It is called more than once, and
+/// must propose the same again unless the home has changed.
+pub fn change(tool: &'static str, common: &Common, yes: bool, propose: impl Fn(Scene<'_>) -> Result<Proposal>) -> Exit {
+    each_home(tool, common, |home, settings, clock| {
+        let propose = |home: &Home| propose(Scene { home, settings, now: clock.now });
+        if common.dry_run {
+            let proposal = propose(home)?;
+            let text = match proposal.plan.is_empty() {
+                true => proposal.done.clone(),
+                false => format!("{}Dry run: nothing was changed.\n", proposal.preview),
+            };
+            return Ok(Answer::new(text, document(&proposal, true, None, &[])));
+        }
+        // An interrupted change is settled first, since the proposal depends on how it ends.
+        let mut recovered = Vec::new();
+        if crate::change::is_interrupted(&home.root) {
+            recovered = settle(tool, home, clock)?;
+        }
+        // No lock is held while a person thinks, so what they agreed to is checked again afterwards.
+        let agreed = if yes { None } else { consent(&propose(home)?)? };
+        let (_progress, writer) = (Progress::start(tool), Writer::open(&home.root, clock.patience)?);
+        if !yes {
+            home.refresh();
+        }
+        let (plan, proposal, measured) = writer.change(home, Audience::default(), |home| {
+            let mut proposal = propose(home)?;
+            if !yes && needs_consent(&proposal) && agreed.as_ref() != Some(&proposal.preview) {
+                return Err(
+                    Error::new("the home changed while you were asked; nothing was done").hint("run the command again")
+                );
+            }
+            Ok((std::mem::take(&mut proposal.plan), proposal))
+        })?;
+        let proposal = Proposal { plan, ..proposal };
+        let verified = measured.map(|measured| match proposal.returns_to {
+            Some((bytes, when)) if bytes == measured.bytes => format!("Verified: {measured}, as {when}\n"),
+            _ => format!("Verified: {measured}, as planned\n"),
+        });
+        Ok(Answer::new(
+            format!("{}{}", proposal.done, verified.unwrap_or_default()),
+            document(&proposal, false, measured, &recovered),
+        ))
+    })
+}
+
+/// Recovers an interrupted change and tells the person at hand, rather than the next report.
+fn settle(tool: &str, home: &mut Home, clock: Clock) -> Result<Vec<Finding>> {
+    let writer = Writer::open(&home.root, clock.patience)?;
+    writer.recover(home, false)?;
+    let notices = Outbox::load(&home.root).notices.into_iter().filter(|notice| notice.job.is_none());
+    let findings: Vec<_> = notices.map(|notice| notice.finding).collect();
+    findings.iter().for_each(|finding| console::err(&format!("{tool}: {}\n", Item::of(finding).text)));
+    writer.clear_outbox(|notice| notice.job.is_none() && !notice.scheduled).map(|()| findings)
+}
+
+fn needs_consent(proposal: &Proposal) -> bool {
+    proposal.asks && !proposal.plan.is_empty()
+}
+
+/// The preview that the person agreed to, if they had to be asked.
+fn consent(proposal: &Proposal) -> Result<Option<String>> {
+    if !needs_consent(proposal) {
+        return Ok(None);
+    }
+    console::err(&proposal.preview);
+    match console::ask("Go ahead? [y/N] ").as_deref() {
+        Some("y" | "yes") => Ok(Some(proposal.preview.clone())),
+        Some(_) => Err(Error::new("nothing was changed")),
+        None => {
+            Err(Error::new("nothing was changed: this needs a yes, and there is no terminal to ask on").hint("add -y"))
+        }
+    }
+}
+
+fn document(proposal: &Proposal, dry_run: bool, measured: Option<Measured>, findings: &[Finding]) -> Value {
+    let findings: Vec<_> = findings.iter().map(Finding::to_json).collect();
+    let mut fields = json!({"dry_run": dry_run, "findings": findings, "actions": proposal.plan.actions, "metrics": {"index": measured}});
+    fields.as_object_mut().into_iter().for_each(|fields| fields.extend(proposal.json.clone()));
+    fields
+}
+
+fn each_home(
+    tool: &'static str,
+    common: &Common,
+    work: impl Fn(&mut Home, &Settings, Clock) -> Result<Answer>,
+) -> Exit {
+    let (clock, locations) = match Clock::read().and_then(|clock| Ok((clock, common.locations()?))) {
+        Ok(found) => found,
+        Err(error) => return Exit::failure(tool, &error),
+    };
+    let several = locations.len() > 1;
+    let exits = locations.into_iter().map(|location| {
+        let mut home = Home::new(location);
+        let settings = home.check().and_then(|()| Settings::read(&home, common.config.as_deref()));
+        let answer = settings.and_then(|settings| work(&mut home, &settings, clock)).unwrap_or_else(|error| {
+            let findings = [Finding::from_error(&error, &home.root, tool).to_json()];
+            Answer { text: String::new(), json: json!({"findings": findings}), exit: Exit::failure(tool, &error) }
+        });
+        let printed = match common.format {
+            Format::Text if several => console::out(&format!("== {}\n{}", inert(home.profile_name()), answer.text)),
+            Format::Text => console::out(&answer.text),
+            Format::Json => {
+                let mut document = json!({"schema": 1, "tool": tool, "home": home.root.to_string_lossy()});
+                if let (Some(document), Value::Object(fields)) = (document.as_object_mut(), answer.json) {
+                    document.extend(fields);
+                }
+                mask_strings(&mut document);
+                console::out_raw(format!("{document}\n").as_bytes())
+            }
+        };
+        answer.exit.max(Exit::printed(tool, printed))
+    });
+    exits.max().unwrap_or(Exit::Done)
+}

@@ -1,0 +1,19 @@
+use crate::cli::flags::{Common, Reporting};
+use crate::cli::{Exit, runner};
+use crate::jobs::memory_audit;
+
+/// Not built yet
+#[derive(clap::Parser)]
+#[command(name = "memory-tidy", version)]
+pub struct Args {
+    #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Args {
+    pub fn run(self) -> Exit {
+        runner::job(&memory_audit::JOB, &self.common, &self.reporting, |_| {})
+    }
+}

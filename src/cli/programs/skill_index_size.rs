@@ -1,0 +1,61 @@
+use crate::cli::flags::{Common, Reporting};
+use crate::cli::{Exit, runner};
+use crate::deliver::console;
+use crate::error::Result;
+use crate::hermes::Home;
+use crate::hermes::index::{Index, Layout, View};
+use crate::jobs::index_size::JOB;
+
+/// Measure what the skill index costs in every prompt, and say when it grows
+#[derive(clap::Parser)]
+#[command(name = "skill-index-size", version, after_help = "Example:\n  skill-index-size --bytes --platform telegram")]
+pub struct Args {
+    /// Print only the size in bytes
+    #[arg(long, group = "output", conflicts_with = "format")]
+    bytes: bool,
+    /// Print only the index, as the model sees it
+    #[arg(long, group = "output", conflicts_with = "format")]
+    render: bool,
+    /// Also leave out the skills that are disabled for this messaging platform
+    #[arg(long, value_name = "NAME")]
+    platform: Option<String>,
+    /// Apply the skills' conditions, with these toolsets on
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    toolsets: Option<Vec<String>>,
+    /// Which Hermes's layout to measure
+    #[arg(long, value_enum, default_value_t)]
+    layout: Layout,
+    #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Args {
+    pub fn run(self) -> Exit {
+        let view = View { layout: self.layout, platform: self.platform.clone(), toolsets: self.toolsets.clone() };
+        if self.bytes || self.render {
+            return self.print_bare(&view).unwrap_or_else(|error| Exit::failure(JOB.name, &error));
+        }
+        runner::job(&JOB, &self.common, &self.reporting, |settings| settings.index.view = view.clone())
+    }
+
+    /// For a pipeline: nothing but the number or the block on stdout, and no state.
+    fn print_bare(&self, view: &View) -> Result<Exit> {
+        let mut printed = Vec::new();
+        for location in self.common.locations()? {
+            location.check()?;
+            let home = Home::new(location);
+            home.config()
+                .err()
+                .iter()
+                .chain(home.library().unreadable())
+                .for_each(|error| console::error(JOB.name, error));
+            let index = Index::build(home.library(), home.config_or_empty(), view);
+            printed.push(if self.bytes { index.bytes().to_string() } else { index.text });
+        }
+        // The block ends without a line end, so that `--render | wc -c` agrees with `--bytes`.
+        let end = if self.bytes || console::is_watched() { "\n" } else { "" };
+        Ok(Exit::printed(JOB.name, console::out_raw((printed.join("\n") + end).as_bytes())))
+    }
+}

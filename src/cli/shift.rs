@@ -1,0 +1,173 @@
+//! The work on one home: each job decides, its plan is applied, and what is new is sorted out.
+//! Nothing is remembered until the report has been delivered.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::flags::Clock;
+use crate::change::{self, Audience, Writer};
+use crate::deliver::console::Progress;
+use crate::error::{Error, Result};
+use crate::hermes::Home;
+use crate::jobs::{Context, Job, Outcome};
+use crate::report::outbox::Outbox;
+use crate::report::render::Page;
+use crate::report::seen::{self, State, Told};
+use crate::report::{Finding, Report};
+use crate::settings::Settings;
+use crate::text::slashed;
+
+/// How many scheduled runs' times are kept, to tell the usual gap between them.
+const RUNS_KEPT: usize = 6;
+
+#[derive(Clone, Copy)]
+pub struct Mode {
+    pub clock: Clock,
+    pub dry_run: bool,
+    pub shows_all: bool,
+    pub scheduled: bool,
+    /// Whether each job's metrics go under its name.
+    pub is_round: bool,
+}
+
+pub struct Shift {
+    pub report: Report,
+    /// Where the whole report was saved.
+    pub saved: Option<String>,
+    mode: Mode,
+    /// `None` in a dry run, or where the home cannot be written. Its lock lasts until the report
+    /// is remembered, so that a second copy of the job finds nothing new.
+    writer: Option<Writer>,
+    pending: Vec<Pending>,
+}
+
+/// What one job will have told the reader.
+struct Pending {
+    job: &'static Job,
+    state: State,
+    told: Told,
+    notices: Vec<Finding>,
+}
+
+impl Shift {
+    pub fn new(report: Report, mode: Mode) -> Self {
+        Self { report, saved: None, mode, writer: None, pending: Vec::new() }
+    }
+
+    pub fn fail(&mut self, job: &str, error: &Error) {
+        let finding = Finding::from_error(error, &self.report.location.root, job);
+        self.report.findings.push(Finding { failure: true, ..finding }.data("job", job));
+    }
+
+    pub fn work(&mut self, home: &mut Home, settings: &Settings, jobs: &[&'static Job]) {
+        if !self.mode.dry_run {
+            let _progress = Progress::start("waiting for another run");
+            match Writer::open(&home.root, self.mode.clock.patience) {
+                Ok(writer) => self.writer = Some(writer),
+                Err(error) => self.fail(self.report.tool, &error.so("nothing was changed or remembered")),
+            }
+        }
+        // Jobs that only read are still worth running on a home that cannot be written.
+        let can_write = self.writer.is_some() || self.mode.dry_run;
+        for &job in jobs.iter().filter(|job| can_write || !job.writes) {
+            let _progress = Progress::start(job.name);
+            let state = State::load(&home.root, job.name, self.mode.scheduled);
+            let outcome = self.decide_and_apply(home, settings, job, &state.told.memo);
+            self.sift(job, settings, outcome, state);
+        }
+        self.report.arrange();
+        self.report.open = self.report.findings.len();
+        self.report.findings.retain(|finding| finding.new || self.mode.shows_all);
+        if let Some(writer) = self.writer.as_ref().filter(|_| self.report.speaks()) {
+            // Only a convenience: whatever stops it will also stop `remember`, which says so.
+            self.saved =
+                writer.save_report(self.report.tool, &Page::whole(&self.report).plain(), self.mode.clock.now).ok();
+        }
+    }
+
+    fn decide_and_apply(
+        &mut self,
+        home: &mut Home,
+        settings: &Settings,
+        job: &'static Job,
+        memo: &Value,
+    ) -> Result<Outcome> {
+        let Mode { clock, dry_run, scheduled, .. } = self.mode;
+        let decide = |home: &Home| (job.decide)(&Context { home, settings, now: clock.now, scheduled, dry_run, memo });
+        let Some(writer) = self.writer.as_ref().filter(|_| job.writes) else {
+            let mut outcome = decide(home)?;
+            if let Some(library) = change::predict(home, &outcome.plan) {
+                home.suppose(library);
+            }
+            outcome.findings.append(&mut outcome.plan.notices);
+            return Ok(outcome);
+        };
+        let (plan, outcome, measured) = writer.change(home, Audience { job: Some(job.name), scheduled }, |home| {
+            decide(home).map(|mut outcome| (std::mem::take(&mut outcome.plan), outcome))
+        })?;
+        self.report.verified.extend(measured.map(|measured| format!("{measured}, as planned")));
+        Ok(Outcome { plan, ..outcome })
+    }
+
+    fn sift(&mut self, job: &'static Job, settings: &Settings, outcome: Result<Outcome>, state: State) {
+        let root = self.report.location.root.clone();
+        let failed = outcome.is_err();
+        let mut outcome = outcome.unwrap_or_else(|error| Outcome { failures: vec![error], ..Outcome::default() });
+        outcome.failures.iter().for_each(|error| self.fail(job.name, error));
+
+        let waiting = Outbox::load(&root)
+            .notices
+            .into_iter()
+            .filter(|notice| notice.job.as_ref().is_none_or(|name| name == job.name));
+        let notices: Vec<_> = waiting.map(|notice| notice.finding).collect();
+        let unreadable = outcome.unreadable.iter().map(|error| Finding::from_error(error, &root, job.name));
+        let mut findings: Vec<_> = notices.iter().cloned().chain(unreadable).chain(outcome.findings).collect();
+        let mut keys = HashSet::new();
+        findings.retain(|finding| settings.wants(finding) && keys.insert(finding.key.clone()));
+
+        let blind = outcome
+            .unreadable
+            .iter()
+            .chain(&outcome.failures)
+            .filter_map(|error| error.path.as_ref()?.strip_prefix(&root).ok());
+        let blind: Vec<_> = blind.map(slashed).collect();
+        let seen = state.told.sift(&mut findings, |mark| {
+            failed
+                || outcome.unchecked.iter().any(|rule| rule.id == mark.rule)
+                || mark
+                    .path
+                    .as_ref()
+                    .is_some_and(|path| blind.iter().any(|above| std::path::Path::new(path).starts_with(above)))
+        });
+        let told = Told { seen, memo: outcome.memo.unwrap_or_else(|| state.told.memo.clone()) };
+        self.pending.push(Pending { job, state, told, notices });
+
+        self.report.findings.append(&mut findings);
+        self.report.actions.append(&mut outcome.plan.actions);
+        if self.mode.is_round {
+            self.report.metrics.insert(job.name.to_owned(), outcome.metrics.into());
+        } else {
+            self.report.metrics = outcome.metrics;
+        }
+    }
+
+    /// To be called once the report has been delivered.
+    pub fn remember(&self) -> Result<()> {
+        let Some(writer) = &self.writer else { return Ok(()) };
+        let Mode { clock, scheduled, .. } = self.mode;
+        for Pending { job, state, told, .. } in &self.pending {
+            if scheduled || *told != state.told {
+                let mut runs = state.runs.clone();
+                runs.retain(|run| *run < clock.now);
+                runs.extend(scheduled.then_some(clock.now));
+                runs.drain(..runs.len().saturating_sub(RUNS_KEPT));
+                writer
+                    .store(&seen::path(job.name, scheduled), &State { told: told.clone(), unconfirmed: None, runs })?;
+            }
+        }
+        let delivered: HashSet<_> =
+            self.pending.iter().flat_map(|pending| &pending.notices).map(|notice| &notice.key).collect();
+        writer.clear_outbox(|notice| delivered.contains(&notice.finding.key) && (scheduled || !notice.scheduled))
+    }
+}

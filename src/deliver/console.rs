@@ -1,0 +1,76 @@
+//! Standard output and error. Colour codes are stripped unless the stream is a terminal.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use crate::error::Error;
+use crate::text::inert;
+
+/// Prints text that is already inert.
+pub fn out(text: &str) -> io::Result<()> {
+    let mut stream = anstream::AutoStream::auto(io::stdout().lock());
+    stream.write_all(text.as_bytes()).and_then(|()| stream.flush())
+}
+
+/// Prints bytes exactly, for a pipeline.
+pub fn out_raw(bytes: &[u8]) -> io::Result<()> {
+    let mut stream = io::stdout().lock();
+    stream.write_all(bytes).and_then(|()| stream.flush())
+}
+
+/// Prints to stderr. If that fails too, there is nobody left to tell.
+pub fn err(text: &str) {
+    anstream::stderr().write_all(text.as_bytes()).ok();
+}
+
+pub fn error(tool: &str, error: &Error) {
+    err(&format!("{tool}: {}\n", inert(&error.to_string())));
+    if let Some(hint) = &error.hint {
+        err(&format!("  → {}\n", inert(hint)));
+    }
+}
+
+pub fn is_watched() -> bool {
+    io::stdout().is_terminal() && io::stderr().is_terminal()
+}
+
+/// Asks a question and gives the answer in lower case; `None` without a terminal to ask on.
+pub fn ask(question: &str) -> Option<String> {
+    io::stdin().is_terminal().then(|| {
+        err(question);
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer).map(|_| answer.trim().to_lowercase()).unwrap_or_default()
+    })
+}
+
+/// A spinner on the terminal for work that takes over a second. It is erased when dropped.
+pub struct Progress(Option<(Sender<()>, JoinHandle<()>)>);
+
+impl Progress {
+    pub fn start(what: &'static str) -> Self {
+        if !is_watched() {
+            return Self(None);
+        }
+        let (running, stopped) = mpsc::channel();
+        let thread = std::thread::Builder::new().spawn(move || {
+            let (mut spinner, mut pause) = (None, Duration::from_secs(1));
+            while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                spinner.get_or_insert_with(|| indicatif::ProgressBar::new_spinner().with_message(what)).tick();
+                pause = Duration::from_millis(100);
+            }
+            spinner.iter().for_each(indicatif::ProgressBar::finish_and_clear);
+        });
+        Self(thread.ok().map(|thread| (running, thread)))
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some((running, thread)) = self.0.take() {
+            drop(running);
+            thread.join().ok();
+        }
+    }
+}

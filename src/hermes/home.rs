@@ -1,0 +1,124 @@
+//! A home as it was at one moment. Each part is read on first use and then shared by every job.
+
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::archive::{self, Archived};
+use super::config::{self, Config};
+use super::dotenv::Dotenv;
+use super::library::{Library, Skill};
+use super::locate::Location;
+use super::memory::{MemoryFile, Target};
+use super::origin::{Origin, Provenance};
+use super::usage::Usage;
+use super::{cron, usage};
+use crate::error::Result;
+
+pub struct Home {
+    location: Location,
+    env: OnceLock<Result<Dotenv>>,
+    config: OnceLock<Result<Config>>,
+    library: OnceLock<Library>,
+    usage: OnceLock<Result<Usage>>,
+    provenance: OnceLock<Result<Provenance>>,
+    archives: OnceLock<Result<Vec<Archived>>>,
+    cron_jobs: OnceLock<Result<Vec<cron::Job>>>,
+    memory: [OnceLock<Result<MemoryFile>>; 2],
+}
+
+impl Deref for Home {
+    type Target = Location;
+
+    fn deref(&self) -> &Location {
+        &self.location
+    }
+}
+
+fn once<T>(cell: &OnceLock<Result<T>>, read: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get_or_init(read).as_ref().map_err(Clone::clone)
+}
+
+impl Home {
+    pub fn new(location: Location) -> Self {
+        Self {
+            location,
+            env: OnceLock::new(),
+            config: OnceLock::new(),
+            library: OnceLock::new(),
+            usage: OnceLock::new(),
+            provenance: OnceLock::new(),
+            archives: OnceLock::new(),
+            cron_jobs: OnceLock::new(),
+            memory: Default::default(),
+        }
+    }
+
+    /// Forgets all that was read.
+    pub fn refresh(&mut self) {
+        *self = Self::new(self.location.clone());
+    }
+
+    /// Forgets what Hermes changes by the minute, and keeps the skills, which are slow to read.
+    pub fn refresh_records(&mut self) {
+        *self = Self { library: std::mem::take(&mut self.library), ..Self::new(self.location.clone()) };
+    }
+
+    /// Lets the rest of a dry run see the skills as a plan would leave them.
+    pub fn suppose(&mut self, library: Library) {
+        self.library = library.into();
+    }
+
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.root.join(relative)
+    }
+
+    /// `path` from the home, if it is inside.
+    pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.root).unwrap_or(path)
+    }
+
+    pub fn env(&self) -> Result<&Dotenv> {
+        once(&self.env, || Dotenv::read(&self.path(".env")))
+    }
+
+    pub fn config(&self) -> Result<&Config> {
+        once(&self.config, || Config::read(&self.path(config::FILE), self.env().cloned().unwrap_or_default()))
+    }
+
+    /// The config as Hermes takes it: empty when damaged. For work that changes nothing.
+    pub fn config_or_empty(&self) -> &Config {
+        static EMPTY: OnceLock<Config> = OnceLock::new();
+        self.config().unwrap_or_else(|_| EMPTY.get_or_init(Config::default))
+    }
+
+    pub fn library(&self) -> &Library {
+        self.library.get_or_init(|| Library::read(&self.root, self.config_or_empty()))
+    }
+
+    pub fn usage(&self) -> Result<&Usage> {
+        once(&self.usage, || Usage::read(&self.path(usage::FILE)))
+    }
+
+    pub fn provenance(&self) -> Result<&Provenance> {
+        once(&self.provenance, || Provenance::read(&self.root))
+    }
+
+    pub fn origin(&self, skill: &Skill) -> Result<Origin> {
+        Ok(self.provenance()?.origin(skill, self.usage()?))
+    }
+
+    pub fn archives(&self) -> Result<&[Archived]> {
+        once(&self.archives, || archive::list(&self.root)).map(Vec::as_slice)
+    }
+
+    pub fn cron_jobs(&self) -> Result<&[cron::Job]> {
+        once(&self.cron_jobs, || cron::read_jobs(&self.path(cron::FILE))).map(Vec::as_slice)
+    }
+
+    pub fn memory(&self, target: Target) -> Result<&MemoryFile> {
+        let [memory, user] = &self.memory;
+        let cell = if target == Target::Memory { memory } else { user };
+        once(cell, || MemoryFile::read(&self.path(target.path())))
+    }
+}

@@ -1,0 +1,313 @@
+//! The skills that Hermes would find, read the way that it reads them.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::config::Config;
+use super::frontmatter::Frontmatter;
+use super::{read, value};
+use crate::error::{Error, IoContext, Result, if_present};
+use crate::text::slashed;
+
+pub const FOLDER: &str = "skills";
+pub const SKILL_FILE: &str = "SKILL.md";
+pub const CATEGORY_FILE: &str = "DESCRIPTION.md";
+
+/// Repositories and installed packages: large, and not a skill's own content.
+pub const BULKY: [&str; 7] = [".git", ".venv", "venv", "node_modules", "site-packages", ".tox", ".nox"];
+pub const CACHES: [&str; 4] = ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"];
+/// Folders that hold no skills when they are directly inside one.
+pub const SUPPORT: [&str; 4] = ["references", "templates", "assets", "scripts"];
+
+pub fn is_one_of(name: &OsStr, names: &[&str]) -> bool {
+    names.iter().any(|known| name == *known)
+}
+
+/// Whether Hermes's walk passes over a folder of this name.
+pub fn is_skipped(name: &OsStr) -> bool {
+    is_one_of(name, &[".github", ".hub", ".archive"]) || is_one_of(name, &BULKY) || is_one_of(name, &CACHES)
+}
+
+#[derive(Clone, Debug)]
+pub struct Skill {
+    /// The frontmatter's `name`, else the folder's.
+    pub name: String,
+    pub folder: String,
+    /// The folder's path from its skills folder: `media/gif-search`.
+    pub key: String,
+    /// The folder, absolute, with links unresolved.
+    pub dir: PathBuf,
+    /// Found under `skills.external_dirs`.
+    pub external: bool,
+    /// Its folder, a folder above it or its `SKILL.md` is a symlink.
+    pub linked: bool,
+    /// `SKILL.md` without a BOM and with `\n` for line ends; empty if `fault` is set.
+    pub text: String,
+    pub frontmatter: Frontmatter,
+    /// Why `SKILL.md` could not be read. Hermes still lists the skill, by its folder's name.
+    pub fault: Option<Error>,
+}
+
+impl Skill {
+    /// The skill in `dir`, which is under the skills folder `base`, given its file's content.
+    pub fn new(base: &Path, dir: &Path, content: Result<Vec<u8>>) -> Self {
+        let (text, frontmatter, fault) = match document(content, &dir.join(SKILL_FILE)) {
+            Ok((text, frontmatter)) => (text, frontmatter, None),
+            Err(fault) => (String::new(), Frontmatter::default(), Some(fault)),
+        };
+        let folder = dir.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = Some(frontmatter.get("name")).filter(|name| !name.is_null()).map(value::display);
+        Self {
+            name: name.filter(|name| !name.is_empty()).unwrap_or_else(|| folder.clone()),
+            folder,
+            key: slashed(dir.strip_prefix(base).unwrap_or(dir)),
+            dir: dir.to_owned(),
+            external: false,
+            linked: false,
+            text,
+            frontmatter,
+            fault,
+        }
+    }
+
+    pub fn file(&self) -> PathBuf {
+        self.dir.join(SKILL_FILE)
+    }
+
+    /// The heading that it has in the index. A top-level skill is its own category.
+    pub fn category(&self) -> &str {
+        match self.key.rsplit_once('/') {
+            Some((category, _)) => category,
+            None if self.key.is_empty() => "general",
+            None => &self.key,
+        }
+    }
+
+    /// Whether `reference` is one of the ways to name this skill: its name, its folder, either after
+    /// `category/` or `category:`, or a path to it, even from a machine that the home has left.
+    pub fn answers_to(&self, reference: &str) -> bool {
+        if reference == self.name {
+            return true;
+        }
+        let path = reference.replace(['\\', ':'], "/");
+        let path = path.trim_end_matches(SKILL_FILE).trim_matches('/');
+        let (parent, last) = path.rsplit_once('/').unwrap_or(("", path));
+        let category = self.key.rsplit_once('/').map_or("", |(category, _)| category);
+        let ends_with = |whole: &str, part: &str| {
+            whole.strip_suffix(part).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+        };
+        (last == self.name || last == self.folder)
+            && (parent.is_empty() || category.is_empty() || ends_with(parent, category) || ends_with(category, parent))
+    }
+
+    /// Its regular files other than `SKILL.md`, in order, without those of skills inside it.
+    pub fn support_files(&self) -> Vec<PathBuf> {
+        let is_own = |entry: &walkdir::DirEntry| {
+            let in_support = || {
+                entry.path().strip_prefix(&self.dir).is_ok_and(|path| SUPPORT.iter().any(|name| path.starts_with(name)))
+            };
+            !entry.file_type().is_dir()
+                || (!is_skipped(entry.file_name()) && (in_support() || !entry.path().join(SKILL_FILE).exists()))
+        };
+        let walk = walkdir::WalkDir::new(&self.dir).min_depth(1).max_depth(read::DEPTH_LIMIT).sort_by_file_name();
+        let entries = walk.into_iter().filter_entry(is_own).flatten();
+        let files = entries
+            .filter(|entry| entry.file_type().is_file() && (entry.depth() > 1 || entry.file_name() != SKILL_FILE));
+        files.map(walkdir::DirEntry::into_path).collect()
+    }
+}
+
+/// A `DESCRIPTION.md` that describes its category.
+#[derive(Clone, Debug)]
+pub struct Category {
+    pub name: String,
+    pub description: String,
+    pub dir: PathBuf,
+    pub external: bool,
+}
+
+impl Category {
+    pub fn new(base: &Path, dir: &Path, content: Result<Vec<u8>>) -> Option<Self> {
+        let description = document(content, dir).ok()?.1.description()?;
+        let name = Some(slashed(dir.strip_prefix(base).ok()?)).filter(|name| !name.is_empty());
+        Some(Self { name: name.unwrap_or_else(|| "general".into()), description, dir: dir.to_owned(), external: false })
+    }
+}
+
+fn document(content: Result<Vec<u8>>, path: &Path) -> Result<(String, Frontmatter)> {
+    let mut text = read::universal_newlines(read::decode(content?, path)?);
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    match Frontmatter::parse(&text) {
+        Frontmatter { fault: Some(fault), .. } if fault.past_limit => {
+            Err(Error::damaged(path, format!("its frontmatter {}", fault.message)).hint("simplify the frontmatter"))
+        }
+        frontmatter => Ok((text, frontmatter)),
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Library {
+    /// Local skills in Hermes's order, then those of each external folder.
+    pub skills: Vec<Arc<Skill>>,
+    pub categories: Vec<Category>,
+    /// Markdown files outside the support folders, which Hermes may take for a skill of that name.
+    pub loose_files: Vec<PathBuf>,
+    /// Symlinks outside the support folders that lead nowhere.
+    pub dangling: Vec<PathBuf>,
+    /// Folders that could not be read, so that skills in them are unknown.
+    pub faults: Vec<Error>,
+    /// `skills.external_dirs`, resolved.
+    pub external_dirs: Vec<PathBuf>,
+}
+
+impl Library {
+    pub fn read(root: &Path, config: &Config) -> Self {
+        let base = root.join(FOLDER);
+        let mut library = Self::scan(&base);
+        let local = base.canonicalize().unwrap_or(base);
+        for written in config.strings("skills.external_dirs") {
+            let Ok(dir) = config.path(&written, root).canonicalize() else { continue };
+            if dir != local && dir.is_dir() && !library.external_dirs.contains(&dir) {
+                library.absorb(Walk { base: &dir, external: true, moved: None }.start(&dir));
+                library.external_dirs.push(dir);
+            }
+        }
+        library
+    }
+
+    /// The skills under one folder.
+    pub fn scan(base: &Path) -> Self {
+        Walk { base, external: false, moved: None }.start(base)
+    }
+
+    /// The skills that the folder `from` would add to `base` if it were moved to `to`.
+    pub fn scan_as_moved(base: &Path, from: &Path, to: &Path) -> Self {
+        Walk { base, external: false, moved: Some((from, to)) }.start(from)
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.skills.extend(other.skills);
+        self.categories.extend(other.categories);
+        self.loose_files.extend(other.loose_files);
+        self.dangling.extend(other.dangling);
+        self.faults.extend(other.faults);
+    }
+
+    /// Puts local skills in the order of their files' paths, which decides between two of one name.
+    pub fn sort(&mut self) {
+        self.skills
+            .sort_by_cached_key(|skill| (skill.external, (!skill.external).then(|| skill.file().into_os_string())));
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Skill> {
+        self.skills.iter().map(AsRef::as_ref)
+    }
+
+    pub fn local(&self) -> impl Iterator<Item = &Skill> {
+        self.iter().filter(|skill| !skill.external)
+    }
+
+    /// Every folder and `SKILL.md` that could not be read.
+    pub fn unreadable(&self) -> impl Iterator<Item = &Error> {
+        self.faults.iter().chain(self.iter().filter_map(|skill| skill.fault.as_ref()))
+    }
+}
+
+struct Walk<'a> {
+    base: &'a Path,
+    external: bool,
+    moved: Option<(&'a Path, &'a Path)>,
+}
+
+/// The way down to a folder.
+#[derive(Clone, Default)]
+struct Trail {
+    depth: usize,
+    /// Where each symlink on the way led, to notice a loop.
+    links: Vec<PathBuf>,
+}
+
+impl Walk<'_> {
+    fn start(&self, dir: &Path) -> Library {
+        let mut found = self.visit(dir, &Trail::default());
+        found.skills.sort_by_cached_key(|skill| skill.file().into_os_string());
+        found
+    }
+
+    fn visit(&self, dir: &Path, trail: &Trail) -> Library {
+        self.try_visit(dir, trail).unwrap_or_else(|fault| Library { faults: vec![fault], ..Library::default() })
+    }
+
+    fn try_visit(&self, dir: &Path, trail: &Trail) -> Result<Library> {
+        if trail.depth > read::DEPTH_LIMIT {
+            return Err(Error::damaged(dir, "is more than 64 folders deep").hint("flatten or remove it"));
+        }
+        let seen_as = match self.moved {
+            Some((from, to)) => to.join(dir.strip_prefix(from).unwrap_or(dir)).components().collect(),
+            None => dir.to_owned(),
+        };
+        let (mut found, mut folders) = (Library::default(), Vec::new());
+        for entry in read::folder(dir)? {
+            let (path, name) = (entry.path(), entry.file_name());
+            let Some(kind) = if_present(entry.file_type()).reading(&path)? else { continue };
+            let link = kind.is_symlink();
+            let target = if link { fs::metadata(&path).ok().map(|metadata| metadata.file_type()) } else { Some(kind) };
+            let content = || {
+                read::bytes(&path, read::TEXT_LIMIT)?.ok_or_else(|| {
+                    Error::damaged(&path, "is a link that leads nowhere")
+                        .hint("remove the link, or put its target back")
+                })
+            };
+            if target.is_some_and(|kind| kind.is_dir()) {
+                folders.push((path, link));
+            } else if name == SKILL_FILE && target.is_none_or(|kind| kind.is_file()) {
+                let linked = link || !trail.links.is_empty();
+                found.skills.push(
+                    Skill { external: self.external, linked, ..Skill::new(self.base, &seen_as, content()) }.into(),
+                );
+            } else if name == CATEGORY_FILE {
+                let category = Category::new(self.base, &seen_as, content());
+                found.categories.extend(category.map(|category| Category { external: self.external, ..category }));
+            } else if target.is_none() {
+                found.dangling.push(path);
+            } else if name != SKILL_FILE && path.extension().is_some_and(|extension| extension == "md") {
+                found.loose_files.push(path);
+            }
+        }
+        let is_skill = !found.skills.is_empty();
+        folders.retain(|(path, _)| {
+            path.file_name().is_some_and(|name| !(is_skipped(name) || is_skill && is_one_of(name, &SUPPORT)))
+        });
+        let below: Vec<_> =
+            folders.par_iter().filter_map(|(path, link)| Some(self.visit(path, &trail.enter(path, *link)?))).collect();
+        below.into_iter().for_each(|part| found.absorb(part));
+        Ok(found)
+    }
+}
+
+impl Trail {
+    /// The trail one folder further down, unless that is a link back to where the walk has been.
+    fn enter(&self, path: &Path, link: bool) -> Option<Self> {
+        let mut trail = Self { depth: self.depth + 1, links: self.links.clone() };
+        if link {
+            let target = path.canonicalize().ok()?;
+            if self.links.contains(&target)
+                || path
+                    .ancestors()
+                    .skip(1)
+                    .take(trail.depth)
+                    .any(|above| above.canonicalize().is_ok_and(|above| above.starts_with(&target)))
+            {
+                return None;
+            }
+            trail.links.push(target);
+        }
+        Some(trail)
+    }
+}

@@ -1,0 +1,24 @@
+//! Hermes's formats, one module each: how to read and encode them, and no policy.
+
+pub mod archive;
+pub mod config;
+pub mod cron;
+pub mod curator_state;
+pub mod dotenv;
+pub mod frontmatter;
+pub mod home;
+pub mod index;
+pub mod ledger;
+pub mod library;
+pub mod locate;
+pub mod memory;
+pub mod origin;
+pub mod read;
+pub mod snapshot;
+pub mod toolsets;
+pub mod tree;
+pub mod usage;
+pub mod value;
+pub mod yaml;
+
+pub use home::Home;

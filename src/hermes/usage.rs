@@ -1,0 +1,139 @@
+//! `skills/.usage.json`: who made each skill, when it was used, and its state.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::library::Skill;
+use super::{read, value};
+use crate::error::Result;
+use crate::time::{self, Time};
+
+pub const FILE: &str = "skills/.usage.json";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    #[default]
+    Active,
+    Stale,
+    Archived,
+}
+
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Active => "active",
+            Self::Stale => "stale",
+            Self::Archived => "archived",
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
+    /// Kept as JSON, so that fields which forks add survive our writes.
+    pub records: Map<String, Value>,
+    /// Keys of the form `category/name` or `plugin:name`, by their last part.
+    qualified: HashMap<String, Vec<String>>,
+}
+
+/// What all the records of one skill say together.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Activity {
+    /// From the record under the skill's name, the only one that Hermes's curator reads.
+    pub state: State,
+    pub pinned: bool,
+    pub locked: bool,
+    /// Uses and views rise together, so this is the larger and not their sum.
+    pub uses: u64,
+    pub last_active: Option<Time>,
+    pub created: Option<Time>,
+    /// A field that should hold a time and holds something else.
+    pub bad_time: Option<&'static str>,
+}
+
+impl Activity {
+    /// The time from which the skill counts as idle.
+    pub fn clock(&self) -> Option<Time> {
+        self.last_active.or(self.created)
+    }
+
+    pub fn idle_days(&self, now: Time) -> Option<u64> {
+        self.clock().map(|clock| (now - clock).num_days().max(0).unsigned_abs())
+    }
+}
+
+impl Usage {
+    pub fn read(path: &Path) -> Result<Self> {
+        let records = read::json_object(path)?;
+        let mut qualified: HashMap<_, Vec<_>> = HashMap::new();
+        for key in records.keys() {
+            if let Some((_, last)) = key.rsplit_once(['/', '\\', ':']) {
+                qualified.entry(last.to_owned()).or_default().push(key.clone());
+            }
+        }
+        Ok(Self { records, qualified })
+    }
+
+    pub fn record(&self, key: &str) -> Option<&Value> {
+        self.records.get(key).filter(|record| record.is_object())
+    }
+
+    pub fn state(&self, key: &str) -> State {
+        match self.record(key).and_then(|record| record["state"].as_str()) {
+            Some("stale") => State::Stale,
+            Some("archived") => State::Archived,
+            _ => State::Active,
+        }
+    }
+
+    pub fn made_by_agent(&self, key: &str) -> bool {
+        self.record(key).is_some_and(|record| record["created_by"] == "agent" || record["agent_created"] == true)
+    }
+
+    /// Every key under which Hermes may record this skill. Its name is the first, recorded or not.
+    pub fn keys<'a>(&'a self, skill: &'a Skill) -> Vec<&'a str> {
+        let mut keys = vec![skill.name.as_str()];
+        keys.extend((skill.folder != skill.name).then_some(skill.folder.as_str()));
+        let qualified = keys.iter().filter_map(|key| self.qualified.get(*key)).flatten();
+        let ours: Vec<_> = qualified.filter(|key| skill.answers_to(key)).map(String::as_str).collect();
+        [keys, ours].concat()
+    }
+
+    pub fn activity(&self, skill: &Skill) -> Activity {
+        self.activity_under(&self.keys(skill))
+    }
+
+    pub fn activity_under(&self, keys: &[&str]) -> Activity {
+        let mut all =
+            Activity { state: keys.first().map(|name| self.state(name)).unwrap_or_default(), ..Activity::default() };
+        for record in keys.iter().filter_map(|key| self.record(key)) {
+            all.pinned |= value::truthy(&record["pinned"]);
+            all.locked |= value::truthy(&record["locked"]);
+            let uses = ["use_count", "view_count"].iter().filter_map(|field| value::integer(&record[field])).max();
+            all.uses = all.uses.saturating_add(uses.unwrap_or(0).max(0).unsigned_abs());
+            for field in ["last_used_at", "last_viewed_at", "last_patched_at", "last_activity_at", "created_at"] {
+                let when = time::from_json(&record[field]).filter(|_| value::truthy(&record[field]));
+                if when.is_none() && value::truthy(&record[field]) {
+                    all.bad_time = Some(field);
+                }
+                let newest = if field == "created_at" { &mut all.created } else { &mut all.last_active };
+                *newest = when.max(*newest);
+            }
+        }
+        all
+    }
+}
+
+/// The record that Hermes writes for a skill that has none.
+pub fn new_record(now: Time) -> Value {
+    json!({
+        "archived_at": null, "created_at": time::iso(now), "created_by": null, "last_patched_at": null,
+        "last_used_at": null, "last_viewed_at": null, "patch_count": 0, "pinned": false, "state": "active",
+        "use_count": 0, "view_count": 0,
+    })
+}

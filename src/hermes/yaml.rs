@@ -1,0 +1,236 @@
+//! YAML as Hermes reads it: libyaml's syntax with the types of YAML 1.1.
+//!
+//! The parser types plain scalars by YAML 1.2, so `yes`, `2_200` and `<<` arrive as strings. It
+//! lends them from the source, and the byte before each tells whether it was quoted.
+
+use std::cell::Cell;
+use std::fmt;
+use std::path::Path;
+
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
+
+use super::read::{self, DEPTH_LIMIT};
+use super::value;
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub message: String,
+    /// Within the parsed text, from 1.
+    pub line: usize,
+    /// The text may be valid, but is too deep or expands too far to be read.
+    pub past_limit: bool,
+}
+
+pub fn parse(source: &str) -> Result<Value, Fault> {
+    let past_limit = Cell::new(flow_depth(source) > 16 * DEPTH_LIMIT);
+    let too_much = || Fault { message: "nests or expands past the limit".into(), line: 1, past_limit: true };
+    // libyaml takes quadratic time over deep brackets, before any limit of ours is consulted.
+    if past_limit.get() {
+        return Err(too_much());
+    }
+    let budget = Cell::new(source.len().saturating_mul(16).saturating_add(1 << 16));
+    let node = Node { source, depth: 0, budget: &budget, past_limit: &past_limit };
+    node.deserialize(serde_yaml::Deserializer::from_str(source)).map_err(|error| {
+        let message = error.to_string();
+        if past_limit.get() || message.contains("limit exceeded") {
+            return too_much();
+        }
+        let line = error.location().map_or(1, |location| location.line());
+        Fault { message: message.split(" at line ").next().unwrap_or_default().to_owned(), line, past_limit: false }
+    })
+}
+
+/// A config file's mapping; a missing or empty file has no keys.
+pub fn read_mapping(path: &Path) -> Result<Map<String, Value>> {
+    let text = read::text(path, read::DATA_LIMIT)?.unwrap_or_default();
+    match parse(&text) {
+        Ok(Value::Object(map)) => Ok(map),
+        Ok(Value::Null) => Ok(Map::new()),
+        Ok(_) => Err(Error::damaged(path, "should hold `key: value` lines")),
+        Err(fault) => Err(Error::damaged(path, format!("is not valid YAML ({})", fault.message)).line(fault.line)),
+    }
+}
+
+fn flow_depth(source: &str) -> usize {
+    let depths = source.bytes().scan(0_usize, |depth, byte| {
+        match byte {
+            b'[' | b'{' => *depth += 1,
+            b']' | b'}' => *depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
+}
+
+#[derive(Clone, Copy)]
+struct Node<'a> {
+    source: &'a str,
+    depth: usize,
+    /// What aliases may still expand to, in nodes and bytes.
+    budget: &'a Cell<usize>,
+    past_limit: &'a Cell<bool>,
+}
+
+impl Node<'_> {
+    fn spend<E: de::Error>(self, cost: usize) -> Result<(), E> {
+        match self.budget.get().checked_sub(cost) {
+            Some(left) if self.depth <= DEPTH_LIMIT => {
+                self.budget.set(left);
+                Ok(())
+            }
+            _ => {
+                self.past_limit.set(true);
+                Err(E::custom("past the limit"))
+            }
+        }
+    }
+
+    fn child(self) -> Self {
+        Self { depth: self.depth + 1, ..self }
+    }
+
+    fn is_quoted(self, scalar: &str) -> bool {
+        let before = scalar.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr()).wrapping_sub(1);
+        let after = before.wrapping_add(scalar.len() + 1);
+        let is_quote = |at: usize| matches!(self.source.as_bytes().get(at), Some(b'"' | b'\''));
+        is_quote(before) || is_quote(after)
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Node<'_> {
+    type Value = Value;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
+        self.spend(4)?;
+        deserializer.deserialize_any(self)
+    }
+}
+
+macro_rules! scalars {
+    ($($method:ident: $type:ty),*) => {
+        $(fn $method<E>(self, value: $type) -> Result<Value, E> { Ok(value.into()) })*
+    };
+}
+
+impl<'de> Visitor<'de> for Node<'_> {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value without a custom `!tag`")
+    }
+
+    scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64);
+
+    fn visit_i128<E>(self, value: i128) -> Result<Value, E> {
+        Ok(value.to_string().into())
+    }
+
+    fn visit_u128<E>(self, value: u128) -> Result<Value, E> {
+        Ok(value.to_string().into())
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_none<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
+        self.spend(text.len()).map(|()| text.into())
+    }
+
+    fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Value, E> {
+        self.spend(text.len())?;
+        if self.is_quoted(text) { Ok(text.into()) } else { plain_scalar(text).map_err(E::custom) }
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| access.next_element_seed(self.child()).transpose()).collect()
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
+        let mut map = Map::new();
+        while let Some((key, item)) = access.next_entry_seed(self.child(), self.child())? {
+            if key.is_array() || key.is_object() {
+                return Err(de::Error::custom("a list or mapping is used as a key"));
+            }
+            if key != "<<" {
+                map.insert(value::display(&key), item);
+                continue;
+            }
+            for merged in if let Value::Array(several) = item { several } else { vec![item] } {
+                let Value::Object(merged) = merged else { return Err(de::Error::custom("`<<` needs a mapping")) };
+                for (key, item) in merged {
+                    map.entry(key).or_insert(item);
+                }
+            }
+        }
+        Ok(map.into())
+    }
+}
+
+/// What YAML 1.1 makes of an unquoted scalar that YAML 1.2 leaves a string.
+fn plain_scalar(text: &str) -> Result<Value, &'static str> {
+    let is_date = matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _])
+        && text.bytes().filter(u8::is_ascii_digit).count() == 8;
+    match text {
+        "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Ok(true.into()),
+        "no" | "No" | "NO" | "off" | "Off" | "OFF" => Ok(false.into()),
+        "=" => Err("a bare `=` is not a value"),
+        _ if is_date && crate::time::parse(text).is_none() => Err("there is no such date"),
+        _ => Ok(integer(text).map_or_else(|| text.into(), Value::from)),
+    }
+}
+
+/// `2_200`, octal `017` and base-60 `1:30`.
+fn integer(text: &str) -> Option<i64> {
+    if !text.starts_with(|c: char| c.is_ascii_digit())
+        || !text.bytes().all(|b| b.is_ascii_digit() || b"_:".contains(&b))
+    {
+        return None;
+    }
+    let digits = text.replace('_', "");
+    if digits.starts_with('0') {
+        return i64::from_str_radix(&digits, 8).ok();
+    }
+    let mut parts = digits.split(':');
+    let first: i64 = parts.next()?.parse().ok()?;
+    parts.try_fold(first, |sum, part| {
+        sum.checked_mul(60)?.checked_add(part.parse().ok().filter(|&n| n < 60 && part.len() <= 2)?)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn plain_scalars_have_yaml_1_1_types() {
+        let parsed = parse("a: yes\nb: 'yes'\nc: 2_200\nd: \"off\"\ne: 1\ne: 017\nf: 1:30\ng: |-\n  no\n").unwrap();
+        assert_eq!(parsed, json!({"a": true, "b": "yes", "c": 2200, "d": "off", "e": 15, "f": 90, "g": "no"}));
+    }
+
+    #[test]
+    fn a_merge_yields_to_the_mapping_s_own_keys() {
+        assert_eq!(parse("x: &x {a: 1, b: 2}\ny: {b: 3, <<: *x}").unwrap()["y"], json!({"a": 1, "b": 3}));
+    }
+
+    #[test]
+    fn bombs_are_past_the_limit() {
+        let laughs: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
+        let wide = format!("a: &a {}\nb: [{}]", "x".repeat(50_000), "*a,".repeat(10_000));
+        for source in
+            [format!("a0: &a0 x\n{laughs}"), wide, "[".repeat(200_000), format!("{}{}", "[".repeat(70), "]".repeat(70))]
+        {
+            assert!(parse(&source).unwrap_err().past_limit);
+        }
+        assert!(!parse("a: b: c").unwrap_err().past_limit);
+    }
+}

@@ -1,0 +1,133 @@
+//! `skill-index-size`: what the skill index costs in every prompt, and what made it grow.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Job, Outcome};
+use crate::error::Result;
+use crate::hermes::index::{Index, View};
+use crate::report::{Finding, Rule, Severity};
+use crate::text::{self, count, thousands};
+
+pub static JOB: Job = Job { name: "skill-index-size", rules: &[&OVER_BUDGET, &GREW, &BASELINE], writes: false, decide };
+
+static BASELINE: Rule = Rule::new(
+    "index-baseline",
+    Severity::Info,
+    "Skill index",
+    "The size of the list of skills that Hermes puts in every prompt. It is reported once; later growth is measured from it.",
+);
+
+static GREW: Rule = Rule::new(
+    "index-grew",
+    Severity::Warning,
+    "The skill index has grown",
+    "The index is at least 10% larger than when it was last reported. The finding names the skills that added most.",
+);
+
+static OVER_BUDGET: Rule = Rule::new(
+    "index-over-budget",
+    Severity::Warning,
+    "The skill index is over budget",
+    "The index is larger than `index.budget_bytes`. Disable or archive the skills that are not used, or raise the budget.",
+);
+
+const SUBJECT: &str = "index";
+
+#[derive(Default, Serialize, Deserialize)]
+struct Memo {
+    /// By [`view_name`]: sizes under other flags are not comparable.
+    reported: BTreeMap<String, Size>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Size {
+    bytes: usize,
+    skills: BTreeMap<String, usize>,
+}
+
+fn view_name(view: &View) -> String {
+    let toolsets = view.toolsets.as_ref().map_or_else(|| "*".to_owned(), |toolsets| toolsets.join(","));
+    format!("{:?} {} {toolsets}", view.layout, view.platform.as_deref().unwrap_or("*"))
+}
+
+fn decide(cx: &Context<'_>) -> Result<Outcome> {
+    let (mut outcome, mut memo) = (Outcome::default(), cx.recall::<Memo>());
+    let (library, settings) = (cx.home.library(), &cx.settings.index);
+    let index = Index::build(library, cx.home.config_or_empty(), &settings.view);
+    outcome.metric("bytes", index.bytes());
+    outcome.metric("entries", index.rows.len());
+    outcome.metric("tokens", index.tokens());
+    outcome.unreadable.extend(library.unreadable().cloned());
+    if outcome.readable(cx.home.config(), JOB.rules).is_none() || !library.faults.is_empty() {
+        // The size is not the real one, so it must not become the one that growth is measured from.
+        outcome.unchecked.extend(JOB.rules);
+        return Ok(outcome);
+    }
+
+    let view = view_name(&settings.view);
+    let finding = |rule, message: String| {
+        Finding::new(rule, SUBJECT, message).identity(&view).path("skills").data("bytes", index.bytes())
+    };
+    for other in memo.reported.keys().filter(|other| **other != view) {
+        outcome
+            .findings
+            .extend([&BASELINE, &OVER_BUDGET].map(|rule| Finding::new(rule, SUBJECT, "").identity(other).dormant()));
+    }
+    if index.rows.is_empty() {
+        return Ok(outcome);
+    }
+
+    let bytes = thousands(index.bytes());
+    let cost = format!(
+        "{bytes} B for {}, about {} tokens in every prompt",
+        count(index.rows.len(), "skill"),
+        thousands(index.tokens())
+    );
+    outcome.findings.push(finding(&BASELINE, cost));
+    if settings.budget_bytes > 0 {
+        let over =
+            finding(&OVER_BUDGET, format!("{bytes} B, over the budget of {} B", thousands(settings.budget_bytes)));
+        let budget = settings.budget_bytes as f64;
+        outcome.findings.extend(over.data("budget", settings.budget_bytes).banded(
+            index.bytes() as f64,
+            &[budget + 1.0],
+            budget * 0.05,
+        ));
+    }
+
+    let mut size = Size { bytes: index.bytes(), skills: BTreeMap::new() };
+    for row in &index.rows {
+        *size.skills.entry(row.name.clone()).or_default() += row.bytes;
+    }
+    match memo.reported.get(&view) {
+        Some(before) if size.bytes.saturating_mul(10) < before.bytes.saturating_mul(11) => {}
+        before => {
+            outcome
+                .findings
+                .extend(before.map(|before| growth(before, &size).identity(format!("{view} {}", before.bytes))));
+            memo.reported.insert(view.clone(), size);
+        }
+    }
+    outcome.remember(&memo);
+    Ok(outcome)
+}
+
+fn growth(before: &Size, now: &Size) -> Finding {
+    let added = now
+        .skills
+        .iter()
+        .map(|(name, bytes)| (bytes.saturating_sub(before.skills.get(name).copied().unwrap_or(0)), name));
+    let mut added: Vec<_> = added.filter(|(bytes, _)| *bytes > 0).collect();
+    added.sort_by_key(|(bytes, _)| std::cmp::Reverse(*bytes));
+    let named: Vec<_> = added.iter().map(|(bytes, name)| format!("{name} (+{bytes} B)")).collect();
+    let cause = if named.is_empty() { "longer category lines".to_owned() } else { text::some_of(&named, 5) };
+    let percent = now.bytes.saturating_sub(before.bytes) * 100 / before.bytes.max(1);
+    let message = format!("{} → {} B (+{percent}%), from {cause}", thousands(before.bytes), thousands(now.bytes));
+    Finding::new(&GREW, SUBJECT, message)
+        .path("skills")
+        .data("bytes", now.bytes)
+        .data("bytes_before", before.bytes)
+        .data("skills", added.iter().map(|(_, name)| name.as_str()).collect::<Vec<_>>())
+}

@@ -1,0 +1,22 @@
+//! Keeps a Hermes Agent home healthy. The binaries are the interface; this library is their body.
+//!
+//! ```text
+//! arguments → settings → read the home → job decides → apply the plan → report → deliver → remember
+//!    cli      settings      hermes          jobs           change       report   deliver    report
+//! ```
+
+mod change;
+mod cli;
+mod curator;
+mod deliver;
+mod error;
+mod hermes;
+mod jobs;
+mod report;
+mod settings;
+mod store;
+mod sys;
+mod text;
+mod time;
+
+pub use cli::programs::Program;

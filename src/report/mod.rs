@@ -1,0 +1,112 @@
+//! What a run has to say: findings, the rules behind them, what is new, and how it reads.
+
+mod finding;
+pub mod outbox;
+pub mod render;
+mod rule;
+pub mod seen;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+pub use self::finding::Finding;
+pub use self::rule::{CHANGE_RECOVERED, COMMON_RULES, FILE_UNREADABLE, Rule, Severity};
+use crate::hermes::locate::Location;
+use crate::text::secrets;
+
+/// The `tool` of a report from `hermes-upkeep run`.
+pub const ROUND: &str = "hermes-upkeep";
+
+/// Something that a run did, or in a dry run would do.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Action {
+    pub action: String,
+    pub subject: String,
+}
+
+/// One home's report.
+#[derive(Clone)]
+pub struct Report {
+    pub tool: &'static str,
+    pub location: Location,
+    pub dry_run: bool,
+    /// What is shown, worst first.
+    pub findings: Vec<Finding>,
+    pub actions: Vec<Action>,
+    pub metrics: Map<String, Value>,
+    /// What was measured after a change.
+    pub verified: Vec<String>,
+    /// How many findings are open, shown or not.
+    pub open: usize,
+}
+
+impl Report {
+    pub fn new(tool: &'static str, location: Location, dry_run: bool) -> Self {
+        Self {
+            tool,
+            location,
+            dry_run,
+            findings: Vec::new(),
+            actions: Vec::new(),
+            metrics: Map::new(),
+            verified: Vec::new(),
+            open: 0,
+        }
+    }
+
+    /// Puts the worst first, keeping each job's own order within a rule, and drops what two jobs
+    /// both said.
+    pub fn arrange(&mut self) {
+        self.findings.sort_by_key(|finding| (!finding.failure, !finding.new));
+        let mut said = std::collections::HashSet::new();
+        self.findings.retain(|finding| said.insert(finding.key.clone()));
+        self.findings.sort_by_cached_key(|finding| {
+            (finding.severity, crate::jobs::rules().position(|rule| rule.id == finding.rule.id))
+        });
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.failure)
+    }
+
+    /// The command that shows this report's findings unfolded, less the flags that name the home.
+    pub fn lists_all(&self) -> String {
+        format!("{}{} --all", self.tool, if self.tool == ROUND { " run" } else { "" })
+    }
+
+    pub fn without_failures(&self) -> Self {
+        let mut rest = self.clone();
+        rest.findings.retain(|finding| !finding.failure);
+        rest
+    }
+
+    /// Whether there is anything to tell a person.
+    pub fn speaks(&self) -> bool {
+        !self.findings.is_empty() || (self.dry_run && !self.actions.is_empty())
+    }
+
+    pub fn to_json(&self) -> Value {
+        let mut findings: Value = self.findings.iter().map(Finding::to_json).collect();
+        mask_strings(&mut findings);
+        json!({
+            "schema": 1,
+            "tool": self.tool,
+            "home": self.location.root.to_string_lossy(),
+            "dry_run": self.dry_run,
+            "findings": findings,
+            "actions": self.actions,
+            "metrics": self.metrics,
+            "verified": self.verified,
+        })
+    }
+}
+
+/// Masks the secrets in every string of a JSON value.
+pub fn mask_strings(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = secrets::mask(text).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(mask_strings),
+        Value::Object(fields) => fields.values_mut().for_each(mask_strings),
+        _ => {}
+    }
+}

@@ -1,0 +1,98 @@
+//! The curator's settings: ours, else Hermes's, else Hermes's defaults for its version.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Section;
+use crate::error::Result;
+use crate::hermes::config::{Config, NEWER_VERSION};
+use crate::hermes::value;
+
+#[derive(Clone, Debug)]
+pub struct Curator {
+    pub enabled: bool,
+    /// Whether Hermes runs its own pass too, which knows nothing of what we hold back.
+    pub hermes_enabled: bool,
+    pub interval_hours: u64,
+    pub stale_after_days: u64,
+    pub archive_after_days: u64,
+    pub prune_builtins: bool,
+    pub consolidate: bool,
+    /// 0 keeps archives for ever.
+    pub archive_ttl_days: u64,
+    pub snapshots: bool,
+    pub snapshots_kept: u64,
+    pub ledger: bool,
+    /// `--force`
+    pub force: bool,
+    /// `--if-due`
+    pub if_due: bool,
+    pub in_force: Vec<InForce>,
+}
+
+/// A setting's value, and where it came from.
+#[derive(Clone, Debug, Serialize)]
+pub struct InForce {
+    pub key: &'static str,
+    pub value: Value,
+    pub source: &'static str,
+}
+
+struct Layers<'a> {
+    hermes: &'a Config,
+    in_force: Vec<InForce>,
+}
+
+impl Layers<'_> {
+    fn pick<T: Copy + Into<Value>>(&mut self, key: &'static str, ours: Option<T>, theirs: Option<T>, default: T) -> T {
+        let (value, source) = match (ours, theirs) {
+            (Some(value), _) => (value, "upkeep/config.yaml"),
+            (None, Some(value)) => (value, "config.yaml"),
+            (None, None) => (default, "default"),
+        };
+        self.in_force.push(InForce { key, value: value.into(), source });
+        value
+    }
+
+    fn flag(&mut self, key: &'static str, ours: Option<bool>, default: bool) -> bool {
+        self.pick(key, ours, self.hermes.flag(key), default)
+    }
+
+    fn count(&mut self, key: &'static str, ours: Option<u64>, default: u64) -> u64 {
+        self.pick(key, ours, self.hermes.count(key), default)
+    }
+}
+
+impl Curator {
+    pub(super) fn read(ours: &mut Section<'_>, hermes: &Config) -> Result<Self> {
+        // With other defaults than Hermes's, each of us would undo the other's marks.
+        let newer = hermes.version() >= Some(NEWER_VERSION);
+        let (stale, archive, kept) = if newer { (14, 30, 2) } else { (30, 90, 5) };
+        let ttl = value::integer(&hermes.get("curator.archive_ttl_days")).and_then(|days| days.try_into().ok());
+        let mut layers = Layers { hermes, in_force: Vec::new() };
+        Ok(Self {
+            enabled: layers.flag("curator.enabled", ours.flag("enabled")?, true),
+            hermes_enabled: hermes.flag("curator.enabled").unwrap_or(true),
+            interval_hours: layers.count("curator.interval_hours", ours.number("interval_hours", 1)?, 168),
+            stale_after_days: layers.count("curator.stale_after_days", ours.number("stale_after_days", 1)?, stale),
+            archive_after_days: layers.count(
+                "curator.archive_after_days",
+                ours.number("archive_after_days", 1)?,
+                archive,
+            ),
+            prune_builtins: layers.flag(
+                "curator.prune_builtins",
+                ours.flag("prune_builtins")?,
+                hermes.version().is_some() && !newer,
+            ),
+            consolidate: layers.flag("curator.consolidate", None, false),
+            archive_ttl_days: layers.pick("curator.archive_ttl_days", ours.number("archive_ttl_days", 0)?, ttl, 0),
+            snapshots: layers.flag("curator.backup.enabled", None, true),
+            snapshots_kept: layers.count("curator.backup.keep", None, kept),
+            ledger: layers.flag("skills.ledger", None, true),
+            force: false,
+            if_due: false,
+            in_force: layers.in_force,
+        })
+    }
+}

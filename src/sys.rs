@@ -1,0 +1,145 @@
+//! All that differs between operating systems. No other file has a `cfg` for one.
+
+pub use imp::*;
+
+/// The user and group of a file, where the system has such a thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Owner {
+    user: u32,
+    group: u32,
+}
+
+#[cfg(unix)]
+mod imp {
+    use std::fs::{self, File, Metadata, OpenOptions, Permissions};
+    use std::io;
+    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+    use std::path::{Path, PathBuf};
+
+    use super::Owner;
+
+    pub const WINDOWS: bool = false;
+
+    /// Python's `sys.platform`, which a skill's `platforms` is compared with.
+    pub const PYTHON_PLATFORM: &str = if cfg!(target_os = "macos") { "darwin" } else { "linux" };
+
+    pub fn default_home() -> Option<PathBuf> {
+        std::env::home_dir().map(|home| home.join(".hermes"))
+    }
+
+    pub fn owner(metadata: &Metadata) -> Owner {
+        Owner { user: metadata.uid(), group: metadata.gid() }
+    }
+
+    /// Only root can give a file away, and only root needs to, so a refusal is no error.
+    pub fn give(path: &Path, to: Owner) -> io::Result<()> {
+        if owner(&fs::symlink_metadata(path)?) == to {
+            return Ok(());
+        }
+        match std::os::unix::fs::lchown(path, Some(to.user), Some(to.group)) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
+            other => other,
+        }
+    }
+
+    pub fn mode(metadata: &Metadata) -> u32 {
+        metadata.mode() & 0o777
+    }
+
+    /// The mode that a file given `mode` reads back with.
+    pub fn effective_mode(mode: u32) -> u32 {
+        mode & 0o777
+    }
+
+    pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+        fs::set_permissions(path, Permissions::from_mode(mode))
+    }
+
+    /// Options under which a new file is never, even briefly, readable by others.
+    pub fn private_file() -> OpenOptions {
+        let mut options = OpenOptions::new();
+        options.mode(0o600);
+        options
+    }
+
+    pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+        std::os::unix::fs::symlink(target, link)
+    }
+
+    pub fn sync_folder(path: &Path) -> io::Result<()> {
+        match File::open(path)?.sync_all() {
+            // Some network and FUSE file systems cannot sync a folder.
+            Err(error) if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) => Ok(()),
+            other => other,
+        }
+    }
+
+    pub fn touch_folder(path: &Path, time: std::time::SystemTime) -> io::Result<()> {
+        File::open(path)?.set_modified(time)
+    }
+}
+
+#[cfg(windows)]
+mod imp {
+    use std::fs::{Metadata, OpenOptions};
+    use std::io;
+    use std::os::windows::fs::OpenOptionsExt;
+    use std::path::{Path, PathBuf};
+
+    use super::Owner;
+
+    pub const WINDOWS: bool = true;
+
+    pub const PYTHON_PLATFORM: &str = "win32";
+
+    pub fn default_home() -> Option<PathBuf> {
+        let local = std::env::var_os("LOCALAPPDATA").map(PathBuf::from);
+        Some(local.or_else(|| Some(std::env::home_dir()?.join("AppData").join("Local")))?.join("hermes"))
+    }
+
+    pub fn owner(_: &Metadata) -> Owner {
+        Owner { user: 0, group: 0 }
+    }
+
+    // A new file inherits its folder's access list, so there is no owner or mode to carry over.
+    pub fn give(_: &Path, _: Owner) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn mode(_: &Metadata) -> u32 {
+        effective_mode(0)
+    }
+
+    pub fn effective_mode(_: u32) -> u32 {
+        0o755
+    }
+
+    pub fn set_mode(_: &Path, _: u32) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn private_file() -> OpenOptions {
+        OpenOptions::new()
+    }
+
+    pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+        if link.with_file_name(target).is_dir() {
+            std::os::windows::fs::symlink_dir(target, link)
+        } else {
+            std::os::windows::fs::symlink_file(target, link)
+        }
+    }
+
+    // NTFS journals its folders itself.
+    pub fn sync_folder(_: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn touch_folder(path: &Path, time: std::time::SystemTime) -> io::Result<()> {
+        const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
+        const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+        let mut options = OpenOptions::new();
+        options.access_mode(FILE_WRITE_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS);
+        options.open(path)?.set_modified(time)
+    }
+}

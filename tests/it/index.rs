@@ -1,0 +1,159 @@
+//! `skill-index-size`, held byte for byte against Hermes's own builder.
+
+use crate::support::{Home, assert_has};
+
+#[track_caller]
+fn assert_same_as_hermes(home: &Home) {
+    let expected = home.hermes_index("");
+    assert_eq!(home.ok("skill-index-size --render"), expected);
+    assert_eq!(home.ok("skill-index-size --bytes"), format!("{}\n", expected.len()));
+}
+
+#[test]
+fn the_real_library_has_the_same_index_as_in_hermes() {
+    let home = Home::live();
+    assert_same_as_hermes(&home);
+    if home.real_skills() {
+        assert_same_as_hermes(&home);
+        assert!(home.report("skill-index-size")["metrics"]["entries"].as_u64().unwrap() > 50);
+    }
+}
+
+const FIELDS: &[&str] = &[
+    "description: Plain words.",
+    "description: Use when: the colon breaks it\nmetadata:\n  name: nested",
+    "description: |\n  First line\n  second line that goes on for long enough to be cut at sixty",
+    "description: >-\n  Folded\n  text",
+    "description: \"'Quoted twice'\"",
+    "description: 这是一个很长的中文描述，用来检查截断是按字符而不是按字节计算的，所以它必须超过六十个字符才行，再多写几个字就够了吧，应该够了。",
+    "description: yes",
+    "description: 'no'",
+    "description: off",
+    "description: 2026-05-01",
+    "description: 1_000",
+    "description: 1.50",
+    "description: [a, b's, 3]",
+    "description:\n  zh: 你好\n  en: hello",
+    "description: {{template}}",
+    "description: one\ndescription: two",
+    "description: !custom tagged",
+    "description: x\ncreated: 2026-13-45\nmetadata:\n  description: inner",
+    "base: &b {description: merged}\n<<: *b",
+    "description: \"\\u001c tab\\t\"\nversion: 1.0\nauthor: [a, b]",
+    "description:",
+    "description: elsewhere\nplatforms: [windows]",
+    "description: here\nplatforms: [MacOS, Linux]",
+    "description: one platform\nplatforms: windows",
+    "description: a: b\nplatforms: [linux]",
+    "description: kanban\nenvironments: [kanban]",
+    "description: docker\nenvironments: [docker]",
+    "description: unknown\nenvironments: mars",
+    "description: needs web\nmetadata: {hermes: {requires_toolsets: [web]}}",
+    "description: needs a tool\nmetadata: {hermes: {requires_tools: [terminal]}}",
+    "description: fallback\nmetadata: {hermes: {fallback_for_toolsets: [terminal]}}",
+    "description: bare\nmetadata: {hermes: {requires_toolsets: terminal}}",
+    "description: exactly sixty characters long, which is the most shown whole",
+];
+
+const PLACES: &[&str] = &[
+    "",
+    "media/",
+    "media/s1/",
+    "ml/ops/",
+    "工具/",
+    ".hidden/",
+    "a b/",
+    "media/s2/references/",
+    "scripts/",
+    ".archive/",
+    "x/node_modules/",
+];
+
+fn odd_library(seed: u64) -> Home {
+    let (home, mut random) = (Home::live(), fastrand::Rng::with_seed(seed));
+    for (number, fields) in FIELDS.iter().cycle().take(90).enumerate() {
+        let name = match random.usize(..10) {
+            0 => String::new(),
+            1 => format!("name: s{}\n", random.usize(..9)),
+            2 => format!("name: {}\n", random.choice(["123", "No", "''", "", "Ünï 技能"]).unwrap()),
+            _ => format!("name: s{number}\n"),
+        };
+        let text = format!("---\n{name}{fields}\n---\n\nBody\n");
+        let bytes = match random.usize(..14) {
+            0 => text.replace('\n', "\r\n").into_bytes(),
+            1 => format!("\u{feff}{text}").into_bytes(),
+            2 => [text.as_bytes(), b"caf\xe9"].concat(),
+            3 => text.replace("\n\nBody\n", "").into_bytes(),
+            4 => b"No frontmatter".to_vec(),
+            _ => text.into_bytes(),
+        };
+        let base = if random.usize(..6) == 0 { "outside" } else { "skills" };
+        home.write(&format!("{base}/{}s{number}/SKILL.md", random.choice(PLACES).unwrap()), bytes);
+    }
+    home.write("skills/media/DESCRIPTION.md", "---\ndescription: ' Pictures and sound '\n---\n");
+    home.write("outside/media/DESCRIPTION.md", "---\ndescription: Not this one\n---\n");
+    home.write("outside/ml/ops/DESCRIPTION.md", "---\ndescription: From outside\n---\n");
+    home.write("elsewhere/far/SKILL.md", "---\nname: far\n---\n").link("skills/media/far", "../../elsewhere/far");
+    home.link("skills/gone", "/no/such/place").link("skills/media/broken/SKILL.md", "/no/such/file");
+    home.write(
+        "config.yaml",
+        "skills:\n  external_dirs: [outside]\n  disabled: [s3, s40]\n  platform_disabled: {telegram: [s33, s66]}\n",
+    );
+    home
+}
+
+#[test]
+fn odd_libraries_have_the_same_index_as_in_hermes() {
+    for seed in 0..8 {
+        assert_same_as_hermes(&odd_library(seed));
+    }
+}
+
+#[test]
+fn platform_and_toolsets_apply_as_in_hermes() {
+    let home = odd_library(9);
+    let with_terminal = home.hermes_index("{'terminal', 'process'}, {'terminal'}");
+    assert_ne!(with_terminal, home.hermes_index(""));
+    assert_eq!(home.ok("skill-index-size --render --toolsets terminal"), with_terminal);
+
+    let home = Home::live();
+    home.skill("a/one").skill("a/two").write("config.yaml", "skills: {platform_disabled: {telegram: [two]}}");
+    let on_telegram = home.hermes_index("__import__('os').environ.update(HERMES_PLATFORM='telegram')");
+    assert!(!on_telegram.contains("two"));
+    assert_eq!(home.ok("skill-index-size --render --platform telegram"), on_telegram);
+    assert!(!home.has("upkeep"));
+}
+
+#[test]
+fn the_folded_layout_drops_headings_and_cuts_at_a_word() {
+    let home = Home::new();
+    let long = "Search for animated pictures, download the best of them, and share them";
+    home.skill("a/one").skill("a/two").write("skills/a/DESCRIPTION.md", "---\ndescription: Gone\n---\n");
+    home.write("skills/b/gif/SKILL.md", format!("---\ndescription: {long}\n---\n"));
+    insta::assert_snapshot!(home.ok("skill-index-size --render --layout folded"), @r"
+    <available_skills>
+      a:
+        - one: Does one.
+        - two: Does two.
+      - gif: Search for animated pictures, download the best of them...
+    </available_skills>
+    ");
+}
+
+#[test]
+fn growth_is_news_at_ten_percent_of_what_was_last_reported() {
+    let home = Home::new();
+    (10..40).for_each(|number| _ = home.skill(&format!("a/s{number}")));
+    assert_eq!(home.findings("skill-index-size"), ["index-baseline index"]);
+    home.skill("a/t1").skill("a/t2");
+    assert_eq!(home.ok("skill-index-size"), "");
+    home.skill("a/the-big-one");
+    assert_has(&home.ok("skill-index-size"), "from the-big-one (+37 B), t1 (+19 B), t2 (+19 B)");
+    assert_eq!(home.ok("skill-index-size"), "");
+
+    home.write("upkeep/config.yaml", "index: {budget_bytes: 700}");
+    assert_eq!(home.findings("skill-index-size"), ["index-over-budget index"]);
+    home.ok("skill-index-size --layout folded");
+    assert_eq!(home.ok("skill-index-size"), "");
+    assert_eq!(home.run("skill-index-size --check").code, 3);
+}

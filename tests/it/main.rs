@@ -1,0 +1,13 @@
+//! The binaries, run as a user would run them, on scratch homes. One test program, to link once.
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::print_stderr)]
+
+mod support;
+
+mod cron;
+mod curator;
+mod delivery;
+mod index;
+mod lint;
+mod memory;
+mod round;

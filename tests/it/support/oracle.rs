@@ -1,0 +1,76 @@
+//! The real Hermes, and test data that is not part of the project.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use super::{Home, Output, run};
+
+/// The virtual environment with Hermes and the mail server, made when it is missing.
+pub fn venv() -> &'static Path {
+    static VENV: LazyLock<PathBuf> = LazyLock::new(|| {
+        let project = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let (venv, wanted) = (project.join("target/oracle"), project.join("tests/requirements.txt"));
+        fs::create_dir_all(&venv).unwrap();
+        let lock = File::create(project.join("target/oracle.lock")).unwrap();
+        lock.lock().unwrap();
+        if fs::read(venv.join("installed.txt")).ok() != fs::read(&wanted).ok() {
+            run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(venv.canonicalize().unwrap())).ok();
+            run(Command::new(venv.join("bin/pip")).args(["install", "--quiet", "-r"]).arg(&wanted)).ok();
+            fs::copy(&wanted, venv.join("installed.txt")).unwrap();
+        }
+        venv
+    });
+    &VENV
+}
+
+/// Data from the `shared` folder beside the checkout. Without it a test does less; in CI it fails.
+pub fn shared(path: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path);
+    if !path.exists() {
+        assert!(std::env::var_os("UPKEEP_TESTS_NEED_SHARED").is_none(), "{} is missing", path.display());
+        eprintln!("skipped: there is no {}", path.display());
+    }
+    path.exists().then_some(path)
+}
+
+impl Home {
+    /// A program from the virtual environment, on this home and, where that can be had, offline.
+    pub fn oracle(&self, program: &str) -> Command {
+        static CAN_UNSHARE: LazyLock<bool> = LazyLock::new(|| {
+            Command::new("unshare").args(["-n", "true"]).output().is_ok_and(|output| output.status.success())
+        });
+        let program = venv().join("bin").join(program);
+        let mut command = self.program(if *CAN_UNSHARE { Path::new("unshare") } else { &program });
+        if *CAN_UNSHARE {
+            command.arg("-n").arg(program);
+        }
+        command.env("HERMES_HOME", &self.root).env("PYTHONUTF8", "1");
+        command
+    }
+
+    pub fn hermes(&self, arguments: &str) -> Output {
+        run(self.oracle("hermes").args(shlex::split(arguments).unwrap()))
+    }
+
+    /// Runs Python that can import Hermes, and gives its stdout.
+    #[track_caller]
+    pub fn python(&self, code: &str) -> String {
+        run(self.oracle("python").args(["-c", code])).ok()
+    }
+
+    /// The `<available_skills>` block as Hermes builds it, given these Python arguments.
+    pub fn hermes_index(&self, arguments: &str) -> String {
+        fs::remove_file(self.path(".skills_prompt_snapshot.json")).ok();
+        let prompt = self.python(&format!(
+            "from agent.prompt_builder import build_skills_system_prompt as b; print(b({arguments}))"
+        ));
+        let (start, end) = ("<available_skills>\n", "</available_skills>");
+        prompt
+            .find(start)
+            .zip(prompt.rfind(end))
+            .map(|(from, to)| prompt[from..to + end.len()].to_owned())
+            .unwrap_or_default()
+    }
+}
