@@ -161,6 +161,14 @@ impl Plan {
         }
     }
 
+    /// Puts content that is not yet in any file in the ledger's blobs, and gives its hash.
+    pub fn blob(&mut self, content: Vec<u8>) -> String {
+        let (from, sha256) = (Path::new(OWN_BENCH).join(format!("blob-{}", self.stages.len())), text::sha256(&content));
+        self.stage(Stage::bytes(from.clone(), content));
+        self.stage(Stage::Blob { from, sha256: sha256.clone() });
+        sha256
+    }
+
     /// Sets fields of a usage record, making the record if there is none.
     pub fn set_record(&mut self, usage: &Usage, key: &str, now: Time, fields: Value) {
         let create = usage.record(key).is_none().then(|| usage::new_record(now));

@@ -13,6 +13,7 @@ pub mod library;
 pub mod locate;
 pub mod memory;
 pub mod origin;
+pub mod pending;
 pub mod read;
 pub mod snapshot;
 pub mod toolsets;

@@ -4,6 +4,7 @@
 
 mod support;
 
+mod backup;
 mod cron;
 mod curator;
 mod delivery;
