@@ -1,6 +1,12 @@
 //! Text for people: numbers, quotations and commands that are safe to print and to paste.
 
+pub mod clauses;
+pub mod contrast;
+pub mod literal;
+pub mod quantity;
 pub mod secrets;
+pub mod sieve;
+pub mod words;
 
 use std::borrow::Cow;
 use std::path::Path;
