@@ -17,6 +17,7 @@ mod settings;
 mod store;
 mod sys;
 mod text;
+mod tidy;
 mod time;
 
 pub use cli::programs::Program;

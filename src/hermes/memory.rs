@@ -1,12 +1,13 @@
 //! `memories/MEMORY.md` and `memories/USER.md`.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::config::Config;
-use super::{read, value};
+use super::{Home, read, value};
 use crate::error::{Error, Result};
 
 pub const DELIMITER: &str = "\n§\n";
@@ -42,6 +43,34 @@ impl Target {
     pub fn limit(self, config: &Config) -> usize {
         let default = if self == Self::Memory { 2200 } else { 1375 };
         config.count(self.limit_key()).map_or(default, |limit| limit as usize)
+    }
+}
+
+/// `MEMORY.md#4`: the fourth entry as Hermes loads them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub target: Target,
+    pub number: usize,
+}
+
+impl Place {
+    /// Takes `memory#4` too.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (file, number) = text.split_once('#')?;
+        let is_named = |target: &Target| {
+            [file, &format!("{file}.md")].iter().any(|name| name.eq_ignore_ascii_case(target.file_name()))
+        };
+        Some(Self { target: Target::BOTH.into_iter().find(is_named)?, number: number.parse().ok()? })
+    }
+
+    pub fn entry(self, home: &Home) -> Option<&Entry> {
+        home.memory(self.target).ok()?.entries.get(self.number.checked_sub(1)?)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}#{}", self.target.file_name(), self.number)
     }
 }
 

@@ -16,6 +16,7 @@ pub mod origin;
 pub mod pending;
 pub mod read;
 pub mod snapshot;
+pub mod threat;
 pub mod toolsets;
 pub mod tree;
 pub mod usage;

@@ -1,0 +1,346 @@
+//! Whether a skill says what an entry says, claim by claim.
+//!
+//! A claim is *found* where most of its words stand within a few lines. A claim that is reworded
+//! beyond that is still *echoed* if some of its words stand beside a found one. Either way its
+//! numbers must be in those lines and its paths and names in the skill.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use super::excerpt::{Passage, excerpt};
+use super::note::{Claim, Note};
+use super::shortlist::Index;
+use super::signs::Cues;
+use super::source::Source;
+use crate::hermes::library::Skill;
+use crate::text::clauses::{clauses, negates};
+use crate::text::contrast::{opposes, substitutes};
+use crate::text::literal::{Kind, Literal};
+use crate::text::words::{Term, fold, mentions, stem};
+
+/// The share of a claim's words that makes it found, and echoed.
+const FOUND: f32 = 0.6;
+const ECHOED: f32 = 0.3;
+/// The share of a whole entry's words that must be there, however they are spread over its claims.
+const COVERED: f32 = 0.6;
+/// The share of an entry, and the number of words, below which it only touches on a skill's subject.
+const PARTLY: f32 = 0.28;
+const LEAST_WORDS: f32 = 3.5;
+/// This many words in a row, all missing, are a fact of their own.
+const GAP: f32 = 2.8;
+/// How far an echo may be from a found claim, in bytes.
+const BESIDE: usize = 500;
+
+const EXCEPTION: Cues = Cues("unless|except|exception|除非|除外|例外|除了");
+
+/// A line of a skill that bears an entry out.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Quote {
+    pub path: PathBuf,
+    pub line: usize,
+    pub text: String,
+}
+
+/// What one skill has of an entry.
+#[derive(Clone, Debug)]
+pub struct Coverage {
+    pub skill: String,
+    /// Set where the user's keyword decided, and nothing was compared.
+    pub keyword: Option<String>,
+    pub quotes: Vec<Quote>,
+    /// The claims that the skill lacks or contradicts; none if the entry is covered.
+    pub missing: Vec<String>,
+    /// The sentences that hold those claims.
+    pub remainder: String,
+    /// The share of the entry's words that were found.
+    pub share: f32,
+}
+
+impl Coverage {
+    /// On the user's word. It quotes the skill's first line, or the first with their `keyword`.
+    pub fn on_trust(skill: &Skill, keyword: Option<&str>) -> Self {
+        let has_keyword = |text: &str| keyword.is_some_and(|keyword| mentions(&fold(text), &fold(keyword)));
+        let lines = || (1..).zip(skill.text.lines());
+        let line = lines()
+            .find(|(_, text)| has_keyword(text))
+            .or_else(|| lines().find(|(_, text)| text.contains(char::is_alphanumeric)));
+        Self {
+            skill: skill.name.clone(),
+            keyword: keyword.map(str::to_owned),
+            quotes: Vec::from_iter(line.map(|(line, text)| Quote {
+                path: skill.file(),
+                line,
+                text: text.trim().to_owned(),
+            })),
+            missing: Vec::new(),
+            remainder: String::new(),
+            share: 1.0,
+        }
+    }
+}
+
+/// A claim laid over an excerpt. Its evidence is its terms, then its numbers.
+struct Overlay<'a> {
+    claim: &'a Claim,
+    passages: &'a [Passage],
+    weights: Vec<f32>,
+    /// By passage: the evidence that it holds.
+    held: Vec<Vec<usize>>,
+}
+
+/// Consecutive passages, and the share of a claim that they hold.
+#[derive(Clone, Default)]
+struct Window {
+    passages: Range<usize>,
+    share: f32,
+}
+
+impl<'a> Overlay<'a> {
+    fn new(note: &Note, claim: &'a Claim, passages: &'a [Passage], index: &Index) -> Self {
+        let terms = claim.terms.iter().map(|term| term.weight * index.rarity(note, term));
+        let held = passages.iter().map(|passage| {
+            let terms = claim.terms.iter().map(|term| passage.keys.binary_search(&term.key).is_ok());
+            let values = claim.values().map(|value| passage.quantities.iter().any(|other| value.agrees(other)));
+            terms.chain(values).enumerate().filter(|&(_, held)| held).map(|(n, _)| n).collect()
+        });
+        Self { claim, passages, weights: terms.chain(claim.values().map(|_| 1.0)).collect(), held: held.collect() }
+    }
+
+    fn weight(&self) -> f32 {
+        self.weights.iter().sum()
+    }
+
+    fn holds(&self, passage: usize) -> &[usize] {
+        self.held.get(passage).map_or(&[], Vec::as_slice)
+    }
+
+    /// The weight that `passage` adds to what is already `seen`.
+    fn take(&self, passage: usize, seen: &mut [bool]) -> f32 {
+        let fresh =
+            self.holds(passage).iter().filter(|&&n| seen.get_mut(n).is_some_and(|seen| !std::mem::replace(seen, true)));
+        fresh.filter_map(|&n| self.weights.get(n)).sum()
+    }
+
+    /// The best window that starts at a passage which `allowed` accepts; the shortest of equals.
+    fn best(&self, allowed: impl Fn(&Passage) -> bool) -> Window {
+        // A skill takes a few times the words of a note to say the same.
+        let reach = 200 + 3 * self.claim.span.len();
+        let (whole, mut best) = (self.weight(), Window::default());
+        let mut seen = vec![false; self.weights.len()];
+        for (start, first) in self.passages.iter().enumerate() {
+            if self.holds(start).is_empty() || !allowed(first) {
+                continue;
+            }
+            seen.fill(false);
+            let mut weight: f32 = first.context.iter().flatten().map(|&above| self.take(above, &mut seen)).sum();
+            let within = |(_, passage): &(usize, &Passage)| first.distance(passage).is_some_and(|bytes| bytes <= reach);
+            for (last, _) in self.passages.iter().enumerate().skip(start).take_while(within) {
+                weight += self.take(last, &mut seen);
+                let gain = weight / whole - best.share;
+                if gain > 1e-4 || (gain > -1e-4 && last + 1 - start < best.passages.len()) {
+                    best = Window { passages: start..last + 1, share: weight / whole };
+                }
+            }
+        }
+        best
+    }
+
+    fn lines(&self, window: &Window) -> &'a [Passage] {
+        self.passages.get(window.passages.clone()).unwrap_or_default()
+    }
+
+    /// The fewest passages of `window` that show the claim, the most telling first.
+    fn telling(&self, window: &Window) -> Vec<&'a Passage> {
+        let mut seen = vec![false; self.weights.len()];
+        let mut ranked: Vec<(usize, f32)> =
+            window.passages.clone().map(|n| (n, self.take(n, &mut seen.clone()))).collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked.retain(|&(n, _)| self.take(n, &mut seen) >= (0.15 * self.weight()).min(0.9));
+        ranked.into_iter().filter_map(|(n, _)| self.passages.get(n)).collect()
+    }
+
+    /// For each piece of evidence, whether `window` or the headings over it hold it.
+    fn seen(&self, window: &Window) -> Vec<bool> {
+        let mut seen = vec![false; self.weights.len()];
+        let context = self.lines(window).iter().flat_map(|passage| passage.context).flatten();
+        for passage in window.passages.clone().chain(context) {
+            self.take(passage, &mut seen);
+        }
+        seen
+    }
+
+    fn has_values(&self, window: &Window) -> bool {
+        self.seen(window).iter().skip(self.claim.terms.len()).all(|&seen| seen)
+    }
+
+    /// The weight of the longest stretch of the claim that `window` says nothing of. A rewording
+    /// loses a word here and there; an added fact is missing in one piece.
+    fn gap(&self, window: &Window) -> f32 {
+        let terms = self.claim.terms.iter().zip(&self.weights).zip(self.seen(window));
+        // A fact can be made of common words, so rarity counts for only half here.
+        let step = |((term, &weight), seen): ((&Term, &f32), bool)| {
+            (term.span.start, if seen { -weight } else { weight.midpoint(term.weight) })
+        };
+        let mut steps: Vec<(usize, f32)> = terms.map(step).collect();
+        steps.sort_by_key(|&(at, _)| at);
+        let runs = steps.into_iter().scan(0.0, |run: &mut f32, (_, step)| {
+            *run = (*run + step).max(0.0);
+            Some(*run)
+        });
+        runs.fold(0.0, f32::max)
+    }
+
+    /// Whether the lines have the claim's words and say something else with them.
+    fn contradicts(&self, note: &Note, window: &Window) -> bool {
+        let Some(passage) = self.telling(window).into_iter().next() else { return false };
+        let has = |span: &Range<usize>| {
+            let words: Vec<_> =
+                passage.words.iter().filter(|word| word.meaningful && span.contains(&word.span.start)).collect();
+            let shared = words.iter().filter(|word| self.claim.words.iter().any(|own| own.key == word.key)).count();
+            let own = self.claim.words.iter().filter(|word| word.meaningful).count();
+            10 * shared >= 8 * words.len().max(own)
+        };
+        let twin = clauses(&passage.lower).into_iter().find(has).and_then(|span| passage.lower.get(span));
+        let reversed =
+            twin.is_some_and(|twin| if self.claim.negated { !negates(&passage.lower) } else { negates(twin) });
+        let lines = || self.lines(window).iter();
+        let unqualified = EXCEPTION.any(note.at(&self.claim.span))
+            && !lines().any(|line| EXCEPTION.any(&line.lower) || negates(&line.lower));
+        // The number may be on a neighbouring line by chance, while the line that says the rest gives another.
+        let in_line = |term: &&Term| passage.keys.binary_search(&term.key).is_ok();
+        let verbatim = 10 * self.claim.terms.iter().filter(in_line).count() >= 9 * self.claim.terms.len().max(6);
+        let renumbered = verbatim
+            && self.claim.values().any(|value| passage.quantities.iter().all(|other| !value.agrees(other)))
+            && passage
+                .quantities
+                .iter()
+                .any(|other| other.exact && self.claim.values().all(|value| !value.agrees(other)));
+        reversed
+            || unqualified
+            || renumbered
+            || opposes(&self.claim.words, &passage.words)
+            || substitutes(&self.claim.words, &passage.words, 1)
+    }
+}
+
+/// Whether the skill has a path, address or name. A name may be part of a longer one (`SMART`, `smartctl`).
+fn has_literal(note: &Note, literal: &Literal, passages: &[Passage]) -> bool {
+    let text = note.at(&literal.span);
+    let anywhere = |part: &str| passages.iter().any(|passage| mentions(&passage.lower, part));
+    match literal.kind {
+        Kind::Name if text.len() == 1 || text.contains(|c: char| c.is_ascii_digit()) => anywhere(text),
+        Kind::Name => passages.iter().any(|passage| passage.lower.contains(stem(text))),
+        // A folder and the file in it are often named apart.
+        Kind::Code => text.split('/').filter(|part| !part.is_empty()).all(anywhere),
+        Kind::Path => anywhere(text.trim_start_matches('~').trim_end_matches('/')),
+        Kind::Address => anywhere(text.split_once("://").map_or(text, |(_, rest)| rest).trim_end_matches('/')),
+        Kind::Id | Kind::Date => anywhere(text),
+    }
+}
+
+/// "See skill X" neither proves nor claims anything.
+fn points_to(note: &Note, claim: &Claim, skill: &str) -> bool {
+    let text = note.at(&claim.span);
+    let name = skill.to_ascii_lowercase();
+    let cued = ["skill", "see", "技能", "见"].iter().any(|cue| mentions(text, cue));
+    cued && mentions(text, &name) && claim.size() <= name.split('-').count() as f32 + 3.0
+}
+
+fn compare(note: &Note, source: &Source, passages: &[Passage], index: &Index) -> Option<Coverage> {
+    let claims = note.claims.iter().filter(|claim| !points_to(note, claim, &source.skill.name));
+    let overlays: Vec<Overlay> = claims.map(|claim| Overlay::new(note, claim, passages, index)).collect();
+    let windows: Vec<Window> = overlays.iter().map(|overlay| overlay.best(|_| true)).collect();
+    let found = overlays.iter().zip(&windows).filter(|(_, window)| window.share >= FOUND);
+    let anchors: Vec<&Passage> = found.flat_map(|(overlay, window)| overlay.telling(window)).collect();
+    let beside =
+        |passage: &Passage| anchors.iter().any(|anchor| anchor.distance(passage).is_some_and(|bytes| bytes <= BESIDE));
+
+    let placed = overlays
+        .iter()
+        .zip(windows)
+        .map(|(overlay, window)| (overlay, if window.share >= FOUND { window } else { overlay.best(beside) }));
+    let placed: Vec<(&Overlay, Window)> = placed.collect();
+    let weight_from = |least: f32| -> f32 {
+        placed
+            .iter()
+            .filter(|(_, window)| window.share >= least)
+            .map(|(overlay, window)| overlay.weight() * window.share)
+            .sum()
+    };
+    let (whole, matched, certain) =
+        (overlays.iter().map(Overlay::weight).sum::<f32>(), weight_from(ECHOED), weight_from(FOUND));
+    let (mut quotes, mut lacking) = (Vec::new(), Vec::new());
+    for (overlay, window) in &placed {
+        // Where the rest of the entry is a rewording, so is a missing word or two. Where the rest is a copy, they are news.
+        let gap = overlay.gap(window);
+        let copied =
+            ((matched / (whole - gap.min(overlay.weight() * (1.0 - window.share))) - 0.85) / 0.15).clamp(0.0, 1.0);
+        let echoed = window.share >= ECHOED + copied * (FOUND - ECHOED);
+        if echoed {
+            let quote = |passage: &Passage| Quote {
+                path: source.path(passage.file),
+                line: passage.line,
+                text: passage.text.clone(),
+            };
+            quotes.extend(overlay.telling(window).into_iter().map(quote));
+        }
+        let has_literals = || overlay.claim.literals.iter().all(|literal| has_literal(note, literal, passages));
+        let borne_out = echoed && gap < GAP * (1.0 - copied / 2.0) && overlay.has_values(window) && has_literals();
+        if !borne_out || overlay.contradicts(note, window) {
+            lacking.push(overlay.claim);
+        }
+    }
+    let share = matched / whole;
+    let enough = if lacking.is_empty() { share >= COVERED } else { certain >= PARTLY * whole };
+    if matched < LEAST_WORDS || !enough {
+        return None;
+    }
+    quotes.sort();
+    quotes.dedup();
+    let missing = lacking.iter().map(|claim| {
+        note.written(&claim.span).trim_end_matches([',', '，', '(', '（', '→', ';', '；']).trim().to_owned()
+    });
+    Some(Coverage {
+        skill: source.skill.name.clone(),
+        keyword: None,
+        quotes,
+        missing: missing.collect(),
+        remainder: remainder(note, &lacking),
+        share,
+    })
+}
+
+/// The sentences that hold `lacking`, under the entry's opening label if it has one.
+fn remainder(note: &Note, lacking: &[&Claim]) -> String {
+    let mut sentences: Vec<&Range<usize>> = lacking.iter().map(|claim| &claim.sentence).collect();
+    sentences.dedup();
+    let first = note.claims.first().filter(|first| sentences.first().is_some_and(|kept| **kept != first.sentence));
+    let label = first.and_then(|first| note.written(&first.span).split_inclusive([':', '：']).next());
+    let label = label.filter(|label| {
+        label.trim_end_matches([':', '：']).ends_with(char::is_alphabetic)
+            && label.ends_with([':', '：'])
+            && label.len() <= 40
+    });
+    let mut text = String::new();
+    for part in label.into_iter().chain(sentences.into_iter().map(|span| note.written(span))) {
+        if text.ends_with(|c: char| c.is_ascii()) {
+            text.push(' ');
+        }
+        text.push_str(part);
+    }
+    text.trim_end_matches([';', '；']).to_owned()
+}
+
+/// The skill that has most of `note`: all of it, if any has.
+pub fn coverage(note: &Note, sources: &[Source], index: &Index) -> Option<Coverage> {
+    let mut best: Option<Coverage> = None;
+    for candidate in index.candidates(note) {
+        let source = sources.get(candidate.skill)?;
+        match compare(note, source, &excerpt(source, &candidate), index) {
+            Some(found) if found.missing.is_empty() => return Some(found),
+            Some(found) if best.as_ref().is_none_or(|best| found.share > best.share) => best = Some(found),
+            _ => {}
+        }
+    }
+    best
+}

@@ -1,0 +1,248 @@
+//! Entries that another entry makes unnecessary.
+
+use rustc_hash::FxHashMap;
+
+use super::note::{Claim, Note};
+use super::signs::{Cues, asks_permission};
+use crate::text::clauses::{negates, sentences};
+use crate::text::contrast::{opposes, parallel, substitutes};
+use crate::text::literal::Kind;
+use crate::text::words::{Word, fold, mentions, stem, words};
+
+/// The share of an entry's words that a rewording keeps, counting rare ones for more.
+const REWORDED: f32 = 0.4;
+/// The share it takes when the two are not known to have one subject.
+const CONTAINED: f32 = 0.72;
+/// They have one subject if the shared words are this much of the fuller entry, and the other has few besides.
+const SUBJECT: f32 = 0.14;
+const OWN_WORDS: f32 = 6.0;
+/// Two rules that both say "ask first" have that in common however they word it.
+const SAME_RULE: f32 = 0.2;
+/// A claim of which the other entry has less than this is news.
+const ECHOED: f32 = 0.15;
+/// A word in more entries than this does not suggest a pair.
+const COMMON: usize = 40;
+
+/// An entry that says nothing which the entry numbered `of` does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Duplicate {
+    pub of: usize,
+    /// Whether `of` repeats it word for word, as whole clauses.
+    pub verbatim: bool,
+}
+
+/// Words with which one clause narrows its neighbours.
+const NARROWS: Cues = Cues(
+    "if|unless|except|only|when|whenever|until|but|or|otherwise|formerly|previously|如果|若|除|只|仅|但|或|否则|以前|曾|时",
+);
+const SETS_SCENE: Cues = Cues("in|on|at|for|with|during|before|after|while|as|to|not|在|对|当|给");
+
+/// Whether `long` holds `short` as whole clauses that mean the same there. "Never deploy on Friday"
+/// does not hold "deploy on Friday", and nor do "If it is urgent, …" and "Staging: …".
+pub fn repeats(long: &str, short: &str) -> bool {
+    /// Each clause without its closing mark, and the number of its sentence.
+    fn parts(text: &str) -> Vec<(usize, &str)> {
+        let sentences = sentences(text).into_iter().filter_map(|span| text.get(span)).enumerate();
+        let clauses = sentences
+            .flat_map(|(number, sentence)| sentence.split_inclusive([',', '，']).map(move |clause| (number, clause)));
+        clauses
+            .map(|(number, clause)| {
+                (number, clause.trim_end_matches(['.', ';', ',', '!', '。', '；', '，', '！']).trim())
+            })
+            .collect()
+    }
+    // Only a clause's first letter may differ in case: elsewhere it may be a path or a password.
+    let same = |a: &str, b: &str| a.eq_ignore_ascii_case(b) && a.chars().skip(1).eq(b.chars().skip(1));
+    let narrows = |clause: &str| {
+        let clause = fold(clause);
+        NARROWS.any(&clause)
+            || SETS_SCENE.opening(&clause).is_some()
+            || clause.starts_with(|c: char| c.is_ascii_digit())
+    };
+    let (long, short) = (parts(long), parts(short));
+    let label =
+        long.iter().position(|(_, clause)| clause.ends_with(':') || clause.contains(": ") || clause.contains('：'));
+    (0..=label.unwrap_or(long.len())).any(|start| {
+        let Some((before, rest)) = long.split_at_checked(start) else { return false };
+        let Some((run @ [(first, _), ..], after)) = rest.split_at_checked(short.len()) else { return false };
+        let last = run.last().map_or(first, |(last, _)| last);
+        run.iter().zip(&short).all(|(a, b)| same(a.1, b.1))
+            && !before.iter().any(|(sentence, clause)| sentence == first && (narrows(clause) || negates(&fold(clause))))
+            && !after.iter().any(|(sentence, clause)| sentence == last && narrows(clause))
+            && after.first().is_none_or(|(_, clause)| NARROWS.opening(&fold(clause)).is_none())
+    })
+}
+
+struct Entries<'a> {
+    notes: &'a [Note<'a>],
+    /// By term: the entries that have it, ascending.
+    holders: FxHashMap<u64, Vec<usize>>,
+}
+
+impl<'a> Entries<'a> {
+    fn new(notes: &'a [Note<'a>]) -> Self {
+        let mut holders: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
+        for (number, note) in notes.iter().enumerate() {
+            for term in note.claims.iter().flat_map(|claim| &claim.terms) {
+                let holders = holders.entry(term.key).or_default();
+                if holders.last() != Some(&number) {
+                    holders.push(number);
+                }
+            }
+        }
+        Self { notes, holders }
+    }
+
+    fn holders(&self, key: u64) -> &[usize] {
+        self.holders.get(&key).map_or(&[], Vec::as_slice)
+    }
+
+    /// The holders and the weight of each term of `claim`. A word that runs through the home weighs little.
+    fn weighed(&self, claim: &Claim) -> impl Iterator<Item = (&[usize], f32)> {
+        claim.terms.iter().map(|term| {
+            let holders = self.holders(term.key);
+            (holders, term.weight * (2.0 / holders.len().max(2) as f32).sqrt())
+        })
+    }
+
+    /// The weight of `claims` that entry `other` has, and their whole weight.
+    fn shared(&self, claims: &[Claim], other: usize) -> (f32, f32) {
+        let terms = claims.iter().flat_map(|claim| self.weighed(claim));
+        terms.fold((0.0, 0.0), |(shared, whole), (holders, weight)| {
+            (shared + if holders.binary_search(&other).is_ok() { weight } else { 0.0 }, whole + weight)
+        })
+    }
+
+    /// The few entries most like entry `number`, best first.
+    fn nearest(&self, number: usize, note: &Note) -> Vec<usize> {
+        let mut scores: FxHashMap<usize, f32> = FxHashMap::default();
+        for (holders, weight) in note.claims.iter().flat_map(|claim| self.weighed(claim)) {
+            for &other in holders.iter().filter(|&&other| other != number).take(COMMON) {
+                *scores.entry(other).or_default() += weight;
+            }
+        }
+        let mut ranked: Vec<(usize, f32)> = scores.into_iter().collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        ranked.into_iter().take(4).map(|(other, _)| other).collect()
+    }
+
+    /// Whether entry `number` says in other words everything that `note` says.
+    fn rewords(&self, number: usize, note: &Note) -> bool {
+        let Some(other) = self.notes.get(number) else { return false };
+        let (shared, whole) = self.shared(&note.claims, number);
+        let same_rule = asks_permission(note) && asks_permission(other);
+        let unheard = |claims: &[Claim], least: f32| {
+            let (shared, whole) = self.shared(claims, number);
+            whole >= least && shared < ECHOED * whole
+        };
+        let news = note.claims.chunk_by(|a, b| a.sentence == b.sentence).any(|sentence| unheard(sentence, 1.5))
+            || note.claims.chunks(1).any(|claim| unheard(claim, 3.0));
+        // A short entry finds many of its words in a long one by chance, and a long one with many words of its own has more to say.
+        let on_subject = shared >= SUBJECT * self.shared(&other.claims, number).1 && whole - shared <= OWN_WORDS;
+        let least = match (on_subject, same_rule) {
+            (true, true) => (SAME_RULE * whole).max(1.0),
+            (true, false) => (REWORDED * whole).max(1.8),
+            (false, _) => (CONTAINED * whole).max(2.5),
+        };
+        shared >= least && !news && has_values(other, note) && !contrasts(note, other)
+    }
+}
+
+/// Whether `other` has every number, path and name of `note`.
+fn has_values(other: &Note, note: &Note) -> bool {
+    let theirs = || other.claims.iter().flat_map(|claim| &claim.quantities);
+    note.claims.iter().all(|claim| {
+        claim.values().all(|value| theirs().any(|their| value.agrees(their)))
+            && claim.literals.iter().all(|literal| {
+                let text = note.at(&literal.span);
+                mentions(&other.lower, text)
+                    || (literal.kind == Kind::Name && stem(text) != text && other.lower.contains(stem(text)))
+            })
+    })
+}
+
+/// Whether `other` has the words of `claim`, and wherever it does, says yes for its no or no for its yes.
+fn reverses(other: &Note, claim: &Claim) -> bool {
+    let content = |claim: &Claim| claim.words.iter().filter(|word| word.meaningful).count();
+    let denials = other.claims.iter().filter_map(|theirs| {
+        let is_shared = |word: &&Word| word.meaningful && claim.words.iter().any(|own| own.key == word.key);
+        let shared: Vec<&Word> = theirs.words.iter().filter(is_shared).collect();
+        let end = shared.last()?.span.end;
+        // What follows an "and" is another statement, and so is its "never".
+        let scope = other.at(&(end..theirs.span.end)).find(" and ").map_or(theirs.span.end, |and| end + and);
+        let is_twin = 10 * shared.len() >= 7 * content(claim).max(content(theirs) * 7 / 10);
+        is_twin.then(|| negates(other.at(&(theirs.span.start..scope))) || (claim.negated && theirs.negated))
+    });
+    let denials: Vec<bool> = denials.collect();
+    !denials.is_empty() && !denials.contains(&claim.negated)
+}
+
+/// Whether the two share their wording and part over a value, or over yes and no.
+fn contrasts(note: &Note, other: &Note) -> bool {
+    let (ours, theirs) = (words(&note.lower), words(&other.lower));
+    // "Never without asking" and "ask first" are one rule.
+    let same_rule = asks_permission(note) && asks_permission(other);
+    (!same_rule && note.claims.iter().any(|claim| reverses(other, claim)))
+        || opposes(&ours, &theirs)
+        || (parallel(&ours, &theirs) && substitutes(&ours, &theirs, usize::MAX))
+}
+
+/// For each entry, the one it repeats. That one is never a duplicate itself, so a group has one keeper.
+/// Nor is it `hidden` from the agent.
+pub fn duplicates(notes: &[Note], hidden: impl Fn(usize) -> bool) -> Vec<Option<Duplicate>> {
+    let entries = Entries::new(notes);
+    // The fullest entry of a group is the one to keep, so it is settled first.
+    let mut order: Vec<(usize, &Note)> = notes.iter().enumerate().collect();
+    order.sort_by_cached_key(|(_, note)| {
+        let values: usize = note.claims.iter().map(|claim| claim.values().count() + claim.literals.len()).sum();
+        std::cmp::Reverse(note.text.len() + 12 * values)
+    });
+    let mut kept = vec![false; notes.len()];
+    let mut found = vec![None; notes.len()];
+    for (number, note) in order {
+        let mut keepers = entries.nearest(number, note);
+        keepers.retain(|&other| kept.get(other) == Some(&true));
+        let verbatim = keepers.iter().filter(|&&of| notes.get(of).is_some_and(|other| repeats(other.text, note.text)));
+        let verbatim = verbatim.min_by_key(|&&of| notes.get(of).map(|other| other.about_user != note.about_user));
+        let of = verbatim.or_else(|| keepers.iter().find(|&&of| entries.rewords(of, note)));
+        if let (Some(kept), Some(found)) = (kept.get_mut(number), found.get_mut(number)) {
+            *kept = of.is_none() && !hidden(number);
+            *found = of.map(|&of| Duplicate { of, verbatim: verbatim.is_some() });
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_clauses_are_repeated() {
+        for long in
+            ["Deploy on Friday.", "Uses vim; deploy on Friday. Tests run nightly", "Deploy on Friday, review on Monday"]
+        {
+            assert!(repeats(long, "deploy on Friday"), "{long}");
+        }
+        assert!(repeats("回复用中文，不要客套话。", "回复用中文"));
+    }
+
+    #[test]
+    fn a_clause_that_its_neighbours_change_is_not() {
+        let changed = [
+            "never deploy on Friday",
+            "Deploy on Friday evening",
+            "If it is urgent, deploy on Friday",
+            "On staging, deploy on Friday",
+            "Deploy on Friday, unless it is late",
+            "Deploy on Friday. But ask first.",
+            "Never:\ndeploy on Friday",
+            "Do not merge, deploy on Friday",
+            "Deploy on Friday?",
+        ];
+        for long in changed {
+            assert!(!repeats(long, "deploy on Friday"), "{long}");
+        }
+        assert!(!repeats("The limit is 2,200", "The limit is 2"));
+    }
+}

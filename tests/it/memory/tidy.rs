@@ -1,0 +1,200 @@
+use std::fs::File;
+use std::process::Stdio;
+
+use super::*;
+use crate::support::{assert_has, run};
+
+#[test]
+fn bare_it_shows_a_diff_and_writes_nothing() {
+    let home = shop(&[COVERED, PLAIN, HOSTS]);
+    let before = home.tree("");
+    let shown = home.ok("memory-tidy");
+    assert_has(&shown, &format!("-{COVERED}\n"));
+    assert_has(&shown, &format!("+- {HOSTS}\n"));
+    assert_has(&home.ok("memory-tidy --apply --rule memory-covered --dry-run"), "Dry run");
+    assert_eq!(home.tree(""), before);
+}
+
+#[test]
+fn apply_alone_loses_nothing_and_twice_changes_nothing() {
+    let home = shop(&[]);
+    let kept = ["Uses vim. Indents with tabs.", "Deploy on Friday", "Never deploy on Friday", STALE, "Lives in Leith"];
+    let [both, friday, never, stale, leith] = kept;
+    home.write(
+        "memories/MEMORY.md",
+        format!(
+            "\u{feff}§\n{both}\n\n§\nIndents with tabs\n§\n{friday}\n§\n{never}\n§\n{both}\n§\n{stale}\n§ {leith}\n"
+        ),
+    );
+    home.memory("USER.md", &["Uses vim."]);
+    assert_has(&home.ok("memory-tidy --apply"), "Waiting for your say-so");
+    assert_eq!(entries(&home, "MEMORY.md"), kept);
+    assert_eq!(entries(&home, "USER.md"), ["Uses vim."]);
+    let after = home.tree("");
+    assert_has(&home.ok("memory-tidy --apply"), "Nothing to change");
+    assert_eq!(home.tree(""), after);
+}
+
+#[test]
+fn every_hint_works_when_pasted_and_nothing_is_lost() {
+    let all = [COVERED, PARTLY, STALE, FULLER, REWORDED];
+    let home = shop(&all);
+    let original = home.read("memories/MEMORY.md");
+    home.ok("memory-backup");
+    for rule in ["memory-covered", "memory-partly-covered", "memory-stale", "memory-duplicate"] {
+        home.ok(&field(&home, rule, "hint"));
+    }
+    assert_eq!(entries(&home, "MEMORY.md"), ["The depot in Leith shuts early on match days.", FULLER]);
+    assert_eq!(open(&home), [""; 0]);
+    assert_eq!(home.findings("memory-backup"), [""; 0], "its own clean-up is no shrinkage");
+
+    let oldest = &home.list("memories/_backups")[0];
+    assert_eq!(home.read(&format!("memories/_backups/{oldest}/MEMORY.md")), original);
+    let log = home.read("upkeep/memory-removed.jsonl");
+    let logged: Vec<Value> =
+        log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["text"].clone()).collect();
+    assert_eq!(logged, [COVERED, PARTLY, STALE, REWORDED]);
+    assert_eq!(home.json("upkeep/relied-on.json")["skills"]["parcel-labels"], 2);
+}
+
+#[test]
+fn a_fingerprint_fails_once_its_grounds_have_changed() {
+    let changes: [(&str, Edit); 4] = [
+        ("memory-covered", |home| home.write(SKILL, home.read(SKILL).replace("203", "300"))),
+        ("memory-covered", |home| home.remove("skills/shop")),
+        ("memory-duplicate", |home| home.memory("USER.md", &[&FULLER.replace("inscribed", "numbered")])),
+        ("memory-stale", |home| home.memory("MEMORY.md", &[&STALE.replace("12", "13")])),
+    ];
+    for (rule, change) in changes {
+        let home = shop(&[COVERED, REWORDED, STALE]);
+        let hint = field(home.memory("USER.md", &[FULLER]), rule, "hint");
+        let before = change(&home).tree("memories");
+        assert_has(&home.fails(&hint), "no finding has the fingerprint");
+        assert_eq!(home.tree("memories"), before);
+    }
+}
+
+#[test]
+fn one_of_a_pair_always_stays() {
+    let fuller = "Deleted 12 orphaned cover images and freed the disk.";
+    let home = shop(&[STALE, fuller]);
+    assert_has(&home.fails("memory-tidy remove MEMORY.md#1 MEMORY.md#2"), "removing both");
+    assert_has(&home.ok("memory-tidy --apply --rule duplicate,stale"), "MEMORY.md#2 stays");
+    assert_eq!(entries(&home, "MEMORY.md"), [fuller]);
+}
+
+#[test]
+fn configuration_moves_under_headings_behind_one_pointer() {
+    let home = shop(&[PLAIN, HOSTS, FULLER]);
+    home.write("config/context.md", "My own notes\n");
+    home.ok("memory-tidy --apply --rule memory-config");
+    home.memory("USER.md", &["Lives in Leith", IDS]).ok("memory-tidy move USER.md#2");
+    let pointer = "For hosts, IDs and paths, read ~/.hermes/config/context.md";
+    assert_eq!(entries(&home, "MEMORY.md"), [PLAIN, pointer, FULLER]);
+    assert_eq!(entries(&home, "USER.md"), ["Lives in Leith"]);
+    assert_eq!(home.read("config/context.md"), format!("My own notes\n\n## Hosts\n\n- {HOSTS}\n\n## IDs\n\n- {IDS}\n"));
+    assert_eq!(open(&home), [""; 0]);
+}
+
+#[test]
+fn the_total_that_can_go_is_what_goes() {
+    let home = shop(&[COVERED, STALE, HOSTS, IDS, FULLER, REWORDED]);
+    home.write("config.yaml", "memory: {memory_char_limit: 420}");
+    let full = &finding(&home, "memory-full")["data"];
+    home.ok("memory-tidy --apply --rule covered,stale,config,duplicate");
+    let left = home.read("memories/MEMORY.md").chars().count() as u64;
+    assert_eq!(full["chars"].as_u64().unwrap() - full["frees"].as_u64().unwrap(), left);
+}
+
+#[test]
+fn any_entry_can_be_removed_merged_or_edited() {
+    let home = shop(&["Uses vim", PARTLY, PLAIN, "Likes tea"]);
+    home.memory("USER.md", &["Indents with tabs"]);
+    home.ok("memory-tidy merge USER.md#1 'Uses vim'");
+    home.ok("memory-tidy edit memory#1 --remainder");
+    home.ok("memory-tidy remove fortnightly --skill parcel-labels");
+    run(home.command("memory-tidy edit 'Likes tea'").env("EDITOR", "perl -pi -e s/tea/coffee/")).ok();
+    assert_eq!(entries(&home, "MEMORY.md"), ["The depot in Leith shuts early on match days.", "Likes coffee"]);
+    assert_eq!(entries(&home, "USER.md"), ["Indents with tabs\nUses vim"]);
+}
+
+#[test]
+fn mistakes_are_refused_with_the_reason() {
+    let home = shop(&[PLAIN, FULLER]);
+    home.write("config.yaml", "memory: {memory_char_limit: 300}");
+    let before = home.tree("memories");
+    let too_long = format!("edit MEMORY.md#1 --text {}", "x".repeat(250));
+    let refusals = [
+        ("remove MEMORY.md#3", "the file has 2 entries"),
+        ("remove marketplace", "is in MEMORY.md#1, MEMORY.md#2"),
+        ("remove MEMORY.md#1 --skill nothing", "no skill called"),
+        ("merge MEMORY.md#1 fortnightly", "both names"),
+        ("edit MEMORY.md#1 --text ' '", "empty"),
+        ("edit MEMORY.md#1 --text 'keys in ~/.ssh'", "would hide"),
+        ("edit MEMORY.md#1 --remainder", "no remainder"),
+        ("edit MEMORY.md#1", "no editor"),
+        (&too_long, "over its limit"),
+    ];
+    for (arguments, reason) in refusals {
+        assert_has(&home.fails(&format!("memory-tidy {arguments}")), reason);
+    }
+    assert_eq!(home.tree("memories"), before);
+}
+
+#[test]
+fn damage_stops_what_depends_on_it() {
+    for damaged in
+        ["memories/MEMORY.md", "config.yaml", "skills/.usage.json", "upkeep/memory-kept.json", "config/context.md"]
+    {
+        let home = shop(&[COVERED, HOSTS]);
+        let before = home.write(damaged, b"{caf\xe9 noir").tree("memories");
+        assert_has(&home.fails("memory-tidy --apply --rule covered,config"), damaged);
+        assert_eq!(home.tree("memories"), before);
+    }
+}
+
+#[test]
+fn it_writes_through_a_link_and_waits_for_the_lock() {
+    let home = shop(&[]);
+    home.remove("memories/MEMORY.md").write("dotfiles/memory", format!("{STALE}\n§\n{PLAIN}"));
+    home.link("memories/MEMORY.md", "../dotfiles/memory");
+    let lock = File::create(home.path("memories/MEMORY.md.lock")).unwrap();
+    lock.lock().unwrap();
+    assert_has(
+        &run(home.command("memory-tidy remove MEMORY.md#1").env("UPKEEP_LOCK_WAIT", "0")).stderr,
+        "still locked",
+    );
+    drop(lock);
+    home.ok("memory-tidy remove MEMORY.md#1");
+    assert_eq!(home.read("dotfiles/memory"), PLAIN);
+}
+
+#[test]
+fn a_number_keeps_its_entry_when_the_file_shifts_meanwhile() {
+    let home = shop(&[PLAIN, STALE, FULLER]);
+    let lock = File::create(home.path("memories/MEMORY.md.lock")).unwrap();
+    lock.lock().unwrap();
+    let tidy = home.command("memory-tidy remove MEMORY.md#2").stdout(Stdio::piped()).spawn().unwrap();
+    // It takes our own lock only after it has looked the entry up.
+    while !home.has("upkeep/lock") {
+        std::thread::yield_now();
+    }
+    home.memory("MEMORY.md", &[STALE, FULLER]);
+    drop(lock);
+    assert!(tidy.wait_with_output().unwrap().status.success());
+    assert_eq!(entries(&home, "MEMORY.md"), [FULLER]);
+}
+
+#[test]
+fn one_by_one_on_a_terminal() {
+    let home = shop(&[COVERED, STALE, HOSTS, PLAIN]);
+    assert_has(&home.fails("memory-tidy -i"), "needs a terminal");
+    home.python(
+        "import os, pty, subprocess
+ours, theirs = pty.openpty()
+os.write(ours, b'y\\nk\\nn\\n')
+subprocess.run(['memory-tidy', '-i'], stdin=theirs, check=True)",
+    );
+    assert_eq!(entries(&home, "MEMORY.md"), [STALE, HOSTS, PLAIN]);
+    assert_eq!(open(&home), ["memory-config MEMORY.md#2"]);
+}
