@@ -13,6 +13,7 @@ mod error;
 mod hermes;
 mod jobs;
 mod report;
+mod schedule;
 mod settings;
 mod store;
 mod sys;

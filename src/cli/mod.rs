@@ -1,6 +1,7 @@
 //! The programs: their arguments, and the two ways that they run. [`runner`] takes jobs from
 //! arguments to a delivered report; [`manual`] runs what a person asks for by name.
 
+mod dispatch;
 pub mod flags;
 pub mod manual;
 pub mod programs;

@@ -2,14 +2,14 @@
 //! arguments → settings → read → decide → apply → report → deliver → remember.
 
 use super::Exit;
+use super::dispatch::{Dispatch, Parcel, Way};
 use super::flags::{Clock, Common, Format, Reporting};
 use super::shift::{Mode, Shift};
-use crate::deliver::console;
-use crate::error::Result;
+use crate::deliver::{Route, console};
+use crate::error::{Error, Result};
 use crate::hermes::Home;
 use crate::hermes::locate::Location;
 use crate::jobs::Job;
-use crate::report::render::{CHAT_MESSAGE, Item, Page};
 use crate::report::{ROUND, Report, Severity};
 use crate::settings::Settings;
 
@@ -32,85 +32,74 @@ pub fn job(job: &'static Job, common: &Common, reporting: &Reporting, adjust: im
 
 impl Run<'_> {
     pub fn go(&self) -> Exit {
-        self.try_go().unwrap_or_else(|error| Exit::failure(self.tool, &error))
-    }
-
-    fn try_go(&self) -> Result<Exit> {
-        let clock = Clock::read()?;
-        let shifts: Vec<_> = self.common.locations()?.into_iter().map(|location| self.shift(location, clock)).collect();
-        let speakers = shifts.iter().filter(|shift| shift.report.speaks()).count();
-        let mut exit = shifts.iter().map(|shift| self.verdict(&shift.report)).max().unwrap_or(Exit::Done);
-        for shift in &shifts {
-            self.complain(&shift.report);
-            if let Err(error) = self.print(shift, CHAT_MESSAGE / speakers.max(1)) {
-                if error.kind() != std::io::ErrorKind::BrokenPipe {
-                    console::err(&Page::whole(&shift.report).styled());
-                }
-                return Ok(exit.max(Exit::printed(self.tool, Err(error))));
+        let dispatch = Dispatch { tool: self.tool, format: self.common.format, unfolded: self.reporting.shows_all() };
+        let parcels = match self.parcels() {
+            Ok(parcels) => parcels,
+            Err(error) if self.reporting.deliver == Some(Route::Hermes) => {
+                let location = Location::at(self.common.home.clone().unwrap_or_default());
+                let mut report = Report::new(self.tool, location, self.is_dry());
+                report.fail(self.tool, &error);
+                return Exit::printed(self.tool, dispatch.print_alone(&report));
             }
-            if let Err(error) = shift.remember() {
-                exit = Exit::failure(self.tool, &error.so("this report will be repeated"));
-            }
-        }
-        if speakers == 0 && self.common.format == Format::Text && console::is_watched() {
-            console::err(&match shifts.iter().map(|shift| shift.report.open).sum() {
+            Err(error) => return Exit::failure(self.tool, &error),
+        };
+        let exit = dispatch.deliver(&parcels);
+        let reports = || parcels.iter().map(|parcel| &parcel.shift.report);
+        if exit == Exit::Done
+            && !reports().any(Report::speaks)
+            && self.common.format == Format::Text
+            && console::is_watched()
+        {
+            console::err(&match reports().map(|report| report.open).sum() {
                 0_usize => "nothing to report\n".to_owned(),
                 open => format!("nothing new; {open} open, see --all\n"),
             });
         }
-        Ok(exit)
+        let is_open = |report: &Report| report.findings.iter().any(|finding| finding.severity != Severity::Info);
+        if self.reporting.check && reports().any(is_open) { exit.max(Exit::Open) } else { exit }
     }
 
-    fn shift(&self, location: Location, clock: Clock) -> Shift {
-        let mut home = Home::new(location.clone());
-        let settings = location.check().and_then(|()| Settings::read(&home, self.common.config.as_deref()));
-        let shows_all = self.reporting.shows_all();
-        let dry_run = self.common.dry_run || shows_all;
-        let mode =
-            Mode { clock, dry_run, shows_all, scheduled: self.reporting.scheduled, is_round: self.tool == ROUND };
+    fn is_dry(&self) -> bool {
+        self.common.dry_run || self.reporting.shows_all()
+    }
+
+    fn parcels(&self) -> Result<Vec<Parcel>> {
+        let clock = Clock::read()?;
+        Ok(self.common.locations()?.into_iter().map(|location| self.parcel(location, clock)).collect())
+    }
+
+    fn parcel(&self, location: Location, clock: Clock) -> Parcel {
+        let (mut home, file) = (Home::new(location.clone()), self.common.config.as_deref());
+        let found = location.check();
+        let settings = found.clone().and_then(|()| Settings::read(&home, file));
+        let delivery =
+            settings.as_ref().map(|it| it.delivery.clone()).ok().or_else(|| Settings::delivery_only(&home, file));
+        let route = self.reporting.deliver.or(delivery.as_ref().map(|it| it.route)).unwrap_or_default();
+
+        let (dry_run, by_hermes, is_round) = (self.is_dry(), route == Route::Hermes, self.tool == ROUND);
+        let (shows_all, scheduled) = (self.reporting.shows_all(), self.reporting.scheduled || by_hermes);
+        let mode = Mode { clock, dry_run, shows_all, scheduled, by_hermes, is_round };
         let mut shift = Shift::new(Report::new(self.tool, location, dry_run), mode);
+        if found.is_ok() && (settings.is_ok() || scheduled) {
+            shift.begin(&home);
+        }
         match settings {
             Ok(mut settings) => {
                 let jobs = (self.configure)(&mut settings);
                 shift.work(&mut home, &settings, &jobs);
             }
-            Err(error) => shift.fail(self.tool, &error),
+            Err(error) => shift.report.fail(self.tool, &error),
         }
-        shift
-    }
 
-    fn verdict(&self, report: &Report) -> Exit {
-        if report.failures().next().is_some() {
-            Exit::Failed
-        } else if self.reporting.check && report.findings.iter().any(|finding| finding.severity != Severity::Info) {
-            Exit::Open
-        } else {
-            Exit::Done
-        }
-    }
-
-    /// Failures go to stderr on every run: cron sends no mail for a silent exit code.
-    fn complain(&self, report: &Report) {
-        for failure in report.failures() {
-            let job = failure.data.get("job").and_then(|job| job.as_str()).unwrap_or(self.tool);
-            let mut whole = failure.clone();
-            whole.path = failure.path.as_ref().map(|path| report.location.root.join(path).display().to_string());
-            whole.subject = whole.path.clone().unwrap_or_else(|| report.location.root.display().to_string());
-            let Item { text, hint } = Item::of(&whole);
-            console::err(&format!("{job}: {text}\n{}", hint.map(|hint| format!("  → {hint}\n")).unwrap_or_default()));
-        }
-    }
-
-    fn print(&self, shift: &Shift, budget: usize) -> std::io::Result<()> {
-        if self.common.format == Format::Json {
-            return console::out_raw(format!("{}\n", shift.report.to_json()).as_bytes());
-        }
-        // Failures are on stderr already, and cron mails both streams together.
-        let report = shift.report.without_failures();
-        match (report.speaks(), self.reporting.shows_all()) {
-            (false, _) => Ok(()),
-            (true, true) => console::out(&Page::whole(&report).styled()),
-            (true, false) => console::out(&Page::folded(&report, budget, shift.saved.as_deref()).styled()),
-        }
+        let unknown = || Error::new("cannot send email: the settings cannot be read");
+        let way = match route {
+            // Whoever asks `--check` wants its exit code.
+            Route::Hermes if !self.reporting.check => Way::Hermes,
+            Route::Email if !dry_run => {
+                Way::Email(delivery.as_ref().ok_or_else(unknown).and_then(|it| it.email.account(&home)))
+            }
+            _ => Way::Stdout,
+        };
+        Parcel { shift, way, monitor: delivery.and_then(|it| it.ping_url).filter(|_| is_round && !dry_run) }
     }
 }

@@ -8,18 +8,17 @@ use serde_json::Value;
 use super::flags::Clock;
 use crate::change::{self, Audience, Writer};
 use crate::deliver::console::Progress;
-use crate::error::{Error, Result};
+use crate::deliver::hermes::{Courier, Handover};
+use crate::error::Result;
 use crate::hermes::Home;
-use crate::jobs::{Context, Job, Outcome};
+use crate::jobs::{self, Context, Job, Outcome};
 use crate::report::outbox::Outbox;
 use crate::report::render::Page;
-use crate::report::seen::{self, State, Told};
+use crate::report::seen::{self, State, Told, Unconfirmed};
 use crate::report::{Finding, Report};
+use crate::schedule::roster::{self, Roster};
 use crate::settings::Settings;
 use crate::text::slashed;
-
-/// How many scheduled runs' times are kept, to tell the usual gap between them.
-const RUNS_KEPT: usize = 6;
 
 #[derive(Clone, Copy)]
 pub struct Mode {
@@ -27,6 +26,8 @@ pub struct Mode {
     pub dry_run: bool,
     pub shows_all: bool,
     pub scheduled: bool,
+    /// Whether Hermes carries the report, and so may yet lose it.
+    pub by_hermes: bool,
     /// Whether each job's metrics go under its name.
     pub is_round: bool,
 }
@@ -40,6 +41,7 @@ pub struct Shift {
     /// is remembered, so that a second copy of the job finds nothing new.
     writer: Option<Writer>,
     pending: Vec<Pending>,
+    handover: Option<Handover>,
 }
 
 /// What one job will have told the reader.
@@ -52,27 +54,48 @@ struct Pending {
 
 impl Shift {
     pub fn new(report: Report, mode: Mode) -> Self {
-        Self { report, saved: None, mode, writer: None, pending: Vec::new() }
+        Self { report, saved: None, mode, writer: None, pending: Vec::new(), handover: None }
     }
 
-    pub fn fail(&mut self, job: &str, error: &Error) {
-        let finding = Finding::from_error(error, &self.report.location.root, job);
-        self.report.findings.push(Finding { failure: true, ..finding }.data("job", job));
+    /// Takes the home's lock. A scheduled run also signs in, even if its settings are wrong.
+    pub fn begin(&mut self, home: &Home) {
+        if self.mode.dry_run {
+            return;
+        }
+        let _progress = Progress::start("waiting for another run");
+        match Writer::open(&home.root, self.mode.clock.patience) {
+            Ok(writer) => self.writer = Some(writer),
+            Err(error) => self.report.fail(self.report.tool, &error.so("nothing was changed or remembered")),
+        }
+        if let Err(error) = self.sign_in(home) {
+            self.report.fail(self.report.tool, &error);
+        }
+    }
+
+    fn sign_in(&mut self, home: &Home) -> Result<()> {
+        let Some(writer) = self.writer.as_ref().filter(|_| self.mode.scheduled) else { return Ok(()) };
+        let courier = Courier::of(home);
+        self.handover = self.mode.by_hermes.then(|| courier.hand_over(self.report.tool));
+        // For every job, run now or not: this run's result will replace the last in Hermes's record.
+        for job in jobs::ALL {
+            let mut state = State::load(&home.root, job.name, true);
+            if state.settle(|handover| courier.arrived(handover)) {
+                writer.store(&seen::path(job.name, true), &state)?;
+            }
+        }
+        let mut roster = Roster::load(&home.root);
+        roster.sign_in(self.report.tool, self.mode.clock.now);
+        writer.store(roster::FILE.as_ref(), &roster)
     }
 
     pub fn work(&mut self, home: &mut Home, settings: &Settings, jobs: &[&'static Job]) {
-        if !self.mode.dry_run {
-            let _progress = Progress::start("waiting for another run");
-            match Writer::open(&home.root, self.mode.clock.patience) {
-                Ok(writer) => self.writer = Some(writer),
-                Err(error) => self.fail(self.report.tool, &error.so("nothing was changed or remembered")),
-            }
-        }
         // Jobs that only read are still worth running on a home that cannot be written.
         let can_write = self.writer.is_some() || self.mode.dry_run;
         for &job in jobs.iter().filter(|job| can_write || !job.writes) {
             let _progress = Progress::start(job.name);
-            let state = State::load(&home.root, job.name, self.mode.scheduled);
+            let mut state = State::load(&home.root, job.name, self.mode.scheduled);
+            // A dry run has not signed in.
+            state.settle(|handover| Courier::of(home).arrived(handover));
             let outcome = self.decide_and_apply(home, settings, job, &state.told.memo);
             self.sift(job, settings, outcome, state);
         }
@@ -114,13 +137,13 @@ impl Shift {
         let root = self.report.location.root.clone();
         let failed = outcome.is_err();
         let mut outcome = outcome.unwrap_or_else(|error| Outcome { failures: vec![error], ..Outcome::default() });
-        outcome.failures.iter().for_each(|error| self.fail(job.name, error));
+        outcome.failures.iter().for_each(|error| self.report.fail(job.name, error));
 
         let waiting = Outbox::load(&root)
             .notices
             .into_iter()
             .filter(|notice| notice.job.as_ref().is_none_or(|name| name == job.name));
-        let notices: Vec<_> = waiting.map(|notice| notice.finding).collect();
+        let notices: Vec<_> = state.owed.iter().cloned().chain(waiting.map(|notice| notice.finding)).collect();
         let unreadable = outcome.unreadable.iter().map(|error| Finding::from_error(error, &root, job.name));
         let mut findings: Vec<_> = notices.iter().cloned().chain(unreadable).chain(outcome.findings).collect();
         let mut keys = HashSet::new();
@@ -155,15 +178,17 @@ impl Shift {
     /// To be called once the report has been delivered.
     pub fn remember(&self) -> Result<()> {
         let Some(writer) = &self.writer else { return Ok(()) };
-        let Mode { clock, scheduled, .. } = self.mode;
-        for Pending { job, state, told, .. } in &self.pending {
-            if scheduled || *told != state.told {
-                let mut runs = state.runs.clone();
-                runs.retain(|run| *run < clock.now);
-                runs.extend(scheduled.then_some(clock.now));
-                runs.drain(..runs.len().saturating_sub(RUNS_KEPT));
-                writer
-                    .store(&seen::path(job.name, scheduled), &State { told: told.clone(), unconfirmed: None, runs })?;
+        let scheduled = self.mode.scheduled;
+        for Pending { job, state, told, notices } in &self.pending {
+            if *told != state.told || !notices.is_empty() {
+                let handover = self.handover.clone().filter(|_| self.report.speaks());
+                let unconfirmed = handover.map(|handover| Unconfirmed {
+                    handover,
+                    before: state.told.clone(),
+                    notices: notices.clone(),
+                });
+                let state = State { told: told.clone(), unconfirmed, owed: Vec::new() };
+                writer.store(&seen::path(job.name, scheduled), &state)?;
             }
         }
         let delivered: HashSet<_> =

@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 
 pub use self::finding::Finding;
 pub use self::rule::{CHANGE_RECOVERED, COMMON_RULES, FILE_UNREADABLE, Rule, Severity};
+use crate::error::Error;
 use crate::hermes::locate::Location;
 use crate::text::secrets;
 
@@ -63,6 +64,12 @@ impl Report {
         self.findings.sort_by_cached_key(|finding| {
             (finding.severity, crate::jobs::rules().position(|rule| rule.id == finding.rule.id))
         });
+    }
+
+    /// Records that `job` could not do its work.
+    pub fn fail(&mut self, job: &str, error: &Error) {
+        let finding = Finding::from_error(error, &self.location.root, job);
+        self.findings.push(Finding { failure: true, ..finding }.data("job", job));
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &Finding> {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Finding;
+use crate::deliver::hermes::Handover;
 use crate::store;
-use crate::time::Time;
 
 /// Relative to the home. Scheduled runs have a state of their own, so that a run by hand never
 /// uses up their report.
@@ -36,8 +36,7 @@ pub struct Told {
 /// A report handed to Hermes, which may yet fail to deliver it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Unconfirmed {
-    /// The program that Hermes ran.
-    pub tool: String,
+    pub handover: Handover,
     /// What to go back to if it did not arrive.
     pub before: Told,
     pub notices: Vec<Finding>,
@@ -47,14 +46,24 @@ pub struct Unconfirmed {
 pub struct State {
     pub told: Told,
     pub unconfirmed: Option<Unconfirmed>,
-    /// The times of the last few scheduled runs, oldest first.
-    pub runs: Vec<Time>,
+    /// What the job did and reported, in a report that did not arrive.
+    #[serde(default)]
+    pub owed: Vec<Finding>,
 }
 
 impl State {
     /// Lost or damaged state means reporting again, never silence.
     pub fn load(root: &Path, job: &str, scheduled: bool) -> Self {
         store::load(&root.join(path(job, scheduled))).ok().flatten().unwrap_or_default()
+    }
+
+    /// Takes back the last report if it did not arrive. Tells whether there was one to ask about.
+    pub fn settle(&mut self, arrived: impl FnOnce(&Handover) -> bool) -> bool {
+        let Some(Unconfirmed { handover, before, notices }) = self.unconfirmed.take() else { return false };
+        if !arrived(&handover) {
+            (self.told, self.owed) = (before, notices);
+        }
+        true
     }
 }
 

@@ -82,6 +82,13 @@ impl Settings {
         Self::from_section(Section::top(&path, yaml::read_mapping(&path)?), home)
     }
 
+    /// The delivery settings alone, so that a slip elsewhere in the file can still be reported.
+    pub fn delivery_only(home: &Home, file: Option<&Path>) -> Option<Delivery> {
+        let path = file.map_or_else(|| home.path(FILE), Path::to_owned);
+        let fields = yaml::read_mapping(&path).ok().filter(|_| file.is_none() || path.exists())?;
+        Delivery::read(&mut Section::top(&path, fields)).ok()
+    }
+
     fn from_section(mut top: Section<'_>, home: &Home) -> Result<Self> {
         let hermes = home.config_or_empty();
         let settings = Self {

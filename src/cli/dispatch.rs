@@ -1,0 +1,158 @@
+//! The end of a run: each home's report goes its way, is remembered only if it got there, and the
+//! monitor is told.
+
+use std::io;
+
+use super::Exit;
+use super::flags::Format;
+use super::shift::Shift;
+use crate::deliver::account::Account;
+use crate::deliver::console::{self, Progress};
+use crate::deliver::letter::Letter;
+use crate::deliver::{email, ping};
+use crate::error::{Error, Result};
+use crate::report::Report;
+use crate::report::render::{CHAT_MESSAGE, Item, Page};
+
+/// One home's work, ready to go.
+pub struct Parcel {
+    pub shift: Shift,
+    pub way: Way,
+    pub monitor: Option<ping::Url>,
+}
+
+pub enum Way {
+    Stdout,
+    /// Hermes drops stderr after exit 0, and most of stdout after any other.
+    Hermes,
+    Email(Result<Account>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Delivered,
+    /// The reader closed the pipe.
+    Unwanted,
+    Failed,
+}
+
+pub struct Dispatch {
+    pub tool: &'static str,
+    pub format: Format,
+    pub unfolded: bool,
+}
+
+impl Dispatch {
+    pub fn deliver(&self, parcels: &[Parcel]) -> Exit {
+        let speakers = parcels.iter().filter(|parcel| parcel.shift.report.speaks()).count();
+        let mut letters: Vec<(&Account, Fate)> = Vec::new();
+        let mut monitors: Vec<(&ping::Url, bool)> = Vec::new();
+        let mut exit = Exit::Done;
+        for parcel in parcels {
+            let printed = self.print(parcel, CHAT_MESSAGE / speakers.max(1));
+            let fate = match &parcel.way {
+                Way::Stdout | Way::Hermes => printed,
+                // Also on a quiet day, so that the settings are mended before they are needed.
+                Way::Email(Err(error)) => self.undelivered(error.clone(), &[&parcel.shift.report]),
+                Way::Email(Ok(account)) => {
+                    let earlier = letters.iter().find(|(other, _)| *other == account).map(|(_, fate)| *fate);
+                    let fate = earlier.unwrap_or_else(|| self.mail(account, parcels));
+                    letters.push((account, fate));
+                    fate
+                }
+            };
+            let forgotten = fate == Fate::Delivered && !self.remember(parcel);
+            let troubled = forgotten || parcel.shift.report.failures().next().is_some();
+            if [printed, fate].contains(&Fate::Failed) || (troubled && !matches!(parcel.way, Way::Hermes)) {
+                exit = Exit::Failed;
+            }
+            let failed = troubled || fate != Fate::Delivered;
+            match monitors.iter_mut().find(|(url, _)| Some(*url) == parcel.monitor.as_ref()) {
+                Some((_, any_failed)) => *any_failed |= failed,
+                None => monitors.extend(parcel.monitor.as_ref().map(|url| (url, failed))),
+            }
+        }
+        for (url, failed) in monitors {
+            url.ping(failed).unwrap_or_else(|error| console::error(self.tool, &error));
+        }
+        exit
+    }
+
+    /// A report that belongs to no home's work, failures included.
+    pub fn print_alone(&self, report: &Report) -> io::Result<()> {
+        self.write(report, CHAT_MESSAGE, None)
+    }
+
+    fn print(&self, Parcel { shift, way, .. }: &Parcel, budget: usize) -> Fate {
+        let (report, saved) = (&shift.report, shift.saved.as_deref());
+        if !matches!(way, Way::Hermes) {
+            self.complain(report);
+        }
+        let written = match (way, self.format) {
+            (Way::Hermes, _) | (_, Format::Json) => self.write(report, budget, saved),
+            // Failures are on stderr already, and cron mails both streams together.
+            (Way::Stdout, _) => self.write(&report.without_failures(), budget, saved),
+            (Way::Email(_), _) => Ok(()),
+        };
+        match written {
+            Ok(()) => Fate::Delivered,
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Fate::Unwanted,
+            Err(error) => self.undelivered(Error::new(format!("cannot print: {error}")), &[report]),
+        }
+    }
+
+    fn write(&self, report: &Report, budget: usize, saved: Option<&str>) -> io::Result<()> {
+        match self.format {
+            Format::Json => console::out_raw(format!("{}\n", report.to_json()).as_bytes()),
+            Format::Text if !report.speaks() => Ok(()),
+            Format::Text if self.unfolded => console::out(&Page::whole(report).styled()),
+            Format::Text => console::out(&Page::folded(report, budget, saved).styled()),
+        }
+    }
+
+    /// Sends one message for all the homes that use this account.
+    fn mail(&self, account: &Account, parcels: &[Parcel]) -> Fate {
+        let sharing = parcels.iter().filter(|parcel| matches!(&parcel.way, Way::Email(Ok(other)) if other == account));
+        let reports: Vec<_> = sharing.map(|parcel| &parcel.shift.report).filter(|report| report.speaks()).collect();
+        if reports.is_empty() {
+            return Fate::Delivered;
+        }
+        let progress = Progress::start("sending email");
+        let sent = email::send(account, &Letter::of(self.tool, &reports));
+        drop(progress);
+        sent.map_or_else(|error| self.undelivered(error, &reports), |()| Fate::Delivered)
+    }
+
+    fn undelivered(&self, error: Error, reports: &[&Report]) -> Fate {
+        let reports: Vec<_> = reports.iter().map(|it| it.without_failures()).filter(Report::speaks).collect();
+        console::error(
+            self.tool,
+            &if reports.is_empty() { error } else { error.so("the next run will report this again") },
+        );
+        reports.iter().for_each(|report| console::err(&format!("\n{}", Page::whole(report).styled())));
+        Fate::Failed
+    }
+
+    fn remember(&self, Parcel { shift, way, .. }: &Parcel) -> bool {
+        let Err(error) = shift.remember() else { return true };
+        let error = error.so("this report will be repeated");
+        let mut postscript = Report::new(self.tool, shift.report.location.clone(), false);
+        postscript.fail(self.tool, &error);
+        if !matches!((way, self.format), (Way::Hermes, Format::Text)) || self.print_alone(&postscript).is_err() {
+            console::error(self.tool, &error);
+        }
+        false
+    }
+
+    /// Failures go to stderr on every run: cron sends no mail for a silent exit code.
+    fn complain(&self, report: &Report) {
+        for failure in report.failures() {
+            let job = failure.data.get("job").and_then(|job| job.as_str()).unwrap_or(self.tool);
+            let mut whole = failure.clone();
+            whole.path = failure.path.as_ref().map(|path| report.location.root.join(path).display().to_string());
+            whole.subject = whole.path.clone().unwrap_or_else(|| report.location.root.display().to_string());
+            let Item { text, hint } = Item::of(&whole);
+            console::err(&format!("{job}: {text}\n{}", hint.map(|hint| format!("  → {hint}\n")).unwrap_or_default()));
+        }
+    }
+}

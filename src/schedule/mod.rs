@@ -1,0 +1,4 @@
+//! Running our jobs on a schedule.
+
+pub mod roster;
+pub mod wrapper;
