@@ -33,7 +33,7 @@ pub use self::journal::is_interrupted;
 pub use self::lock::Lock;
 use self::lock::Locks;
 pub use self::plan::{Expect, Plan};
-pub use self::stage::{BACKUP_BENCH, Fill, OWN_BENCH, SKILLS_BENCH, Stage};
+pub use self::stage::{BACKUP_BENCH, BLOB_BENCH, OWN_BENCH, SKILLS_BENCH, Stage};
 pub use self::step::Step;
 pub use self::verify::{Measured, predict};
 use crate::error::{Error, Result};

@@ -55,17 +55,25 @@ pub fn swap_ledger(disk: &Disk, source: &Path, length: u64, was: &str, aside: &P
     Ok(true)
 }
 
-pub fn move_blobs(disk: &Disk, from: &Path, to: &Path, names: &[String], late_from: Option<u64>) -> Result<()> {
-    let (from, to) = (disk.root().join(from), disk.root().join(to));
-    let mut named_late = HashSet::new();
-    if let Some(offset) = late_from {
-        for line in Lines::open(&disk.root().join(ledger::FILE), offset)? {
-            named_late.extend(ledger::hashes_in(&line?.bytes).map(hex::encode));
-        }
+/// Takes blobs back from one folder, and sets others aside in another.
+pub fn settle_blobs(disk: &Disk, back: (&Path, &[String]), away: (&Path, &[String]), late_from: u64) -> Result<()> {
+    let (root, mut named_late) = (disk.root(), HashSet::new());
+    for line in Lines::open(&root.join(ledger::FILE), late_from)? {
+        named_late.extend(ledger::hashes_in(&line?.bytes).map(hex::encode));
     }
-    disk.make_folder(&to, PRIVATE_FOLDER)?;
-    for name in names.iter().filter(|name| !named_late.contains(*name)) {
+    let blobs = root.join(ledger::BLOBS);
+    move_each(disk, &root.join(back.0), &blobs, back.1.iter().chain(&named_late))?;
+    move_each(disk, &blobs, &root.join(away.0), away.1.iter().filter(|name| !named_late.contains(*name)))
+}
+
+fn move_each<'a>(disk: &Disk, from: &Path, to: &Path, names: impl Iterator<Item = &'a String>) -> Result<()> {
+    let mut names = names.peekable();
+    if names.peek().is_none() {
+        return Ok(());
+    }
+    disk.make_folder(to, PRIVATE_FOLDER)?;
+    for name in names {
         if_present(fs::rename(from.join(name), to.join(name))).cannot("move", &from.join(name))?;
     }
-    disk.sync([to.as_path(), from.as_path()])
+    disk.sync([to, from])
 }

@@ -22,7 +22,7 @@ use crate::{store, sys};
 pub const SKILLS_BENCH: &str = "skills/.hub/upkeep-bench";
 pub const BACKUP_BENCH: &str = "memories/_backups/.upkeep-bench";
 pub const OWN_BENCH: &str = "upkeep/bench";
-const BLOB_BENCH: &str = ".curator_backups/.upkeep-bench";
+pub const BLOB_BENCH: &str = ".curator_backups/.upkeep-bench";
 pub const BENCHES: [&str; 4] = [SKILLS_BENCH, BACKUP_BENCH, OWN_BENCH, BLOB_BENCH];
 
 /// Writes a file's content.

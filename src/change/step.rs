@@ -14,7 +14,7 @@ use super::disk::{self, Disk, PRIVATE_FILE, SHARED_FILE};
 use super::plan::Expect;
 use super::{append, prune};
 use crate::error::{IoContext, Result, if_present};
-use crate::hermes::{curator_state, library, read, usage, value};
+use crate::hermes::{curator_state, ledger, library, read, usage, value};
 use crate::sys;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -60,10 +60,6 @@ pub enum Step {
         path: PathBuf,
         below: PathBuf,
     },
-    /// Deletes for good what an earlier run set aside.
-    Expire {
-        path: PathBuf,
-    },
     /// Replaces the first `length` bytes of the ledger, whose hash is `was`, with the file `source`.
     /// The old ledger stays as `aside`.
     SwapLedger {
@@ -72,12 +68,14 @@ pub enum Step {
         was: String,
         aside: PathBuf,
     },
-    /// Moves blobs between two folders, except those that the ledger names after byte `late_from`.
-    MoveBlobs {
-        from: PathBuf,
-        to: PathBuf,
-        names: Vec<String>,
-        late_from: Option<u64>,
+    /// Brings `take_back` from `expiring` into the blobs, and moves `unnamed` to `aside`. A blob that
+    /// the ledger names after byte `late_from` is brought back, or left, whatever the lists say.
+    SettleBlobs {
+        expiring: PathBuf,
+        take_back: Vec<String>,
+        aside: PathBuf,
+        unnamed: Vec<String>,
+        late_from: u64,
     },
 }
 
@@ -154,12 +152,11 @@ impl Step {
             | Self::Append { path, .. }
             | Self::Fields { path, .. }
             | Self::Touch { path }
-            | Self::Sweep { path, .. }
-            | Self::Expire { path }
-            | Self::MoveBlobs { to: path, .. } => path,
+            | Self::Sweep { path, .. } => path,
+            Self::SettleBlobs { .. } => Path::new(ledger::BLOBS),
             Self::Usage { .. } => Path::new(usage::FILE),
             Self::Suppress { .. } => Path::new(curator_state::SUPPRESSED),
-            Self::SwapLedger { .. } => Path::new(crate::hermes::ledger::FILE),
+            Self::SwapLedger { .. } => Path::new(ledger::FILE),
         }
     }
 
@@ -181,9 +178,7 @@ impl Step {
                     Source::File(from) => io::copy(&mut File::open(root.join(from))?, out).map(drop),
                 })?;
             }
-            Self::Remove { .. } | Self::Expire { .. } => {
-                disk.remove(path).and_then(|()| disk.sync([disk::parent(path)]))?
-            }
+            Self::Remove { .. } => disk.remove(path).and_then(|()| disk.sync([disk::parent(path)]))?,
             Self::Append { lines, .. } => append::lines(disk, path, lines, again)?,
             Self::Usage { edits } => {
                 let mut records = read::json_object(path)?;
@@ -204,7 +199,9 @@ impl Step {
             Self::SwapLedger { source, length, was, aside } => {
                 return prune::swap_ledger(disk, source, *length, was, aside);
             }
-            Self::MoveBlobs { from, to, names, late_from } => prune::move_blobs(disk, from, to, names, *late_from)?,
+            Self::SettleBlobs { expiring, take_back, aside, unnamed, late_from } => {
+                prune::settle_blobs(disk, (expiring, take_back), (aside, unnamed), *late_from)?
+            }
         }
         Ok(true)
     }
@@ -225,11 +222,7 @@ impl Step {
             Self::Suppress { names } => {
                 curator_state::suppressed(root).map(|now| names.iter().all(|(name, on)| now.contains(name) == *on))?
             }
-            Self::SwapLedger { .. }
-            | Self::MoveBlobs { .. }
-            | Self::Touch { .. }
-            | Self::Sweep { .. }
-            | Self::Expire { .. } => true,
+            Self::SwapLedger { .. } | Self::SettleBlobs { .. } | Self::Touch { .. } | Self::Sweep { .. } => true,
         })
     }
 }

@@ -12,6 +12,7 @@ use super::stage::BENCHES;
 use super::step::{Source, Step};
 use crate::error::{Error, Result};
 use crate::hermes::index::{Index, View};
+use crate::hermes::ledger::BLOBS_SET_ASIDE;
 use crate::hermes::library::{self, CATEGORY_FILE, Category, Library, SKILL_FILE, SUPPORT, Skill};
 use crate::hermes::{Home, read};
 use crate::text::thousands;
@@ -156,7 +157,9 @@ impl Promise {
 }
 
 fn has_arrived(step: &Move, plan: &Plan, root: &Path) -> Result<bool> {
-    let refilled = || plan.moves.iter().any(|other| step.from.starts_with(&other.to));
+    // The folder of blobs that are set aside is emptied and filled again in one change.
+    let refilled =
+        || step.from == Path::new(BLOBS_SET_ASIDE) || plan.moves.iter().any(|other| step.from.starts_with(&other.to));
     if read::exists(&root.join(&step.from))? && !refilled() {
         return Ok(false);
     }

@@ -1,3 +1,8 @@
-//! What `curator-run` and `curator-ctl` share: who may be archived, and how it is planned.
+//! What `curator-run` and `curator-ctl` share: who may be archived, and how that is planned.
 
+pub mod archiving;
+pub mod holds;
+pub mod pass;
+pub mod register;
 pub mod relied;
+pub mod snapshots;

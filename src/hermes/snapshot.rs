@@ -15,13 +15,13 @@ use super::read;
 use super::tree::{self, Node, Tree};
 use crate::error::{Error, IoContext, Result, if_present};
 use crate::sys;
-use crate::time::Time;
 
 pub const FOLDER: &str = "skills/.curator_backups";
 pub const TARBALL: &str = "skills.tar.gz";
 pub const MANIFEST: &str = "manifest.json";
 pub const CRON_JOBS: &str = "cron-jobs.json";
 
+pub const ID_LAYOUT: &str = "%Y-%m-%dT%H-%M-%SZ";
 /// Ends the name of a snapshot that Hermes would restore wrongly, so that it does not list it.
 pub const OURS_ONLY: &str = "-upkeep";
 /// Ends the name of a snapshot that holds the only copy of a skill. Nobody rotates it out.
@@ -50,10 +50,6 @@ impl Snapshot {
     pub fn stem(&self) -> &str {
         self.id.trim_end_matches(OURS_ONLY).trim_end_matches(KEPT)
     }
-}
-
-pub fn stem_for(time: Time) -> String {
-    time.format("%Y-%m-%dT%H-%M-%SZ").to_string()
 }
 
 /// Oldest first.

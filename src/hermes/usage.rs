@@ -52,6 +52,8 @@ pub struct Activity {
     pub uses: u64,
     pub last_active: Option<Time>,
     pub created: Option<Time>,
+    /// The clock as Hermes's curator reads it, from that one record.
+    pub own_clock: Option<Time>,
     /// A field that should hold a time and holds something else.
     pub bad_time: Option<&'static str>,
 }
@@ -59,7 +61,7 @@ pub struct Activity {
 impl Activity {
     /// The time from which the skill counts as idle.
     pub fn clock(&self) -> Option<Time> {
-        self.last_active.or(self.created)
+        self.last_active.or(self.created).max(self.own_clock)
     }
 
     pub fn idle_days(&self, now: Time) -> Option<u64> {
@@ -111,6 +113,14 @@ impl Usage {
     pub fn activity_under(&self, keys: &[&str]) -> Activity {
         let mut all =
             Activity { state: keys.first().map(|name| self.state(name)).unwrap_or_default(), ..Activity::default() };
+        if let Some(record) = keys.first().and_then(|name| self.record(name)) {
+            let read = |field: &str| time::parse(record[field].as_str()?);
+            all.own_clock = ["last_used_at", "last_viewed_at", "last_patched_at"]
+                .into_iter()
+                .filter_map(read)
+                .max()
+                .or(read("created_at"));
+        }
         for record in keys.iter().filter_map(|key| self.record(key)) {
             all.pinned |= value::truthy(&record["pinned"]);
             all.locked |= value::truthy(&record["locked"]);

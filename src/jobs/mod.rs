@@ -13,6 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::change::Plan;
+use crate::cli::manual::Scene;
 use crate::error::{Error, Result};
 use crate::hermes::Home;
 use crate::report::{COMMON_RULES, Finding, Rule};
@@ -96,7 +97,11 @@ pub struct Context<'a> {
     pub memo: &'a Value,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub fn scene(&self) -> Scene<'a> {
+        Scene { home: self.home, settings: self.settings, now: self.now }
+    }
+
     pub fn recall<T: DeserializeOwned + Default>(&self) -> T {
         T::deserialize(self.memo).unwrap_or_default()
     }

@@ -1,1 +1,301 @@
-//! Not written yet.
+//! `curator-run`: the same decisions as Hermes, and every case in which it keeps more.
+
+use serde_json::{Value, json};
+
+use crate::support::{Home, assert_has, run};
+
+fn random_home(seed: u64) -> Home {
+    let (home, mut random) = (Home::live(), fastrand::Rng::with_seed(seed));
+    let (stale, archive) = random.choice([(30, 90), (14, 30), (60, 20)]).unwrap();
+    let config = format!(
+        "curator: {{stale_after_days: '{stale}', archive_after_days: {archive}, prune_builtins: {}}}",
+        random.bool()
+    );
+    let (mut bundled, mut hub, mut named) = (String::from("plan:0\n"), json!({}), Vec::new());
+    home.write("config.yaml", config).idle_skill("core/plan", 400);
+    for number in 0..36 {
+        let (name, key) = (format!("s{number}"), format!("{}s{number}", random.choice(["", "a/", "b/c/"]).unwrap()));
+        home.skill(&key);
+        match random.usize(..9) {
+            0..=2 => bundled += &format!("{name}:0\n"),
+            3 => hub[format!("hub-{name}")] = json!({"install_path": key}),
+            4 => named.push(name.clone()),
+            _ => {}
+        }
+        let mut time = || {
+            random
+                .choice([0, 0, 1, 13, 15, 21, 29, 31, 61, 89, 91, 400])
+                .filter(|&days| days > 0)
+                .map(|days| home.ago(days))
+        };
+        let mut record = json!({"created_at": time(), "last_used_at": time(), "last_viewed_at": time().filter(|_| number % 3 == 0), "fork_field": [1.5, "é"]});
+        record["created_by"] = random.choice([json!("agent"), json!("agent"), json!(null)]).unwrap();
+        record["state"] = random.choice(["active", "active", "stale", "archived"]).unwrap().into();
+        record["use_count"] = random.usize(..3).into();
+        record["pinned"] = (random.usize(..10) == 0).into();
+        if random.usize(..7) > 0 {
+            home.record(&name, record);
+        }
+    }
+    home.write("skills/.bundled_manifest", bundled)
+        .write("skills/.hub/lock.json", json!({"installed": hub}).to_string());
+    home.write("cron/jobs.json", json!({"jobs": [{"id": "j", "enabled": false, "skills": named}]}).to_string());
+    home
+}
+
+#[test]
+fn random_homes_are_decided_as_by_hermes() {
+    let mut archived = 0;
+    for seed in 0..12 {
+        let ours = random_home(seed);
+        let theirs = ours.copy();
+        let counts = theirs
+            .python("import json; from agent.curator import apply_automatic_transitions as a; print(json.dumps(a()))");
+        let metrics = ours.report("curator-run")["metrics"].clone();
+        assert_eq!(metrics, serde_json::from_str::<Value>(&counts).unwrap(), "seed {seed}");
+        archived += metrics["archived"].as_u64().unwrap();
+        let outcome = |home: &Home| {
+            let mut usage = home.usage();
+            for record in usage.as_object_mut().unwrap().values_mut() {
+                record["created_at"] = record["created_at"].is_string().into();
+                record["archived_at"] = record["archived_at"].is_string().into();
+            }
+            let suppressed = std::fs::read_to_string(home.path("skills/.curator_suppressed")).unwrap_or_default();
+            (
+                usage,
+                home.list("skills/.archive"),
+                suppressed.lines().map(String::from).collect::<std::collections::BTreeSet<_>>(),
+            )
+        };
+        assert_eq!(outcome(&ours), outcome(&theirs), "seed {seed}");
+    }
+    assert!(archived > 20);
+}
+
+#[test]
+fn hermes_reads_restores_and_rolls_back_what_we_archived() {
+    let home = Home::live();
+    home.idle_skill("media/old", 100)
+        .idle_skill("media/new", 1)
+        .write("skills/media/old/scripts/run.sh", "true")
+        .chmod("skills/media/old/scripts/run.sh", 0o755);
+    home.write("skills/media/folder/SKILL.md", "---\nname: renamed\n---\n")
+        .record("renamed", json!({"created_by": "agent", "created_at": home.ago(99)}));
+    let before = home.tree("skills/media");
+    home.ok("curator-run");
+
+    assert_has(&home.hermes("curator status").ok(), "curator-run: 2 archived");
+    assert_eq!(home.hermes("curator list-archived").ok(), "old\nrenamed\n");
+    let log = home.json(&format!("logs/curator/{}/run.json", home.list("logs/curator")[0]));
+    assert_eq!(
+        (&log["counts"]["before"], &log["counts"]["after"], &log["archived"]),
+        (&json!(3), &json!(1), &json!(["old", "renamed"]))
+    );
+    home.hermes("curator restore renamed").ok();
+    assert!(home.has("skills/renamed/SKILL.md"));
+    home.hermes(&format!("curator rollback -y --id {}", home.list("skills/.curator_backups")[0])).ok();
+    assert_eq!(home.tree("skills/media"), before);
+}
+
+#[test]
+fn hermes_s_usage_writes_beside_ours_lose_nothing() {
+    let home = Home::live();
+    home.idle_skill("a/busy", 1).idle_skill("a/other", 1);
+    let code = "import os\nfrom tools.skill_usage import bump_use\nn = 0\nwhile not os.path.exists('stop'):\n    bump_use('busy'); n += 1\nprint(n)";
+    std::thread::scope(|scope| {
+        let writer = scope.spawn(|| home.python(code));
+        while home.usage()["busy"]["use_count"] == 3 && !writer.is_finished() {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        // Each pair of passes marks both skills stale and reactivates them, so each rewrites the file.
+        let ours = |days: i64| {
+            let now = (home.now + chrono::TimeDelta::days(days)).to_rfc3339();
+            run(home.command("curator-run --format json").env("UPKEEP_NOW", now))
+        };
+        let passes: Vec<_> = (0..20).map(|round| ours(if round % 2 == 0 { 40 } else { 0 })).collect();
+        std::fs::write(home.user.join("stop"), "").unwrap();
+        let bumps: u64 = writer.join().unwrap().trim().parse().unwrap();
+        passes.into_iter().for_each(|pass| assert_has(&pass.ok(), r#""subject":"busy""#));
+        assert_eq!(home.usage()["busy"]["use_count"], 3 + bumps);
+    });
+}
+
+#[test]
+fn a_pass_reports_once_and_a_dry_run_writes_nothing() {
+    let home = Home::new();
+    home.idle_skill("media/gif-search", 120)
+        .idle_skill("media/日记", 45)
+        .idle_skill("back", 2)
+        .record("back", json!({"state": "stale"}));
+    let before = home.tree("");
+    assert_has(&home.ok("curator-run --dry-run"), "gif-search: would archive");
+    assert_eq!(home.tree(""), before);
+    insta::assert_snapshot!(home.ok("curator-run"), @r"
+    curator-run: 2 warnings, 1 note
+
+    Warning: Skills archived (skill-archived)
+    - gif-search: archived, unused for 120 days → curator-ctl restore gif-search
+
+    Warning: Idle skills that will be archived (skill-stale)
+    - 日记: unused for 45 days; goes on 2026-07-16 unless used or pinned → curator-ctl pin 日记
+
+    Info: Skills back in use (skill-reactivated)
+    - back: no longer stale
+
+    Verified: index 140 → 105 B, as planned
+    ");
+    assert_eq!(home.ok("curator-run"), "");
+    let row = home.json("skills/.curator_ledger.jsonl");
+    assert_eq!((&row["actor"], &row["action"]), (&json!("curator"), &json!("archive")));
+    let blob = home.read(&format!(".curator_backups/blobs/{}", row["before"][0]["sha256"].as_str().unwrap()));
+    assert_eq!(blob, home.read("skills/.archive/gif-search/SKILL.md"));
+}
+
+#[test]
+fn a_scheduled_run_archives_only_after_six_days_notice() {
+    let mut home = Home::new();
+    home.idle_skill("a/old", 200).idle_skill("a/used-later", 200);
+    assert_has(&home.ok("curator-run --scheduled"), "old: unused for 200 days; goes on 2026-06-07");
+    home.pass_days(5);
+    assert_eq!(home.ok("curator-run --scheduled"), "");
+    home.pass_days(1);
+    // Its notice was for another spell of idleness.
+    home.record("used-later", json!({"last_used_at": home.ago(100)}));
+    assert_eq!(home.findings("curator-run --scheduled"), ["skill-archived old", "skill-stale used-later"]);
+}
+
+#[test]
+fn archives_by_hermes_or_by_hand_reach_the_scheduled_report() {
+    let home = Home::live();
+    home.idle_skill("a/theirs", 1).idle_skill("a/ours", 1).ok("curator-run --scheduled");
+    home.hermes("curator archive theirs").ok();
+    home.record("ours", json!({"last_used_at": home.ago(100)})).ok("curator-run");
+    let report = home.ok("curator-run --scheduled");
+    assert_has(&report, "theirs: archived by Hermes on");
+    assert_has(&report, "ours: archived by curator-run on");
+    assert_eq!(home.ok("curator-run --scheduled"), "");
+}
+
+#[test]
+fn what_something_depends_on_is_held_with_the_reason() {
+    type Setup = fn(&Home);
+    fn job(home: &Home, job: Value) {
+        home.write("cron/jobs.json", json!([job]).to_string());
+    }
+    let cases: [(&str, Setup); 12] = [
+        ("loads it as a/old", |home| job(home, json!({"id": "j", "state": "paused", "skills": ["a/old"]}))),
+        ("loads it as C:", |home| job(home, json!({"id": "j", "skill": r"C:\hermes\skills\a\old"}))),
+        ("uses files in its folder", |home| job(home, json!({"id": "j", "workdir": "~/.hermes/skills/a/old"}))),
+        ("uses files in its folder", |home| {
+            job(home.link("scripts/x.py", "../skills/a/old/SKILL.md"), json!({"id": "j", "script": "x.py"}))
+        }),
+        ("uses files in its folder", |home| {
+            job(home.write("scripts/x.sh", "$HERMES_HOME/skills/a/old/run"), json!({"id": "j", "script": "x.sh"}))
+        }),
+        ("in use under another name", |home| _ = home.record("a/old", json!({"last_used_at": home.ago(1)}))),
+        ("pinned under another name", |home| _ = home.record("a:old", json!({"pinned": true}))),
+        ("holds the skill inner", |home| _ = home.skill("a/old/inner")),
+        ("skills/b/old has the same name", |home| _ = home.skill("b/old")),
+        ("through a symlink", |home| {
+            _ = home.remove("skills/a/old").write("far/SKILL.md", "x").link("skills/a/old", "../../far")
+        }),
+        ("is not an ISO 8601 time", |home| _ = home.record("old", json!({"last_viewed_at": "yesterday"}))),
+        ("is not UTF-8", |home| _ = home.write("skills/a/old/SKILL.md", b"caf\xe9")),
+    ];
+    for (reason, setup) in cases {
+        let home = Home::new();
+        setup(home.idle_skill("a/old", 200));
+        let report = home.ok("curator-run");
+        assert_has(&report, reason);
+        assert_has(&report, "only a pin stops Hermes's own pass → curator-ctl pin old");
+        assert!(home.has("skills/a/old/SKILL.md"));
+    }
+}
+
+#[test]
+fn skills_that_are_not_the_curator_s_are_left_alone() {
+    let home = Home::new();
+    home.idle_skill("a/mine", 200).record("mine", json!({"created_by": null}));
+    home.idle_skill("a/from-hub", 200)
+        .write("skills/.hub/lock.json", r#"{"installed": {"x/from-hub": {"install_path": "gone"}}}"#);
+    home.idle_skill("team/shared", 200).write("config.yaml", "skills: {external_dirs: skills/team}");
+    home.idle_skill("a/builtin", 200).write("skills/.bundled_manifest", "builtin:0");
+    assert_eq!(home.ok("curator-run"), "");
+    assert!(!home.has("skills/.archive"));
+}
+
+#[test]
+fn defaults_follow_the_version_of_hermes() {
+    for (version, findings) in [("", 1), ("_config_version: 33", 2), ("_config_version: 44", 1)] {
+        let home = Home::new();
+        home.idle_skill("made", 40)
+            .idle_skill("builtin", 100)
+            .write("skills/.bundled_manifest", "builtin:0")
+            .write("config.yaml", version);
+        assert_eq!(home.findings("curator-run").len(), findings, "{version}");
+        assert_eq!(home.has("skills/made"), !version.ends_with("44"));
+    }
+}
+
+#[test]
+fn a_mass_archive_waits_for_force() {
+    let home = Home::new();
+    (0..21).for_each(|number| _ = home.idle_skill(&format!("a/s{number}"), 200));
+    assert_has(&home.ok("curator-run"), "21 of 21 skills would go at once");
+    assert!(!home.has("skills/.archive"));
+    assert_eq!(home.report("curator-run --force")["metrics"]["archived"], 21);
+}
+
+#[test]
+fn a_damaged_file_stops_the_pass_on_every_run() {
+    for file in
+        ["skills/.usage.json", "skills/.hub/lock.json", "cron/jobs.json", "skills/.curator_state", "config.yaml"]
+    {
+        let home = Home::new();
+        home.idle_skill("a/old", 200).write(file, "{\n\"a\": {");
+        let before = home.tree("skills");
+        for _ in 0..2 {
+            assert_has(&home.fails("curator-run"), &format!("{}:", home.path(file).display()));
+        }
+        assert_eq!(home.tree("skills"), before);
+    }
+}
+
+#[test]
+fn paused_or_disabled_it_says_so_once() {
+    for (file, content) in
+        [("skills/.curator_state", r#"{"paused": true}"#), ("config.yaml", "curator: {enabled: off}")]
+    {
+        let home = Home::new();
+        home.idle_skill("a/old", 200).write(file, content);
+        assert_eq!(home.findings("curator-run"), ["curator-paused curator"]);
+        assert_eq!(home.ok("curator-run"), "");
+        home.write("upkeep/config.yaml", "curator: {enabled: true}").ok("curator-run");
+        assert_eq!(home.has("skills/.archive/old"), file == "config.yaml");
+    }
+}
+
+#[test]
+fn if_due_starts_the_clock_and_consolidate_leaves_hermes_s_alone() {
+    for consolidate in [false, true] {
+        let mut home = Home::new();
+        home.idle_skill("a/old", 200).write("config.yaml", format!("curator: {{consolidate: {consolidate}}}"));
+        for (days, archived) in [(0, 0), (6, 0), (1, 1)] {
+            home.pass_days(days);
+            assert_eq!(home.report("curator-run --if-due")["metrics"]["archived"], archived);
+        }
+        assert_eq!(home.json("skills/.curator_state")["last_run_at"].is_null(), consolidate);
+    }
+}
+
+#[test]
+fn a_snapshot_that_hermes_would_mangle_is_hidden_from_it() {
+    let home = Home::live();
+    home.idle_skill("a/old", 200)
+        .write("skills/a/old/.git/HEAD", "ref")
+        .write("config.yaml", "skills: {ledger: no}")
+        .ok("curator-run");
+    assert!(home.list("skills/.curator_backups")[0].ends_with("-upkeep"));
+    assert_eq!(home.python("from agent.curator_backup import list_backups; print(list_backups())"), "[]\n");
+    assert!(home.has("skills/.archive/old/.git/HEAD") && !home.has("skills/.curator_ledger.jsonl"));
+}

@@ -11,4 +11,5 @@ mod delivery;
 mod index;
 mod lint;
 mod memory;
+mod prune;
 mod round;

@@ -1,11 +1,17 @@
 use crate::cli::flags::{Common, Reporting};
 use crate::cli::{Exit, runner};
-use crate::jobs::curator_run;
+use crate::jobs::curator_run::JOB;
 
-/// Not built yet
+/// Age unused skills: mark them stale, then archive them
 #[derive(clap::Parser)]
-#[command(name = "curator-run", version)]
+#[command(name = "curator-run", version, after_help = "Example:\n  curator-run --dry-run")]
 pub struct Args {
+    /// Go ahead even if more than 20 skills, and more than half, would be archived
+    #[arg(long)]
+    force: bool,
+    /// Do nothing until `interval_hours` after the last pass; the first time, only start the clock
+    #[arg(long)]
+    if_due: bool,
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
@@ -14,6 +20,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Exit {
-        runner::job(&curator_run::JOB, &self.common, &self.reporting, |_| {})
+        runner::job(&JOB, &self.common, &self.reporting, |settings| {
+            settings.curator.force = self.force;
+            settings.curator.if_due = self.if_due;
+        })
     }
 }

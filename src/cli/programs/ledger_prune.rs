@@ -1,11 +1,14 @@
 use crate::cli::flags::{Common, Reporting};
 use crate::cli::{Exit, runner};
-use crate::jobs::ledger_prune;
+use crate::jobs::ledger_prune::JOB;
 
-/// Not built yet
+/// Bound the ledger of skill changes, and remove the contents that it no longer names
 #[derive(clap::Parser)]
-#[command(name = "ledger-prune", version)]
+#[command(name = "ledger-prune", version, after_help = "Example:\n  ledger-prune --dry-run")]
 pub struct Args {
+    /// Free the space at once, instead of at the next run. Best while Hermes is stopped
+    #[arg(long)]
+    now: bool,
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
@@ -14,6 +17,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Exit {
-        runner::job(&ledger_prune::JOB, &self.common, &self.reporting, |_| {})
+        runner::job(&JOB, &self.common, &self.reporting, |settings| settings.ledger.free_now = self.now)
     }
 }

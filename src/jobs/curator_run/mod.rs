@@ -1,5 +1,277 @@
-//! Not built yet.
+//! `curator-run`: Hermes's curator pass, without Hermes.
 
-use super::{Job, Outcome};
+mod record;
 
-pub static JOB: Job = Job { name: "curator-run", rules: &[], writes: false, decide: |_| Ok(Outcome::default()) };
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use self::record::Counts;
+use super::{Context, Job, Outcome};
+use crate::change::{Lock, Plan};
+use crate::curator::pass::{Fate, Pass, Verdict};
+use crate::curator::register::{Actor, Register};
+use crate::curator::{archiving, snapshots};
+use crate::error::Result;
+use crate::hermes::curator_state::CuratorState;
+use crate::hermes::library::Skill;
+use crate::hermes::usage::Activity;
+use crate::report::{Finding, Rule, Severity};
+use crate::text::{count, operand, slashed};
+use crate::time::{self, Time};
+
+pub static JOB: Job =
+    Job { name: "curator-run", rules: &[&ARCHIVED, &STALE, &HELD, &REACTIVATED, &PAUSED], writes: true, decide };
+
+static STALE: Rule = Rule::new(
+    "skill-stale",
+    Severity::Warning,
+    "Idle skills that will be archived",
+    "A skill that the curator manages has gone unused for `stale_after_days`. The finding gives the day on which it \
+     will be archived. Use it or pin it to keep it. A scheduled run archives nothing until six days after this notice.",
+)
+.shown(8);
+
+static ARCHIVED: Rule = Rule::new(
+    "skill-archived",
+    Severity::Warning,
+    "Skills archived",
+    "A skill was moved to `skills/.archive`, by `curator-run` or by Hermes, and is no longer offered to the agent. \
+     Nothing is deleted: `curator-ctl restore NAME` brings it back, and `restore --last-run` a whole pass.",
+)
+.shown(8)
+.listed_by("curator-ctl list-archived");
+
+static HELD: Rule = Rule::new(
+    "archive-held",
+    Severity::Warning,
+    "Idle skills kept back",
+    "A skill is old enough to archive, but something depends on it or is in doubt; the finding says what. Hermes's \
+     own pass knows nothing of this, so until the curator is handed over only a pin keeps the skill safe.",
+);
+
+static REACTIVATED: Rule = Rule::new(
+    "skill-reactivated",
+    Severity::Info,
+    "Skills back in use",
+    "A stale skill was used again, and will not be archived.",
+)
+.listed_by("curator-ctl list");
+
+static PAUSED: Rule = Rule::new(
+    "curator-paused",
+    Severity::Info,
+    "Curator",
+    "The curator is paused or disabled, so no skill is aged or archived.",
+);
+
+/// How long before a scheduled run may archive a skill that it has announced. Under a week, so
+/// that a weekly job which starts a little early does not wait for a second one.
+const NOTICE_DAYS: u64 = 6;
+/// With nothing remembered, our own archives of this many days are reported again.
+const RECENT_DAYS: u64 = 30;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Memo {
+    /// When each notice was first delivered, by [`notice_id`].
+    announced: BTreeMap<String, Time>,
+    /// The archives that the reader knows of, by folder, with their times.
+    archives: Option<BTreeMap<String, Option<Time>>>,
+    /// Stands in for Hermes's `last_run_at` while that must be left alone.
+    last_pass: Option<Time>,
+}
+
+/// A notice lapses if the skill is used, or if the day that it gave no longer holds.
+fn notice_id(cx: &Context<'_>, skill: &Skill, activity: &Activity) -> String {
+    format!(
+        "{} {} {}",
+        skill.name,
+        activity.clock().map(time::iso).unwrap_or_default(),
+        cx.settings.curator.archive_after_days
+    )
+}
+
+fn decide(cx: &Context<'_>) -> Result<Outcome> {
+    try_pass(cx).map_err(|error| error.so("nothing was archived or marked"))
+}
+
+fn try_pass(cx: &Context<'_>) -> Result<Outcome> {
+    let (started, settings) = (Instant::now(), &cx.settings.curator);
+    cx.home.config()?;
+    let (state, mut memo) = (CuratorState::read(&cx.home.root)?, cx.recall::<Memo>());
+    let mut outcome =
+        Outcome { plan: Plan::new("the curator's pass"), metrics: Counts::default().to_json(), ..Outcome::default() };
+    if let Some(finding) = switched_off(cx, &state) {
+        return Ok(Outcome { findings: vec![finding], unchecked: vec![&STALE, &HELD], ..outcome });
+    }
+    if settings.if_due && !is_due(cx, &state, &mut memo, &mut outcome.plan) {
+        outcome.remember(&memo);
+        return Ok(Outcome { unchecked: vec![&STALE, &HELD], ..outcome });
+    }
+
+    // A notice dated after now was given by a clock that has since been put back.
+    let announced = |id: &str| memo.announced.get(id).map_or(cx.now, |&at| at.min(cx.now));
+    let pass = Pass::decide(cx.scene(), |skill, activity| match cx.scheduled {
+        true => announced(&notice_id(cx, skill, activity)) + time::days(NOTICE_DAYS),
+        false => Time::MIN_UTC,
+    })?;
+    let waiting =
+        pass.verdicts.iter().filter(|it| cx.scheduled && matches!(it.fate, Fate::Stale { .. } | Fate::HeldInMass));
+    let waiting = waiting.map(|it| notice_id(cx, it.skill, &it.activity));
+    memo.announced = waiting.map(|id| (announced(&id), id)).map(|(at, id)| (id, at)).collect();
+    memo.last_pass = settings.consolidate.then_some(cx.now);
+
+    outcome.unreadable.extend(cx.home.library().faults.iter().cloned());
+    outcome.findings = archived_by_others(cx, &mut memo)?;
+    let mut verdicts: Vec<_> = pass.verdicts.iter().collect();
+    verdicts.sort_by_key(|verdict| verdict.activity.clock());
+    for verdict in &verdicts {
+        outcome.findings.extend(mark(cx, verdict, &pass, &mut outcome.plan)?);
+    }
+    verdicts.retain(|verdict| verdict.fate == Fate::Archived);
+    if !verdicts.is_empty() {
+        archive(cx, &verdicts, &mut memo, &mut outcome.plan)?;
+    }
+    let counts = Counts::of(&pass);
+    record::plan(cx, &pass, &counts, &state, started.elapsed(), &mut outcome.plan)?;
+    outcome.metrics = counts.to_json();
+    outcome.remember(&memo);
+    Ok(outcome)
+}
+
+fn switched_off(cx: &Context<'_>, state: &CuratorState) -> Option<Finding> {
+    let (how, hint) = match (cx.settings.curator.enabled, state.paused()) {
+        (false, _) => (
+            "disabled",
+            "to hand it over to hermes-upkeep, put `curator: {enabled: true}` in upkeep/config.yaml".into(),
+        ),
+        (true, true) => ("paused", cx.home.command("curator-ctl resume")),
+        (true, false) => return None,
+    };
+    Some(Finding::new(&PAUSED, "curator", format!("{how}, so no skill is aged or archived")).identity(how).hint(hint))
+}
+
+/// Like Hermes, the first time it only starts the clock.
+fn is_due(cx: &Context<'_>, state: &CuratorState, memo: &mut Memo, plan: &mut Plan) -> bool {
+    let settings = &cx.settings.curator;
+    match state.last_run_at().max(memo.last_pass) {
+        // A last run far in the future would otherwise stop every pass until then.
+        Some(last) => return (cx.now - last).abs() >= time::hours(settings.interval_hours),
+        None if settings.consolidate => memo.last_pass = Some(cx.now),
+        None => plan.set_curator_state(
+            json!({"last_run_at": time::iso(cx.now), "last_run_summary": "clock started by curator-run"}),
+        ),
+    }
+    false
+}
+
+/// Plans the change of state that a verdict calls for, short of archiving, and gives what is open.
+fn mark(cx: &Context<'_>, verdict: &Verdict<'_>, pass: &Pass<'_>, plan: &mut Plan) -> Result<Option<Finding>> {
+    let (usage, name) = (cx.home.usage()?, &verdict.skill.name);
+    let mut set = |action, fields| {
+        plan.guard_record(usage, name);
+        plan.set_record(usage, name, cx.now, fields);
+        plan.action(action, name);
+    };
+    let idle = idle(cx, verdict);
+    let about = |rule, message: String| {
+        let finding = Finding::new(rule, name, message).path(cx.home.relative(&verdict.skill.dir));
+        finding.data("origin", verdict.origin.to_string()).data("idle_days", verdict.activity.idle_days(cx.now))
+    };
+    let pin = cx.home.command(&format!("curator-ctl pin {}", operand(name)));
+    let unsafe_from_hermes =
+        if cx.settings.curator.hermes_enabled { "; only a pin stops Hermes's own pass" } else { "" };
+    Ok(match &verdict.fate {
+        Fate::Left | Fate::Archived => None,
+        Fate::Seeded => {
+            set("seed", json!({}));
+            None
+        }
+        Fate::Reactivated => {
+            set("reactivate", json!({"state": "active", "archived_at": null}));
+            plan.notices.push(about(&REACTIVATED, "no longer stale".into()).identity(notice_id(
+                cx,
+                verdict.skill,
+                &verdict.activity,
+            )));
+            None
+        }
+        Fate::Stale { due, marked } => {
+            if *marked {
+                set("mark-stale", json!({"state": "stale"}));
+            }
+            let finding = about(&STALE, format!("{idle}; goes on {} unless used or pinned", time::day(*due)));
+            Some(
+                finding
+                    .identity(notice_id(cx, verdict.skill, &verdict.activity))
+                    .hint(pin)
+                    .data("archive_on", time::day(*due)),
+            )
+        }
+        Fate::Held(reason) => Some(
+            about(&HELD, format!("kept, since {reason}{unsafe_from_hermes}")).hint(pin).data("reason", reason.as_str()),
+        ),
+        Fate::HeldInMass => {
+            let reason = format!(
+                "{} of {} skills would go at once (a long absence? a wrong clock?)",
+                pass.count(&Fate::HeldInMass),
+                pass.verdicts.len()
+            );
+            let finding =
+                about(&HELD, format!("kept, since {reason}{unsafe_from_hermes}")).identity(format!("{name} in mass"));
+            Some(finding.hint(cx.home.command("curator-run --force")).data("reason", reason))
+        }
+    })
+}
+
+fn idle(cx: &Context<'_>, verdict: &Verdict<'_>) -> String {
+    format!("unused for {}", count(verdict.activity.idle_days(cx.now).unwrap_or(0), "day"))
+}
+
+fn archive(cx: &Context<'_>, verdicts: &[&Verdict<'_>], memo: &mut Memo, plan: &mut Plan) -> Result<()> {
+    plan.lock(Lock::Pass);
+    if cx.settings.curator.snapshots {
+        snapshots::take(cx.scene(), plan, "pre-curator-run", snapshots::Options::default())?;
+    }
+    let skills: Vec<_> = verdicts.iter().map(|verdict| verdict.skill).collect();
+    let places = archiving::archive(cx.scene(), plan, &skills, Actor::Curator, &json!({}))?;
+    for (verdict, place) in verdicts.iter().zip(places) {
+        let message = format!("{}, {}", if cx.dry_run { "would archive" } else { "archived" }, idle(cx, verdict));
+        let finding = archived(cx, &verdict.skill.name, &place, Some(cx.now), message).data("by", "curator-run");
+        plan.notices.push(finding.data("origin", verdict.origin.to_string()));
+        memo.archives.get_or_insert_default().insert(slashed(&place), Some(cx.now));
+    }
+    Ok(())
+}
+
+fn archived(cx: &Context<'_>, name: &str, dir: &Path, at: Option<Time>, message: String) -> Finding {
+    let finding =
+        Finding::new(&ARCHIVED, name, message).identity(format!("{name} {}", at.map(time::iso).unwrap_or_default()));
+    finding.path(dir).hint(cx.home.command(&format!("curator-ctl restore {}", operand(name))))
+}
+
+/// What was archived since the last report by Hermes, or by a run of ours that had another reader.
+fn archived_by_others(cx: &Context<'_>, memo: &mut Memo) -> Result<Vec<Finding>> {
+    let (register, mut known, mut findings) = (Register::load(cx.home)?, BTreeMap::new(), Vec::new());
+    for archive in cx.home.archives()?.iter().filter(|archive| !archive.empty) {
+        let (dir, (at, by)) = (slashed(&archive.dir), register.when(cx.home, archive));
+        let before = memo.archives.as_ref().map(|known| known.get(&dir).copied());
+        let is_news = match before {
+            None => by.is_some() && at > Some(cx.now - time::days(RECENT_DAYS)),
+            Some(None) => true,
+            Some(Some(known)) => known.is_some() && at > known,
+        };
+        if is_news && by != Some(Actor::User) {
+            let (who, day) =
+                (if by.is_some() { "curator-run" } else { "Hermes" }, at.map(|at| format!(" on {}", time::day(at))));
+            let message = format!("archived by {who}{}", day.unwrap_or_default());
+            findings.push(archived(cx, &archive.name, &archive.dir, at, message).data("by", who.to_lowercase()));
+        }
+        known.insert(dir, at.max(before.flatten().flatten()));
+    }
+    memo.archives = Some(known);
+    Ok(findings)
+}

@@ -1,5 +1,6 @@
 //! A scratch home, and the ways to run things on it.
 
+mod ledger;
 mod oracle;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ use std::process::{Command, Stdio};
 use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::{Value, json};
 
+pub use self::ledger::LEDGER;
 pub use self::oracle::{shared, venv};
 
 /// Where the toolkit's binaries are.

@@ -1,0 +1,112 @@
+//! Plans the archiving of skills, leaving all that Hermes would so that its commands work on the result.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use chrono::TimeDelta;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use super::holds;
+use super::register::{Actor, Entry, Register};
+use crate::change::{Lock, Plan, SKILLS_BENCH, Step};
+use crate::cli::manual::Scene;
+use crate::error::Result;
+use crate::hermes::index::{Index, View};
+use crate::hermes::ledger::{FileRef, Row};
+use crate::hermes::library::{self, Skill};
+use crate::hermes::tree::Tree;
+use crate::hermes::{archive, read};
+use crate::time;
+
+/// Gives the archive's folder for each of `skills`. One inside another goes along with it.
+pub fn archive(
+    scene: Scene<'_>,
+    plan: &mut Plan,
+    skills: &[&Skill],
+    by: Actor,
+    evidence: &Value,
+) -> Result<Vec<PathBuf>> {
+    let Scene { home, settings, now } = scene;
+    let (usage, bundled, mut register) = (home.usage()?, &home.provenance()?.bundled, Register::load(home)?);
+    let dirs: HashSet<_> = skills.iter().map(|skill| skill.dir.as_path()).collect();
+    let tops: Vec<_> =
+        skills.iter().filter(|skill| !skill.dir.ancestors().skip(1).any(|above| dirs.contains(above))).collect();
+    let trees = tops.par_iter().map(|skill| Tree::read(&skill.dir)).collect::<Result<Vec<_>>>()?;
+    let index_bytes = Index::build(home.library(), home.config_or_empty(), &View::default()).bytes();
+    let staying: HashSet<_> = home
+        .library()
+        .local()
+        .filter(|other| !other.dir.ancestors().any(|above| dirs.contains(above)))
+        .map(|other| &other.name)
+        .collect();
+
+    let (mut places, mut rows) = (Vec::new(), Vec::new());
+    for (skill, tree) in tops.into_iter().zip(&trees) {
+        let (from, to) = (home.relative(&skill.dir), free_place(scene, plan, skill)?);
+        plan.rename(from, &to, Some(tree));
+        plan.step(Step::Touch { path: to.clone() });
+        let along: Vec<_> = holds::inside(home, skill).collect();
+        for gone in along.iter().chain([skill]) {
+            plan.lock(Lock::Skill(gone.name.clone()));
+            plan.action("archive", &gone.name);
+            usage.keys(gone).into_iter().for_each(|key| plan.guard_record(usage, key));
+            // A record is by name, and a skill that stays may have the same one.
+            if !staying.contains(&gone.name) {
+                plan.set_record(usage, &gone.name, now, json!({"state": "archived", "archived_at": time::iso(now)}));
+                if bundled.contains(&gone.name) {
+                    plan.suppress(&gone.name, true);
+                }
+            }
+        }
+        if settings.curator.ledger {
+            plan.keep_blobs(from, tree);
+            let (before, after) = (FileRef::all(tree, &skill.dir), FileRef::all(tree, &home.path(&to)));
+            rows.push(Row {
+                before,
+                after,
+                evidence: evidence.clone(),
+                ..Row::new(by.name(), "archive", &skill.name, now)
+            });
+        }
+        let along = along.iter().map(|inner| inner.name.clone()).collect();
+        register
+            .insert(&to, Entry { name: skill.name.clone(), from: from.to_owned(), at: now, by, along, index_bytes });
+        places.push((&skill.dir, to));
+    }
+    rows.iter().for_each(|row| plan.ledger(row));
+    if by == Actor::Curator {
+        register.last_pass = Some(now);
+    }
+    register.save(plan)?;
+    let place_of = |skill: &&Skill| places.iter().find(|(dir, _)| skill.dir.starts_with(dir)).map(|(_, to)| to.clone());
+    Ok(skills.iter().filter_map(place_of).collect())
+}
+
+/// Hermes restores by the folder's name, so that is the skill's name wherever it can be.
+fn free_place(scene: Scene<'_>, plan: &mut Plan, skill: &Skill) -> Result<PathBuf> {
+    let name = if is_folder_name(&skill.name) { &skill.name } else { &skill.folder };
+    let mut place = Path::new(archive::FOLDER).join(name);
+    // Hermes's rollback leaves such an empty folder, and its restore would then pick that one.
+    let tree = Tree::read(&scene.home.path(&place))?;
+    if !tree.nodes.is_empty() && tree.is_hollow() && !plan.fills(&place) {
+        plan.discard(&place, SKILLS_BENCH, Some(&tree));
+        return Ok(place);
+    }
+    let mut time = scene.now;
+    while plan.fills(&place) || read::exists(&scene.home.path(&place))? {
+        place.set_file_name(archive::suffixed(name, time));
+        time += TimeDelta::seconds(1);
+    }
+    Ok(place)
+}
+
+/// Whether a skill's name, which is whatever its frontmatter says, can be one folder's.
+pub fn is_folder_name(name: &str) -> bool {
+    let is_odd = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
+    !(name.is_empty()
+        || name.len() > 200
+        || name.starts_with('.')
+        || name.contains(is_odd)
+        || library::is_skipped(name.as_ref()))
+}

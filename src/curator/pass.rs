@@ -1,0 +1,135 @@
+//! What one pass does with each skill. It decides as Hermes does, and differs only to keep a skill.
+
+use std::collections::HashSet;
+
+use super::holds::{self, Holds};
+use crate::cli::manual::Scene;
+use crate::error::Result;
+use crate::hermes::library::Skill;
+use crate::hermes::origin::Origin;
+use crate::hermes::usage::{Activity, State};
+use crate::hermes::value;
+use crate::time::{self, Time};
+
+/// A pass that would archive more than this many, and more than half, is taken for an accident.
+const MASS: usize = 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Left,
+    Seeded,
+    Reactivated,
+    /// Idle, and to be archived at `due`. `marked` if this pass is the one to mark it.
+    Stale {
+        due: Time,
+        marked: bool,
+    },
+    Archived,
+    Held(String),
+    /// Held with all the others, because there are so many.
+    HeldInMass,
+}
+
+pub struct Verdict<'a> {
+    pub skill: &'a Skill,
+    pub origin: Origin,
+    pub activity: Activity,
+    pub fate: Fate,
+}
+
+pub struct Pass<'a> {
+    /// One for each name that the curator manages, in order of name.
+    pub verdicts: Vec<Verdict<'a>>,
+}
+
+impl<'a> Pass<'a> {
+    /// `earliest` gives the first time at which a skill that is idle enough may be archived.
+    pub fn decide(scene: Scene<'a>, earliest: impl Fn(&Skill, &Activity) -> Time) -> Result<Self> {
+        let Scene { home, settings, .. } = scene;
+        // Hermes reads each of these as empty when it is damaged, and so forgets what it protects.
+        home.config()?;
+        let (usage, provenance, holds) = (home.usage()?, home.provenance()?, Holds::new(home)?);
+        let (mut verdicts, mut names) = (Vec::new(), HashSet::new());
+        for skill in home.library().local() {
+            let origin = provenance.origin(skill, usage);
+            let is_managed = match origin {
+                Origin::Agent => true,
+                Origin::Bundled => settings.curator.prune_builtins && provenance.bundled.contains(&skill.name),
+                Origin::User | Origin::Hub | Origin::External => false,
+            };
+            if is_managed && skill.name != "plan" && !holds.is_shared(skill) && names.insert(&skill.name) {
+                let activity = usage.activity(skill);
+                let fate = fate(scene, &holds, skill, &activity, earliest(skill, &activity))?;
+                verdicts.push(Verdict { skill, origin, activity, fate });
+            }
+        }
+        verdicts.sort_by_key(|verdict| &verdict.skill.name);
+        let mut pass = Self { verdicts };
+        pass.hold_containers(scene);
+        let leaving = pass.count(&Fate::Archived);
+        if leaving > MASS && leaving * 2 > pass.verdicts.len() && !settings.curator.force {
+            pass.verdicts.iter_mut().filter(|it| it.fate == Fate::Archived).for_each(|it| it.fate = Fate::HeldInMass);
+        }
+        Ok(pass)
+    }
+
+    pub fn count(&self, fate: &Fate) -> usize {
+        self.verdicts.iter().filter(|verdict| verdict.fate == *fate).count()
+    }
+
+    /// A folder stays if a skill inside it does.
+    fn hold_containers(&mut self, scene: Scene<'_>) {
+        let leaving: HashSet<_> =
+            self.verdicts.iter().filter(|it| it.fate == Fate::Archived).map(|it| &it.skill.dir).collect();
+        for verdict in self.verdicts.iter_mut().filter(|it| it.fate == Fate::Archived) {
+            if let Some(inner) = holds::inside(scene.home, verdict.skill).find(|inner| !leaving.contains(&inner.dir)) {
+                verdict.fate = Fate::Held(format!("its folder holds the skill {}, which stays", inner.name));
+            }
+        }
+    }
+}
+
+fn fate(scene: Scene<'_>, holds: &Holds<'_>, skill: &Skill, activity: &Activity, earliest: Time) -> Result<Fate> {
+    let (settings, now) = (&scene.settings.curator, scene.now);
+    let record = scene.home.usage()?.record(&skill.name);
+    let own = |field| record.is_some_and(|record| value::truthy(&record[field]));
+    if own("pinned") || own("locked") || holds.is_named_by_cron(skill) {
+        return Ok(Fate::Left);
+    }
+    let Some(record) = record else { return Ok(if skill.linked { Fate::Left } else { Fate::Seeded }) };
+    if activity.state == State::Archived {
+        return Ok(Fate::Left);
+    }
+    let never_used = value::integer(&record["use_count"]).unwrap_or(0) == 0;
+    let grace = time::days(settings.archive_after_days.max(if never_used { settings.stale_after_days } else { 0 }));
+    let is_due = |clock: Option<Time>| clock.is_some_and(|clock| clock + grace <= now);
+    // Where Hermes finds no time it takes the skill for new.
+    let clock = activity.own_clock.and(activity.clock()).unwrap_or(now);
+    let is_idle = clock + time::days(settings.stale_after_days) <= now || is_due(Some(clock));
+
+    // These are no reason to speak, unless Hermes's own pass, which cannot see them, is about to act.
+    let in_use = (!is_due(activity.clock())).then(|| "it is in use under another name".to_owned());
+    let protected = (activity.pinned || activity.locked).then(|| "it is pinned under another name".to_owned());
+    let protected = protected.or_else(|| holds.loaded_by_cron(skill));
+    if let Some(reason) = protected.clone().or(in_use).filter(|_| settings.hermes_enabled && is_due(activity.own_clock))
+    {
+        return Ok(Fate::Held(reason));
+    }
+    if let Some(field) = activity.bad_time.filter(|_| is_idle || activity.clock().is_none()) {
+        return Ok(Fate::Held(format!("`{field}` in its usage record is not an ISO 8601 time")));
+    }
+    if protected.is_some() {
+        return Ok(Fate::Left);
+    }
+    if !is_idle {
+        return Ok(if activity.state == State::Stale { Fate::Reactivated } else { Fate::Left });
+    }
+    let due = (clock + grace).max(earliest);
+    Ok(match holds.immovable(skill).or_else(|| holds.needed(skill)).or_else(|| holds.uncertain(skill)) {
+        Some(reason) if is_due(Some(clock)) => Fate::Held(reason),
+        // It is not going anywhere, so to call it stale and name a day would be untrue.
+        Some(_) => Fate::Left,
+        None if due <= now => Fate::Archived,
+        None => Fate::Stale { due, marked: activity.state == State::Active },
+    })
+}
