@@ -29,9 +29,9 @@ pub struct Literal {
 }
 
 fn is_address(token: &str) -> bool {
-    const DOMAINS: [&str; 18] = [
-        "com", "org", "net", "io", "dev", "ai", "app", "cn", "co", "me", "uk", "de", "jp", "edu", "xyz", "local",
-        "lan", "internal",
+    const DOMAINS: [&str; 17] = [
+        "com", "org", "net", "io", "dev", "ai", "cn", "co", "me", "uk", "de", "jp", "edu", "xyz", "local", "lan",
+        "internal",
     ];
     let host = token.split([':', '/', '~']).next().unwrap_or(token);
     let labels: Vec<&str> = host.split('.').collect();
@@ -148,6 +148,18 @@ pub fn literals(text: &str) -> Vec<Literal> {
     found
 }
 
+/// Whether `text` has this very path, address or identifier, and not just a longer one.
+pub fn occurs(text: &str, literal: &str) -> bool {
+    let literal = literal.trim_end_matches('/');
+    let is_part = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    !literal.is_empty()
+        && text.match_indices(literal).any(|(at, _)| {
+            let (before, after) =
+                (text.get(..at).unwrap_or_default(), text.get(at + literal.len()..).unwrap_or_default());
+            !before.ends_with(is_part) && !after.strip_prefix(['-', '.', '/']).unwrap_or(after).starts_with(is_part)
+        })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -169,6 +181,16 @@ mod tests {
             (Kind::Path, "/var/log/x"),
         ];
         assert_eq!(found(text), expected);
+    }
+
+    #[test]
+    fn a_longer_path_is_another_path() {
+        assert!(occurs("in /srv/app/.", "/srv/app"));
+        assert!(
+            ["/srv/app-old", "/srv/app/data", "/mnt/srv/app", "/srv/app.bak"]
+                .iter()
+                .all(|text| !occurs(text, "/srv/app"))
+        );
     }
 
     #[test]

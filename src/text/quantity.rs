@@ -33,8 +33,9 @@ impl Quantity {
     pub fn agrees(&self, other: &Self) -> bool {
         let near = |a: f64, b: f64| (a - b).abs() < 1e-6;
         match (self.unit, other.unit) {
+            // "A second time" is not two hours.
             (Some((a, _)), Some((b, _))) if (a == Measure::Count) != (b == Measure::Count) => {
-                near(self.value, other.value)
+                self.exact && other.exact && near(self.value, other.value)
             }
             (Some((a, x)), Some((b, y))) => a == b && near(self.value * x, other.value * y),
             (Some((Measure::Clock | Measure::Weekday, _)), None)
@@ -100,11 +101,16 @@ fn spelled(word: &str) -> Option<f64> {
     ];
     const TENS: [&str; 8] = ["thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety", "hundred"];
     let among = |names: &[&str]| names.iter().position(|name| *name == word).map(|at| at as f64);
+    among(&TO_TWENTY).or_else(|| Some(30.0 + 10.0 * among(&TENS)?))
+}
+
+/// A word that counts and cannot measure.
+fn counting(word: &str) -> Option<f64> {
     match word {
         "once" | "single" | "first" => Some(1.0),
         "twice" | "double" | "second" | "both" => Some(2.0),
         "third" => Some(3.0),
-        _ => among(&TO_TWENTY).or_else(|| Some(30.0 + 10.0 * among(&TENS)?)),
+        _ => None,
     }
 }
 
@@ -187,9 +193,10 @@ fn read(text: &str, word: &Word) -> Option<Quantity> {
             let (unit, rest) = leading_unit(after)?;
             return quantity(1.0, Some(unit), false, rest);
         }
-        Script::Letters => match weekday(written) {
-            Some(day) => return quantity(day, Some((Measure::Weekday, 1.0)), true, after),
-            None => (spelled(written)?, after),
+        Script::Letters => match (weekday(written), counting(written)) {
+            (Some(day), _) => return quantity(day, Some((Measure::Weekday, 1.0)), true, after),
+            (_, Some(times)) => return quantity(times, Some((Measure::Count, 1.0)), false, after),
+            _ => (spelled(written)?, after),
         },
         Script::Ideograph => match from.strip_prefix('周').or_else(|| from.strip_prefix("星期")) {
             Some(day) => {
@@ -253,7 +260,14 @@ mod tests {
 
     #[test]
     fn a_different_amount_or_unit() {
-        for (a, b) in [("35%", "45%"), ("5 min", "5 hours"), ("8点", "21:00"), ("tue", "thursday"), ("2", "tuesday")] {
+        for (a, b) in [
+            ("35%", "45%"),
+            ("2 h", "a second time"),
+            ("5 min", "5 hours"),
+            ("8点", "21:00"),
+            ("tue", "thursday"),
+            ("2", "tuesday"),
+        ] {
             assert!(!agree(a, b), "{a} is not {b}");
         }
     }

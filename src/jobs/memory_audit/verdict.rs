@@ -109,13 +109,18 @@ impl Verdict {
             Self::Covered(Coverage { skill, keyword: Some(keyword), .. }) => {
                 format!("has your keyword \"{keyword}\" for skill {skill}")
             }
-            Self::Covered(Coverage { skill, quotes, .. }) => {
+            Self::Covered(Coverage { skill, dir, quotes, .. }) => {
                 let cite = |quote: &Quote| {
-                    let file = quote.path.file_name().unwrap_or_default().to_string_lossy();
+                    let file = slashed(quote.path.strip_prefix(dir).unwrap_or(&quote.path));
                     format!("{file}:{} \"{}\"", quote.line, excerpt(&quote.text, LINE_SHOWN))
                 };
                 let more = quotes.len().checked_sub(2).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-                let cited: Vec<_> = quotes.iter().take(2).map(cite).collect();
+                // The longest lines say most.
+                let mut cited: Vec<&Quote> = quotes.iter().collect();
+                cited.sort_by_key(|quote| std::cmp::Reverse(quote.text.len()));
+                cited.truncate(2);
+                cited.sort();
+                let cited: Vec<_> = cited.into_iter().map(cite).collect();
                 format!("is in skill {skill}: {}{}", cited.join(", "), more.unwrap_or_default())
             }
             Self::PartlyCovered(Coverage { skill, missing, .. }) => {

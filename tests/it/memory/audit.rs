@@ -90,6 +90,8 @@ fn lookalikes_are_not_duplicates() {
         ["Deploy on Friday", "Never deploy on Friday"],
         ["The backup job keeps 7 daily snapshots", "The backup job keeps 14 daily snapshots"],
         ["Nightly builds deploy to staging", "Nightly builds deploy to production"],
+        ["Ask before deleting any files", "Always ask the user before sending mail to customers or deleting them"],
+        ["Prefers detailed code reviews", "Does code reviews on Mondays with the team"],
         ["Fridge A holds reagents and standards", "Fridge B holds reagents and standards"],
         ["Compress the logs before uploading them", "Compress the logs after uploading them"],
         ["周报发给财务负责人审核", "周报发给销售负责人审核"],

@@ -15,7 +15,7 @@ use super::source::Source;
 use crate::hermes::library::Skill;
 use crate::text::clauses::{clauses, negates};
 use crate::text::contrast::{opposes, substitutes};
-use crate::text::literal::{Kind, Literal};
+use crate::text::literal::{Kind, Literal, occurs};
 use crate::text::words::{Term, fold, mentions, stem};
 
 /// The share of a claim's words that makes it found, and echoed.
@@ -45,6 +45,7 @@ pub struct Quote {
 #[derive(Clone, Debug)]
 pub struct Coverage {
     pub skill: String,
+    pub dir: PathBuf,
     /// Set where the user's keyword decided, and nothing was compared.
     pub keyword: Option<String>,
     pub quotes: Vec<Quote>,
@@ -66,6 +67,7 @@ impl Coverage {
             .or_else(|| lines().find(|(_, text)| text.contains(char::is_alphanumeric)));
         Self {
             skill: skill.name.clone(),
+            dir: skill.dir.clone(),
             keyword: keyword.map(str::to_owned),
             quotes: Vec::from_iter(line.map(|(line, text)| Quote {
                 path: skill.file(),
@@ -170,7 +172,10 @@ impl<'a> Overlay<'a> {
     }
 
     fn has_values(&self, window: &Window) -> bool {
-        self.seen(window).iter().skip(self.claim.terms.len()).all(|&seen| seen)
+        let seen = self.seen(window);
+        let (terms, values) = seen.split_at_checked(self.claim.terms.len()).unwrap_or_default();
+        // Every skill has some number. It is the claim's only in the company of one of its words.
+        !values.contains(&false) && (terms.len() < 4 || terms.contains(&true))
     }
 
     /// The weight of the longest stretch of the claim that `window` says nothing of. A rewording
@@ -227,14 +232,15 @@ impl<'a> Overlay<'a> {
 fn has_literal(note: &Note, literal: &Literal, passages: &[Passage]) -> bool {
     let text = note.at(&literal.span);
     let anywhere = |part: &str| passages.iter().any(|passage| mentions(&passage.lower, part));
+    let exactly = |whole: &str| passages.iter().any(|passage| occurs(&passage.lower, whole));
     match literal.kind {
         Kind::Name if text.len() == 1 || text.contains(|c: char| c.is_ascii_digit()) => anywhere(text),
         Kind::Name => passages.iter().any(|passage| passage.lower.contains(stem(text))),
         // A folder and the file in it are often named apart.
         Kind::Code => text.split('/').filter(|part| !part.is_empty()).all(anywhere),
-        Kind::Path => anywhere(text.trim_start_matches('~').trim_end_matches('/')),
-        Kind::Address => anywhere(text.split_once("://").map_or(text, |(_, rest)| rest).trim_end_matches('/')),
-        Kind::Id | Kind::Date => anywhere(text),
+        Kind::Path => exactly(text) || text.strip_prefix('~').is_some_and(|rest| exactly(&format!("$home{rest}"))),
+        Kind::Address => exactly(text.split_once("://").map_or(text, |(_, rest)| rest)),
+        Kind::Id | Kind::Date => exactly(text),
     }
 }
 
@@ -269,7 +275,7 @@ fn compare(note: &Note, source: &Source, passages: &[Passage], index: &Index) ->
     };
     let (whole, matched, certain) =
         (overlays.iter().map(Overlay::weight).sum::<f32>(), weight_from(ECHOED), weight_from(FOUND));
-    let (mut quotes, mut lacking) = (Vec::new(), Vec::new());
+    let (mut quotes, mut lacking, mut doubtful) = (Vec::new(), Vec::new(), Vec::new());
     for (overlay, window) in &placed {
         // Where the rest of the entry is a rewording, so is a missing word or two. Where the rest is a copy, they are news.
         let gap = overlay.gap(window);
@@ -286,9 +292,10 @@ fn compare(note: &Note, source: &Source, passages: &[Passage], index: &Index) ->
         }
         let has_literals = || overlay.claim.literals.iter().all(|literal| has_literal(note, literal, passages));
         let borne_out = echoed && gap < GAP * (1.0 - copied / 2.0) && overlay.has_values(window) && has_literals();
-        if !borne_out || overlay.contradicts(note, window) {
-            lacking.push(overlay.claim);
-        }
+        let lacks = !borne_out || overlay.contradicts(note, window);
+        lacking.extend(lacks.then_some(overlay.claim));
+        // In an entry known to say more than the skill, a faint echo may be chance, so trimming spares it.
+        doubtful.extend((lacks || window.share < ECHOED.midpoint(FOUND)).then_some(overlay.claim));
     }
     let share = matched / whole;
     let enough = if lacking.is_empty() { share >= COVERED } else { certain >= PARTLY * whole };
@@ -302,10 +309,11 @@ fn compare(note: &Note, source: &Source, passages: &[Passage], index: &Index) ->
     });
     Some(Coverage {
         skill: source.skill.name.clone(),
+        dir: source.skill.dir.clone(),
         keyword: None,
         quotes,
         missing: missing.collect(),
-        remainder: remainder(note, &lacking),
+        remainder: if lacking.is_empty() { String::new() } else { remainder(note, &doubtful) },
         share,
     })
 }

@@ -3,21 +3,23 @@
 use rustc_hash::FxHashMap;
 
 use super::note::{Claim, Note};
-use super::signs::{Cues, asks_permission};
+use super::signs::{Cues, asks_permission, is_about_asking};
 use crate::text::clauses::{negates, sentences};
 use crate::text::contrast::{opposes, parallel, substitutes};
-use crate::text::literal::Kind;
-use crate::text::words::{Word, fold, mentions, stem, words};
+use crate::text::literal::{Kind, occurs};
+use crate::text::words::{Word, fold, is_ideograph, mentions, stem, words};
 
-/// The share of an entry's words that a rewording keeps, counting rare ones for more.
-const REWORDED: f32 = 0.4;
-/// The share it takes when the two are not known to have one subject.
-const CONTAINED: f32 = 0.72;
+/// The share of an entry's words that a rewording keeps, counting rare ones for more, and the least number of them.
+/// A rewording in Chinese keeps characters but breaks up their pairs, so it scores lower.
+const REWORDED: (f32, f32) = (0.56, 3.4);
+const REWORDED_IDEOGRAPHS: (f32, f32) = (0.4, 3.4);
+/// For two rules that both say "ask first": how much of what they say it about must be the same.
+const SAME_RULE: (f32, f32) = (0.33, 1.9);
+/// For an entry that is too short to show a rewording, or that is not the other's subject.
+const CONTAINED: (f32, f32) = (0.85, 1.8);
 /// They have one subject if the shared words are this much of the fuller entry, and the other has few besides.
 const SUBJECT: f32 = 0.14;
 const OWN_WORDS: f32 = 6.0;
-/// Two rules that both say "ask first" have that in common however they word it.
-const SAME_RULE: f32 = 0.2;
 /// A claim of which the other entry has less than this is news.
 const ECHOED: f32 = 0.15;
 /// A word in more entries than this does not suggest a pair.
@@ -107,10 +109,7 @@ impl<'a> Entries<'a> {
 
     /// The weight of `claims` that entry `other` has, and their whole weight.
     fn shared(&self, claims: &[Claim], other: usize) -> (f32, f32) {
-        let terms = claims.iter().flat_map(|claim| self.weighed(claim));
-        terms.fold((0.0, 0.0), |(shared, whole), (holders, weight)| {
-            (shared + if holders.binary_search(&other).is_ok() { weight } else { 0.0 }, whole + weight)
-        })
+        overlap(claims.iter().flat_map(|claim| self.weighed(claim)), other)
     }
 
     /// The few entries most like entry `number`, best first.
@@ -130,7 +129,6 @@ impl<'a> Entries<'a> {
     fn rewords(&self, number: usize, note: &Note) -> bool {
         let Some(other) = self.notes.get(number) else { return false };
         let (shared, whole) = self.shared(&note.claims, number);
-        let same_rule = asks_permission(note) && asks_permission(other);
         let unheard = |claims: &[Claim], least: f32| {
             let (shared, whole) = self.shared(claims, number);
             whole >= least && shared < ECHOED * whole
@@ -139,13 +137,27 @@ impl<'a> Entries<'a> {
             || note.claims.chunks(1).any(|claim| unheard(claim, 3.0));
         // A short entry finds many of its words in a long one by chance, and a long one with many words of its own has more to say.
         let on_subject = shared >= SUBJECT * self.shared(&other.claims, number).1 && whole - shared <= OWN_WORDS;
-        let least = match (on_subject, same_rule) {
-            (true, true) => (SAME_RULE * whole).max(1.0),
-            (true, false) => (REWORDED * whole).max(1.8),
-            (false, _) => (CONTAINED * whole).max(2.5),
-        };
-        shared >= least && !news && has_values(other, note) && !contrasts(note, other)
+        let reaches = |(share, words): (f32, f32)| shared >= (share * whole).max(words);
+        let in_ideographs = 2 * note.text.chars().filter(|&c| is_ideograph(c)).count() > note.text.chars().count();
+        let reworded = reaches(if in_ideographs { REWORDED_IDEOGRAPHS } else { REWORDED })
+            || (asks_permission(note) && asks_permission(other) && self.same_object(note, number));
+        (reaches(CONTAINED) || (on_subject && reworded)) && !news && has_values(other, note) && !contrasts(note, other)
     }
+
+    /// Whether `note` and entry `other` want permission asked for the same thing.
+    fn same_object(&self, note: &Note, other: usize) -> bool {
+        let terms = note.claims.iter().flat_map(|claim| claim.terms.iter().zip(self.weighed(claim)));
+        let (shared, whole) =
+            overlap(terms.filter(|(term, _)| !is_about_asking(note.at(&term.span))).map(|(_, weighed)| weighed), other);
+        shared >= (SAME_RULE.0 * whole).max(SAME_RULE.1)
+    }
+}
+
+/// The weight of those `terms` that entry `other` holds, and of them all.
+fn overlap<'a>(terms: impl Iterator<Item = (&'a [usize], f32)>, other: usize) -> (f32, f32) {
+    terms.fold((0.0, 0.0), |(shared, whole), (holders, weight)| {
+        (shared + if holders.binary_search(&other).is_ok() { weight } else { 0.0 }, whole + weight)
+    })
 }
 
 /// Whether `other` has every number, path and name of `note`.
@@ -155,8 +167,12 @@ fn has_values(other: &Note, note: &Note) -> bool {
         claim.values().all(|value| theirs().any(|their| value.agrees(their)))
             && claim.literals.iter().all(|literal| {
                 let text = note.at(&literal.span);
-                mentions(&other.lower, text)
-                    || (literal.kind == Kind::Name && stem(text) != text && other.lower.contains(stem(text)))
+                match literal.kind {
+                    Kind::Name => {
+                        mentions(&other.lower, text) || (stem(text) != text && other.lower.contains(stem(text)))
+                    }
+                    _ => occurs(&other.lower, text),
+                }
             })
     })
 }

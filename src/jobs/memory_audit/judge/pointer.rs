@@ -48,7 +48,8 @@ pub fn pointers<'a>(note: &'a Note) -> Vec<Pointer<'a>> {
             }
             let lead = before.trim_end_matches(is_filler).trim_end_matches("name").trim_end_matches(is_filler);
             let trailed = SKILL.opening(after.trim_start_matches(is_filler)).is_some();
-            let quoted = before.ends_with(['`', '"', '\'', '“', '「']);
+            let quoted =
+                before.ends_with(['`', '"', '\'', '“', '「']) && after.starts_with(['`', '"', '\'', '”', '」']);
             let sent = SENDS.closing(lead.trim_end_matches("the").trim_end()).is_some();
             let in_path = before.rsplit(char::is_whitespace).next().is_some_and(|path| path.contains("skills/"))
                 && after.starts_with("/skill.md");

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::note::Note;
 use crate::text::clauses::marker;
-use crate::text::literal::Kind;
+use crate::text::literal::{Kind, Literal};
 use crate::text::words::mentions;
 
 /// Words and phrases with one bearing on an entry, separated by `|`.
@@ -35,8 +35,8 @@ impl Cues {
 }
 
 const CONSENT: Cues = Cues(
-    "ask|asks|asking|asked|confirm|confirms|confirmation|confirming|approval|approve|approves|approved|permission|consent|go-ahead|\
-    sign-off|explicit|explicitly|check with|says so|先问|询问|问过|请示|征求|征得|同意|批准|许可|授权|答复|点头|打招呼|用户确认|他确认|她确认|等用户|擅自|自作主张",
+    "ask|asks|asking|asked|confirm|confirms|confirmation|confirming|approval|approve|approves|approved|his permission|her permission|my permission|'s permission|without permission|consent|go-ahead|\
+    sign-off|explicit go|explicit ok|explicit yes|explicit permission|check with|says so|先问|询问|问过|请示|征求|征得|同意|批准|用户许可|用户授权|未经|答复|点头|打招呼|用户确认|他确认|她确认|等用户|擅自|自作主张",
 );
 const CONDITION: Cues = Cues("before|without|first|until|unless|only after|先|才|再|之前|前必须|未经|不");
 const DECREE: Cues = Cues(
@@ -61,6 +61,11 @@ const SEQUENCE: Cues = Cues("first|then|next|finally|afterwards|首先|先|然�
 /// Whether the entry makes an action wait for the user's word.
 pub fn asks_permission(note: &Note) -> bool {
     note.sentences.iter().map(|span| note.at(span)).any(|sentence| CONSENT.any(sentence) && CONDITION.any(sentence))
+}
+
+/// Whether `word`, or a character of one, is among those that ask for permission.
+pub fn is_about_asking(word: &str) -> bool {
+    [CONSENT, DECREE].iter().any(|cues| mentions(cues.0, word))
 }
 
 /// Whether the entry governs the agent's conduct. It belongs in memory even if a skill repeats it,
@@ -108,7 +113,9 @@ pub fn is_configuration(note: &Note) -> bool {
     let advice = note.share(|sentence| ADVICE.any(note.at(sentence)));
     // Who the user is stays in view, their mail address included, unless the entry is little else.
     let words_each = if note.about_user { 7.0 } else { 14.0 };
-    let enough = count >= 2 || (count == 1 && !note.about_user && size <= 10.0);
+    // One address makes configuration only of an entry that is little more than a label for it.
+    let is_most = |literal: &Literal| 4 * literal.span.len() >= note.text.len();
+    let enough = count >= 2 || (count == 1 && !note.about_user && size <= 10.0 && note.literals.iter().any(is_most));
     enough && size <= words_each * count as f32 && located >= 0.55 && advice < 0.25 && !is_standing_rule(note)
 }
 
