@@ -43,6 +43,8 @@ pub struct Row<'a> {
 pub struct Index<'a> {
     pub text: String,
     pub rows: Vec<Row<'a>>,
+    /// Each category, and the bytes of the line that heads it.
+    pub headings: Vec<(&'a str, usize)>,
 }
 
 impl<'a> Index<'a> {
@@ -62,9 +64,10 @@ impl<'a> Index<'a> {
         // Of two descriptions of a category the first wins, and local ones come first.
         let described: BTreeMap<_, _> =
             library.categories.iter().rev().map(|it| (it.name.as_str(), it.description.as_str())).collect();
-        let mut index = Self { text: "<available_skills>\n".into(), rows: Vec::new() };
+        let mut index = Self { text: "<available_skills>\n".into(), ..Self::default() };
         for (category, skills) in by_category {
             let indent = if view.layout == Layout::Folded && skills.len() == 1 { "  " } else { "    " };
+            let start = index.text.len();
             match (view.layout, described.get(category)) {
                 (Layout::Classic, Some(about)) if !about.is_empty() => {
                     index.text += &format!("  {category}: {about}\n")
@@ -72,6 +75,7 @@ impl<'a> Index<'a> {
                 (Layout::Folded, _) if skills.len() == 1 => {}
                 _ => index.text += &format!("  {category}:\n"),
             }
+            index.headings.push((category, index.text.len() - start));
             for (name, skill) in skills {
                 let line = match shorten(skill.frontmatter.description().unwrap_or_default(), view.layout) {
                     about if about.is_empty() => format!("{indent}- {name}\n"),

@@ -53,6 +53,14 @@ pub fn read_mapping(path: &Path) -> Result<Map<String, Value>> {
     }
 }
 
+/// `text` written so that YAML reads it back as that text, in a list too.
+pub fn scalar(text: &str) -> String {
+    let is_plain = text.starts_with(char::is_alphabetic)
+        && text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+        && parse(text).is_ok_and(|value| value == text);
+    if is_plain { text.to_owned() } else { Value::from(text).to_string() }
+}
+
 fn flow_depth(source: &str) -> usize {
     let depths = source.bytes().scan(0_usize, |depth, byte| {
         match byte {

@@ -12,6 +12,7 @@ pub use self::curator::Curator;
 pub use self::section::Section;
 use crate::deliver::Delivery;
 use crate::error::{Error, Result};
+use crate::hermes::config::Config;
 use crate::hermes::index::View;
 use crate::hermes::{Home, read, yaml};
 use crate::jobs::{self, Job};
@@ -30,6 +31,7 @@ pub struct Settings {
     pub memory: Memory,
     pub ledger: Ledger,
     pub index: Index,
+    pub lint: Lint,
 }
 
 pub struct Ignore {
@@ -72,6 +74,12 @@ pub struct Index {
     pub view: View,
 }
 
+#[derive(Default)]
+pub struct Lint {
+    /// `--all-origins`
+    pub all_origins: bool,
+}
+
 impl Settings {
     /// `file` is `--config`, which unlike the default one must exist.
     pub fn read(home: &Home, file: Option<&Path>) -> Result<Self> {
@@ -79,7 +87,7 @@ impl Settings {
         if file.is_some() && !read::exists(&path)? {
             return Err(Error::damaged(&path, "does not exist").hint("check the path given to --config"));
         }
-        Self::from_section(Section::top(&path, yaml::read_mapping(&path)?), home)
+        Self::from_section(Section::top(&path, yaml::read_mapping(&path)?), home.config_or_empty())
     }
 
     /// The delivery settings alone, so that a slip elsewhere in the file can still be reported.
@@ -89,8 +97,16 @@ impl Settings {
         Delivery::read(&mut Section::top(&path, fields)).ok()
     }
 
-    fn from_section(mut top: Section<'_>, home: &Home) -> Result<Self> {
-        let hermes = home.config_or_empty();
+    /// For work outside any home: the defaults, under `--config` if that is given.
+    pub fn without_home(file: Option<&Path>) -> Result<Self> {
+        if let Some(missing) = file.filter(|path| !path.exists()) {
+            return Err(Error::damaged(missing, "does not exist").hint("check the path given to --config"));
+        }
+        let fields = file.map(yaml::read_mapping).transpose()?.unwrap_or_default();
+        Self::from_section(Section::top(file.unwrap_or(Path::new(FILE)), fields), &Config::default())
+    }
+
+    fn from_section(mut top: Section<'_>, hermes: &Config) -> Result<Self> {
         let settings = Self {
             delivery: Delivery::read(&mut top)?,
             ignore: top.list("ignore", "rule", |item| {
@@ -119,6 +135,7 @@ impl Settings {
                     view: View::default(),
                 })
             })?,
+            lint: Lint::default(),
         };
         top.finish().map(|()| settings)
     }
