@@ -35,7 +35,7 @@ const TOOLSETS: &[(&str, &str)] = &[
         "spotify",
         "spotify_albums spotify_devices spotify_library spotify_playback spotify_playlists spotify_queue spotify_search",
     ),
-    ("terminal", "process terminal"),
+    ("terminal", "close_terminal process read_terminal terminal"),
     ("todo", "todo"),
     ("tts", "text_to_speech"),
     ("video", "video_analyze"),
@@ -46,8 +46,17 @@ const TOOLSETS: &[(&str, &str)] = &[
     ("yuanbao", "yb_query_group_info yb_query_group_members yb_search_sticker yb_send_dm yb_send_sticker"),
 ];
 
-pub fn names() -> impl Iterator<Item = &'static str> {
-    TOOLSETS.iter().map(|(name, _)| *name)
+/// The toolsets that a condition can meet. Hermes works them out from the tools that are on, and
+/// each tool is registered under one name, which is not always the one that turns it on.
+pub fn in_conditions() -> impl Iterator<Item = &'static str> {
+    let names = TOOLSETS.iter().map(|(name, _)| *name);
+    names
+        .filter(|name| !["context_engine", "search", "yuanbao"].contains(name))
+        .chain(["browser-cdp", "hermes-yuanbao"])
+}
+
+pub fn tools() -> impl Iterator<Item = &'static str> {
+    TOOLSETS.iter().flat_map(|(_, tools)| tools.split_whitespace())
 }
 
 pub fn tools_of(toolset: &str) -> impl Iterator<Item = &'static str> {

@@ -7,6 +7,7 @@ pub mod ledger_prune;
 pub mod memory_audit;
 pub mod memory_backup;
 pub mod skill_lint;
+mod standing;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

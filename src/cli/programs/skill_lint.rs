@@ -1,11 +1,46 @@
-use crate::cli::flags::{Common, Reporting};
-use crate::cli::{Exit, runner};
-use crate::jobs::skill_lint;
+use std::path::PathBuf;
 
-/// Not built yet
+use serde_json::json;
+
+use crate::cli::flags::{Common, Format, Reporting};
+use crate::cli::manual::{self, Proposal, Scene};
+use crate::cli::{Exit, runner};
+use crate::deliver::console;
+use crate::error::{IoContext, Result};
+use crate::hermes::locate::Location;
+use crate::jobs;
+use crate::jobs::skill_lint::{self, JOB, fix};
+use crate::report::render::Page;
+use crate::report::{Finding, Report, Rule, Severity};
+use crate::settings::{Ignore, Settings};
+use crate::text::{self, inert};
+
+const EXAMPLES: &str = "Examples:
+  skill-lint --all                 everything that is open in the home
+  skill-lint --check ./my-skill    in CI, or before installing a skill
+  skill-lint --fix --dry-run       the repairs that --fix would make
+
+`hermes-upkeep rules` explains the rules.";
+
+/// Find skills that are broken, unsafe or redundant
 #[derive(clap::Parser)]
-#[command(name = "skill-lint", version)]
+#[command(name = "skill-lint", version, after_help = EXAMPLES)]
 pub struct Args {
+    /// Check the skills in these folders instead of a home's, and remember nothing
+    #[arg(value_name = "DIR", conflicts_with_all = ["home", "profile", "all_profiles", "deliver", "scheduled"])]
+    paths: Vec<PathBuf>,
+    /// Also check these rules; one that is on already then covers bundled and hub skills too
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = jobs::rule)]
+    select: Vec<&'static Rule>,
+    /// Leave these rules out
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = jobs::rule)]
+    ignore: Vec<&'static Rule>,
+    /// Check the style of bundled and hub skills too
+    #[arg(long)]
+    all_origins: bool,
+    /// Make the repairs that cannot change meaning; `curator-ctl rollback` undoes each
+    #[arg(long, conflicts_with_all = ["paths", "all", "check", "deliver", "scheduled"])]
+    fix: bool,
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
@@ -14,6 +49,59 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Exit {
-        runner::job(&skill_lint::JOB, &self.common, &self.reporting, |_| {})
+        if self.fix {
+            manual::change(JOB.name, &self.common, true, |scene| self.propose(scene))
+        } else if self.paths.is_empty() {
+            runner::job(&JOB, &self.common, &self.reporting, |settings| self.adjust(settings))
+        } else {
+            self.check_paths().unwrap_or_else(|error| Exit::failure(JOB.name, &error))
+        }
+    }
+
+    fn adjust(&self, settings: &mut Settings) {
+        let is_selected = |it: &Ignore| it.subject.is_none() && self.select.iter().any(|rule| rule.id == it.rule.id);
+        settings.ignore.retain(|ignored| !is_selected(ignored));
+        settings.select.extend(&self.select);
+        settings.ignore.extend(self.ignore.iter().map(|&rule| Ignore { rule, subject: None }));
+        settings.lint.all_origins |= self.all_origins;
+    }
+
+    fn check_paths(&self) -> Result<Exit> {
+        let mut settings = Settings::without_home(self.common.config.as_deref())?;
+        self.adjust(&mut settings);
+        let here = std::env::current_dir().and_then(|dir| dir.canonicalize()).reading(".".as_ref())?;
+        let outcome = skill_lint::check_paths(&self.paths, &here, &settings)?;
+        let unreadable = outcome.unreadable.iter().map(|error| Finding::from_error(error, &here, JOB.name));
+        let mut report = Report::new(JOB.name, Location::at(here.clone()), true);
+        report.findings = unreadable.chain(outcome.findings).filter(|finding| settings.wants(finding)).collect();
+        report.metrics = outcome.metrics;
+        report.arrange();
+
+        let printed = match self.common.format {
+            Format::Json => console::out_raw(format!("{}\n", report.to_json()).as_bytes()),
+            Format::Text if report.speaks() => console::out(&Page::whole(&report).styled()),
+            Format::Text if console::is_watched() => console::out("nothing to report\n"),
+            Format::Text => Ok(()),
+        };
+        let is_open = self.reporting.check && report.findings.iter().any(|it| it.severity != Severity::Info);
+        Ok(Exit::printed(JOB.name, printed).max(if is_open { Exit::Open } else { Exit::Done }))
+    }
+
+    fn propose(&self, scene: Scene<'_>) -> Result<Proposal> {
+        let wants =
+            |finding: &Finding| scene.settings.wants(finding) && self.ignore.iter().all(|it| it.id != finding.rule.id);
+        let (plan, repairs) = fix::plan(scene.home, scene.settings, scene.now, &wants)?;
+        let mut proposal = Proposal { plan, ..Proposal::default() };
+        for repair in &repairs {
+            let undo = scene.home.command(&format!("curator-ctl rollback {}", repair.row));
+            proposal.preview += &text::diff(&repair.before, &repair.after, &repair.path, &repair.path);
+            proposal.done += &(inert(&format!("Fixed {} ({}); to undo: {undo}", repair.skill, repair.path)) + "\n");
+        }
+        if repairs.is_empty() {
+            proposal.done = "Nothing that --fix can mend.\n".to_owned();
+        }
+        let fixed = repairs.iter().map(|it| json!({"skill": it.skill, "path": it.path, "ledger_id": it.row}));
+        proposal.json.insert("fixed".into(), fixed.collect());
+        Ok(proposal)
     }
 }

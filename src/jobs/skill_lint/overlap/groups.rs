@@ -1,0 +1,104 @@
+//! Which texts say much the same, without comparing all pairs.
+//!
+//! Sorting every sample brings its holders together. Each holder votes for the first, and a text is
+//! then compared only with the few that it voted for most. The work is linear in the samples, also
+//! when hundreds of texts are copies or share a template.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::shingles;
+
+/// How many texts each is compared with.
+const CANDIDATES: usize = 3;
+/// Fewer shared samples than this, some twenty words, are a coincidence.
+const FEWEST_SHARED: usize = 6;
+/// This many samples in a row that the other text lacks are a passage, and not a changed word.
+const PASSAGE: usize = 4;
+
+/// For each text, the earlier one that it overlaps most, if any.
+pub fn link(texts: &[&str]) -> Vec<Option<usize>> {
+    let sampled: Vec<_> = texts.par_iter().map(|text| distinct_samples(text)).collect();
+    let mut postings = Vec::with_capacity(sampled.iter().map(Vec::len).sum());
+    for (samples, text) in sampled.iter().zip(0_u32..) {
+        postings.extend(samples.iter().map(|&sample| u64::from(sample) << 32 | u64::from(text)));
+    }
+    postings.par_sort_unstable();
+
+    let (mut holders, mut votes) = (FxHashMap::default(), vec![Vec::new(); texts.len()]);
+    for run in postings.chunk_by(|a, b| a >> 32 == b >> 32) {
+        let [first, later @ ..] = run else { continue };
+        if !later.is_empty() {
+            holders.insert((first >> 32) as u32, run.len() as u32);
+        }
+        for &posting in later {
+            votes.get_mut(posting as u32 as usize).into_iter().for_each(|votes| votes.push(*first as u32));
+        }
+    }
+    drop(postings);
+
+    let best = |(votes, own): (Vec<u32>, &Vec<u32>)| {
+        let cast = votes.len();
+        favourites(votes).into_iter().find(|&other| {
+            sampled
+                .get(other)
+                .is_some_and(|other| 2 * cast >= own.len().min(other.len()) && overlap(own, other, &holders))
+        })
+    };
+    votes.into_par_iter().zip(&sampled).map(best).collect()
+}
+
+/// In the order of the text.
+fn distinct_samples(text: &str) -> Vec<u32> {
+    let mut seen = FxHashSet::with_capacity_and_hasher(text.len() / 16, Default::default());
+    let mut samples = Vec::with_capacity(text.len() / 20);
+    shingles::sample(text, |sample, _| samples.extend(seen.insert(sample).then_some(sample)));
+    samples
+}
+
+fn favourites(mut votes: Vec<u32>) -> Vec<usize> {
+    votes.sort_unstable();
+    let mut tally: Vec<_> = votes.chunk_by(u32::eq).filter(|run| run.len() >= FEWEST_SHARED / 2).collect();
+    tally.sort_by_key(|run| Reverse(run.len()));
+    tally.iter().take(CANDIDATES).filter_map(|run| Some(*run.first()? as usize)).collect()
+}
+
+/// Whether half of the shorter text is in the other, and that is more than a template.
+/// `holders` counts the texts that hold each sample, where several do.
+fn overlap(a: &[u32], b: &[u32], holders: &FxHashMap<u32, u32>) -> bool {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    if short == long {
+        return short.len() >= FEWEST_SHARED;
+    }
+    // Many short texts may each be held against one long one, which must not cost its length each time.
+    if long.len() > 20 * short.len() {
+        return false;
+    }
+    let in_long: FxHashSet<_> = long.iter().copied().collect();
+    let shared: FxHashSet<_> = short.iter().copied().filter(|sample| in_long.contains(sample)).collect();
+    let is_most = |shared: usize, all: usize| shared >= FEWEST_SHARED && 2 * shared >= all;
+    if !is_most(shared.len(), short.len()) {
+        return false;
+    }
+
+    // The more texts hold the shared part, the less each must add for it to be a template: a third
+    // of the text where three hold it, a tenth where ten do.
+    let held_by = |sample: &u32| holders.get(sample).copied().unwrap_or(1) as usize;
+    let mut spread: Vec<_> = shared.iter().map(held_by).collect();
+    let crowd = *spread.select_nth_unstable(shared.len() / 2).1;
+    let adds_enough = |samples: &[u32]| {
+        let runs = samples.split(|sample| shared.contains(sample)).map(<[u32]>::len);
+        runs.filter(|run| *run >= PASSAGE).sum::<usize>() * crowd.min(30) >= samples.len()
+    };
+    let is_template = match crowd {
+        ..=2 => false,
+        3 => adds_enough(short) && adds_enough(long),
+        // The bare template adds nothing, and must not gather all that were made from it.
+        _ => adds_enough(short) || adds_enough(long),
+    };
+    // Two texts on one template may still agree in what they add to it.
+    let is_added = |sample: &&u32| 2 * held_by(sample) <= crowd;
+    !is_template || is_most(shared.iter().filter(is_added).count(), short.iter().filter(is_added).count())
+}
