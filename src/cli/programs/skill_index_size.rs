@@ -1,14 +1,22 @@
+use serde_json::json;
+
 use crate::cli::flags::{Common, Reporting};
+use crate::cli::manual::{self, Answer, Scene};
 use crate::cli::{Exit, runner};
 use crate::deliver::console;
 use crate::error::Result;
 use crate::hermes::Home;
 use crate::hermes::index::{Index, Layout, View};
-use crate::jobs::index_size::JOB;
+use crate::jobs::index_size::breakdown::{Breakdown, Style};
+use crate::jobs::index_size::{JOB, history};
+
+const EXAMPLES: &str = "Examples:
+  skill-index-size --breakdown
+  skill-index-size --bytes --platform telegram";
 
 /// Measure what the skill index costs in every prompt, and say when it grows
 #[derive(clap::Parser)]
-#[command(name = "skill-index-size", version, after_help = "Example:\n  skill-index-size --bytes --platform telegram")]
+#[command(name = "skill-index-size", version, after_help = EXAMPLES)]
 pub struct Args {
     /// Print only the size in bytes
     #[arg(long, group = "output", conflicts_with = "format")]
@@ -16,6 +24,12 @@ pub struct Args {
     /// Print only the index, as the model sees it
     #[arg(long, group = "output", conflicts_with = "format")]
     render: bool,
+    /// Show where the bytes go, and which unused skills to disable
+    #[arg(long, group = "output", conflicts_with_all = ["check", "deliver"])]
+    breakdown: bool,
+    /// Chart the size over past runs
+    #[arg(long, group = "output", conflicts_with_all = ["check", "deliver"])]
+    history: bool,
     /// Also leave out the skills that are disabled for this messaging platform
     #[arg(long, value_name = "NAME")]
     platform: Option<String>,
@@ -37,7 +51,22 @@ impl Args {
         if self.bytes || self.render {
             return self.print_bare(&view).unwrap_or_else(|error| Exit::failure(JOB.name, &error));
         }
+        if self.breakdown || self.history {
+            return manual::show(JOB.name, &self.common, |scene| self.explain(scene, &view));
+        }
         runner::job(&JOB, &self.common, &self.reporting, |settings| settings.index.view = view.clone())
+    }
+
+    fn explain(&self, Scene { home, settings, now }: Scene<'_>, view: &View) -> Result<Answer> {
+        home.library().unreadable().for_each(|error| console::error(JOB.name, error));
+        let index = Index::build(home.library(), home.config()?, view);
+        if self.history {
+            let points = history::load(home, view, &index, now);
+            return Ok(Answer::new(history::chart(&points), json!({"history": points})));
+        }
+        let breakdown = Breakdown::of(home, settings, now, view, &index)?;
+        let style = Style { bars: console::is_watched(), unfolded: self.reporting.all };
+        Ok(Answer::new(breakdown.text(home, style), breakdown.json()))
     }
 
     /// For a pipeline: nothing but the number or the block on stdout, and no state.

@@ -1,9 +1,15 @@
 //! `skill-index-size`: what the skill index costs in every prompt, and what made it grow.
 
+pub mod breakdown;
+pub mod history;
+mod saving;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use self::history::Point;
+use self::saving::Saving;
 use super::{Context, Job, Outcome};
 use crate::error::Result;
 use crate::hermes::index::{Index, View};
@@ -34,11 +40,14 @@ static OVER_BUDGET: Rule = Rule::new(
 );
 
 const SUBJECT: &str = "index";
+const BREAKDOWN: &str = "skill-index-size --breakdown";
 
 #[derive(Default, Serialize, Deserialize)]
 struct Memo {
     /// By [`view_name`]: sizes under other flags are not comparable.
     reported: BTreeMap<String, Size>,
+    #[serde(default)]
+    history: BTreeMap<String, Vec<Point>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,22 +89,16 @@ fn decide(cx: &Context<'_>) -> Result<Outcome> {
     }
 
     let bytes = thousands(index.bytes());
-    let cost = format!(
-        "{bytes} B for {}, about {} tokens in every prompt",
-        count(index.rows.len(), "skill"),
-        thousands(index.tokens())
-    );
-    outcome.findings.push(finding(&BASELINE, cost));
+    outcome.findings.push(finding(&BASELINE, cost(&index)));
     if settings.budget_bytes > 0 {
         let over =
             finding(&OVER_BUDGET, format!("{bytes} B, over the budget of {} B", thousands(settings.budget_bytes)));
         let budget = settings.budget_bytes as f64;
-        outcome.findings.extend(over.data("budget", settings.budget_bytes).banded(
-            index.bytes() as f64,
-            &[budget + 1.0],
-            budget * 0.05,
-        ));
+        let over =
+            over.data("budget", settings.budget_bytes).banded(index.bytes() as f64, &[budget + 1.0], budget * 0.05);
+        outcome.findings.extend(over.map(|over| with_advice(cx, &index, over)));
     }
+    history::record(memo.history.entry(view.clone()).or_default(), &index, cx.now);
 
     let mut size = Size { bytes: index.bytes(), skills: BTreeMap::new() };
     for row in &index.rows {
@@ -104,14 +107,38 @@ fn decide(cx: &Context<'_>) -> Result<Outcome> {
     match memo.reported.get(&view) {
         Some(before) if size.bytes.saturating_mul(10) < before.bytes.saturating_mul(11) => {}
         before => {
-            outcome
-                .findings
-                .extend(before.map(|before| growth(before, &size).identity(format!("{view} {}", before.bytes))));
+            let grew = before.map(|before| growth(before, &size).identity(format!("{view} {}", before.bytes)));
+            outcome.findings.extend(grew.map(|grew| grew.hint(cx.home.command(BREAKDOWN))));
             memo.reported.insert(view.clone(), size);
         }
     }
     outcome.remember(&memo);
     Ok(outcome)
+}
+
+fn cost(index: &Index<'_>) -> String {
+    let (bytes, skills, tokens) =
+        (thousands(index.bytes()), count(index.rows.len(), "skill"), thousands(index.tokens()));
+    format!("{bytes} B for {skills}, about {tokens} tokens in every prompt")
+}
+
+/// A bar that is `width` long for `largest`.
+fn bar(value: usize, largest: usize, width: usize) -> String {
+    "█".repeat(value.saturating_mul(width).div_ceil(largest.max(1)).min(width))
+}
+
+/// Adds the short form of `--breakdown`.
+fn with_advice(cx: &Context<'_>, index: &Index<'_>, mut over: Finding) -> Finding {
+    let saving = Saving::of(cx.home, cx.settings, cx.now, &cx.settings.index.view, index)
+        .ok()
+        .filter(|saving| !saving.idle.is_empty());
+    if let Some(saving) = saving {
+        let names: Vec<_> = saving.idle.iter().map(|idle| idle.name).collect();
+        let (skills, bytes) = (count(names.len(), "unused skill"), thousands(saving.by_disabling));
+        over.message += &format!("; disabling {skills} would save {bytes} B ({})", text::some_of(&names, 3));
+        over = over.data("unused", names).data("saving", saving.by_disabling);
+    }
+    over.hint(cx.home.command(BREAKDOWN))
 }
 
 fn growth(before: &Size, now: &Size) -> Finding {
