@@ -1,5 +1,6 @@
 //! Who hears a cron job: its `deliver` targets, and the home channels that they fall back on.
 
+use super::cron::Job;
 use super::{Home, value};
 
 /// The platforms that Hermes and its bundled plugins deliver to.
@@ -62,7 +63,8 @@ impl Channels {
         // The gateway also takes variables from the top level of `config.yaml`.
         let is_set = |name: &str| env.lookup(name).is_some() || value::truthy(&home.config_or_empty().get(name));
         let mut platforms: Vec<_> = PLATFORMS.map(str::to_owned).into();
-        platforms.extend(env.keys().filter_map(|key| key.strip_suffix("_HOME_CHANNEL")).map(str::to_lowercase));
+        let named = env.keys().filter_map(|key| key.strip_suffix("_HOME_CHANNEL")).map(str::to_lowercase);
+        platforms.extend(named.filter(|platform| !PLATFORMS.contains(&platform.as_str())));
         platforms.retain(|platform| is_set(&variable(platform)));
         // `QQ_HOME_CHANNEL` is the older name.
         Self(platforms.into_iter().map(|platform| if platform == "qq" { "qqbot".into() } else { platform }).collect())
@@ -70,6 +72,19 @@ impl Channels {
 
     pub fn first(&self) -> Option<&str> {
         self.0.first().map(String::as_str)
+    }
+
+    /// The platforms and chats that a job's targets stand for.
+    pub fn destinations(&self, job: &Job) -> Vec<String> {
+        let chat = value::display(value::at(&job.0, "origin.chat_id"));
+        let spell = |target: String| match (&*target.to_lowercase(), job.origin()) {
+            ("local", _) => Vec::new(),
+            ("all", _) => self.0.clone(),
+            (named, Some(origin)) if named == "origin" || named == origin => vec![format!("{origin}:{chat}")],
+            ("origin", None) => self.0.iter().take(1).cloned().collect(),
+            _ => vec![target],
+        };
+        job.targets().into_iter().flat_map(spell).collect()
     }
 
     /// `origin` is the platform of the chat in which the job was made.

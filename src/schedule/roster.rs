@@ -29,7 +29,7 @@ pub struct Duty {
     runs: Vec<Time>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Installed {
     pub at: Time,
     pub scheduler: String,
@@ -42,6 +42,22 @@ impl Roster {
     /// A damaged roster is an empty one, which the next scheduled runs fill again.
     pub fn load(root: &Path) -> Self {
         store::load(&root.join(FILE)).ok().flatten().unwrap_or_default()
+    }
+
+    /// Tells whether it changed anything. Installing what was there already does not restart the wait.
+    pub fn enrol(&mut self, tool: &str, installed: Installed, is_new: bool) -> bool {
+        let duty = self.duties.entry(tool.to_owned()).or_default();
+        let changes = is_new || duty.installed.is_none();
+        if changes {
+            duty.installed = Some(installed);
+        }
+        changes
+    }
+
+    /// Forgets `tool`, unless another scheduler runs it. Tells whether it did.
+    pub fn dismiss(&mut self, tool: &str, scheduler: &str) -> bool {
+        let installed = self.duties.get(tool).and_then(|duty| duty.installed.as_ref());
+        installed.is_none_or(|installed| installed.scheduler == scheduler) && self.duties.remove(tool).is_some()
     }
 
     pub fn sign_in(&mut self, tool: &str, now: Time) {

@@ -2,9 +2,10 @@ use crate::cli::flags::{Common, Reporting};
 use crate::cli::{Exit, runner};
 use crate::jobs::cron_audit;
 
-/// Not built yet
+/// Find cron jobs and approvals that nobody hears from
 #[derive(clap::Parser)]
 #[command(name = "cron-audit", version)]
+#[command(after_help = "Examples:\n  cron-audit --all\n  cron-audit --all-profiles --check")]
 pub struct Args {
     #[command(flatten)]
     reporting: Reporting,
