@@ -26,6 +26,16 @@ pub enum Route {
     Hermes,
 }
 
+impl Route {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stdout => "stdout",
+            Self::Email => "email",
+            Self::Hermes => "hermes",
+        }
+    }
+}
+
 /// The settings that concern delivery.
 #[derive(Clone, Default)]
 pub struct Delivery {

@@ -45,6 +45,7 @@ impl Url {
 }
 
 /// The same roots as for email: the system's, or those in `SSL_CERT_FILE`.
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange; lettre uses it, and one provider is enough")]
 fn system_trust() -> TlsConfig {
     let found = rustls_native_certs::load_native_certs().certs;
     let roots: Vec<_> = found.iter().map(|root| Certificate::from_der(root).to_owned()).collect();

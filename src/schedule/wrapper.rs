@@ -1,9 +1,26 @@
 //! The script through which a Hermes job runs one of our programs.
 
+use super::{SIGNATURE, Task};
 use crate::hermes::Home;
 use crate::hermes::cron::{self, Job};
 use crate::jobs;
 use crate::report::ROUND;
+use crate::sys::WINDOWS;
+
+/// Hermes runs `.sh` under bash, which Windows may lack, and all else under its own Python.
+pub(super) fn file_name(task: &Task) -> String {
+    format!("{}.{}", task.name(), if WINDOWS { "py" } else { "sh" })
+}
+
+pub(super) fn text(task: &Task) -> String {
+    if WINDOWS {
+        // A JSON list of strings is a Python one too.
+        let command = serde_json::Value::from(task.command.clone());
+        format!("# {SIGNATURE}\nimport subprocess\n\nraise SystemExit(subprocess.call({command}))\n")
+    } else {
+        format!("#!/bin/sh\n# {SIGNATURE}\nexec {}\n", task.shell_command())
+    }
+}
 
 /// What a script does with us.
 pub struct Wrapped {

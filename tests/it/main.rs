@@ -13,3 +13,4 @@ mod lint;
 mod memory;
 mod prune;
 mod round;
+mod schedule;

@@ -1,3 +1,6 @@
+mod schedule;
+mod test_delivery;
+
 use crate::cli::flags::{Common, Reporting};
 use crate::cli::{Exit, runner};
 use crate::jobs::{self, Job};
@@ -19,6 +22,8 @@ enum Command {
     /// Run every job, and make one report
     #[command(after_help = "Example:\n  hermes-upkeep run --skip ledger-prune")]
     Run(Round),
+    Schedule(schedule::Args),
+    TestDelivery(test_delivery::Args),
 }
 
 #[derive(Default, clap::Args)]
@@ -37,6 +42,8 @@ impl Args {
     pub fn run(self) -> Exit {
         match self.command {
             Command::Run(round) => round.run(&self.common),
+            Command::Schedule(args) => args.run(&self.common),
+            Command::TestDelivery(args) => args.run(&self.common),
         }
     }
 }

@@ -1,0 +1,94 @@
+use serde_json::json;
+
+use crate::cli::Exit;
+use crate::cli::flags::Common;
+use crate::cli::manual::{self, Answer, Scene};
+use crate::deliver::letter::Letter;
+use crate::deliver::{Route, email};
+use crate::error::{Error, Result};
+use crate::hermes::Home;
+use crate::hermes::channels::{Channels, Reach};
+use crate::hermes::cron::Job;
+use crate::report::ROUND;
+use crate::report::render::Page;
+use crate::schedule::roster::Roster;
+use crate::schedule::{hermes, wrapper};
+use crate::text::{inert, inert_lines, quote};
+
+/// Send a test message the way that reports go, and say what happened
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  hermes-upkeep test-delivery --deliver email")]
+pub struct Args {
+    /// The route to try [default: the one that is configured or scheduled]
+    #[arg(long, value_enum, value_name = "ROUTE", hide_possible_values = true)]
+    deliver: Option<Route>,
+}
+
+impl Args {
+    pub fn run(&self, common: &Common) -> Exit {
+        manual::show(ROUND, common, |scene| self.answer(scene, common.dry_run))
+    }
+
+    fn answer(&self, scene: Scene<'_>, dry_run: bool) -> Result<Answer> {
+        let (home, route) = (scene.home, self.deliver.unwrap_or_else(|| usual_route(scene)));
+        let page = Page {
+            headline: format!("{ROUND}: test message"),
+            sections: Vec::new(),
+            footer: vec![format!("Reports on {} will arrive this way.", inert(&home.root.to_string_lossy()))],
+        };
+        let sent = if dry_run { "A real run would send" } else { "Sent" };
+        let (text, to) = match route {
+            Route::Stdout => {
+                let caution = "The route is stdout: under cron it reaches you only by cron's own mail.";
+                (format!("{}{caution}", page.plain()), "stdout".to_owned())
+            }
+            Route::Email => {
+                let account = scene.settings.delivery.email.account(home)?;
+                if !dry_run {
+                    email::send(&account, &Letter::new(&format!("[{ROUND}] Test message"), &[page]))?;
+                }
+                let to = account.recipients();
+                (format!("{sent} a test message to {to} by {}.", account.carrier()), to)
+            }
+            Route::Hermes => {
+                let targets = hermes_targets(home)?;
+                if !dry_run {
+                    targets.iter().try_for_each(|target| hermes::send(home, target, &page.plain()))?;
+                }
+                let to = targets.join(", ");
+                (format!("{sent} a test message to {to} through Hermes."), to)
+            }
+        };
+        Ok(Answer::new(inert_lines(&text), json!({"dry_run": dry_run, "route": route, "to": to})))
+    }
+}
+
+fn usual_route(Scene { home, settings, .. }: Scene<'_>) -> Route {
+    let installed = Roster::load(&home.root).duties.into_values().filter_map(|duty| Some(duty.installed?.route));
+    let implied =
+        [our_jobs(home).next().map(|_| Route::Hermes), settings.delivery.email.is_set().then_some(Route::Email)];
+    let mut routes = [settings.delivery.route].into_iter().chain(installed).chain(implied.into_iter().flatten());
+    routes.find(|route| *route != Route::Stdout).unwrap_or_default()
+}
+
+fn our_jobs(home: &Home) -> impl Iterator<Item = &Job> {
+    let jobs = home.cron_jobs().unwrap_or_default().iter();
+    jobs.filter(|job| job.is_active() && wrapper::run_by(job, home).is_some_and(|run| !run.mails))
+}
+
+/// Where our Hermes jobs deliver, spelt for `hermes send`.
+fn hermes_targets(home: &Home) -> Result<Vec<String>> {
+    home.cron_jobs()?;
+    let (channels, mut targets) = (Channels::of(home), Vec::new());
+    for job in our_jobs(home) {
+        if channels.reach(&job.targets(), job.origin()) != Reach::Somebody {
+            let error = Error::new(format!("the Hermes job {} reaches nobody", quote(job.label())));
+            return Err(error.hint(home.command("cron-audit --all")));
+        }
+        targets.extend(channels.destinations(job));
+    }
+    targets.sort();
+    targets.dedup();
+    let none = || Error::new("no Hermes job runs us").hint(home.command("hermes-upkeep schedule hermes --install"));
+    Some(targets).filter(|targets| !targets.is_empty()).ok_or_else(none)
+}

@@ -1,0 +1,181 @@
+//! A `no_agent` job in Hermes's own scheduler. The job is made by the `hermes` command, since only
+//! Hermes may write `jobs.json`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use super::{Scheduler, Task, our_file, program, wrapper};
+use crate::change::{Audience, Expect, Plan, Step, Writer};
+use crate::error::{Error, Result};
+use crate::hermes::Home;
+use crate::hermes::channels::{self, Channels, PLATFORMS, Reach};
+use crate::hermes::cron::{self, Job};
+use crate::hermes::locate::Location;
+use crate::text::{self, quote};
+
+pub struct Hermes<'a> {
+    pub home: &'a Home,
+    /// `--to`
+    pub to: Option<&'a str>,
+    /// How long to wait for the home's lock.
+    pub patience: Duration,
+}
+
+impl Scheduler for Hermes<'_> {
+    fn show(&self, task: &Task) -> Result<String> {
+        let (target, note) = match self.target(task) {
+            Err(_) if self.to.is_none() => {
+                ("TARGET".to_owned(), "# This home has no home channel: name a target with --to.\n")
+            }
+            target => (target?, ""),
+        };
+        let creation: Vec<_> = creation(task, &target).iter().map(|word| quote(word).into_owned()).collect();
+        let (path, command) = (self.home.path(script(task)), self.home.hermes_command(&creation.join(" ")));
+        Ok(format!("# {}\n{}\n# The job\n{note}{command}\n", path.display(), wrapper::text(task)))
+    }
+
+    fn install(&self, task: &Task) -> Result<bool> {
+        let (target, found) = (self.target(task)?, self.jobs(task)?);
+        let is_right = |job: &Job| {
+            job.text("schedule.expr") == Some(&task.when.cron())
+                && job.targets() == channels::targets(&target)
+                && job.is_no_agent()
+        };
+        let wrote = self.put(task, Some(wrapper::text(task)))?;
+        let Some((job, id)) = found.first().and_then(|job| Some((job, job.text("id")?))) else {
+            let created = self.change(task, &creation(task, &target), |jobs| !jobs.is_empty());
+            // A script that nothing runs is only litter.
+            if created.is_err() && wrote {
+                self.put(task, None)?;
+            }
+            return created.map(|()| true);
+        };
+        // Editing keeps the job's record, which says whether the last report arrived.
+        if !is_right(job) {
+            let edit = ["cron", "edit", id, "--schedule", &task.when.cron(), "--deliver", &target, "--no-agent"];
+            self.change(task, &edit, |jobs| jobs.first().is_some_and(is_right))?;
+        }
+        if !job.is_active() {
+            self.change(task, &["cron", "resume", id], |jobs| jobs.first().is_some_and(Job::is_active))?;
+        }
+        Ok(wrote || !is_right(job) || !job.is_active())
+    }
+
+    fn remove(&self, task: &Task) -> Result<bool> {
+        our_file(&self.home.path(script(task)))?;
+        let found = self.jobs(task)?;
+        for id in found.iter().filter_map(|job| job.text("id")) {
+            self.change(task, &["cron", "remove", id], |jobs| jobs.iter().all(|job| job.text("id") != Some(id)))?;
+        }
+        Ok(self.put(task, None)? || !found.is_empty())
+    }
+
+    fn fire(&self, task: &Task) -> String {
+        let id = self.jobs(task).ok().and_then(|jobs| Some(jobs.first()?.text("id")?.to_owned()));
+        self.home.hermes_command(&format!("cron run {}", quote(&id.unwrap_or_else(|| task.name()))))
+    }
+
+    fn caveat(&self) -> Option<String> {
+        let never_ticked = matches!(cron::heartbeat(&self.home.root), Ok(None));
+        let install = self.home.hermes_command("gateway install");
+        never_ticked
+            .then(|| format!("Hermes runs jobs only while its gateway does, and none has run here:\n  {install}"))
+    }
+}
+
+impl Hermes<'_> {
+    /// `--to`, else where the job delivers already, else the home channel.
+    fn target(&self, task: &Task) -> Result<String> {
+        let channels = Channels::of(self.home);
+        let present = self.jobs(task)?.first().map(|job| job.targets().join(","));
+        let usable = present.filter(|target| check_target(&channels, target).is_ok());
+        let target = self.to.map(str::to_owned).or(usable).or(channels.first().map(str::to_owned));
+        let target = target.ok_or_else(|| refusal(&channels, "this home has no home channel".to_owned()))?;
+        check_target(&channels, &target).map(|()| target)
+    }
+
+    /// The jobs that run the task's script, as they are now.
+    fn jobs(&self, task: &Task) -> Result<Vec<Job>> {
+        let (mut jobs, script) = (cron::read_jobs(&self.home.path(cron::FILE))?, self.home.path(script(task)));
+        jobs.retain(|job| job.script(&self.home.root).as_ref() == Some(&script));
+        Ok(jobs)
+    }
+
+    /// `hermes cron` exits 0 even when it refuses, so the jobs are read again to see what it did.
+    fn change(&self, task: &Task, arguments: &[impl AsRef<str>], is_done: impl Fn(&[Job]) -> bool) -> Result<()> {
+        let mut command = command(self.home);
+        let output = program::check(command.args(arguments.iter().map(AsRef::as_ref)), &[])?;
+        if is_done(&self.jobs(task)?) { Ok(()) } else { Err(program::failure(&command, &output)) }
+    }
+
+    /// Writes or removes the script, and tells whether that changed it.
+    fn put(&self, task: &Task, text: Option<String>) -> Result<bool> {
+        let (path, present) = (script(task), our_file(&self.home.path(script(task)))?);
+        if present == text {
+            return Ok(false);
+        }
+        let writer = Writer::open(&self.home.root, self.patience)?;
+        writer.change(&mut Home::new((**self.home).clone()), Audience::default(), |_| {
+            let (mut plan, was) =
+                (Plan::new(format!("schedule {}", task.tool)), Expect::content(present.as_deref().map(str::as_bytes)));
+            match &text {
+                Some(text) => plan.write(&path, text.clone().into_bytes(), was),
+                None => plan.step(Step::Remove { path: path.clone(), was }),
+            }
+            Ok((plan, ()))
+        })?;
+        Ok(true)
+    }
+}
+
+/// Sends a message as Hermes would send a job's.
+pub fn send(home: &Location, target: &str, message: &str) -> Result<()> {
+    program::check(command(home).args(["send", "--to", target, "--file", "-"]), message.as_bytes()).map(drop)
+}
+
+/// Without `-p`, Hermes would follow `active_profile`.
+fn command(home: &Location) -> Command {
+    let mut command = Command::new("hermes");
+    command.env("HERMES_HOME", home.top()).args(["-p", home.profile_name()]);
+    command
+}
+
+/// Relative to the home.
+fn script(task: &Task) -> PathBuf {
+    Path::new(cron::SCRIPTS).join(wrapper::file_name(task))
+}
+
+fn creation(task: &Task, target: &str) -> [String; 10] {
+    let (when, name, script) = (task.when.cron(), task.name(), wrapper::file_name(task));
+    ["cron", "create", &when, "--name", &name, "--script", &script, "--no-agent", "--deliver", target]
+        .map(str::to_owned)
+}
+
+/// Hermes accepts any target, and finds out on Monday.
+fn check_target(channels: &Channels, target: &str) -> Result<()> {
+    let targets = channels::targets(target);
+    let is_known = |platform: &&str| {
+        PLATFORMS.contains(&&*platform.to_lowercase())
+            || channels.reach(&[(*platform).to_owned()], None) == Reach::Somebody
+    };
+    let unknown = targets.iter().filter_map(|target| Some(target.split_once(':')?.0)).find(|it| !is_known(it));
+    let reason = match (unknown, channels.reach(&targets, None)) {
+        (Some(platform), _) => format!("Hermes has no platform named {}", quote(platform)),
+        (None, Reach::Somebody) => return Ok(()),
+        (None, Reach::Local) => "it only saves the output".to_owned(),
+        (None, Reach::NoChannel(platform)) if platform != "all" => match text::nearest(&platform, PLATFORMS) {
+            Some(near) if near != platform => format!("it has no home channel (did you mean {near}?)"),
+            _ => format!("{} is not set in the home's .env", channels::variable(&platform)),
+        },
+        (None, _) => "this home has no home channel".to_owned(),
+    };
+    Err(refusal(channels, format!("{} reaches nobody: {reason}", quote(target))))
+}
+
+fn refusal(channels: &Channels, reason: String) -> Error {
+    Error::new(reason).hint(match channels.first() {
+        Some(platform) => format!("use --to {platform}, or name a chat: --to PLATFORM:CHAT_ID"),
+        None => "send /sethome in the chat that should get reports, or name one: --to telegram:CHAT_ID".to_owned(),
+    })
+}

@@ -1,0 +1,100 @@
+//! A service and a timer among the user's systemd units.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::{SIGNATURE, Scheduler, Task, our_file, program};
+use crate::error::{Error, IoContext, Result, if_present};
+
+pub struct Systemd;
+
+struct Unit {
+    path: PathBuf,
+    text: String,
+}
+
+impl Scheduler for Systemd {
+    fn show(&self, task: &Task) -> Result<String> {
+        Ok(units(task)?.map(|unit| format!("# {}\n{}", unit.path.display(), unit.text)).join("\n"))
+    }
+
+    fn install(&self, task: &Task) -> Result<bool> {
+        let mut stale = Vec::new();
+        for unit in units(task)? {
+            if our_file(&unit.path)?.as_ref() != Some(&unit.text) {
+                stale.push(unit);
+            }
+        }
+        // Without a user manager to talk to, this fails before anything is written.
+        systemctl(&["daemon-reload"])?;
+        for Unit { path, text } in &stale {
+            path.parent()
+                .map_or(Ok(()), fs::create_dir_all)
+                .and_then(|()| fs::write(path, text))
+                .cannot("write", path)?;
+        }
+        systemctl(&["daemon-reload"])?;
+        systemctl(&["enable", "--now", &timer(task)])?;
+        Ok(!stale.is_empty())
+    }
+
+    fn remove(&self, task: &Task) -> Result<bool> {
+        let [service, clock] = units(task)?;
+        let (has_service, has_timer) = (our_file(&service.path)?.is_some(), our_file(&clock.path)?.is_some());
+        if has_timer {
+            systemctl(&["disable", "--now", &timer(task)])?;
+        }
+        if has_timer || has_service {
+            for Unit { path, .. } in [clock, service] {
+                if_present(fs::remove_file(&path)).cannot("remove", &path)?;
+            }
+            systemctl(&["daemon-reload"])?;
+        }
+        Ok(has_timer || has_service)
+    }
+
+    fn fire(&self, task: &Task) -> String {
+        format!("systemctl --user start {}.service", task.unique_name())
+    }
+
+    fn caveat(&self) -> Option<String> {
+        Some("For the timer to run while you are logged out:\n  loginctl enable-linger".to_owned())
+    }
+}
+
+fn timer(task: &Task) -> String {
+    format!("{}.timer", task.unique_name())
+}
+
+fn units(task: &Task) -> Result<[Unit; 2]> {
+    let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let config = named.or_else(|| Some(std::env::home_dir()?.join(".config")));
+    let folder =
+        config.ok_or_else(|| Error::new("cannot tell where your units are").hint("set HOME"))?.join("systemd/user");
+
+    let heading = format!("# {SIGNATURE}\n[Unit]\nDescription=Hermes upkeep ({})\n", task.tool);
+    // Variables are expanded in the arguments, but not in the program's path.
+    let words = task.command.iter().enumerate().map(|(index, word)| match index {
+        0 => escape(word),
+        _ => escape(word).replace('$', "$$"),
+    });
+    let service = format!("{heading}\n[Service]\nType=oneshot\nExecStart={}\n", words.collect::<Vec<_>>().join(" "));
+    let calendars: String = task.when.calendars().iter().map(|calendar| format!("OnCalendar={calendar}\n")).collect();
+    let clock = format!("{heading}\n[Timer]\n{calendars}Persistent=true\n\n[Install]\nWantedBy=timers.target\n");
+    Ok([
+        Unit { path: folder.join(format!("{}.service", task.unique_name())), text: service },
+        Unit { path: folder.join(timer(task)), text: clock },
+    ])
+}
+
+/// One word of `ExecStart=`.
+fn escape(word: &str) -> String {
+    let escaped = word.replace('\\', r"\\").replace('"', "\\\"").replace('%', "%%");
+    if word.contains([' ', '\'', '"', '\\']) { format!("\"{escaped}\"") } else { escaped }
+}
+
+fn systemctl(arguments: &[&str]) -> Result<()> {
+    let done = program::check(Command::new("systemctl").arg("--user").args(arguments), &[]);
+    done.map(drop).map_err(|error| error.hint("this needs a systemd user session; without one, use `schedule crontab`"))
+}
