@@ -42,6 +42,11 @@ mod imp {
         }
     }
 
+    /// A time that is no earlier than the file's last rename.
+    pub fn last_moved(metadata: &Metadata) -> io::Result<std::time::SystemTime> {
+        Ok(std::time::UNIX_EPOCH + std::time::Duration::from_secs(metadata.ctime().max(0).unsigned_abs()))
+    }
+
     pub fn mode(metadata: &Metadata) -> u32 {
         metadata.mode() & 0o777
     }
@@ -104,6 +109,11 @@ mod imp {
     // A new file inherits its folder's access list, so there is no owner or mode to carry over.
     pub fn give(_: &Path, _: Owner) -> io::Result<()> {
         Ok(())
+    }
+
+    // The standard library does not give NTFS's change time, so the move may have been just now.
+    pub fn last_moved(_: &Metadata) -> io::Result<std::time::SystemTime> {
+        Ok(std::time::SystemTime::now())
     }
 
     pub fn mode(_: &Metadata) -> u32 {

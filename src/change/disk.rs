@@ -63,7 +63,7 @@ impl Disk {
     /// Replaces a file in one step, through symlinks. `mode` is for a file that is new.
     pub fn replace(&self, path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let target = through_links(path)?;
-        self.make_folder(parent(&target), if mode == PRIVATE_FILE { PRIVATE_FOLDER } else { SHARED_FOLDER })?;
+        self.make_folder(parent(&target), SHARED_FOLDER)?;
         self.replace_by_way_of(&target.with_file_name(TEMPORARY), &target, mode, fill)
     }
 

@@ -11,7 +11,7 @@ use super::lock::Lock;
 use super::stage::{OWN_BENCH, Stage};
 use super::step::{Edit, Source, Step};
 use crate::error::Result;
-use crate::hermes::ledger::{self, Row};
+use crate::hermes::ledger::{self, FileRef, Row};
 use crate::hermes::tree::{self, Tree};
 use crate::hermes::usage::{self, Usage};
 use crate::hermes::{curator_state, read};
@@ -127,12 +127,18 @@ impl Plan {
                 Source::File(at)
             }
         };
-        self.step(Step::Write { path: path.into(), source, sha256, was });
+        self.step(Step::Write { path: path.into(), source, sha256, was, mode: None });
     }
 
-    /// Writes a copy of the file `from`, whose hash is `sha256`.
-    pub fn copy(&mut self, from: PathBuf, path: PathBuf, sha256: &str, was: Expect) {
-        self.step(Step::Write { path, source: Source::File(from), sha256: sha256.to_owned(), was });
+    /// Writes the file that a ledger row recorded, from its blob.
+    pub fn write_blob(&mut self, blob: PathBuf, path: PathBuf, file: &FileRef, was: Expect) {
+        self.step(Step::Write {
+            path,
+            source: Source::File(blob),
+            sha256: file.sha256.clone(),
+            was,
+            mode: file.mode(),
+        });
     }
 
     /// Replaces one of our own files.

@@ -3,19 +3,18 @@
 //! There is a bench beside each place that things are moved to or from, because a rename cannot
 //! cross file systems and any of those places may be a mount or a link.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use rayon::prelude::*;
 use serde_json::Value;
 
 use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER, SHARED_FILE, SHARED_FOLDER};
 use crate::error::{IoContext, Result};
 use crate::hermes::snapshot::{self, Member, Survey};
-use crate::hermes::{ledger, read, tree, value};
+use crate::hermes::{ledger, library, read, tree, value};
 use crate::{store, sys};
 
 /// Hermes neither scans `.hub` for skills nor replaces it in a rollback.
@@ -35,8 +34,14 @@ pub enum Stage {
     Blob { from: PathBuf, sha256: String },
     /// A snapshot's tarball, and its manifest with the tarball's size added.
     Snapshot { at: PathBuf, survey: Survey, manifest: Value },
-    /// A snapshot's tarball, unpacked, but for what is at or under the paths in `except`.
-    Unpacked { at: PathBuf, tarball: PathBuf, except: Vec<PathBuf> },
+    /// What a tarball has at or under the paths in `only` but not those in `except`, and some more `folders`.
+    Unpacked {
+        at: PathBuf,
+        tarball: PathBuf,
+        only: BTreeSet<PathBuf>,
+        except: BTreeSet<PathBuf>,
+        folders: BTreeSet<PathBuf>,
+    },
 }
 
 impl Stage {
@@ -58,7 +63,12 @@ pub fn build(disk: &Disk, stages: &[Stage]) -> Result<()> {
                 manifest.as_object_mut().map(|fields| fields.insert("archive_bytes".into(), size.into()));
                 file(disk, &root.join(at).join(snapshot::MANIFEST), |out| out.write_all(&value::encode(manifest)))
             }
-            Stage::Unpacked { at, tarball, except } => unpack(disk, tarball, &root.join(at), except),
+            Stage::Unpacked { at, tarball, only, except, folders } => {
+                let is_under =
+                    |member: &Path, tops: &BTreeSet<PathBuf>| member.ancestors().any(|above| tops.contains(above));
+                unpack(disk, tarball, &root.join(at), |member| is_under(member, only) && !is_under(member, except))?;
+                folders.iter().try_for_each(|folder| disk.make_folder(&root.join(at).join(folder), SHARED_FOLDER))
+            }
         })
     };
     let wanted = stages
@@ -108,15 +118,17 @@ fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
     disk.sync([folder.as_path()])
 }
 
-fn unpack(disk: &Disk, tarball: &Path, into: &Path, except: &[PathBuf]) -> Result<()> {
+fn unpack(disk: &Disk, tarball: &Path, into: &Path, wanted: impl Fn(&Path) -> bool) -> Result<()> {
     bench_folder(disk, into)?;
     let mut folders = BTreeMap::new();
     snapshot::unpack(tarball, |member, kind| {
+        if !wanted(member) {
+            return Ok(());
+        }
         let path = into.join(member);
         disk.make_folder(disk::parent(&path), SHARED_FOLDER)?;
         folders.entry(disk::parent(&path).to_owned()).or_insert(SHARED_FOLDER);
         match kind {
-            _ if except.iter().any(|left| member.starts_with(left)) => Ok(()),
             Member::Folder { mode } => {
                 folders.insert(path.clone(), mode);
                 disk.make_folder(&path, SHARED_FOLDER)
@@ -125,7 +137,12 @@ fn unpack(disk: &Disk, tarball: &Path, into: &Path, except: &[PathBuf]) -> Resul
                 sys::symlink(&target, &path).cannot("create", &path).and_then(|()| disk.claim(&path, None))
             }
             Member::Same { original } => {
-                let original = into.join(original);
+                // The first name of the file may be in a folder that is not wanted, being the same as the live one.
+                let original = if wanted(&original) {
+                    into.join(original)
+                } else {
+                    disk.root().join(library::FOLDER).join(original)
+                };
                 let mut content = File::open(&original).reading(&original)?;
                 let mode = content.metadata().map_or(SHARED_FILE, |file| sys::mode(&file));
                 disk.create(&path, mode, |out| io::copy(&mut content, out).map(drop)).map(drop)
@@ -137,7 +154,7 @@ fn unpack(disk: &Disk, tarball: &Path, into: &Path, except: &[PathBuf]) -> Resul
             }
         }
     })?;
-    folders.par_iter().try_for_each(|(path, _)| disk.sync([path.as_path()]))?;
+    disk.sync(folders.keys().map(PathBuf::as_path))?;
     // Innermost first, and last of all: a folder may be read-only.
     folders.iter().rev().try_for_each(|(path, mode)| disk.claim(path, Some(*mode)))
 }

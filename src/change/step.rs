@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::disk::{self, Disk, PRIVATE_FILE, SHARED_FILE};
+use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER, SHARED_FILE, SHARED_FOLDER};
 use super::plan::Expect;
 use super::{append, prune};
 use crate::error::{IoContext, Result, if_present};
@@ -30,6 +30,8 @@ pub enum Step {
         source: Source,
         sha256: String,
         was: Expect,
+        /// For a file that is new. One that exists keeps its own.
+        mode: Option<u32>,
     },
     Remove {
         path: PathBuf,
@@ -171,8 +173,13 @@ impl Step {
                 disk.sync([disk::parent(path)])?
             }
             Self::Write { was, .. } | Self::Remove { was, .. } if !was.holds(path)? => return Ok(false),
-            Self::Write { source, .. } => {
-                let mode = if self.path().starts_with(library::FOLDER) { SHARED_FILE } else { PRIVATE_FILE };
+            Self::Write { source, mode, .. } => {
+                let (folder, file) = match self.path().starts_with(library::FOLDER) {
+                    true => (SHARED_FOLDER, SHARED_FILE),
+                    false => (PRIVATE_FOLDER, PRIVATE_FILE),
+                };
+                disk.make_folder(disk::parent(path), folder)?;
+                let mode = mode.unwrap_or(file);
                 disk.replace(path, mode, |out| match source {
                     Source::Text(text) => out.write_all(text.as_bytes()),
                     Source::File(from) => io::copy(&mut File::open(root.join(from))?, out).map(drop),

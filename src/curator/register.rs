@@ -49,7 +49,7 @@ pub struct Entry {
 pub struct Register {
     /// By the archive's folder, relative to the home.
     archives: BTreeMap<String, Entry>,
-    /// When `curator-run` last archived anything.
+    /// The time of the last archiving pass that we made or undid.
     pub last_pass: Option<Time>,
 }
 

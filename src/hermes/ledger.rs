@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use super::library::{CACHES, FOLDER, SKILL_FILE, is_one_of};
-use super::tree::Tree;
+use super::tree::{Node, Tree};
 use super::{Home, read};
 use crate::error::{Error, IoContext, Result};
 use crate::text::{self, slashed};
@@ -60,6 +60,25 @@ impl FileRef {
     /// The files of `tree` that a ledger records, as they are with its top at `dir`.
     pub fn all(tree: &Tree, dir: &Path) -> Vec<Self> {
         recorded(tree).map(|(path, sha256)| Self::new(&dir.join(path), sha256)).collect()
+    }
+
+    /// For a file that is about to be deleted: a blob alone would bring a script back unable to run.
+    pub fn with_mode(mut self, mode: u32) -> Self {
+        self.unknown.extend((mode != 0o644).then(|| ("mode".to_owned(), mode.into())));
+        self
+    }
+
+    /// [`Self::all`], each [`Self::with_mode`].
+    pub fn with_modes(tree: &Tree, dir: &Path) -> Vec<Self> {
+        let file = |(path, sha256)| match tree.nodes.get(path) {
+            Some(Node::File { mode, .. }) => Self::new(&dir.join(path), sha256).with_mode(*mode),
+            _ => Self::new(&dir.join(path), sha256),
+        };
+        recorded(tree).map(file).collect()
+    }
+
+    pub fn mode(&self) -> Option<u32> {
+        Some((self.unknown.get("mode")?.as_u64()? & 0o777) as u32)
     }
 
     pub fn is_skill_file(&self) -> bool {

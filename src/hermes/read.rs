@@ -36,6 +36,12 @@ pub fn bytes(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
     Ok(Some(bytes))
 }
 
+/// At most `limit` bytes of a stream that stands for the file `path`.
+pub fn stream(reader: &mut dyn Read, limit: u64, path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(limit).read_to_end(&mut bytes).reading(path).map(|_| bytes)
+}
+
 /// UTF-8 text without its BOM.
 pub fn text(path: &Path, limit: u64) -> Result<Option<String>> {
     let decoded = bytes(path, limit)?.map(|bytes| decode(bytes, path)).transpose()?;

@@ -69,7 +69,7 @@ impl Job {
 }
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    COMMON_RULES.iter().chain(ALL.iter().flat_map(|job| job.rules)).copied()
+    COMMON_RULES.iter().chain(ALL.iter().flat_map(|job| job.rules)).chain(crate::ctl::verify::RULES).copied()
 }
 
 pub fn rule(id: &str) -> Result<&'static Rule, String> {

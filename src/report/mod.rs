@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 pub use self::finding::Finding;
-pub use self::rule::{CHANGE_RECOVERED, COMMON_RULES, FILE_UNREADABLE, Rule, Severity};
+pub use self::rule::{CHANGE_RECOVERED, COMMON_RULES, Rule, Severity};
 use crate::error::Error;
 use crate::hermes::locate::Location;
 use crate::text::secrets;

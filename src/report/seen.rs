@@ -92,7 +92,7 @@ impl Told {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::FILE_UNREADABLE;
+    use crate::report::rule::FILE_UNREADABLE;
 
     /// The values in a series of runs that were news.
     fn news(values: &[u8]) -> Vec<u8> {

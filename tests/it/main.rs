@@ -5,12 +5,16 @@
 mod support;
 
 mod backup;
+mod crash;
 mod cron;
+mod ctl;
 mod curator;
 mod delivery;
 mod index;
 mod lint;
 mod memory;
 mod prune;
+mod rollback;
 mod round;
 mod schedule;
+mod snapshot;

@@ -16,8 +16,8 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
-use self::blobs::Blobs;
-use self::checks::Checks;
+pub use self::blobs::Blobs;
+pub use self::checks::Checks;
 use self::retention::{Fate, Retention};
 use super::{Context, Job, Outcome};
 use crate::change::{BLOB_BENCH, Lock, OWN_BENCH, Plan, Stage, Step};

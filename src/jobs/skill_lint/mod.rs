@@ -18,6 +18,9 @@ mod overlap;
 mod portability;
 mod records;
 
+pub use self::layout::NESTED;
+pub use self::records::{ARCHIVE_ALSO_LIVE, ARCHIVE_EMPTY, USAGE_GHOST};
+
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;

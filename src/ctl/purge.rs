@@ -1,0 +1,92 @@
+//! `purge`: the only command that deletes a skill.
+
+use super::restore::archives_named;
+use super::{lines, nothing_to_do, proposal, records};
+use crate::change::{Plan, SKILLS_BENCH, Step};
+use crate::cli::manual::{Proposal, Scene};
+use crate::curator::register::{Actor, Register};
+use crate::error::{IoContext, Result};
+use crate::hermes::archive::{self, Archived};
+use crate::hermes::ledger::{FileRef, Row};
+use crate::hermes::tree::Tree;
+use crate::hermes::{Home, library};
+use crate::text::{count, slashed};
+use crate::time::{self, Time};
+
+/// A move keeps a folder's mtime, so that says when the skill was written, not when it was archived.
+fn archived_at(home: &Home, register: &Register, archived: &Archived) -> Result<Time> {
+    let dir = home.path(&archived.dir);
+    let moved = || std::fs::metadata(&dir).and_then(|folder| crate::sys::last_moved(&folder)).reading(&dir);
+    register.when(home, archived).0.map_or_else(|| moved().map(Time::from), Ok)
+}
+
+pub fn propose(scene: Scene<'_>, name: Option<&str>, days: Option<u64>) -> Result<Proposal> {
+    let Scene { home, settings, now } = scene;
+    home.config()?;
+    let (usage, mut register) = (home.usage()?, Register::load(home)?);
+    let (candidates, days) = match (name, days, settings.curator.archive_ttl_days) {
+        (Some(name), days, _) => (archives_named(home, &register, name)?, days.unwrap_or(0)),
+        (None, None, 0) => {
+            return nothing_to_do(
+                "Nothing to purge: curator.archive_ttl_days is 0, which keeps archives for ever. Give a name, or --days.",
+            );
+        }
+        (None, days, ttl) => {
+            (home.archives()?.iter().filter(|archived| !archived.empty).collect(), days.unwrap_or(ttl))
+        }
+    };
+    let mut doomed = Vec::new();
+    for archived in candidates {
+        let at = archived_at(home, &register, archived)?;
+        doomed.extend((days == 0 || at + time::days(days) <= now).then_some((archived, at)));
+    }
+    if doomed.is_empty() {
+        return nothing_to_do(format!("Nothing to purge: no archive is {} old.", count(days, "day")));
+    }
+
+    let (mut plan, mut what, mut rows) = (Plan::new("purge archives"), Vec::new(), Vec::new());
+    for (archived, at) in &doomed {
+        let (dir, name, tree) = (&archived.dir, &archived.name, Tree::read(&home.path(&archived.dir))?);
+        let mut row = Row {
+            before: FileRef::with_modes(&tree, &home.path(dir)),
+            ..Row::new(Actor::User.name(), "purge", name, now)
+        };
+        plan.discard(dir, SKILLS_BENCH, Some(&tree));
+        plan.step(Step::Sweep { path: dir.clone(), below: archive::FOLDER.into() });
+        plan.action("purge", name);
+        register.remove(dir);
+        let stays = |other: &Archived| {
+            other.name == *name && !other.empty && doomed.iter().all(|(gone, _)| gone.dir != other.dir)
+        };
+        let is_last = !home.library().iter().any(|skill| skill.name == *name) && !home.archives()?.iter().any(stays);
+        // The suppression stays, or an update would bring a bundled skill back.
+        if is_last && rows.iter().all(|row: &Row| row.skill != *name) {
+            records::note(scene, &mut row, name)?;
+            plan.remove_record(usage, name);
+        }
+        if settings.curator.ledger {
+            plan.keep_blobs(dir, &tree);
+        }
+        let bulky = tree.left_out.iter().find(|path| path.file_name().is_some_and(library::is_skipped));
+        let bulky = bulky.map(|path| format!(", with its {}, which no rollback brings back", slashed(path)));
+        what.push(format!(
+            "{} (archived {}, {}){}",
+            slashed(dir),
+            time::day(*at),
+            count(tree.files().count(), "file"),
+            bulky.unwrap_or_default()
+        ));
+        rows.push(row);
+    }
+    rows.iter().filter(|_| settings.curator.ledger).for_each(|row| plan.ledger(row));
+    register.save(&mut plan)?;
+    let mut proposal = Proposal { asks: true, ..proposal(plan, ("Would delete", "Deleted"), &what) };
+    match (settings.curator.ledger, &rows[..]) {
+        (false, _) => proposal.preview += "The ledger is off, so this cannot be undone.\n",
+        (true, [row]) => {
+            proposal.done += &lines([format!("To undo: {}", home.command(&format!("curator-ctl rollback {}", row.id)))])
+        }
+        (true, _) => {}
+    }
+    Ok(proposal)
+}

@@ -1,0 +1,123 @@
+//! `restore`: the folder itself is moved back, so modes, links and empty folders come with it.
+
+use chrono::TimeDelta;
+
+use super::whence::whence;
+use super::{nothing_to_do, proposal, records, unknown};
+use crate::change::{Plan, SKILLS_BENCH, Step};
+use crate::cli::manual::{Proposal, Scene};
+use crate::curator::register::{Actor, Register};
+use crate::error::{Error, Result};
+use crate::hermes::Home;
+use crate::hermes::archive::Archived;
+use crate::hermes::ledger::{FileRef, Row};
+use crate::hermes::library::{FOLDER, Library};
+use crate::hermes::tree::Tree;
+use crate::text::{operand, slashed};
+
+/// Hermes does not say which pass archived what. Its archives this close together are one pass's.
+const SAME_PASS: TimeDelta = TimeDelta::minutes(2);
+
+/// The archives that `wanted` names, newest first: by the skill's name, else by a folder's.
+pub(super) fn archives_named<'a>(home: &'a Home, register: &Register, wanted: &str) -> Result<Vec<&'a Archived>> {
+    let all: Vec<_> = home.archives()?.iter().filter(|archived| !archived.empty).collect();
+    let by_folder = |it: &Archived| it.folder == wanted || (!wanted.is_empty() && it.dir.ends_with(wanted));
+    let ways: [&dyn Fn(&Archived) -> bool; 2] = [&|it| it.name == wanted, &by_folder];
+    let mut found = ways.iter().map(|fits| all.iter().copied().filter(|it| fits(it)).collect::<Vec<_>>());
+    let mut found = found.find(|found| !found.is_empty()).ok_or_else(|| {
+        unknown(
+            home,
+            "archived skill",
+            wanted,
+            all.iter().map(|archived| archived.name.as_str()),
+            "curator-ctl list-archived",
+        )
+    })?;
+    found.sort_by_key(|archived| std::cmp::Reverse(register.when(home, archived).0));
+    Ok(found)
+}
+
+pub fn by_name(scene: Scene<'_>, names: &[String]) -> Result<Proposal> {
+    let (home, register) = (scene.home, Register::load(scene.home)?);
+    let mut chosen: Vec<&Archived> = Vec::new();
+    for name in names {
+        // A skill that went inside another's folder comes back with it.
+        let container =
+            home.archives()?.iter().find(|it| register.get(it).is_some_and(|entry| entry.along.contains(name)));
+        let found = archives_named(home, &register, name).or_else(|error| container.map(|it| vec![it]).ok_or(error))?;
+        chosen.extend(
+            found.into_iter().take(1).filter(|it| chosen.iter().all(|other| other.dir != it.dir)).collect::<Vec<_>>(),
+        );
+    }
+    restore(scene, register, &chosen)
+}
+
+pub fn last_run(scene: Scene<'_>) -> Result<Proposal> {
+    let (home, mut register) = (scene.home, Register::load(scene.home)?);
+    let dated = home.archives()?.iter().filter(|it| !it.empty).map(|it| (register.when(home, it), it));
+    let mut dated: Vec<_> =
+        dated.filter_map(|((at, by), it)| Some((at?, by, it))).filter(|(_, by, _)| *by != Some(Actor::User)).collect();
+    dated.sort_by_key(|(at, ..)| std::cmp::Reverse(*at));
+    // The last pass stays the last even when all that it took has been restored.
+    let pass = if register.last_pass >= dated.first().map(|(at, ..)| *at) {
+        dated.iter().take_while(|(at, ..)| Some(*at) == register.last_pass).collect()
+    } else {
+        dated
+            .chunk_by(|newer, older| older.1.is_none() && newer.0 - older.0 <= SAME_PASS)
+            .next()
+            .map_or_else(Vec::new, Vec::from_iter)
+    };
+    if pass.is_empty() {
+        return nothing_to_do("Nothing to restore: none of what the last pass archived is still in the archive.");
+    }
+    register.last_pass = pass.first().map(|(at, ..)| *at);
+    let mut chosen: Vec<_> = pass.into_iter().map(|(_, _, it)| *it).collect();
+    chosen.sort_by_key(|archived| &archived.name);
+    restore(scene, register, &chosen)
+}
+
+fn restore(scene: Scene<'_>, mut register: Register, chosen: &[&Archived]) -> Result<Proposal> {
+    let Scene { home, settings, now } = scene;
+    let names: Vec<_> = chosen.iter().map(|archived| archived.name.as_str()).collect();
+    let (mut plan, mut what, mut rows) =
+        (Plan::new(format!("restore {}", crate::text::some_of(&names, 3))), Vec::new(), Vec::new());
+    let index_bytes = chosen.iter().filter_map(|archived| register.get(archived)).map(|entry| entry.index_bytes).max();
+    for archived in chosen {
+        let refusal = |reason: String| Error::new(format!("{} was not restored: {reason}", archived.name));
+        if let Some(live) = home.library().local().find(|skill| skill.name == archived.name) {
+            let hint = home.command(&format!("curator-ctl archive {}", operand(&format!("{FOLDER}/{}", live.key))));
+            return Err(refusal(format!(
+                "a live skill has that name, and Hermes could load neither; the archive is {}",
+                slashed(&archived.dir)
+            ))
+            .hint(hint));
+        }
+        let to = whence(home, &register, archived);
+        let in_the_way = Tree::read(&home.path(&to))?;
+        if !in_the_way.is_hollow() || plan.fills(&to) {
+            return Err(refusal(format!("{} is in the way", slashed(&to))).hint("move that folder, then restore again"));
+        } else if !in_the_way.nodes.is_empty() {
+            plan.discard(&to, SKILLS_BENCH, Some(&in_the_way));
+        }
+        let tree = Tree::read(&home.path(&archived.dir))?;
+        plan.rename(&archived.dir, &to, Some(&tree));
+        plan.step(Step::Sweep { path: archived.dir.clone(), below: FOLDER.into() });
+        plan.action("restore", &archived.name);
+        let arriving = Library::scan_as_moved(&home.path(FOLDER), &home.path(&archived.dir), &home.path(&to));
+        arriving.iter().try_for_each(|skill| records::revive(scene, &mut plan, &skill.name))?;
+        if settings.curator.ledger {
+            plan.keep_blobs(&archived.dir, &tree);
+            let (before, after) =
+                (FileRef::all(&tree, &home.path(&archived.dir)), FileRef::all(&tree, &home.path(&to)));
+            rows.push(Row { before, after, ..Row::new(Actor::User.name(), "restore", &archived.name, now) });
+        }
+        register.remove(&archived.dir);
+        what.push(format!("{} to {}", archived.name, slashed(&to)));
+    }
+    rows.iter().for_each(|row| plan.ledger(row));
+    register.save(&mut plan)?;
+    Ok(Proposal {
+        returns_to: index_bytes.map(|bytes| (bytes, "before the archive")),
+        ..proposal(plan, ("Would restore", "Restored"), &what)
+    })
+}

@@ -1,0 +1,261 @@
+//! Every command that writes is killed, and given ENOSPC and EIO, at each call that changes the disk.
+//! Only the state before or the state after is accepted.
+#![cfg(target_os = "linux")]
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::ctl::awkward_skill;
+use crate::support::{Home, LEDGER, assert_has, run};
+
+/// With `?`, a call that this processor does not have is no error.
+const CALLS: &str = "write,?copy_file_range,?rename,?renameat,?renameat2,?unlink,unlinkat,?rmdir,?mkdir,mkdirat,fsync,linkat,?symlink,symlinkat";
+const FAULTS: [&str; 3] = ["signal=KILL", "error=ENOSPC", "error=EIO"];
+/// What a user would miss. After a crash each must still be in some file.
+const PRECIOUS: [&str; 4] = ["echo media/gif", "Does gif.", "Does bystander.", "Deploy on Friday"];
+
+fn home() -> Home {
+    let home = Home::new();
+    awkward_skill(&home, "media/gif", 200);
+    home.idle_skill("a/bystander", 1).memory("MEMORY.md", &["Deploy on Friday", "Use the blue server"]);
+    home.write("config.yaml", "_config_version: 44\ncurator: {prune_builtins: true, backup: {keep: 1}}")
+        .write("skills/.bundled_manifest", "gif:0");
+    home.ok("curator-ctl pin bystander");
+    home
+}
+
+/// The home, less what differs from run to run: ids, durations, lock files and what a tarball dates.
+fn state(home: &Home) -> BTreeMap<String, String> {
+    let mut tree = home.tree("");
+    let actions = tree.remove(LEDGER).map(|_| home.logged("action").join(" "));
+    let varies = |path: &str| {
+        path.ends_with("lock")
+            || [".locks", "skills/.curator_backups/2026-06-01T09-00-0"]
+                .iter()
+                .any(|part| path.contains(part) && !path.ends_with(['Z', 'p', 't']))
+    };
+    tree.retain(|path, _| {
+        (path.starts_with("skills/") || path.starts_with("memories/") || path.starts_with("config"))
+            && !varies(path)
+            && path != "memories/_backups"
+    });
+    tree.entry("skills/.curator_state".into())
+        .and_modify(|state| *state = home.json("skills/.curator_state")["run_count"].to_string());
+    tree.extend(actions.map(|actions| (LEDGER.to_owned(), actions)));
+    tree.insert(
+        "archives".into(),
+        if home.has("upkeep/archives.json") { home.read("upkeep/archives.json") } else { String::new() },
+    );
+    tree.insert("history".into(), home.list("upkeep/ledger-history").join(" "));
+    tree
+}
+
+fn assert_readable(home: &Home, point: &str) {
+    let all = home.tree("");
+    for text in PRECIOUS {
+        assert!(all.values().any(|content| content.contains(text)), "{point}: lost {text}");
+    }
+    for file in ["skills/.usage.json", "skills/.curator_state"].into_iter().filter(|file| home.has(file)) {
+        assert!(serde_json::from_str::<Value>(&home.read(file)).is_ok(), "{point}: {file}");
+    }
+    assert!(!home.has(LEDGER) || home.read(LEDGER).lines().count() == home.rows().len(), "{point}: a torn row");
+    assert!(home.has("memories/MEMORY.md"), "{point}");
+    // No half-built copy is anywhere that Hermes looks for skills.
+    let visible = all.keys().filter(|path| {
+        path.starts_with("skills/")
+            && path.ends_with("gif/SKILL.md")
+            && !path.contains(".hub")
+            && !path.contains(".archive")
+    });
+    assert!(visible.count() <= 1, "{point}: a second copy");
+}
+
+/// A file is synced before it is renamed into place; the journal is on the disk before anything of
+/// Hermes's is touched; and each rename's folder is synced before the journal moves on.
+fn assert_durable_order(trace: &str) {
+    let (mut unsynced_files, mut unsynced_folders, mut journalled) = (BTreeSet::new(), BTreeSet::new(), false);
+    for line in trace.lines().filter(|line| !line.contains("= -1")) {
+        let handle =
+            line.split(['<', '>']).nth(if line.starts_with("copy_file_range") { 3 } else { 1 }).unwrap_or_default();
+        let paths: Vec<_> = line.split('"').skip(1).step_by(2).collect();
+        let moves_on = paths.first().is_some_and(|path| path.contains("upkeep/journal."));
+        assert!(!moves_on || unsynced_folders.is_empty(), "{unsynced_folders:?} not synced before {line}");
+        if line.starts_with("write") || line.starts_with("copy_file_range") {
+            unsynced_files.insert(handle);
+        } else if line.starts_with("fsync") {
+            unsynced_files.remove(handle);
+            unsynced_folders.remove(handle);
+        } else if let (true, [from, to]) = (line.starts_with("rename"), &paths[..]) {
+            assert!(!unsynced_files.iter().any(|file| file.starts_with(from)), "not synced before {line}");
+            if to.contains("/skills/") || to.contains("/memories/") {
+                assert!(
+                    journalled && !unsynced_folders.iter().any(|folder: &&str| folder.ends_with("/upkeep")),
+                    "no journal before {line}"
+                );
+            }
+            journalled |= to.contains("upkeep/journal.");
+            unsynced_folders.insert(to.rsplit_once('/').unwrap().0);
+        }
+    }
+    assert!(journalled && unsynced_folders.is_empty());
+}
+
+fn sweep(home: &Home, line: &str) {
+    if Command::new("strace").arg("-V").output().is_err() {
+        assert!(std::env::var_os("CI").is_none(), "strace is missing");
+        return eprintln!("skipped: strace is not installed");
+    }
+    let (template, log) = (home.copy(), home.user.join("trace"));
+    let traced =
+        |options: &str| home.run(&format!("strace -y -s 0 -o {} -e trace={CALLS} {options} {line}", log.display()));
+    let before = state(home);
+    traced("").ok();
+    let (after, trace) = (state(home), std::fs::read_to_string(&log).unwrap());
+    assert_ne!(before, after);
+    assert_durable_order(&trace);
+
+    let (mut counts, mut outcomes) = (BTreeMap::new(), BTreeSet::new());
+    for call in trace.lines().filter_map(|line| Some(line.split_once('(')?.0)) {
+        let nth = *counts.entry(call).and_modify(|count| *count += 1).or_insert(1);
+        for fault in FAULTS {
+            let point = format!("{line}: {fault} at {call} {nth}");
+            run(Command::new("cp").arg("-a").arg(&template.root).arg(&home.remove("").user)).ok();
+            let output = traced(&format!("-e inject={call}:{fault}:when={nth}"));
+            assert!(
+                output.code != 101 && (output.code != 1 || !output.stderr.is_empty()),
+                "{point}: {}",
+                output.stderr
+            );
+            assert_readable(home, &point);
+
+            let was_open = home.has("upkeep/journal.json") || home.has("upkeep/journal.committed.json");
+            let next = home.run("curator-ctl pin bystander");
+            assert!(next.code == 0 && next.stderr.contains("was interrupted") == was_open, "{point}: {}", next.stderr);
+            let settled = state(home);
+            let differs = |expected: &BTreeMap<_, _>| {
+                settled
+                    .iter()
+                    .chain(expected)
+                    .filter(|(path, _)| settled.get(*path) != expected.get(*path))
+                    .map(|(path, _)| path.clone())
+                    .collect::<BTreeSet<String>>()
+            };
+            assert!(
+                settled == after || (settled == before && output.code != 0),
+                "{point}: differs in {:?} or {:?}",
+                differs(&before),
+                differs(&after)
+            );
+            let is_leftover = |path: &String| {
+                ["upkeep-tmp", "bench", "journal", "pass.pid", "curator-run", "rescued"]
+                    .iter()
+                    .any(|part| path.ends_with(part) || path.contains("/journal."))
+            };
+            assert_eq!(home.tree("").into_keys().find(is_leftover), None, "{point}");
+            outcomes.insert(settled == after);
+            if line == "curator-run" && output.stdout.is_empty() {
+                assert_has(&home.ok(line), "gif: archived");
+            }
+        }
+    }
+    assert_eq!(outcomes.len(), 2, "both outcomes must occur");
+    eprintln!("crash points: {} in {line}", counts.values().sum::<usize>());
+}
+
+#[test]
+fn a_pass() {
+    let home = home();
+    home.ok("curator-ctl snapshot create");
+    sweep(&home, "curator-run");
+}
+
+#[test]
+fn archive() {
+    sweep(&home(), "curator-ctl archive gif");
+}
+
+#[test]
+fn restore() {
+    let home = home();
+    home.ok("curator-ctl archive gif");
+    sweep(&home, "curator-ctl restore gif");
+}
+
+#[test]
+fn rollback() {
+    let home = home();
+    home.write("skills/media/gif/notes.md", "first").ok("curator-ctl archive gif");
+    home.write("skills/.archive/gif/notes.md", "edited since");
+    sweep(&home, &format!("curator-ctl rollback -y --force {}", home.logged("id")[0]));
+}
+
+#[test]
+fn snapshot_restore() {
+    let home = home();
+    home.ok("curator-ctl snapshot create");
+    home.write("skills/media/gif/.git/HEAD", "history").write("skills/media/gif/later.md", "later");
+    sweep(&home, "curator-ctl snapshot restore -y");
+}
+
+#[test]
+fn purge() {
+    let home = home();
+    home.ok("curator-ctl archive gif");
+    sweep(&home, "curator-ctl purge -y gif");
+}
+
+#[test]
+fn repair() {
+    let home = home();
+    home.skill("media/gif/media/gif").record("gif", json!({"state": "archived"}));
+    sweep(&home, "curator-ctl repair -y");
+}
+
+#[test]
+fn ledger_prune() {
+    let home = home();
+    home.write("upkeep/config.yaml", "ledger: {keep_last: 1}");
+    home.log(home.row("1 create x", 300, &[], &[("x/SKILL.md", "1")])).log(home.row(
+        "2 edit x",
+        200,
+        &[("x/SKILL.md", "2")],
+        &[("x/SKILL.md", "3")],
+    ));
+    home.ok("ledger-prune");
+    home.log(home.row("3 patch x", 1, &[("x/SKILL.md", "3")], &[("x/SKILL.md", "4")]));
+    sweep(&home, "ledger-prune");
+}
+
+#[test]
+fn memory_backup() {
+    let home = home();
+    home.write("upkeep/config.yaml", "memory: {backups: 1}").ok("memory-backup");
+    sweep(home.memory("USER.md", &["Terse."]), "memory-backup");
+}
+
+#[test]
+fn memory_restore() {
+    let home = home();
+    home.memory("USER.md", &["Terse."]).ok("memory-backup");
+    sweep(home.memory("MEMORY.md", &["Wiped"]).memory("USER.md", &["Too"]), "memory-backup restore latest");
+}
+
+#[test]
+fn memory_tidy() {
+    let home = home();
+    sweep(
+        home.memory(
+            "MEMORY.md",
+            &["Deploy on Friday", "NAS 192.0.2.14:5001, share /mnt/audio, backup host 192.0.2.15:22"],
+        ),
+        "memory-tidy --apply --rule memory-config",
+    );
+}
+
+#[test]
+fn lint_fix() {
+    let home = home();
+    sweep(home.write("skills/a/x/SKILL.md", "---\nname: x\ndescription: Use when: y\n---\n"), "skill-lint --fix");
+}
