@@ -1,11 +1,15 @@
 //! A report printed for a Hermes job is only handed over. Whether it arrived shows afterwards, in
 //! that job's record.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
+use super::console;
+use crate::hermes::Home;
 use crate::hermes::channels::{Channels, Reach};
 use crate::hermes::cron::{self, Job};
-use crate::hermes::{Home, locate};
+use crate::hermes::locate::{self, Location};
 use crate::schedule::wrapper;
 
 /// What was known when a report was handed over.
@@ -13,7 +17,7 @@ use crate::schedule::wrapper;
 pub struct Handover {
     /// The program that printed it.
     tool: String,
-    /// The job's target reached nobody, though it may have been mended since.
+    /// It was bound not to reach the job's reader, whatever has been mended since.
     unheard: bool,
     /// If Hermes started us, the job's previous run. It is still the last if Hermes died meanwhile.
     previous_run: Option<String>,
@@ -23,22 +27,19 @@ pub struct Handover {
 pub struct Courier(Home);
 
 impl Courier {
-    pub fn of(home: &Home) -> Self {
+    pub fn of(home: &Location) -> Self {
         let named = std::env::var_os("HERMES_HOME").and_then(|_| locate::one(None, None).ok());
-        let related = named.filter(|named| named.top() == home.top());
-        Self(Home::new(related.unwrap_or_else(|| (**home).clone())))
+        let named = named.filter(|named| !has_started_us(home) && (has_started_us(named) || named.top() == home.top()));
+        Self(Home::new(named.unwrap_or_else(|| home.clone())))
     }
 
     pub fn hand_over(&self, tool: &str) -> Handover {
         let jobs = self.jobs(tool);
-        // Hermes starts a script in the script's own folder.
-        let scripts = self.0.path(cron::SCRIPTS).canonicalize().ok();
-        let by_hermes = scripts.zip(std::env::current_dir().and_then(|here| here.canonicalize()).ok());
-        let by_hermes = !jobs.is_empty() && by_hermes.is_some_and(|(scripts, here)| here.starts_with(scripts));
         Handover {
             tool: tool.to_owned(),
-            unheard: jobs.iter().any(|job| self.tells_nobody(job)),
-            previous_run: by_hermes.then(|| last_runs(&jobs)),
+            // Trying the job's command on a terminal must not use up its report.
+            unheard: jobs.iter().any(|job| self.tells_nobody(job) || console::is_watched()),
+            previous_run: (!jobs.is_empty() && has_started_us(&self.0)).then(|| last_runs(&jobs)),
         }
     }
 
@@ -65,6 +66,12 @@ impl Courier {
     fn tells_nobody(&self, job: &Job) -> bool {
         matches!(Channels::of(&self.0).reach(&job.targets(), job.origin()), Reach::Local | Reach::NoOrigin)
     }
+}
+
+/// Hermes starts a script in the script's own folder.
+fn has_started_us(home: &Location) -> bool {
+    let (scripts, here) = (home.root.join(cron::SCRIPTS).canonicalize(), Path::new(".").canonicalize());
+    scripts.is_ok_and(|scripts| here.is_ok_and(|here| here.starts_with(scripts)))
 }
 
 fn last_runs(jobs: &[&Job]) -> String {

@@ -4,7 +4,7 @@ use crate::report::render::{Item, Page, Section};
 use crate::report::{Report, Severity};
 use crate::text::{excerpt, inert, thousands};
 
-/// About what a phone shows of a subject, in characters.
+/// How many characters of a finding go into the subject.
 const SUBJECT_ROOM: usize = 90;
 
 pub struct Letter {
@@ -48,7 +48,9 @@ fn subject(tool: &str, reports: &[&Report]) -> String {
     };
     let profile = report.location.profile.as_ref().map(|name| format!(", {name}")).unwrap_or_default();
     let more = Some(all().count() - 1).filter(|more| *more > 0).map(|more| format!(" (+{} more)", thousands(more)));
-    format!("[{tool}{profile}] {}{}", excerpt(&Item::of(worst).text, SUBJECT_ROOM), more.unwrap_or_default())
+    // A cron job's message has its name, which says more than its id.
+    let what = if worst.data.contains_key("name") { worst.message.clone() } else { Item::of(worst).text };
+    format!("[{tool}{profile}] {}: {}{}", worst.rule.title, excerpt(&what, SUBJECT_ROOM), more.unwrap_or_default())
 }
 
 fn html(page: &Page) -> String {

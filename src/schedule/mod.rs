@@ -45,6 +45,11 @@ pub trait Scheduler {
 }
 
 impl Task {
+    /// What it runs, in a sentence.
+    pub fn what(&self) -> &'static str {
+        if self.tool == ROUND { "the round" } else { self.tool }
+    }
+
     /// Its name within its home.
     fn name(&self) -> String {
         if self.tool == ROUND { ROUND.to_owned() } else { format!("{ROUND}-{}", self.tool) }

@@ -73,7 +73,7 @@ fn units(task: &Task) -> Result<[Unit; 2]> {
     let folder =
         config.ok_or_else(|| Error::new("cannot tell where your units are").hint("set HOME"))?.join("systemd/user");
 
-    let heading = format!("# {SIGNATURE}\n[Unit]\nDescription=Hermes upkeep ({})\n", task.tool);
+    let heading = format!("# {SIGNATURE}\n[Unit]\nDescription=Hermes upkeep: {}\n", task.what());
     // Variables are expanded in the arguments, but not in the program's path.
     let words = task.command.iter().enumerate().map(|(index, word)| match index {
         0 => escape(word),

@@ -41,7 +41,8 @@ fn recognise(script: &str) -> Option<Wrapped> {
         .filter_map(|word| Some(word.rsplit(['/', '\\']).next()?.trim_end_matches(".exe")))
         .filter(|word| !word.is_empty())
         .collect();
-    let tools = || jobs::ALL.iter().map(|job| job.name).chain([ROUND]);
+    // Without `run`, `hermes-upkeep` is a folder's name or another command.
+    let tools = || jobs::ALL.iter().map(|job| job.name).chain(words.contains(&"run").then_some(ROUND));
     let tool = words.iter().find_map(|word| tools().find(|tool| tool == word))?;
     Some(Wrapped { tool, mails: words.windows(2).any(|pair| pair == ["--deliver", "email"]) })
 }
@@ -56,6 +57,7 @@ mod tests {
         assert_eq!(seen("# skill-lint\nexec /opt/hermes-upkeep/bin/memory-audit"), Some(("memory-audit", false)));
         assert_eq!(seen("hermes-upkeep run --only skill-lint --deliver=email"), Some((ROUND, true)));
         assert_eq!(seen(r#"run(["C:\\bin\\cron-audit.exe", "--deliver", "hermes"])"#), Some(("cron-audit", false)));
+        assert_eq!(seen("cd ~/src/hermes-upkeep && git pull"), None);
         assert_eq!(seen("python3 my-memory-audit.py > memory-audit.log"), None);
     }
 }

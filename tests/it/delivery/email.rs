@@ -29,7 +29,7 @@ fn each_kind_of_connection_delivers_once() {
         assert_eq!(message["to"], json!(["me@example.com"]));
         assert_eq!(
             message["headers"]["Subject"],
-            "[cron-audit] nightly: \"nightly\" failed on 2026-05-31: disk on fire"
+            "[cron-audit] Cron jobs that fail: \"nightly\" failed on 2026-05-31: disk on fire"
         );
         assert_has(message["headers"]["Message-ID"].as_str().unwrap(), "@example.com>");
         server.run(&home, MAIL).ok();
@@ -54,7 +54,7 @@ fn both_parts_are_whole_and_quoted_text_stays_text() {
         (message["headers"]["Subject"].as_str().unwrap(), message["parts"]["text/html"].as_str().unwrap());
     assert_eq!(
         subject,
-        "[cron-audit] a: \"备份 Bcc: x@example.com\" failed on 2026-05-31: = ?utf-8?b?aGk= ?= <b>失败</b> (+60 more)"
+        "[cron-audit] Cron jobs that fail: \"备份 Bcc: x@example.com\" failed on 2026-05-31: = ?utf-8?b?aGk= ?= <b>失败</b> (+60 more)"
     );
     assert_eq!((&message["to"], &message["headers"]["Bcc"]), (&json!(["me@example.com"]), &json!(null)));
     assert_has(plain(&message), "<b>失败</b>");
@@ -97,10 +97,13 @@ fn a_wrong_password_is_never_repeated_even_if_the_server_does() {
 }
 
 #[test]
-fn nothing_is_sent_to_a_server_that_is_not_trusted_or_will_not_encrypt() {
-    for (kind, security, reason) in
-        [("starttls", "starttls", "certificate"), ("tls", "tls", "certificate"), ("plain", "starttls", "STARTTLS")]
-    {
+fn nothing_is_sent_to_a_server_that_is_down_untrusted_or_will_not_encrypt() {
+    for (kind, security, reason) in [
+        ("starttls", "starttls", "certificate"),
+        ("tls", "tls", "certificate"),
+        ("plain", "starttls", "STARTTLS"),
+        ("closed", "starttls", "refused"),
+    ] {
         let (home, server) = (troubled(), Server::start(kind));
         configure(&home, &server, security, PASSWORD);
         assert_has(&home.fails(MAIL), reason);

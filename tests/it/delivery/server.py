@@ -113,7 +113,10 @@ async def main():
     handler = {"mute": mute, "trickle": trickle, "http": monitor, "https": monitor}.get(
         KIND
     )
-    if handler:
+    if KIND == "closed":
+        # The port is held, so that nothing else answers on it.
+        server = await loop.create_server(smtp, "127.0.0.1", 0, start_serving=False)
+    elif handler:
         server = await asyncio.start_server(handler, "127.0.0.1", 0, ssl=wrapped)
     else:
         server = await loop.create_server(smtp, "127.0.0.1", 0, ssl=wrapped)

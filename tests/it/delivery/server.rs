@@ -18,7 +18,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// `kind` is `plain`, `starttls`, `tls`, `mute`, `trickle`, `http` or `https`.
+    /// `kind` is `plain`, `starttls`, `tls`, `closed`, `mute`, `trickle`, `http` or `https`.
     pub fn start(kind: &str) -> Self {
         Self::launch(Command::new(venv().join("bin/python")), kind)
     }

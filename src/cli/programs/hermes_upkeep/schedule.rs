@@ -92,7 +92,7 @@ impl Args {
         let (text, changed) = match (self.install, self.remove, common.dry_run) {
             (true, _, false) => setup.install()?,
             (_, true, false) => setup.remove()?,
-            (_, true, true) => (format!("A real run would take {} off the schedule.\n", setup.what()), false),
+            (_, true, true) => (format!("A real run would take {} off the schedule.\n", setup.task.what()), false),
             _ => (setup.show()?, false),
         };
         let Task { tool, command, when, .. } = setup.task;
@@ -159,10 +159,6 @@ struct Setup<'a> {
 }
 
 impl Setup<'_> {
-    fn what(&self) -> &str {
-        if self.task.tool == ROUND { "the round" } else { self.task.tool }
-    }
-
     fn show(&self) -> Result<String> {
         let notes = self.audience().unwrap_or_default() + "\nNothing was changed: --install sets this up.";
         // As comments, so that the output can be pasted whole.
@@ -181,7 +177,7 @@ impl Setup<'_> {
         self.edit_rosters(|roster| roster.enrol(task.tool, installed.clone(), changed))?;
         let done = if changed { "Scheduled" } else { "Already scheduled:" };
         let paragraphs = [
-            Some(format!("{done} {} with {by}, at `{}`.", self.what(), task.when.cron())),
+            Some(format!("{done} {} with {by}, at `{}`.", self.task.what(), task.when.cron())),
             self.audience(),
             scheduler.caveat(),
             self.handover(),
@@ -191,7 +187,7 @@ impl Setup<'_> {
     }
 
     fn remove(&self) -> Result<(String, bool)> {
-        let (removed, what, by) = (self.scheduler.remove(&self.task)?, self.what(), self.kind.name());
+        let (removed, what, by) = (self.scheduler.remove(&self.task)?, self.task.what(), self.kind.name());
         self.edit_rosters(|roster| roster.dismiss(self.task.tool, &by))?;
         Ok(match removed {
             true => (format!("Took {what} off the {by} schedule.\n"), true),
