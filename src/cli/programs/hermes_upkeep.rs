@@ -22,7 +22,7 @@ enum Command {
     /// Run every job, and make one report
     #[command(after_help = "Example:\n  hermes-upkeep run --skip ledger-prune")]
     Run(Round),
-    Schedule(schedule::Args),
+    Schedule(Box<schedule::Args>),
     TestDelivery(test_delivery::Args),
 }
 

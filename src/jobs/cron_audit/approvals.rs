@@ -1,10 +1,13 @@
 //! Writes that the agent staged, and that nobody has answered.
 
+use std::path::Path;
+use std::time::UNIX_EPOCH;
+
 use super::Audit;
 use crate::hermes::pending;
 use crate::report::{Finding, Rule, Severity};
 use crate::text::{excerpt, quote};
-use crate::time;
+use crate::time::{self, Time};
 
 pub static WAITING: Rule = Rule::new(
     "approval-waiting",
@@ -22,8 +25,7 @@ pub fn check(audit: &mut Audit<'_>) {
     let mut staged: Vec<_> = staged.filter_map(|read| audit.outcome.readable(read, &[])).collect();
     staged.sort_by_key(|write| write.created);
     for write in staged {
-        let modified = || Some(audit.cx.home.path(&write.path).metadata().ok()?.modified().ok()?.into());
-        let created = write.created.or_else(modified);
+        let created = write.created.or_else(|| modified(&audit.cx.home.path(&write.path)));
         let Some(created) = created.filter(|created| audit.cx.now - *created > time::days(PATIENCE_DAYS)) else {
             continue;
         };
@@ -34,4 +36,8 @@ pub fn check(audit: &mut Audit<'_>) {
         let hint = format!("/{kind} approve {id} or /{kind} reject {id}");
         audit.raise(finding.identity(format!("{kind} {id}")).path(&write.path).data("subsystem", kind).hint(hint));
     }
+}
+
+fn modified(path: &Path) -> Option<Time> {
+    time::from_epoch(path.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_secs_f64())
 }
