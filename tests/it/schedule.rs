@@ -222,3 +222,20 @@ fn every_contributed_line_and_wrapper_runs() {
         assert_has(&run(&mut command).ok(), "is not a Hermes home");
     }
 }
+
+#[test]
+fn the_skill_is_sound_and_names_only_commands_that_exist() {
+    let (home, skill) = (Home::new(), fs::read_to_string(contrib("skill/hermes-upkeep/SKILL.md")).unwrap());
+    home.write("skills/hermes-upkeep/SKILL.md", &skill);
+    assert_eq!(home.ok("skill-lint --all"), "");
+    assert_has(&home.hermes_index(""), "hermes-upkeep: Act on an upkeep report; clean up memory, skills, cron.\n");
+    let spans = skill.split('`').skip(1).step_by(2);
+    let commands: Vec<_> = spans
+        .filter(|span| span.split_once(' ').is_some_and(|(program, _)| bin_dir().join(program).is_file()))
+        .collect();
+    assert!(commands.len() > 10);
+    for command in commands {
+        let output = home.run(&command.replace("FINGERPRINT", "3fa1c2").replace("--entry N", "--entry 1"));
+        assert_ne!(output.code, 2, "{command}: {}", output.stderr);
+    }
+}
