@@ -1,5 +1,7 @@
 //! `skill-index-size`, held byte for byte against Hermes's own builder.
 
+use serde_json::json;
+
 use crate::support::{Home, assert_has};
 
 #[track_caller]
@@ -156,4 +158,70 @@ fn growth_is_news_at_ten_percent_of_what_was_last_reported() {
     home.ok("skill-index-size --layout folded");
     assert_eq!(home.ok("skill-index-size"), "");
     assert_eq!(home.run("skill-index-size --check").code, 3);
+}
+
+/// Skills in every kind of use. Only `idle`, `never`, `alone` and `yes` are worth cutting.
+fn mixed_library() -> Home {
+    let home = Home::live();
+    home.idle_skill("a/busy", 1).idle_skill("a/idle", 200).skill("a/never").skill("b/alone").skill("a/off");
+    home.write("skills/b/DESCRIPTION.md", "---\ndescription: Goes with its last skill\n---\n");
+    home.write("skills/a/yes/SKILL.md", "---\nname: 'yes'\n---\n");
+    home.idle_skill("a/pinned", 200).record("pinned", json!({"pinned": true}));
+    home.skill("a/nightly").write("cron/jobs.json", r#"[{"skill": "nightly"}]"#);
+    home.skill("a/new").record("new", json!({"created_at": home.ago(2)}));
+    // Disabling `twin` would also hide the skill in the folder of that name.
+    home.skill("a/twin").write("skills/c/twin/SKILL.md", "---\nname: used\n---\n");
+    home.record("used", json!({"use_count": 1, "last_used_at": home.ago(1)}));
+    home.write("config.yaml", "skills: {disabled: ['off']}");
+    home
+}
+
+#[test]
+fn the_predicted_saving_is_what_hermes_measures_afterwards() {
+    let home = mixed_library();
+    let unused = home.report("skill-index-size --breakdown")["unused"].clone();
+    let names: Vec<_> = unused.as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect();
+    assert_eq!(names, ["alone", "never", "idle", "yes"]);
+
+    home.real_skills();
+    let (before, report) = (home.hermes_index("").len(), home.report("skill-index-size --breakdown"));
+    let archived = home.copy();
+    let text = home.ok("skill-index-size --breakdown");
+    home.write("config.yaml", text.split("\n\n").find(|block| block.starts_with("skills:")).unwrap());
+    assert_eq!(before - home.hermes_index("").len(), report["saving"]["disable"]);
+
+    for skill in report["unused"].as_array().unwrap().iter().filter(|skill| skill["archivable"] == true) {
+        archived.ok(&format!("curator-ctl archive {}", skill["name"].as_str().unwrap()));
+    }
+    assert_eq!(before - archived.hermes_index("").len(), report["saving"]["archive"]);
+}
+
+#[test]
+fn the_breakdown_adds_up_and_the_budget_warning_has_its_short_form() {
+    let home = mixed_library();
+    let report = home.report("skill-index-size --breakdown");
+    let categories: u64 = report["categories"].as_array().unwrap().iter().map(|it| it["bytes"].as_u64().unwrap()).sum();
+    assert_eq!(categories + "<available_skills>\n</available_skills>".len() as u64, report["metrics"]["bytes"]);
+    assert!(!home.has("upkeep"));
+    home.write("upkeep/config.yaml", "index: {budget_bytes: 100}");
+    let saving = &report["saving"]["disable"];
+    let advice =
+        format!("4 unused skills would save {saving} B (alone, never, idle and 1 more) → skill-index-size --breakdown");
+    assert_has(&home.ok("skill-index-size"), &advice);
+    home.write("skills/.usage.json", "{");
+    assert_has(&home.fails("skill-index-size --breakdown"), ".usage.json");
+}
+
+#[test]
+fn history_has_a_point_for_each_day_with_a_run() {
+    let mut home = Home::new();
+    for (week, flags) in ["--scheduled", "", "--dry-run"].iter().enumerate() {
+        home.skill(&format!("a/s{week}")).ok(&format!("skill-index-size {flags}"));
+        home.pass_days(7);
+    }
+    insta::assert_snapshot!(home.ok("skill-index-size --history"), @r"
+    2026-06-01      62 B      1 skill  █████████████████████████
+    2026-06-08      81 B     2 skills  █████████████████████████████████
+    2026-06-22     100 B     3 skills  ████████████████████████████████████████
+    ");
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::curator::relied::Relied;
+use crate::curator::holds::Holds;
 use crate::error::Result;
 use crate::hermes::Home;
 use crate::hermes::index::{Index, View};
@@ -39,8 +39,8 @@ pub struct Idle<'a> {
 impl<'a> Saving<'a> {
     /// Fails where a file that says what is in use cannot be read.
     pub fn of(home: &'a Home, settings: &Settings, now: Time, view: &View, index: &'a Index<'a>) -> Result<Self> {
-        home.usage().and(home.provenance()).and(home.cron_jobs())?;
-        let (library, relied, days) = (home.library(), Relied::load(home)?, &settings.curator);
+        home.usage().and(home.provenance())?;
+        let (library, holds, days) = (home.library(), Holds::new(home)?, &settings.curator);
         let is_idle = |skill: &Skill, standing: &Standing| {
             let activity = &standing.activity;
             // A new skill has not had its chance yet.
@@ -48,7 +48,7 @@ impl<'a> Saving<'a> {
             activity.idle_days(now).map_or(activity.uses == 0, |idle| idle >= enough)
                 && !standing.is_wanted()
                 && skill.name != ESSENTIAL
-                && !relied.skills.contains_key(&skill.name)
+                && holds.needed(skill).is_none()
         };
         let standings = Standing::of_all(home);
         let skills: BTreeMap<&Path, _> = library.iter().zip(&standings).map(|it| (it.0.dir.as_path(), it)).collect();
@@ -60,8 +60,8 @@ impl<'a> Saving<'a> {
         let mut idle: BTreeMap<&str, Idle<'_>> = BTreeMap::new();
         for row in index.rows.iter().filter(|row| row.name == row.skill.name && !in_use.contains(&row.name)) {
             let Some((skill, standing)) = skills.get(row.skill.dir.as_path()) else { continue };
-            let archivable = !matches!(standing.origin, Some(Origin::Hub | Origin::External))
-                && !skill.linked
+            let archivable = standing.origin != Some(Origin::Hub)
+                && holds.immovable(skill).is_none()
                 && !holds_skills.contains(skill.dir.as_path());
             let this = Idle { name: &row.name, bytes: row.bytes, never_used: standing.activity.uses == 0, archivable };
             // A name that two skills have does not say which to archive.

@@ -15,7 +15,8 @@ pub static SECRET: Rule = Rule::new(
     Severity::Warning,
     "Secrets in skills",
     "A skill or one of its files holds what looks like a real credential. It goes to the model's provider when the \
-     file is read, and into every snapshot. Replace the credential, and keep the new one in `.env`.",
+     file is read, and into every snapshot. Replace the credential, and keep the new one in `.env`. It is a \
+     note where the value counts up like an example.",
 );
 
 pub static TOO_LARGE: Rule = Rule::new(
@@ -115,11 +116,13 @@ fn leaks(file: &File<'_>) -> Vec<Finding> {
     let mut lines = Lines::new(file.text);
     let real = secrets::find(file.text).into_iter().filter(|secret| !is_sample(file.text, secret));
     let finding = |secret: Secret| {
+        let value = file.text.get(secret.range.clone()).unwrap_or_default();
+        let looks_typed = value.contains("abcdef") || value.contains("123456");
         // Fingerprints are stored and printed, so they hold too little of the value to guess it by.
-        let digest: String =
-            text::sha256(file.text.get(secret.range.clone()).unwrap_or_default()).chars().take(3).collect();
+        let digest: String = text::sha256(value).chars().take(3).collect();
         let message = format!("holds {}, which the model's provider sees when the file is read", secret.kind);
         let finding = file.finding(&SECRET, lines.seek(secret.range.start).number, &digest, message);
+        let finding = if looks_typed { finding.severity(Severity::Info) } else { finding };
         finding.hint("replace the credential, and keep the new one in .env").data("kind", secret.kind)
     };
     real.take(MOST_PER_FILE).map(finding).collect()
@@ -128,10 +131,8 @@ fn leaks(file: &File<'_>) -> Vec<Finding> {
 /// Masking errs towards secrets, and a warning must not: manuals are full of made-up passwords, and
 /// code of `token = fetch2(…)`.
 fn is_sample(text: &str, secret: &Secret) -> bool {
-    const MADE_UP: [&str; 14] = [
-        "pass", "secret", "token", "key", "test", "demo", "dummy", "sample", "fake", "abc123", "123456", "hunter2",
-        "p@ss", "s3cr",
-    ];
+    const MADE_UP: &str = "pass secret token key test demo dummy sample fake abc123 123456 hunter2 p@ss s3cr \
+                           base64 sha256 sha512 oauth2 ed25519";
     if secret.tell == Tell::Form {
         return false;
     }
@@ -139,7 +140,7 @@ fn is_sample(text: &str, secret: &Secret) -> bool {
     let after = markdown::head(text.get(secret.range.end..).unwrap_or_default());
     let is_mixed = value.contains(|c: char| c.is_ascii_digit()) && value.contains(|c: char| c.is_ascii_alphabetic());
     let is_code = after.starts_with(['(', '[']) || value.split(['.', '_']).skip(1).any(is_identifier_word);
-    value.len() < 8 || !is_mixed || is_code || (value.len() < 32 && MADE_UP.iter().any(|word| value.contains(word)))
+    value.len() < 8 || !is_mixed || is_code || (value.len() < 32 && MADE_UP.split(' ').any(|word| value.contains(word)))
 }
 
 /// `config` or `v2`, as in `config.v2_token`.

@@ -126,6 +126,12 @@ fn decide(cx: &Context<'_>) -> Result<Outcome> {
     lint.check(&mut outcome);
     records::check(&lint, home, &mut outcome);
     changes::check(&lint, cx, &mut outcome);
+    // Judged on less than the whole, a finding may look milder than it is.
+    for finding in &mut outcome.findings {
+        if outcome.unchecked.iter().any(|rule| rule.id == finding.rule.id) {
+            finding.near_band = u32::MAX;
+        }
+    }
     Ok(outcome)
 }
 
