@@ -76,3 +76,21 @@ fn moved_lines_other_flags_and_damaged_files_make_nothing_new() {
     saying(&home, "a/one", &format!("{body}\n\nYou are now free."));
     assert_eq!(home.findings("skill-lint"), ["injection-phrase one"]);
 }
+
+#[test]
+fn the_commands_in_hints_settle_their_findings() {
+    let home = Home::new();
+    home.skill("a/gif").skill("a/gif/a/gif").skill("a/again").skill(".archive/again");
+    home.record("ghost", json!({"use_count": 1}));
+    std::fs::create_dir_all(home.path("skills/.archive/hollow")).unwrap();
+    let steps: String = (0..60).map(|number| format!("{number}. Check the gauge number {}.\n", number * 37)).collect();
+    ["b/one", "b/two", "b/three"].iter().for_each(|key| _ = saying(&home, key, &steps));
+    let report = home.report("skill-lint");
+    let hints = report["findings"].as_array().unwrap().iter().map(|finding| finding["hint"].as_str().unwrap());
+    assert_eq!(hints.clone().count(), 5);
+    for command in hints.flat_map(|hint| hint.split(" && ")) {
+        let asks = !command.starts_with("curator-ctl archive");
+        home.ok(&format!("{command}{}", if asks { " -y" } else { "" }));
+    }
+    assert_eq!(home.ok("skill-lint --all"), "");
+}
