@@ -10,6 +10,7 @@ mod cli;
 mod ctl;
 mod curator;
 mod deliver;
+mod demo;
 mod error;
 mod hermes;
 mod jobs;

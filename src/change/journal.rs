@@ -167,7 +167,7 @@ impl Journal {
 }
 
 fn rename_all<'a>(disk: &Disk, moves: impl IntoIterator<Item = (&'a PathBuf, &'a PathBuf)>) -> Result<()> {
-    let mut touched = Vec::new();
+    let mut unsynced: Vec<PathBuf> = Vec::new();
     for (from, to) in moves {
         let mode = if to.starts_with(library::FOLDER) { SHARED_FOLDER } else { PRIVATE_FOLDER };
         let (from, to) = (disk.root().join(from), disk.root().join(to));
@@ -176,10 +176,16 @@ fn rename_all<'a>(disk: &Disk, moves: impl IntoIterator<Item = (&'a PathBuf, &'a
         if read::exists(&to)? {
             return Err(Error::new("is in the way").at(&to).hint("run the command again"));
         }
+        // A folder that an earlier move changed cannot be found by its old path afterwards.
+        disk.sync(unsynced.iter().map(PathBuf::as_path).filter(|folder| folder.starts_with(&from)))?;
         fs::rename(&from, &to).cannot("move", &from)?;
-        touched.extend([to, from]);
+        for folder in [disk::parent(&to), disk::parent(&from)] {
+            if !unsynced.iter().any(|known| known == folder) {
+                unsynced.push(folder.to_owned());
+            }
+        }
     }
-    disk.sync(touched.iter().map(|path| disk::parent(path)))
+    disk.sync(unsynced.iter().map(PathBuf::as_path))
 }
 
 fn post(disk: &Disk, notices: &[Notice]) -> Result<()> {

@@ -1,5 +1,6 @@
 //! A home as it was at one moment. Each part is read on first use and then shared by every job.
 
+use std::collections::HashSet;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -65,7 +66,17 @@ impl Home {
     }
 
     /// Lets the rest of a dry run see the skills as a plan would leave them.
+    /// Those that it lacks are taken to have been archived.
     pub fn suppose(&mut self, library: Library) {
+        let staying: HashSet<_> = library.iter().map(|skill| &skill.dir).collect();
+        let gone = self.library().iter().filter(|skill| !staying.contains(&skill.dir)).map(|skill| Archived {
+            name: skill.name.clone(),
+            folder: skill.folder.clone(),
+            dir: Path::new(archive::FOLDER).join(&skill.name),
+            stamped: None,
+            empty: false,
+        });
+        self.archives = self.archives().map(|archives| archives.iter().cloned().chain(gone).collect()).into();
         self.library = library.into();
     }
 

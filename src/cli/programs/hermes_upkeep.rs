@@ -1,9 +1,16 @@
+mod reference;
 mod schedule;
 mod test_delivery;
 
-use crate::cli::flags::{Common, Reporting};
+use std::path::PathBuf;
+
+use crate::cli::flags::{Clock, Common, Format, Reporting};
 use crate::cli::{Exit, runner};
+use crate::deliver::console;
+use crate::error::Result;
+use crate::hermes::locate::Location;
 use crate::jobs::{self, Job};
+use crate::report::{ROUND, Rule};
 use crate::settings::Settings;
 
 /// Keep a Hermes Agent home healthy, and speak only when something is new
@@ -22,8 +29,31 @@ enum Command {
     /// Run every job, and make one report
     #[command(after_help = "Example:\n  hermes-upkeep run --skip ledger-prune")]
     Run(Round),
+    /// Build a sample home in a temporary folder, and run the round on it twice
+    #[command(after_help = "Example:\n  hermes-upkeep demo")]
+    Demo,
     Schedule(Box<schedule::Args>),
     TestDelivery(test_delivery::Args),
+    /// List the rules, or explain one
+    #[command(after_help = "Example:\n  hermes-upkeep rules memory-covered")]
+    Rules {
+        /// The rule to explain
+        #[arg(value_parser = jobs::rule)]
+        id: Option<&'static Rule>,
+        /// Print them all as a page of the docs
+        #[arg(long, conflicts_with = "id")]
+        markdown: bool,
+    },
+    /// Print shell completions for all the programs
+    #[command(after_help = "Example:\n  hermes-upkeep completions bash > ~/.hermes-upkeep.bash")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Write man pages for all the programs
+    #[command(after_help = "Example:\n  hermes-upkeep man ~/.local/share/man/man1")]
+    Man {
+        folder: PathBuf,
+    },
 }
 
 #[derive(Default, clap::Args)]
@@ -40,7 +70,16 @@ struct Round {
 
 impl Args {
     pub fn run(self) -> Exit {
+        let print = |text: Result<String>| match text {
+            Ok(text) => Exit::printed(ROUND, console::out(&text)),
+            Err(error) => Exit::failure(ROUND, &error),
+        };
         match self.command {
+            Command::Demo => demo(&self.common).unwrap_or_else(|error| Exit::failure(ROUND, &error)),
+            Command::Rules { markdown: true, .. } => print(Ok(reference::rules_page())),
+            Command::Rules { id, .. } => print(Ok(reference::rules(id, self.common.format))),
+            Command::Completions { shell } => print(Ok(reference::completions(shell))),
+            Command::Man { folder } => print(reference::man_pages(&folder, self.common.dry_run)),
             Command::Run(round) => round.run(&self.common),
             Command::Schedule(args) => args.run(&self.common),
             Command::TestDelivery(args) => args.run(&self.common),
@@ -56,6 +95,28 @@ impl Round {
                 |job: &Job| if self.only.is_empty() { !among(job, &settings.skip) } else { among(job, &self.only) };
             jobs::ALL.into_iter().filter(|job| wanted(job) && !among(job, &self.skip)).collect()
         };
-        runner::Run { tool: crate::report::ROUND, common, reporting: &self.reporting, configure: &configure }.go()
+        runner::Run { tool: ROUND, common, reporting: &self.reporting, configure: &configure }.go()
     }
+}
+
+fn demo(common: &Common) -> Result<Exit> {
+    let root = crate::demo::build(Clock::read()?.now)?;
+    let common = Common { home: Some(root.clone()), format: common.format, ..Common::default() };
+    let say =
+        |text: String| Exit::printed(ROUND, if common.format == Format::Text { console::out(&text) } else { Ok(()) });
+    let (home, round) = (Location::at(root.clone()), Round::default());
+    let tries = ["curator-ctl status", "curator-ctl restore gif-finder", "memory-tidy"]
+        .map(|command| format!("  {}\n", home.command(command)));
+    let exits = [
+        say(format!("$ {}\n", home.command("hermes-upkeep run"))),
+        round.run(&common),
+        say(format!("\n$ {}\n", home.command("hermes-upkeep run"))),
+        round.run(&common),
+        say(format!(
+            "\nThe second run had nothing new to say. The home is {}; try:\n{}",
+            root.display(),
+            tries.concat()
+        )),
+    ];
+    Ok(exits.into_iter().fold(Exit::Done, Exit::max))
 }

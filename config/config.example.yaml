@@ -1,0 +1,49 @@
+# Settings for hermes-upkeep. None is needed. Copy what you want to <home>/upkeep/config.yaml.
+# Flags win over this file, which wins over Hermes's config.yaml, which wins over the defaults.
+
+deliver: stdout # or email, or hermes (for a no_agent cron job)
+
+# Without this, email uses the EMAIL_* values in the home's .env.
+email:
+  to: me@example.com
+  from: upkeep@example.com
+  host: smtp.example.com
+  port: 587
+  security: starttls # or tls, plain, sendmail
+  user: me
+  password_env: UPKEEP_SMTP_PASSWORD # or password_file
+
+# Called after every round, with /fail appended if it failed.
+# ping_url: https://monitor.example.com/ping/abc
+
+# Findings that you never want. Without a subject, the whole rule.
+ignore:
+  - { rule: cron-undelivered, subject: nightly-* }
+select: [sections-missing] # rules that are off by default
+skip: [] # jobs to leave out of the round
+
+# Each of these defaults to what Hermes's config says, or else to Hermes's default.
+curator:
+  enabled: true # true here and false in Hermes's config hands the curator over
+  interval_hours: 168 # for curator-run --if-due
+  stale_after_days: 30
+  archive_after_days: 90
+  prune_builtins: false # whether bundled skills age too
+  archive_ttl_days: 0 # what a bare `curator-ctl purge` deletes; 0 is nothing
+
+memory:
+  backups: 30
+  context_file: config/context.md # where memory-tidy moves hosts, IDs and paths
+  # A primary word marks an entry as covered by that skill. A secondary one never does alone.
+  keywords:
+    blog-writing: { primary: [pubDate], secondary: [blog] }
+  stale_patterns:
+    - { pattern: 'ticket \d+ closed', label: closed ticket }
+
+ledger:
+  keep_days: 90
+  keep_last: 10 # rows of each skill that stay whatever their age
+  max_bytes: 4194304 # 0 is no limit
+
+index:
+  budget_bytes: 20000 # 0 is no limit
