@@ -7,6 +7,7 @@
 
 mod change;
 mod cli;
+mod command;
 mod ctl;
 mod curator;
 mod deliver;

@@ -1,11 +1,12 @@
 //! Commands that a person gives by name: they show something, or propose a change and make it.
 //! They have no seen-state, and always answer.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Exit;
 use super::flags::{Clock, Common, Format};
-use crate::change::{Audience, Measured, Plan, Writer};
+use crate::change::{Audience, Measured, Writer};
+use crate::command::{Answer, Proposal, Scene};
 use crate::deliver::console::{self, Progress};
 use crate::error::{Error, Result};
 use crate::hermes::Home;
@@ -14,44 +15,6 @@ use crate::report::render::Item;
 use crate::report::{Finding, mask_strings};
 use crate::settings::Settings;
 use crate::text::inert;
-use crate::time::Time;
-
-/// All that a command may look at.
-#[derive(Clone, Copy)]
-pub struct Scene<'a> {
-    pub home: &'a Home,
-    pub settings: &'a Settings,
-    pub now: Time,
-}
-
-pub struct Answer {
-    /// Already inert, with its line ends.
-    pub text: String,
-    /// Fields for the JSON document.
-    pub json: Value,
-    pub exit: Exit,
-}
-
-impl Answer {
-    pub fn new(text: String, json: Value) -> Self {
-        Self { text, json, exit: Exit::Done }
-    }
-}
-
-#[derive(Default)]
-pub struct Proposal {
-    pub plan: Plan,
-    /// What it will do, shown in a dry run and before asking. Inert, with its line ends.
-    pub preview: String,
-    /// What it has done, or with an empty plan why there is nothing to do. Inert, with its line ends.
-    pub done: String,
-    /// Whether it needs a yes.
-    pub asks: bool,
-    /// For an undo: an earlier size of the index, and when that was ("before the archive").
-    pub returns_to: Option<(usize, &'static str)>,
-    /// Further fields for the JSON document.
-    pub json: Map<String, Value>,
-}
 
 /// Answers a question about each selected home.
 pub fn show(tool: &'static str, common: &Common, answer: impl Fn(Scene<'_>) -> Result<Answer>) -> Exit {

@@ -10,17 +10,9 @@ mod shift;
 
 use std::io;
 
+use crate::command::Exit;
 use crate::deliver::console;
 use crate::error::Error;
-
-/// In rising order of what a script most needs to know.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exit {
-    Done,
-    /// `--check` found something open.
-    Open,
-    Failed,
-}
 
 impl From<Exit> for std::process::ExitCode {
     fn from(exit: Exit) -> Self {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{lines, nothing_to_do, records};
 use crate::change::{Lock, Plan, SKILLS_BENCH, Step};
-use crate::cli::manual::{Proposal, Scene};
+use crate::command::{Proposal, Scene};
 use crate::curator::holds::{self, Holds};
 use crate::curator::register::{Actor, Register};
 use crate::error::Result;

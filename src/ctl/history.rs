@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::{by_prefix, lines};
-use crate::cli::manual::{Answer, Scene};
+use crate::command::{Answer, Scene};
 use crate::error::{Error, Result};
 use crate::hermes::ledger::{self, FileRef, Row};
 use crate::hermes::library::SKILL_FILE;

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Map, json};
 
 use super::lines;
-use crate::cli::manual::{Answer, Scene};
+use crate::command::{Answer, Scene};
 use crate::curator::pass::{Fate, Pass};
 use crate::curator::register::{Actor, Register};
 use crate::error::Result;

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{all_named, lines, nothing_to_do, proposal};
 use crate::change::Plan;
-use crate::cli::manual::{Proposal, Scene};
+use crate::command::{Proposal, Scene};
 use crate::error::{Error, Result};
 use crate::hermes::Home;
 use crate::hermes::curator_state::CuratorState;

@@ -17,7 +17,7 @@ pub mod verify;
 mod whence;
 
 use crate::change::Plan;
-use crate::cli::manual::Proposal;
+use crate::command::Proposal;
 use crate::error::{Error, Result};
 use crate::hermes::Home;
 use crate::hermes::library::Skill;

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{by_prefix, lines, named};
-use crate::cli::manual::{Answer, Scene};
+use crate::command::{Answer, Scene};
 use crate::error::{Error, Result};
 use crate::hermes::library::{FOLDER, SKILL_FILE};
 use crate::hermes::memory::{DELIMITER, Target};

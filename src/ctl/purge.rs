@@ -3,7 +3,7 @@
 use super::restore::archives_named;
 use super::{lines, nothing_to_do, proposal, records};
 use crate::change::{Plan, SKILLS_BENCH, Step};
-use crate::cli::manual::{Proposal, Scene};
+use crate::command::{Proposal, Scene};
 use crate::curator::register::{Actor, Register};
 use crate::error::{IoContext, Result};
 use crate::hermes::archive::{self, Archived};

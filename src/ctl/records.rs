@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::change::{Lock, Plan};
-use crate::cli::manual::Scene;
+use crate::command::Scene;
 use crate::error::Result;
 use crate::hermes::ledger::Row;
 use crate::hermes::usage::State;

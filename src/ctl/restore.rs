@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use super::whence::whence;
 use super::{nothing_to_do, proposal, records, unknown};
 use crate::change::{Plan, SKILLS_BENCH, Step};
-use crate::cli::manual::{Proposal, Scene};
+use crate::command::{Proposal, Scene};
 use crate::curator::register::{Actor, Register};
 use crate::error::{Error, Result};
 use crate::hermes::Home;

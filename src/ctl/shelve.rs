@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{lines, named, proposal};
 use crate::change::Plan;
-use crate::cli::manual::{Proposal, Scene};
+use crate::command::{Proposal, Scene};
 use crate::curator::archiving;
 use crate::curator::holds::{self, Holds};
 use crate::curator::register::Actor;

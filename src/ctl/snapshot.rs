@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{by_prefix, lines, nothing_to_do, proposal};
 use crate::change::Plan;
-use crate::cli::manual::{Answer, Proposal, Scene};
+use crate::command::{Answer, Proposal, Scene};
 use crate::curator::snapshots::{self, Options};
 use crate::error::{Error, Result};
 use crate::hermes::library::FOLDER;

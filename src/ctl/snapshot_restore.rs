@@ -10,7 +10,7 @@ use super::snapshot::{differences, find, live_tree, saved_tree};
 use super::whence::is_live_place;
 use super::{lines, nothing_to_do, records};
 use crate::change::{Lock, Plan, SKILLS_BENCH, Stage, Step};
-use crate::cli::manual::{Proposal, Scene};
+use crate::command::{Proposal, Scene};
 use crate::curator::snapshots::{self, Options};
 use crate::error::{Error, Result};
 use crate::hermes::library::{FOLDER, SKILL_FILE, Skill};

@@ -6,8 +6,7 @@ use rayon::prelude::*;
 
 use super::faults::{self, CONTRADICTED};
 use crate::change;
-use crate::cli::Exit;
-use crate::cli::manual::{Answer, Scene};
+use crate::command::{Answer, Exit, Scene};
 use crate::error::{Error, Result};
 use crate::hermes::ledger::{self, Lines, Row};
 use crate::hermes::{Home, snapshot, tree};

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::holds;
 use super::register::{Actor, Entry, Register};
 use crate::change::{Lock, Plan, SKILLS_BENCH, Step};
-use crate::cli::manual::Scene;
+use crate::command::Scene;
 use crate::error::Result;
 use crate::hermes::index::{Index, View};
 use crate::hermes::ledger::{FileRef, Row};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::holds::{self, Holds};
-use crate::cli::manual::Scene;
+use crate::command::Scene;
 use crate::error::Result;
 use crate::hermes::library::Skill;
 use crate::hermes::origin::Origin;

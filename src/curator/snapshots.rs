@@ -6,7 +6,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 use serde_json::json;
 
 use crate::change::{Plan, SKILLS_BENCH, Stage};
-use crate::cli::manual::Scene;
+use crate::command::Scene;
 use crate::error::Result;
 use crate::hermes::snapshot::{self, KEPT, OURS_ONLY, Survey};
 use crate::hermes::{cron, read};

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::change::Plan;
-use crate::cli::manual::Scene;
+use crate::command::Scene;
 use crate::error::{Error, Result};
 use crate::hermes::Home;
 use crate::report::{COMMON_RULES, Finding, Rule};

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::context;
 use crate::change::{Expect, Lock, Plan};
-use crate::cli::manual::{Proposal, Scene};
+use crate::command::{Proposal, Scene};
 use crate::curator::relied::{self, Relied};
 use crate::error::{Error, Result};
 use crate::hermes::memory::{DELIMITER, MemoryFile, Place, Target};

@@ -1,6 +1,7 @@
 use crate::cli::Exit;
 use crate::cli::flags::Common;
-use crate::cli::manual::{self, Answer, Proposal, Scene};
+use crate::cli::manual;
+use crate::command::{Answer, Proposal, Scene};
 use crate::ctl::{
     faults, history, listing, marks, pending, purge, restore, rollback, shelve, snapshot, snapshot_restore, verify,
 };

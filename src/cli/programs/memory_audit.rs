@@ -4,8 +4,9 @@ use serde_json::json;
 
 use crate::change::Plan;
 use crate::cli::flags::{Common, Reporting};
-use crate::cli::manual::{self, Answer, Proposal, Scene};
+use crate::cli::manual;
 use crate::cli::{Exit, runner};
+use crate::command::{Answer, Proposal, Scene};
 use crate::deliver::console;
 use crate::error::Result;
 use crate::hermes::memory::{Place, Target};

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::cli::Exit;
 use crate::cli::flags::Common;
-use crate::cli::manual::{self, Answer, Proposal, Scene};
+use crate::cli::manual;
+use crate::command::{Answer, Proposal, Scene};
 use crate::deliver::console;
 use crate::error::{Error, IoContext, Result};
 use crate::hermes::memory::{Place, Target};

@@ -1,8 +1,9 @@
 use serde_json::json;
 
 use crate::cli::flags::{Common, Reporting};
-use crate::cli::manual::{self, Answer, Scene};
+use crate::cli::manual;
 use crate::cli::{Exit, runner};
+use crate::command::{Answer, Scene};
 use crate::deliver::console;
 use crate::error::Result;
 use crate::hermes::Home;

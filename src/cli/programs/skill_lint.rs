@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use crate::cli::flags::{Common, Format, Reporting};
-use crate::cli::manual::{self, Proposal, Scene};
+use crate::cli::manual;
 use crate::cli::{Exit, runner};
+use crate::command::{Proposal, Scene};
 use crate::deliver::console;
 use crate::error::{IoContext, Result};
 use crate::hermes::locate::Location;

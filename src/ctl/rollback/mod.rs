@@ -10,7 +10,7 @@ use serde_json::json;
 use self::reversal::{FileChange, Relocation, Reversal};
 use super::{history, lines, nothing_to_do, records};
 use crate::change::{self, Expect, Lock, Plan, SKILLS_BENCH, Stage, Step};
-use crate::cli::manual::{Proposal, Scene};
+use crate::command::{Proposal, Scene};
 use crate::curator::register::{Actor, Entry, Register};
 use crate::error::{Error, IoContext, Result};
 use crate::hermes::index::{Index, View};

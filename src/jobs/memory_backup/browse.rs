@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::json;
 
 use super::versions::{self, Notes, Tracked};
-use crate::cli::manual::{Answer, Scene};
+use crate::command::{Answer, Scene};
 use crate::error::Result;
 use crate::hermes::memory::MemoryFile;
 use crate::text::{count, inert_lines, quote, thousands};

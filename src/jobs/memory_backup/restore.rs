@@ -2,7 +2,7 @@
 
 use super::versions::{self, Tracked};
 use crate::change::{Expect, Lock, Plan};
-use crate::cli::manual::{Proposal, Scene};
+use crate::command::{Proposal, Scene};
 use crate::error::{Error, Result};
 use crate::hermes::memory::{DELIMITER, MemoryFile, Target};
 use crate::text::{inert_lines, thousands};

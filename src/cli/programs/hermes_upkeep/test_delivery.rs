@@ -2,7 +2,8 @@ use serde_json::json;
 
 use crate::cli::Exit;
 use crate::cli::flags::Common;
-use crate::cli::manual::{self, Answer, Scene};
+use crate::cli::manual;
+use crate::command::{Answer, Scene};
 use crate::deliver::letter::Letter;
 use crate::deliver::{Route, email};
 use crate::error::{Error, Result};

@@ -1,0 +1,55 @@
+//! What a command that a person gives by name is shown, and what it gives back. Like a job, it
+//! neither prints nor writes.
+
+use serde_json::{Map, Value};
+
+use crate::change::Plan;
+use crate::hermes::Home;
+use crate::settings::Settings;
+use crate::time::Time;
+
+/// All that a command may look at.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub home: &'a Home,
+    pub settings: &'a Settings,
+    pub now: Time,
+}
+
+pub struct Answer {
+    /// Already inert, with its line ends.
+    pub text: String,
+    /// Fields for the JSON document.
+    pub json: Value,
+    pub exit: Exit,
+}
+
+impl Answer {
+    pub fn new(text: String, json: Value) -> Self {
+        Self { text, json, exit: Exit::Done }
+    }
+}
+
+#[derive(Default)]
+pub struct Proposal {
+    pub plan: Plan,
+    /// What it will do, shown in a dry run and before asking. Inert, with its line ends.
+    pub preview: String,
+    /// What it has done, or with an empty plan why there is nothing to do. Inert, with its line ends.
+    pub done: String,
+    /// Whether it needs a yes.
+    pub asks: bool,
+    /// For an undo: an earlier size of the index, and when that was ("before the archive").
+    pub returns_to: Option<(usize, &'static str)>,
+    /// Further fields for the JSON document.
+    pub json: Map<String, Value>,
+}
+
+/// In rising order of what a script most needs to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Done,
+    /// `--check` found something open.
+    Open,
+    Failed,
+}
