@@ -47,7 +47,7 @@ fn is_rooted(token: &str) -> bool {
         [b'~', b'/' | b'\\', ..] | [b'\\', b'\\', ..] => true,
         [b'/', next, ..] => next.is_ascii_alphabetic() || *next == b'.',
         [drive, b':', b'\\' | b'/', ..] => drive.is_ascii_alphabetic(),
-        _ => token.starts_with("$HOME/"),
+        _ => ["$HOME/", "$home/"].iter().any(|home| token.starts_with(home)),
     }
 }
 
@@ -160,6 +160,14 @@ pub fn occurs(text: &str, literal: &str) -> bool {
         })
 }
 
+/// What follows the home folder in a lower-case path, however that is spelt.
+pub fn below_home(path: &str) -> Option<&str> {
+    let own = ["~/", "$home/", "/root/"].into_iter().find_map(|home| path.strip_prefix(home));
+    let named =
+        || ["/home/", "/users/"].into_iter().find_map(|homes| Some(path.strip_prefix(homes)?.split_once('/')?.1));
+    Some(own.or_else(named)?.trim_end_matches('/'))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -190,6 +198,14 @@ mod tests {
             ["/srv/app-old", "/srv/app/data", "/mnt/srv/app", "/srv/app.bak"]
                 .iter()
                 .all(|text| !occurs(text, "/srv/app"))
+        );
+    }
+
+    #[test]
+    fn the_home_folder_has_many_spellings() {
+        assert_eq!(
+            ["~/bin/", "/home/u/bin", "/root/bin", "/usr/bin"].map(below_home),
+            [Some("bin"), Some("bin"), Some("bin"), None]
         );
     }
 

@@ -1,5 +1,7 @@
 //! Faults in how a memory file is laid out.
 
+use std::collections::HashSet;
+
 use super::rules::FORMAT;
 use crate::hermes::Home;
 use crate::hermes::memory::{DELIMITER, MemoryFile, Place, Target};
@@ -66,7 +68,8 @@ pub fn faults(home: &Home, target: Target, file: &MemoryFile) -> Vec<(Finding, b
         }),
         stray.map(|line| finding("stray", line, "has a stray §, which Hermes takes for text".into())),
     ];
-    let repeats = file.repeats.iter().map(|entry| {
+    let mut seen = HashSet::new();
+    let repeats = file.repeats.iter().filter(|entry| seen.insert(&entry.text)).map(|entry| {
         let message = format!("repeats an earlier entry exactly: \"{}\"", excerpt(&entry.text, 48));
         finding(&format!("repeat\0{}", entry.text), entry.line, message)
     });

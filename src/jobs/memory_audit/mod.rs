@@ -174,8 +174,8 @@ fn fullness(home: &Home, target: Target, file: &MemoryFile, can_go: usize) -> Op
 fn decide(context: &Context<'_>) -> Result<Outcome> {
     let home = context.home;
     let audit = Audit::of(home, context.settings);
-    let mut outcome =
-        Outcome { findings: audit.open().map(|item| item.finding.clone()).collect(), ..Outcome::default() };
+    let findings = audit.items.into_iter().filter(|item| !item.silenced).map(|item| item.finding).collect();
+    let mut outcome = Outcome { findings, ..Outcome::default() };
     // What frees most comes first, and the members of a group of duplicates stay together.
     outcome.findings.sort_by_cached_key(|finding| {
         let of = finding.data.get("of").and_then(|of| of.as_str()).map(str::to_owned);

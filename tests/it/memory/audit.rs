@@ -217,6 +217,19 @@ fn a_file_that_was_unreadable_for_a_while_is_not_reported_anew() {
 }
 
 #[test]
+fn no_jumble_of_marks_and_scripts_is_fatal() {
+    let pieces: Vec<_> = "(|）|,|. |。|:|§|\n|1|12.|/|~/|-|周|十|点|个半|İ|ß|\u{301}|😀|never |skill |session |已删除|ZPL |a |%|=|`|'|→|#| ".split('|').collect();
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut jumble = || (0..random.usize(1..40)).map(|_| random.choice(&pieces).copied().unwrap()).collect::<String>();
+    let jumbles: Vec<String> = (0..400).map(|_| jumble()).collect();
+    let home = shop(&jumbles.iter().map(String::as_str).collect::<Vec<_>>());
+    home.write(SKILL, home.read(SKILL) + &jumbles.join("\n"))
+        .write("config.yaml", "memory: {memory_char_limit: 99999}");
+    home.ok("memory-tidy --apply --rule format,duplicate,covered,partly-covered,stale,config");
+    assert!(!open(&home).iter().any(|finding| finding.starts_with("memory-format")));
+}
+
+#[test]
 fn a_huge_file_is_measured_and_only_its_head_compared() {
     let home = shop(&[]);
     let many: Vec<String> = (0..5_000).map(|number| format!("note {number}")).collect();

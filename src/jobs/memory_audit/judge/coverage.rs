@@ -15,7 +15,7 @@ use super::source::Source;
 use crate::hermes::library::Skill;
 use crate::text::clauses::{clauses, negates};
 use crate::text::contrast::{opposes, substitutes};
-use crate::text::literal::{Kind, Literal, occurs};
+use crate::text::literal::{Kind, Literal, below_home, literals, occurs};
 use crate::text::words::{Term, fold, mentions, stem};
 
 /// The share of a claim's words that makes it found, and echoed.
@@ -238,10 +238,19 @@ fn has_literal(note: &Note, literal: &Literal, passages: &[Passage]) -> bool {
         Kind::Name => passages.iter().any(|passage| passage.lower.contains(stem(text))),
         // A folder and the file in it are often named apart.
         Kind::Code => text.split('/').filter(|part| !part.is_empty()).all(anywhere),
-        Kind::Path => exactly(text) || text.strip_prefix('~').is_some_and(|rest| exactly(&format!("$home{rest}"))),
+        Kind::Path => {
+            exactly(text)
+                || below_home(text)
+                    .is_some_and(|rest| passages.iter().any(|passage| has_below_home(&passage.lower, rest)))
+        }
         Kind::Address => exactly(text.split_once("://").map_or(text, |(_, rest)| rest)),
         Kind::Id | Kind::Date => exactly(text),
     }
+}
+
+fn has_below_home(line: &str, rest: &str) -> bool {
+    line.contains(rest)
+        && literals(line).into_iter().any(|literal| line.get(literal.span).and_then(below_home) == Some(rest))
 }
 
 /// "See skill X" neither proves nor claims anything.

@@ -37,7 +37,7 @@ const LONGEST: usize = 6_000;
 const MOST_ENTRIES: usize = 500;
 const MOST_BYTES: usize = 200_000;
 /// With this much of it in a skill, an entry's addresses are better trimmed than moved.
-const MOSTLY_COVERED: f32 = 0.6;
+const MOSTLY_COVERED: f32 = 0.5;
 
 /// The verdicts on each of `entries`, and how many were too long or too many to compare.
 pub fn judge(home: &Home, settings: &Memory, entries: &[(Place, &Entry)]) -> (Vec<Vec<Verdict>>, usize) {

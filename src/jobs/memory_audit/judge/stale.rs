@@ -144,12 +144,17 @@ impl Prose<'_> {
         self.note.lower.trim_start_matches(|c: char| !c.is_alphanumeric())
     }
 
+    /// In brackets after a fact, a session is only where it was learnt.
     fn is_session_note(&self) -> bool {
-        let rest = Cues("session|会话").opening(self.opening()).and_then(|word| self.opening().strip_prefix(word));
-        rest.is_some_and(|rest| {
-            let rest = rest.trim_start();
-            let kind = Cues("notes|note|log|summary|of|记录|总结").opening(rest).unwrap_or_default();
-            opens_with_day(rest.trim_start_matches(kind).trim_start_matches(|c: char| !c.is_alphanumeric()))
+        let head = self.opening().split([',', '，', '。', '\n']).next().unwrap_or_default();
+        let sides = ["session", "会话"].into_iter().find_map(|word| head.split_once(word));
+        sides.is_some_and(|(before, after)| {
+            let after = after.trim_start();
+            let kind = Cues("notes|note|log|summary|of|on|记录|总结").opening(after).unwrap_or_default();
+            let day = after.trim_start_matches(kind).trim_start_matches(|c: char| !c.is_alphanumeric());
+            before.len() <= 24
+                && !before.contains(['(', '（'])
+                && (opens_with_day(day) || (opens_with_day(before) && !before.contains([':', '：'])))
         })
     }
 
