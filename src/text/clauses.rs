@@ -110,7 +110,8 @@ pub fn negates(text: &str) -> bool {
         "不论",
     ];
     let count = |needle: &str| text.matches(needle).count();
-    let negatives = text.matches(['不', '别', '没', '勿', '禁', '忌', '无', '非']).count() + count("避免");
+    let negatives =
+        text.matches(['不', '别', '没', '勿', '禁', '忌', '无', '非']).count() + count("避免") + count("讨厌");
     ENGLISH.iter().any(|word| mentions(text, word))
         || text.contains("n't")
         || text.contains("n’t")

@@ -21,12 +21,28 @@ const GRAMMAR: &str = "a about after all also am an and any are as at be been be
     我 你 们 着 过 得 地 要 会 能 可 有 用 等 里 时 一 很 吗 呢 吧 啊 不 别 没 勿 \
     の は が を に で と も へ や し て た る す ま だ な い こ れ";
 
+/// Notes about how to work with someone say the same few things in many ways. Subjects have no place here.
+const SYNONYMS: [&str; 8] = [
+    "brief concise short terse succinct",
+    "verbose lengthy wordy",
+    "reply answer response respond",
+    "delete remove erase",
+    "store save",
+    "folder directory dir",
+    "picture image photo",
+    "config configuration",
+];
+
 /// The traditional characters whose simplified forms the word lists use; and those forms.
 const TRADITIONAL: &str = "並併個們傳兩別刪則剛務匯區厭問啟嗎嚴報對導帳幾張強彙後從復徵慣戶換敗於時暫會條檔權歡歸決沒減準為無現畢異當發確約紅級結絕給經線編總繼續習臨與萬著處號裏補裝裡覆見規計討訓記許訴詢話認調請論證識讓賬辦這週進過遠遷還釋釐錄錯鐘鐵開關項預頭類驗驟點";
 const SIMPLIFIED: &str = "并并个们传两别删则刚务汇区厌问启吗严报对导账几张强汇后从复征惯户换败于时暂会条档权欢归决没减准为无现毕异当发确约红级结绝给经线编总继续习临与万着处号里补装里复见规计讨训记许诉询话认调请论证识让账办这周进过远迁还释厘录错钟铁开关项预头类验骤点";
 
 static SIMPLER: LazyLock<FxHashMap<char, char>> =
     LazyLock::new(|| TRADITIONAL.chars().zip(SIMPLIFIED.chars()).collect());
+static PLAINER: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    let family = |family: &'static str| family.split(' ').map(stem).zip(family.split(' ').map(stem).take(1).cycle());
+    SYNONYMS.into_iter().flat_map(family).collect()
+});
 static GRAMMAR_WORDS: LazyLock<FxHashSet<u64>> =
     LazyLock::new(|| GRAMMAR.split_whitespace().map(|word| key(word.as_bytes())).collect());
 
@@ -98,7 +114,7 @@ pub fn stem(word: &str) -> &str {
         stems.find(|stem| stem.len() >= 3).unwrap_or(word)
     }
     let singular = if word.ends_with("ss") { word } else { cut(word, &["s"]) };
-    let bare = cut(cut(singular, &["ing", "ed", "ly", "ation", "ion"]), &["ie", "e", "y", "i"]);
+    let bare = cut(cut(singular, &["ing", "ed", "ation", "ion"]), &["ie", "e", "y", "i"]);
     match bare.as_bytes() {
         [_, _, .., a, b] if a == b && a.is_ascii() => bare.get(..bare.len() - 1).unwrap_or(bare),
         _ => bare,
@@ -123,6 +139,7 @@ pub fn words(text: &str) -> Vec<Word> {
             lower.make_ascii_lowercase();
         }
         let stem = stem(&lower);
+        let stem = PLAINER.get(stem).copied().unwrap_or(stem);
         let root = stem.char_indices().nth(4).and_then(|(end, _)| stem.get(..end)).unwrap_or(stem);
         found.push(Word {
             span,

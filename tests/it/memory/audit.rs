@@ -120,6 +120,20 @@ fn finished_work_is_stale_and_a_dated_decision_is_not() {
 }
 
 #[test]
+fn one_sign_of_passing_time_is_not_enough() {
+    let lasting = [
+        "The bot reports yesterday's sales at 08:00.",
+        "Waiting for CI takes about 9 minutes, so batch commits.",
+        "Upgraded to Postgres 16 on 2026-03-01.",
+        "用户正在读在职研究生，方向是供应链。",
+        "周报里要写本周完成和下周计划两部分。",
+    ];
+    assert_eq!(open(&shop(&lasting)), [""; 0]);
+    let passing = ["Out sick today and probably tomorrow.", "正在把博客迁到新主机", "ffmpeg 待安装"];
+    assert_eq!(open(&shop(&passing)), [1, 2, 3].map(|number| format!("memory-stale MEMORY.md#{number}")));
+}
+
+#[test]
 fn the_users_keywords_and_patterns() {
     let home =
         shop(&["Zebra ribbons come from the stationer.", "Parcel tape and postage are cheap.", "ticket 41 closed"]);

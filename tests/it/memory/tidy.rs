@@ -58,6 +58,27 @@ fn every_hint_works_when_pasted_and_nothing_is_lost() {
 }
 
 #[test]
+fn the_curator_holds_a_skill_that_an_entry_gave_way_to() {
+    let mut home = shop(&[COVERED, PLAIN]);
+    home.record(
+        "parcel-labels",
+        serde_json::json!({"created_by": "agent", "last_used_at": home.ago(1), "use_count": 1}),
+    );
+    home.ok("memory-tidy --apply --rule memory-covered");
+    home.pass_days(200);
+    assert!(home.findings("curator-run").contains(&"archive-held parcel-labels".to_owned()));
+    assert!(home.has(SKILL));
+}
+
+#[test]
+fn the_undo_that_it_prints_works() {
+    let home = shop(&[HOSTS, STALE, PLAIN]);
+    let done = home.ok("memory-tidy --apply --rule config,stale");
+    home.ok(done.lines().find_map(|line| line.strip_prefix("To undo: ")).unwrap());
+    assert_eq!(entries(&home, "MEMORY.md"), [HOSTS, STALE, PLAIN]);
+}
+
+#[test]
 fn a_fingerprint_fails_once_its_grounds_have_changed() {
     let changes: [(&str, Edit); 4] = [
         ("memory-covered", |home| home.write(SKILL, home.read(SKILL).replace("203", "300"))),

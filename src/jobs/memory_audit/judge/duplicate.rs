@@ -16,7 +16,7 @@ const REWORDED_IDEOGRAPHS: (f32, f32) = (0.4, 3.4);
 /// For two rules that both say "ask first": how much of what they say it about must be the same.
 const SAME_RULE: (f32, f32) = (0.33, 1.9);
 /// For an entry that is too short to show a rewording, or that is not the other's subject.
-const CONTAINED: (f32, f32) = (0.85, 1.8);
+const CONTAINED: (f32, f32) = (0.8, 1.8);
 /// They have one subject if the shared words are this much of the fuller entry, and the other has few besides.
 const SUBJECT: f32 = 0.14;
 const OWN_WORDS: f32 = 6.0;
@@ -184,8 +184,10 @@ fn reverses(other: &Note, claim: &Claim) -> bool {
         let is_shared = |word: &&Word| word.meaningful && claim.words.iter().any(|own| own.key == word.key);
         let shared: Vec<&Word> = theirs.words.iter().filter(is_shared).collect();
         let end = shared.last()?.span.end;
-        // What follows an "and" is another statement, and so is its "never".
-        let scope = other.at(&(end..theirs.span.end)).find(" and ").map_or(theirs.span.end, |and| end + and);
+        // What follows an "and" or a comma is another statement, and so is its "never".
+        let tail = other.at(&(end..theirs.span.end));
+        let scope =
+            end + [tail.find(" and "), tail.find([',', '，'])].into_iter().flatten().min().unwrap_or(tail.len());
         let is_twin = 10 * shared.len() >= 7 * content(claim).max(content(theirs) * 7 / 10);
         is_twin.then(|| negates(other.at(&(theirs.span.start..scope))) || (claim.negated && theirs.negated))
     });

@@ -1,7 +1,7 @@
 //! Finished one-off work and passing state.
 //!
-//! A date alone is no sign: it usually says when a rule was decided. Nor are 已, "currently" or
-//! "installed", which introduce lasting facts just as often.
+//! Nearly every sign of them also turns up in a lasting fact: a date usually says when a rule was
+//! decided, and a briefing covers "today" every day. So signs of different kinds have to agree.
 
 use super::note::Note;
 use super::signs::{ADVICE, Cues, is_standing_rule};
@@ -9,32 +9,39 @@ use crate::text::literal::Kind;
 
 /// Times that mean something only on the day of writing.
 const PASSING_TIME: Cues = Cues(
-    "today|tonight|tomorrow|yesterday|this morning|this afternoon|this evening|last night|this week|this weekend|after lunch|next week|right now|\
-    今天|今晚|今早|明天|明早|明晚|后天|昨天|昨晚|这周|本周|下周|这几天|这两天|刚才|刚刚",
+    "today|tonight|tomorrow|yesterday|this morning|this afternoon|this evening|last night|this week|this weekend|\
+    this month|next week|right now|今天|今晚|今早|明天|明早|明晚|后天|昨天|昨晚|这周|本周|下周|这个月|这几天|这两天|刚才|刚刚",
 );
 const UNFINISHED: Cues = Cues(
-    "in progress|waiting on|waiting for|awaiting|still waiting|still need|still needs|still running|still to|resume from|resume at|\
-    left off|pick up at|pick up from|until then|until further notice|halfway|half done|not finished|unfinished|blocked on|\
-    正在|进行中|未完成|待安装|待配|待确认|待处理|待验证|待完成|待修|待补|还差|还剩|还没",
+    "in progress|waiting on|waiting for|awaiting|still need|still needs|still running|still to|resume from|resume at|\
+    left off|pick up at|pick up from|until then|until further notice|halfway|half done|not finished|unfinished|\
+    blocked on|not yet|no reply yet|正在|进行中|未完成|尚未|还差|还剩|还没|还在|等反馈|等回复|等对方|到一半",
 );
+/// Work that is still to be done, and cannot be read otherwise.
+const TO_DO: Cues = Cues("待安装|待配|待确认|待处理|待验证|待完成|待修|待补");
 /// These head a status report, but in a sentence are as likely its subject: "report progress often".
 const STATUS: Cues = Cues("todo|to-do|wip|progress|next|next step|next steps|remaining|eta|进度|待办|下一步|进展");
-/// Each of these may be said of something lasting, so it takes several.
 const PROVISIONAL: Cues = Cues(
-    "for now|temporarily|temporary|at the moment|so far|not yet|pending|until|draft|retry later|check again|follow up|on hold|outage|is down|next step|expected|should be back|back on|\
-    暂时|临时|暂停|目前|尚未|预计|估计|草稿|回头|稍后|接着|继续|等待|这次|本次|进度|下一步",
+    "for now|temporarily|meanwhile|at the moment|currently|so far|yet|pending|on hold|one-off|one-time|\
+    暂时|临时|暂停|目前|一次性|这次|本次",
 );
-/// What was done once, in English as the verb that opens a log line.
+const AWAITED: Cues = Cues(
+    "expected|probably|arriving|booked|should be|back on|next step|check again|follow up|remind|until|\
+    预计|估计|大概|回头|稍后|接着|继续|等待|回来|才回|取回|恢复后",
+);
+const DISRUPTED: Cues =
+    Cues("away|holiday|vacation|sick|outage|is down|repair|replacement|出差|休假|请假|外地|生病|感冒|送修|寄回|故障");
+/// Housekeeping, which leaves nothing to remember. "Moved" and "upgraded" leave a new state, so they are not here.
 const DID: Cues = Cues(
-    "deleted|removed|cleaned|cleared|purged|pruned|migrated|ported|moved|imported|exported|copied|renamed|merged|fixed|repaired|resolved|replaced|\
-    upgraded|updated|rebuilt|reinstalled|restored|restarted|rebooted|finished|completed|ran|re-ran|sent|submitted|uploaded|converted|closed|shipped|archived",
+    "deleted|removed|cleaned|cleared|purged|pruned|migrated|ported|imported|exported|copied|merged|fixed|repaired|resolved|\
+    rebuilt|reinstalled|restored|restarted|rebooted|finished|completed|ran|re-ran|sent|submitted|uploaded|converted|closed|shipped|archived",
 );
 const DID_CHINESE: Cues = Cues(
-    "删除|删掉|删|清理|清空|清掉|迁移|移植|搬|导入|导出|合并|修复|修好|解决|更换|换|升级|重装|恢复|重启|完成|整理|提交|上传|发送|归档|处理|排查|跑",
+    "删除|删掉|删|清理|清空|清掉|迁移|移植|搬|导入|导出|合并|修复|修好|解决|重装|恢复|重启|完成|整理|提交|上传|发送|归档|处理|排查|跑",
 );
 const OUTCOME: Cues = Cues(
-    "done|successfully|verified|passed|freed|no errors|all good|told the user|user informed|no further action|\
-    nothing left|完毕|跑完|做完|搞定|成功|验证通过|无异常|释放|已告诉|已通知|已提醒|已告知|已汇报",
+    "done|successfully|verified|passed|freed|no errors|all good|told the user|no further action|nothing left|nothing to do|\
+    完毕|已完成|完成了|跑完|做完|搞定|成功|验证通过|校验通过|测试通过|无异常|释放|已告诉|已通知|已提醒|已告知|已汇报",
 );
 /// The entry draws a lesson or lays something down, whatever occasioned it.
 const LASTING: Cues = Cues(
@@ -43,166 +50,194 @@ const LASTING: Cues = Cues(
 );
 /// The sentence is about what happens again and again, so its "today" is any day.
 const RECURRING: Cues = Cues("every|each|daily|weekly|whenever|usually|if|when|每|如果|若|遇到|通常|一般|时，|时,");
+/// The work is mentioned to explain how things now stand.
+const STANDS: Cues = Cues("now|since then|needs|现在|现为|现用|当前|可以");
+const MONTHS: Cues = Cues(
+    "jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec|\
+    january|february|march|april|june|july|august|september|october|november|december",
+);
+const WEEKDAYS: Cues =
+    Cues("monday|tuesday|wednesday|thursday|friday|saturday|sunday|周一|周二|周三|周四|周五|周六|周日|星期");
+
+/// A kind of sign, and what it is worth. It takes three.
+type Sign = (fn(&str) -> bool, usize);
+
+const OF_PASSING_STATE: [Sign; 9] = [
+    (is_to_do, 3),
+    (|text| PASSING_TIME.any(text), 2),
+    (|text| UNFINISHED.any(text), 2),
+    (|text| PROVISIONAL.any(text), 1),
+    (|text| AWAITED.any(text), 1),
+    (|text| DISRUPTED.any(text), 1),
+    (|text| names_day(text) || WEEKDAYS.any(text), 1),
+    (is_numbered, 1),
+    (is_progressive, 1),
+];
+const OF_FINISHED_WORK: [Sign; 6] = [
+    (reports_housekeeping, 1),
+    (is_past, 1),
+    (|text| OUTCOME.any(text), 1),
+    (|text| PASSING_TIME.any(text) || PROVISIONAL.any(text), 1),
+    (names_day, 1),
+    (|text| counts(text) || is_numbered(text), 1),
+];
 
 /// `text` without its quotations and code: a user who says "today" is not a state of today.
 fn prose(text: &str) -> String {
-    // "Today's models" are those of the age.
-    let text = text.replace("today's", "");
+    // "Yesterday's sales" are a kind of figure.
+    let text = text.replace("day's", "").replace("天的", "");
     let spoken = text.split(['"', '“', '”', '「', '」', '`']).step_by(2);
     let is_code = |word: &&str| {
-        word.is_ascii()
-            && word.trim_matches(|c: char| !c.is_alphanumeric()).contains(['_', '/', '.'])
-            && word.contains(char::is_alphabetic)
+        let inner = word.trim_matches(|c: char| !c.is_alphanumeric());
+        word.is_ascii() && inner.contains(['_', '/', '.']) && inner.contains(char::is_alphabetic)
     };
     spoken.flat_map(str::split_whitespace).filter(|word| !is_code(word)).collect::<Vec<_>>().join(" ")
 }
 
-/// Whether Chinese `text` reports one of [`DID_CHINESE`] as done: 已删除, 移植了.
-fn reports_chinese(text: &str) -> bool {
-    DID_CHINESE.0.split('|').any(|verb| {
-        text.match_indices(verb).any(|(at, _)| {
-            let (before, after) = (text.get(..at).unwrap_or_default(), text.get(at + verb.len()..).unwrap_or_default());
-            ["已", "已经", "已全部"].iter().any(|mark| before.ends_with(mark)) || after.starts_with(['了', '完'])
-        })
+/// Each run of digits in `text`, with what comes before and after it.
+fn numbers(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+    text.match_indices(|c: char| c.is_ascii_digit()).filter_map(|(at, _)| {
+        let (before, rest) = text.split_at_checked(at)?;
+        let after = (!before.ends_with(|c: char| c.is_ascii_digit()))
+            .then(|| rest.trim_start_matches(|c: char| c.is_ascii_digit()))?;
+        Some((before, rest.strip_suffix(after)?, after))
     })
 }
 
-/// Whether `text` opens with a day: `2026-06-16`, `3/9`, `11月6日`, `on 12 May`.
+/// Whether the number is the start of a day: `2026-06-16`, `11月6日`, `12 May`, `14th`, or `3/9` at the head.
+fn is_day((before, number, after): (&str, &str, &str)) -> bool {
+    let joined =
+        |mark| after.strip_prefix(mark).is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()));
+    (number.len() == 4 && joined('-'))
+        || joined('月')
+        || (before.is_empty() && joined('/'))
+        || (number.len() <= 2
+            && (MONTHS.opening(after.trim_start()).or(MONTHS.closing(before.trim_end())).is_some()
+                || after.starts_with("th")))
+}
+
+fn names_day(text: &str) -> bool {
+    numbers(text).any(is_day)
+}
+
 fn opens_with_day(text: &str) -> bool {
-    const MONTHS: Cues = Cues(
-        "jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec|january|february|march|april|june|july|august|september|october|november|december",
-    );
-    let text = text.strip_prefix("on ").unwrap_or(text);
-    let digit = |c: char| c.is_ascii_digit();
-    let rest = text.trim_start_matches(digit);
-    let numeric = rest.len() < text.len()
-        && rest.strip_prefix(['-', '/', '月', '年']).is_some_and(|rest| rest.starts_with(digit));
-    let named = MONTHS.opening(rest.trim_start()).is_some_and(|month| {
-        rest.len() < text.len() || rest.get(month.len()..).is_some_and(|day| day.trim_start().starts_with(digit))
-    });
-    numeric || named
+    numbers(text).next().is_some_and(|number| number.0.len() <= "september ".len() && is_day(number))
 }
 
 /// Whether `text` counts things: `12 files`, `5 个`.
 fn counts(text: &str) -> bool {
-    text.split(|c: char| c.is_ascii_digit()).skip(1).any(|after| {
+    const SPANS: Cues = Cues("seconds|minutes|hours|days|weeks|months|years|times|个月|个小时");
+    numbers(text).any(|(before, _, after)| {
         let noun = after.trim_start();
-        let mut words = noun.split(|c: char| !c.is_ascii_alphabetic()).take(3);
-        noun.starts_with(['个', '条', '份', '篇', '张', '项'])
-            || (after.starts_with(' ') && words.any(|word| word.len() > 3 && word.ends_with('s')))
+        let plural = || {
+            noun.split(' ')
+                .take(3)
+                .map(|word| word.trim_end_matches(['.', ',']))
+                .any(|word| word.len() > 3 && word.ends_with('s'))
+        };
+        let counted = noun.starts_with(['个', '条', '份', '篇', '张', '项']) || (after.starts_with(' ') && plural());
+        counted && SPANS.opening(noun).is_none() && !before.ends_with(['-', '.', ':'])
     })
 }
 
-/// Whether `text` says how far something has got: `14 of 31`.
-fn tallies(text: &str) -> bool {
-    let digit = |c: char| c.is_ascii_digit();
-    text.split(" of ")
-        .zip(text.split(" of ").skip(1))
-        .any(|(part, whole)| part.ends_with(digit) && whole.starts_with(digit))
-}
-
-fn is_unfinished(text: &str) -> bool {
-    let mut labels = text.split([':', '：']).rev().skip(1);
-    UNFINISHED.any(text) || labels.any(|label| STATUS.closing(label.trim_end()).is_some())
-}
-
-fn is_passing(text: &str) -> bool {
-    PASSING_TIME.any(text) || PROVISIONAL.any(text) || is_unfinished(text) || tallies(text)
-}
-
-fn reports_work(text: &str) -> bool {
-    let mut lines = text.split([':', ',', ')', ']']).map(|part| part.trim_start_matches(|c: char| !c.is_alphabetic()));
-    let mut passives = text
-        .split(' ')
-        .zip(text.split(' ').skip(1))
-        .filter(|(verb, _)| matches!(*verb, "was" | "were" | "been" | "and"));
-    reports_chinese(text)
-        || lines.any(|line| DID.opening(line).is_some())
-        || passives.any(|(_, verb)| DID.opening(verb).is_some())
-}
-
-/// An entry's sentences as [`prose`].
-struct Prose<'a> {
-    note: &'a Note<'a>,
-    sentences: Vec<String>,
-    whole: String,
-}
-
-impl Prose<'_> {
-    fn share(&self, test: impl Fn(&str) -> bool) -> f32 {
-        self.sentences.iter().filter(|sentence| test(sentence)).map(String::len).sum::<usize>() as f32
-            / self.whole.len().max(1) as f32
-    }
-
-    /// A sign in a corner of a long entry dates that corner, not the entry.
-    fn mostly(&self, test: impl Fn(&str) -> bool) -> bool {
-        let leads = self.sentences.first().is_some_and(|first| test(first));
-        self.share(test) >= if leads { 0.3 } else { 0.45 }
-    }
-
-    fn opening(&self) -> &str {
-        self.note.lower.trim_start_matches(|c: char| !c.is_alphanumeric())
-    }
-
-    /// In brackets after a fact, a session is only where it was learnt.
-    fn is_session_note(&self) -> bool {
-        let head = self.opening().split([',', '，', '。', '\n']).next().unwrap_or_default();
-        let sides = ["session", "会话"].into_iter().find_map(|word| head.split_once(word));
-        sides.is_some_and(|(before, after)| {
-            let after = after.trim_start();
-            let kind = Cues("notes|note|log|summary|of|on|记录|总结").opening(after).unwrap_or_default();
-            let day = after.trim_start_matches(kind).trim_start_matches(|c: char| !c.is_alphanumeric());
-            before.len() <= 24
-                && !before.contains(['(', '（'])
-                && (opens_with_day(day) || (opens_with_day(before) && !before.contains([':', '：'])))
+/// Whether `text` is about one of a series, or how far along it is: `#412`, `第3节`, `14 of 31`, `61%`.
+fn is_numbered(text: &str) -> bool {
+    const SERIES: Cues = Cues("ticket|order|issue|pr|batch|chapter|page|step|episode");
+    text.contains("到第")
+        || numbers(text).any(|(before, _, after)| {
+            before.ends_with(['#', '第'])
+                || SERIES.closing(before.trim_end()).is_some()
+                || after.starts_with(" of ")
+                || after.starts_with('%')
         })
-    }
+}
 
-    fn is_passing_state(&self) -> bool {
-        let provisional = PROVISIONAL.0.split('|').filter(|cue| Cues(cue).any(&self.whole)).count()
-            + usize::from(tallies(&self.whole));
-        // What the user is working on may describe them for years.
-        let unfinished = usize::from(is_unfinished(&self.whole)) * if self.note.about_user { 2 } else { 3 };
-        (PASSING_TIME.any(&self.whole) || provisional + unfinished >= 3)
-            && self.sentences.iter().any(|sentence| is_passing(sentence) && !RECURRING.any(sentence))
-            && self.mostly(is_passing)
-    }
+fn is_to_do(text: &str) -> bool {
+    TO_DO.any(text) || text.split([':', '：']).rev().skip(1).any(|label| STATUS.closing(label.trim_end()).is_some())
+}
 
-    fn is_finished_work(&self) -> bool {
-        let text = &self.whole;
-        let has = |wanted: fn(Kind) -> bool| self.note.literals.iter().any(|literal| wanted(literal.kind));
-        let logged = opens_with_day(self.opening());
-        // With a setting or a place in it, a dated change is the record of how things stand.
-        let dated = (logged || has(|kind| kind == Kind::Date)) && !has(|kind| !matches!(kind, Kind::Date | Kind::Name));
-        let evidence = [dated, counts(text), OUTCOME.any(text)].into_iter().filter(|&sign| sign).count();
-        let stands = Cues("now|现在|现为|现用|当前").any(text);
-        // In a line of a log any verb in the past will do; elsewhere only one of housekeeping.
-        let in_past = |sentence: &str| {
-            sentence.contains(['了', '已'])
-                || sentence.split([' ', ',']).any(|word| word.len() > 4 && word.ends_with("ed"))
-        };
-        let reports = |sentence: &str| {
-            reports_work(sentence) || (logged && (counts(text) || OUTCOME.any(text)) && in_past(sentence))
-        };
-        evidence > usize::from(stands)
-            && (logged || !self.note.about_user)
-            && ![LASTING, RECURRING, ADVICE].iter().any(|cues| cues.any(text))
-            && self.sentences.iter().any(|sentence| reports(sentence))
-            && self.mostly(|sentence| reports(sentence) || OUTCOME.any(sentence))
-    }
+/// Whether something is said to be going on. What the user "is doing" may describe them for years.
+fn is_progressive(text: &str) -> bool {
+    let mut pairs = text.split(' ').zip(text.split(' ').skip(1));
+    text.split_once("正在").is_some_and(|(subject, _)| Cues("用户|使用者|他|她").closing(subject).is_none())
+        || pairs.any(|(lead, word)| {
+            (matches!(lead, "was" | "currently" | "still") && word.ends_with("ing")) || (lead == "is" && word == "in")
+        })
+}
+
+/// The words with which the parts of `text` open, and those after "was" or "been": where a report has its verbs.
+fn verbs(text: &str) -> impl Iterator<Item = &str> {
+    let parts = text
+        .split([':', ',', ')', ']'])
+        .filter_map(|part| part.split(' ').find(|word| word.contains(char::is_alphabetic)));
+    let pairs = text.split(' ').zip(text.split(' ').skip(1));
+    let led = pairs.filter(|(lead, _)| matches!(*lead, "was" | "were" | "been" | "task") || lead.starts_with('#'));
+    parts.chain(led.map(|(_, verb)| verb)).map(|verb| verb.trim_matches(|c: char| !c.is_alphabetic()))
+}
+
+fn is_past(text: &str) -> bool {
+    text.contains(['了', '已'])
+        || verbs(text).any(|verb| (verb.len() > 4 && verb.ends_with("ed")) || DID.opening(verb).is_some())
+}
+
+fn reports_housekeeping(text: &str) -> bool {
+    let in_chinese = |clause: &str| Cues("了|已|完成|完毕").any(clause) && DID_CHINESE.any(clause);
+    text.split([',', '，']).any(in_chinese) || verbs(text).any(|verb| DID.opening(verb).is_some())
+}
+
+/// In brackets after a fact, a session is only where it was learnt.
+fn is_session_note(opening: &str) -> bool {
+    let head = opening.split([',', '，', '。', '\n']).next().unwrap_or_default();
+    let sides = ["session", "会话"].into_iter().find_map(|word| head.split_once(word));
+    sides.is_some_and(|(before, after)| {
+        let after = after.trim_start();
+        let kind = Cues("notes|note|log|summary|of|on|记录|总结").opening(after).unwrap_or_default();
+        let day = after.trim_start_matches(kind).trim_start_matches(|c: char| !c.is_alphanumeric());
+        before.len() <= 24
+            && !before.contains(['(', '（'])
+            && (opens_with_day(day) || (opens_with_day(before) && !before.contains([':', '：'])))
+    })
+}
+
+/// The share of `sentences`, by length, that pass `test`.
+fn share(sentences: &[String], test: impl Fn(&str) -> bool) -> f32 {
+    let length = |sentences: &mut dyn Iterator<Item = &String>| sentences.map(String::len).sum::<usize>() as f32;
+    length(&mut sentences.iter().filter(|sentence| test(sentence))) / length(&mut sentences.iter()).max(1.0)
+}
+
+/// Whether the `signs` in `sentences` are worth three, after `doubt`, and run through most of the entry.
+fn agree(signs: &[Sign], sentences: &[String], doubt: usize) -> bool {
+    let worth = |texts: &[String]| -> usize {
+        signs.iter().filter(|(test, _)| texts.iter().any(|text| test(text))).map(|(_, worth)| worth).sum()
+    };
+    // A sign in a corner of a long entry dates that corner, not the entry.
+    let telling = share(sentences, |sentence| worth(&[sentence.to_owned()]) >= 2);
+    let leads = sentences.first_chunk::<1>().is_some_and(|first| worth(first) >= 2);
+    let throughout = sentences.len() <= 3 && share(sentences, |sentence| worth(&[sentence.to_owned()]) > 0) > 0.8;
+    worth(sentences) >= 3 + doubt && (throughout || telling >= if leads { 0.3 } else { 0.45 })
 }
 
 /// Why the entry looks stale, if it does.
 pub fn stale(note: &Note) -> Option<&'static str> {
     let sentences: Vec<String> = note.sentences.iter().map(|span| prose(note.at(span))).collect();
-    let prose = Prose { note, whole: sentences.join(" "), sentences };
-    if prose.share(|sentence| LASTING.any(sentence)) > 0.3 || is_standing_rule(note) {
-        None
-    } else if prose.is_session_note() {
-        Some("notes of one session")
-    } else if prose.is_passing_state() {
-        Some(if is_unfinished(&prose.whole) { "work in progress" } else { "a passing state" })
-    } else {
-        prose.is_finished_work().then_some("finished one-off work")
+    let any = |cues: Cues| sentences.iter().any(|sentence| cues.any(sentence));
+    if share(&sentences, |sentence| LASTING.any(sentence)) > 0.3 || is_standing_rule(note) {
+        return None;
     }
+    if is_session_note(note.lower.trim_start_matches(|c: char| !c.is_alphanumeric())) {
+        return Some("notes of one session");
+    }
+    let recurs = share(&sentences, |sentence| RECURRING.any(sentence)) > 0.8;
+    // The longer the entry, the more signs it has by chance.
+    let length = usize::from(sentences.len() > 4);
+    if agree(&OF_PASSING_STATE, &sentences, length + 2 * usize::from(recurs)) {
+        return Some(if any(UNFINISHED) || is_to_do(&note.lower) { "work in progress" } else { "a passing state" });
+    }
+    // With a setting or a place in it, a change is the record of how things are set up; about the user, it is their history.
+    let sets = note.literals.iter().any(|literal| !matches!(literal.kind, Kind::Date | Kind::Name));
+    let is_tally = sentences.iter().any(|sentence| counts(sentence));
+    let doubts = [(sets || note.about_user) && !is_tally, any(STANDS), any(RECURRING), any(ADVICE), any(LASTING)];
+    let doubt = length + doubts.into_iter().filter(|&doubt| doubt).count();
+    (sentences.iter().any(|sentence| is_past(sentence)) && agree(&OF_FINISHED_WORK, &sentences, doubt))
+        .then_some("finished one-off work")
 }
