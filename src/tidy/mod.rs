@@ -44,7 +44,8 @@ pub fn locate(home: &Home, audit: &Audit<'_>, name: &str) -> Result<Place> {
             || missing(format!("there is no {place}: the file has {}", text::count(file.entries.len(), "entry")));
         return place.entry(home).map(|_| place).ok_or_else(fault);
     }
-    if let Some((place, _)) = audit.find(home, name).ok().and_then(Item::verdict) {
+    // Anything shorter is more likely a port or a year than a fingerprint.
+    if let Some((place, _)) = audit.find(home, name).ok().filter(|_| name.len() >= 6).and_then(Item::verdict) {
         return Ok(place);
     }
     let holders = audit.entries.iter().filter(|(_, entry)| !name.trim().is_empty() && entry.text.contains(name));

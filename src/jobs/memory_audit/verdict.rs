@@ -1,5 +1,8 @@
 //! What can be said of an entry, and how it is put to the user.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
 use serde_json::json;
 
 use super::judge::{Coverage, Quote};
@@ -8,6 +11,7 @@ use crate::hermes::Home;
 use crate::hermes::memory::{DELIMITER, Entry, Place};
 use crate::hermes::threat::Trigger;
 use crate::report::{Finding, Rule};
+use crate::text::words::{terms, words};
 use crate::text::{count, excerpt, operand, slashed};
 
 /// How much of an entry, and of a line that bears on it, a message quotes.
@@ -42,6 +46,16 @@ pub enum Verdict {
 /// As much of a finding's fingerprint as a command needs.
 pub fn short(finding: &Finding) -> String {
     finding.fingerprint().chars().take(SHORT).collect()
+}
+
+/// The two quotes that have most of the entry's words, in their order.
+fn closest<'a>(quotes: &'a [Quote], entry: &str) -> Vec<&'a Quote> {
+    let keys = |text: &str| terms(&words(text)).map(|term| term.key).collect::<HashSet<u64>>();
+    let (wanted, mut ranked) = (keys(entry), Vec::from_iter(quotes));
+    ranked.sort_by_cached_key(|quote| Reverse(keys(&quote.text).intersection(&wanted).count()));
+    ranked.truncate(2);
+    ranked.sort();
+    ranked
 }
 
 impl Verdict {
@@ -94,7 +108,7 @@ impl Verdict {
             _ if frees == 0 => String::new(),
             _ => format!("; frees {}", count(frees, "character")),
         };
-        let message = format!("\"{}\" {}{gain}", excerpt(&entry.text, ENTRY_SHOWN), self.reason(home));
+        let message = format!("\"{}\" {}{gain}", excerpt(&entry.text, ENTRY_SHOWN), self.reason(home, entry));
         let finding = Finding::new(self.rule(), place.to_string(), message)
             .identity(format!("{}\0{}\0{ground}", place.target.file_name(), entry.text))
             .path(place.target.path())
@@ -104,7 +118,7 @@ impl Verdict {
         self.with_data(home, finding.hint(hint))
     }
 
-    fn reason(&self, home: &Home) -> String {
+    fn reason(&self, home: &Home, entry: &Entry) -> String {
         match self {
             Self::Covered(Coverage { skill, keyword: Some(keyword), .. }) => {
                 format!("has your keyword \"{keyword}\" for skill {skill}")
@@ -115,12 +129,7 @@ impl Verdict {
                     format!("{file}:{} \"{}\"", quote.line, excerpt(&quote.text, LINE_SHOWN))
                 };
                 let more = quotes.len().checked_sub(2).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-                // The longest lines say most.
-                let mut cited: Vec<&Quote> = quotes.iter().collect();
-                cited.sort_by_key(|quote| std::cmp::Reverse(quote.text.len()));
-                cited.truncate(2);
-                cited.sort();
-                let cited: Vec<_> = cited.into_iter().map(cite).collect();
+                let cited: Vec<_> = closest(quotes, &entry.text).into_iter().map(cite).collect();
                 format!("is in skill {skill}: {}{}", cited.join(", "), more.unwrap_or_default())
             }
             Self::PartlyCovered(Coverage { skill, missing, .. }) => {
