@@ -5,18 +5,24 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::disk::{self, Disk, PRIVATE_FOLDER, SHARED_FOLDER};
 use super::plan::{Move, Plan};
-use super::stage::{self, BENCHES};
+use super::stage::{self, BACKUP_BENCH, BENCHES};
+use super::step::Edit;
 use super::{Audience, Lock, Step};
 use crate::error::{Error, IoContext, Result};
-use crate::hermes::{library, read};
+use crate::hermes::library::{self, Library};
+use crate::hermes::read;
+use crate::hermes::tree::Tree;
+use crate::hermes::usage::{self, State, Usage};
 use crate::report::outbox::{self, Notice, Outbox};
 use crate::report::{CHANGE_RECOVERED, Finding, Severity};
 use crate::text::slashed;
 use crate::{store, time};
 
+const RESCUED: &str = "upkeep-rescued-";
 const BEGUN: &str = "upkeep/journal.json";
 const COMMITTED: &str = "upkeep/journal.committed.json";
 
@@ -30,6 +36,8 @@ pub struct Journal {
     new_folders: BTreeSet<PathBuf>,
     steps: Vec<Step>,
     notices: Vec<Notice>,
+    /// Benches to keep rather than clear, each with its new name.
+    rescues: Vec<(PathBuf, PathBuf)>,
     #[serde(skip)]
     committed: bool,
 }
@@ -41,6 +49,30 @@ pub fn is_interrupted(root: &Path) -> bool {
 
 fn bench_of(path: &Path) -> Option<&'static str> {
     BENCHES.into_iter().find(|bench| path.starts_with(bench))
+}
+
+/// The folders in which a recovery kept what it could not put back, relative to the home.
+pub fn rescued(root: &Path) -> Result<Vec<PathBuf>> {
+    let beside = |bench: &str| {
+        let folder = disk::parent(Path::new(bench));
+        Ok(read::names(&root.join(folder))?
+            .iter()
+            .filter(|name| name.starts_with(RESCUED))
+            .map(|name| folder.join(name))
+            .collect())
+    };
+    BENCHES.into_iter().map(beside).collect::<Result<Vec<Vec<_>>>>().map(|found| found.concat())
+}
+
+/// After a move has been reversed: the bench that now holds something of the user's. Hermes may have
+/// taken a folder's old place meanwhile, or worked in a new one.
+fn bench_to_keep(step: &Move, root: &Path) -> Option<&'static str> {
+    let is_edited = |digest: &String| {
+        let is_same = |tree: Tree| tree.nodes.is_empty() || (tree.digest() == *digest && tree.left_out.is_empty());
+        !Tree::read(&root.join(&step.from)).is_ok_and(is_same)
+    };
+    let stranded = bench_of(&step.to).filter(|_| root.join(&step.to).symlink_metadata().is_ok());
+    stranded.or_else(|| bench_of(&step.from).filter(|_| step.digest.as_ref().is_some_and(is_edited)))
 }
 
 impl Journal {
@@ -59,6 +91,7 @@ impl Journal {
             new_folders: above.filter(|folder| !disk.root().join(folder).exists()).map(Path::to_owned).collect(),
             steps: plan.steps.clone(),
             notices: plan.notices.iter().map(notice).collect(),
+            rescues: Vec::new(),
             committed: plan.moves.is_empty(),
         })
     }
@@ -71,7 +104,7 @@ impl Journal {
         Ok(load(COMMITTED)?.map(|journal| Self { committed: true, ..journal }).or(load(BEGUN)?))
     }
 
-    pub fn run(self, disk: &Disk) -> Result<()> {
+    pub fn run(mut self, disk: &Disk) -> Result<()> {
         if let Err(error) = self.begin(disk) {
             // What is on the disk decides, as it would after a kill.
             return Err(match Self::load(disk) {
@@ -107,41 +140,64 @@ impl Journal {
 
     /// Runs the steps and posts the notices. Stops at a file that someone else has changed, and gives it.
     fn finish(&self, disk: &Disk, again: bool) -> Result<Option<&Path>> {
-        for step in &self.steps {
+        let mut steps = self.steps.iter();
+        while let Some(step) = steps.next() {
             if !step.run(disk, again)? {
-                return Ok(Some(step.path()));
+                return steps.try_for_each(|rest| rest.abandon(disk)).map(|()| Some(step.path()));
             }
         }
         post(disk, &self.notices).map(|()| None)
     }
 
     /// Reverses the moves. Gives the folder in which anything that could not go back was kept.
-    fn undo(&self, disk: &Disk) -> Result<Option<PathBuf>> {
+    fn undo(&mut self, disk: &Disk) -> Result<Option<PathBuf>> {
         let root = disk.root();
-        for step in self.moves.iter().rev() {
+        // A backup of memory that has arrived stays: by now it may be the only copy.
+        for step in self.moves.iter().rev().filter(|step| !step.from.starts_with(BACKUP_BENCH)) {
             if read::exists(&root.join(&step.to))? && !read::exists(&root.join(&step.from))? {
                 rename_all(disk, [(&step.to, &step.from)])?;
             }
         }
-        // Hermes may have worked in the home meanwhile: taken a folder's old place, or edited a new one.
-        let mut kept = None;
-        for step in &self.moves {
-            let stranded = bench_of(&step.to).filter(|_| root.join(&step.to).symlink_metadata().is_ok());
-            let edited = bench_of(&step.from).filter(|_| {
-                root.join(&step.from).exists() && !step.is_whole_at(&root.join(&step.from)).unwrap_or(false)
-            });
-            if let Some(bench) = stranded.or(edited) {
-                let rescued = Path::new(bench).with_file_name(format!("upkeep-rescued-{}", time::stamp(self.started)));
-                rename_all(disk, [(&PathBuf::from(bench), &rescued)])?;
-                kept = Some(rescued);
-            }
+        let unsafe_to_clear: BTreeSet<_> = self.moves.iter().filter_map(|step| bench_to_keep(step, root)).collect();
+        if !unsafe_to_clear.is_empty() {
+            // Once a bench has gone, its moves would look as if they still had to be reversed.
+            let name = format!("{RESCUED}{}", self.started.format("%Y%m%d-%H%M%S%.3f"));
+            self.rescues = unsafe_to_clear
+                .into_iter()
+                .map(|bench| (bench.into(), Path::new(bench).with_file_name(&name)))
+                .collect();
+            self.moves.clear();
+            disk.store(Path::new(BEGUN), &store::encode(self)?)?;
         }
+        rename_all(
+            disk,
+            self.rescues.iter().filter(|(bench, _)| root.join(bench).exists()).map(|(bench, kept)| (bench, kept)),
+        )?;
         self.new_folders.iter().rev().try_for_each(|folder| disk.remove_if_empty(&root.join(folder)).map(drop))?;
-        Ok(kept)
+        Ok(self.rescues.first().map(|(_, kept)| kept.clone()))
     }
 
-    pub fn recover(self, disk: &Disk, scheduled: bool) -> Result<()> {
-        let stuck = |error: Error| error.so(&format!("so the interrupted `{}` is still open", self.title));
+    /// Hermes may itself have archived or restored one of these skills meanwhile. The folders win.
+    fn reconcile(&self, disk: &Disk) -> Result<()> {
+        let edits = self.steps.iter().flat_map(Step::edits);
+        let archived: BTreeSet<_> = edits.filter_map(Edit::archives).collect();
+        if archived.is_empty() {
+            return Ok(());
+        }
+        let (usage, mut plan) = (Usage::read(&disk.root().join(usage::FILE))?, Plan::default());
+        let live = Library::scan(&disk.root().join(library::FOLDER));
+        for skill in
+            live.iter().filter(|it| archived.contains(it.name.as_str()) && usage.state(&it.name) == State::Archived)
+        {
+            plan.set_record(&usage, &skill.name, self.started, json!({"state": "active", "archived_at": null}));
+            plan.suppress(&skill.name, false);
+        }
+        plan.steps.iter().try_for_each(|step| step.run(disk, true).map(drop))
+    }
+
+    pub fn recover(mut self, disk: &Disk, scheduled: bool) -> Result<()> {
+        let consequence = format!("so the interrupted `{}` is still open", self.title);
+        let stuck = |error: Error| error.so(&consequence);
         self.steps.iter().try_for_each(|step| disk.remove_temporary(&disk.root().join(step.path()))).map_err(stuck)?;
         let (outcome, trouble) = if self.committed {
             let conflict = self.finish(disk, true).map_err(stuck)?;
@@ -153,6 +209,7 @@ impl Journal {
                 kept.map(|folder| format!("but for what has changed since, which is kept in {}", slashed(&folder))),
             )
         };
+        self.reconcile(disk).map_err(stuck)?;
         let finding = match trouble {
             None => Finding::new(&CHANGE_RECOVERED, &self.title, format!("was interrupted, and is now {outcome}")),
             Some(trouble) => {

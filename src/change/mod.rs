@@ -29,7 +29,7 @@ use serde::Serialize;
 
 use self::disk::Disk;
 use self::journal::Journal;
-pub use self::journal::is_interrupted;
+pub use self::journal::{is_interrupted, rescued};
 pub use self::lock::Lock;
 use self::lock::Locks;
 pub use self::plan::{Expect, Plan};

@@ -230,10 +230,7 @@ impl Plan {
         }
         if self.locks.contains(&Lock::Usage) {
             let records = read::json_object(&root.join(usage::FILE))?;
-            let mut edits = self
-                .steps
-                .iter()
-                .flat_map(|step| if let Step::Usage { edits } = step { edits.as_slice() } else { &[] });
+            let mut edits = self.steps.iter().flat_map(Step::edits);
             if self.guarded_records.iter().any(|(key, was)| records.get(key) != was.as_ref())
                 || !edits.all(|edit| edit.fits(&records))
             {

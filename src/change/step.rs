@@ -109,6 +109,14 @@ impl Edit {
         }
     }
 
+    /// The skill that it records as archived.
+    pub(super) fn archives(&self) -> Option<&str> {
+        match self {
+            Self::Set { key, set, .. } if set.get("state").is_some_and(|state| state == "archived") => Some(key),
+            _ => None,
+        }
+    }
+
     fn is_made(&self, records: &Map<String, Value>) -> bool {
         match self {
             Self::Remove { key, .. } => !records.contains_key(key),
@@ -144,6 +152,16 @@ impl Step {
             Self::Write { path, was, .. } | Self::Remove { path, was } => Some((path, was.clone())),
             _ => None,
         }
+    }
+
+    pub(super) fn edits(&self) -> &[Edit] {
+        if let Self::Usage { edits } = self { edits } else { &[] }
+    }
+
+    /// For a step that will not be run, since an earlier one was refused.
+    pub(super) fn abandon(&self, disk: &Disk) -> Result<()> {
+        let Self::SettleBlobs { expiring, .. } = self else { return Ok(()) };
+        prune::settle_blobs(disk, (expiring, &read::names(&disk.root().join(expiring))?), (expiring, &[]), 0)
     }
 
     /// The file that it changes.
@@ -207,7 +225,8 @@ impl Step {
                 return prune::swap_ledger(disk, source, *length, was, aside);
             }
             Self::SettleBlobs { expiring, take_back, aside, unnamed, late_from } => {
-                prune::settle_blobs(disk, (expiring, take_back), (aside, unnamed), *late_from)?
+                // Since the interruption Hermes may have rewritten the ledger, and moved every row.
+                prune::settle_blobs(disk, (expiring, take_back), (aside, unnamed), if again { 0 } else { *late_from })?
             }
         }
         Ok(true)

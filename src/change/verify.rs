@@ -163,7 +163,8 @@ fn has_arrived(step: &Move, plan: &Plan, root: &Path) -> Result<bool> {
     if read::exists(&root.join(&step.from))? && !refilled() {
         return Ok(false);
     }
-    // What went to a bench is gone by now, and what was then edited is checked file by file.
-    let edited = plan.steps.iter().filter_map(Step::expects).any(|(path, _)| path.starts_with(&step.to));
+    // What went to a bench is gone by now, and what was then added to is checked part by part.
+    let edited = plan.steps.iter().filter_map(Step::expects).any(|(path, _)| path.starts_with(&step.to))
+        || plan.moves.iter().any(|other| other.to != step.to && other.to.starts_with(&step.to));
     Ok(edited || BENCHES.iter().any(|bench| step.to.starts_with(bench)) || step.is_whole_at(&root.join(&step.to))?)
 }

@@ -1,16 +1,18 @@
 //! `purge`: the only command that deletes a skill.
 
+use std::path::PathBuf;
+
 use super::restore::archives_named;
 use super::{lines, nothing_to_do, proposal, records};
 use crate::change::{Plan, SKILLS_BENCH, Step};
 use crate::command::{Proposal, Scene};
 use crate::curator::register::{Actor, Register};
 use crate::error::{IoContext, Result};
+use crate::hermes::Home;
 use crate::hermes::archive::{self, Archived};
 use crate::hermes::ledger::{FileRef, Row};
-use crate::hermes::tree::Tree;
-use crate::hermes::{Home, library};
-use crate::text::{count, slashed};
+use crate::hermes::tree::{Node, Tree};
+use crate::text::{count, slashed, some_of};
 use crate::time::{self, Time};
 
 /// A move keeps a folder's mtime, so that says when the skill was written, not when it was archived.
@@ -67,14 +69,23 @@ pub fn propose(scene: Scene<'_>, name: Option<&str>, days: Option<u64>) -> Resul
         if settings.curator.ledger {
             plan.keep_blobs(dir, &tree);
         }
-        let bulky = tree.left_out.iter().find(|path| path.file_name().is_some_and(library::is_skipped));
-        let bulky = bulky.map(|path| format!(", with its {}, which no rollback brings back", slashed(path)));
+        let is_unrecorded = |(path, node): &(&PathBuf, &Node)| match node {
+            Node::Folder { .. } => tree.subtree(path).nodes.len() == 1,
+            other => matches!(other, Node::Link { .. }),
+        };
+        let lost: Vec<_> = tree
+            .left_out
+            .iter()
+            .chain(tree.nodes.iter().filter(is_unrecorded).map(|(path, _)| path))
+            .map(|path| slashed(path))
+            .collect();
+        let lost = (!lost.is_empty()).then(|| format!("; no rollback brings back its {}", some_of(&lost, 5)));
         what.push(format!(
             "{} (archived {}, {}){}",
             slashed(dir),
             time::day(*at),
             count(tree.files().count(), "file"),
-            bulky.unwrap_or_default()
+            lost.unwrap_or_default()
         ));
         rows.push(row);
     }

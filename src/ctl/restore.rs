@@ -8,12 +8,13 @@ use crate::change::{Plan, SKILLS_BENCH, Step};
 use crate::command::{Proposal, Scene};
 use crate::curator::register::{Actor, Register};
 use crate::error::{Error, Result};
-use crate::hermes::Home;
 use crate::hermes::archive::Archived;
 use crate::hermes::ledger::{FileRef, Row};
-use crate::hermes::library::{FOLDER, Library};
+use crate::hermes::library::{FOLDER, Library, Skill};
 use crate::hermes::tree::Tree;
+use crate::hermes::{Home, curator_state};
 use crate::text::{operand, slashed};
+use crate::time::Time;
 
 /// Hermes does not say which pass archived what. Its archives this close together are one pass's.
 const SAME_PASS: TimeDelta = TimeDelta::minutes(2);
@@ -57,6 +58,13 @@ pub fn last_run(scene: Scene<'_>) -> Result<Proposal> {
     let dated = home.archives()?.iter().filter(|it| !it.empty).map(|it| (register.when(home, it), it));
     let mut dated: Vec<_> =
         dated.filter_map(|((at, by), it)| Some((at?, by, it))).filter(|(_, by, _)| *by != Some(Actor::User)).collect();
+    // `hermes curator archive` leaves the same traces as a pass, except in the logs.
+    let passes = curator_state::hermes_passes(&home.root);
+    let in_a_pass =
+        |(at, by, _): &(Time, Option<Actor>, _)| by.is_some() || passes.iter().any(|pass| pass.contains(at));
+    if register.last_pass.is_some() || dated.iter().any(in_a_pass) {
+        dated.retain(in_a_pass);
+    }
     dated.sort_by_key(|(at, ..)| std::cmp::Reverse(*at));
     // The last pass stays the last even when all that it took has been restored.
     let pass = if register.last_pass >= dated.first().map(|(at, ..)| *at) {
@@ -82,21 +90,34 @@ fn restore(scene: Scene<'_>, mut register: Register, chosen: &[&Archived]) -> Re
     let (mut plan, mut what, mut rows) =
         (Plan::new(format!("restore {}", crate::text::some_of(&names, 3))), Vec::new(), Vec::new());
     let index_bytes = chosen.iter().filter_map(|archived| register.get(archived)).map(|entry| entry.index_bytes).max();
-    for archived in chosen {
+    // Outermost first, since one may belong inside another.
+    let mut chosen: Vec<_> = chosen.iter().map(|archived| (whence(home, &register, archived), archived)).collect();
+    chosen.sort_by(|a, b| a.0.cmp(&b.0));
+    for (to, archived) in chosen {
         let refusal = |reason: String| Error::new(format!("{} was not restored: {reason}", archived.name));
+        let shelve = |skill: &Skill| {
+            home.command(&format!("curator-ctl archive {}", operand(&format!("{FOLDER}/{}", skill.key))))
+        };
         if let Some(live) = home.library().local().find(|skill| skill.name == archived.name) {
-            let hint = home.command(&format!("curator-ctl archive {}", operand(&format!("{FOLDER}/{}", live.key))));
-            return Err(refusal(format!(
-                "a live skill has that name, and Hermes could load neither; the archive is {}",
-                slashed(&archived.dir)
-            ))
-            .hint(hint));
+            let reason = format!("a live skill has that name; archive it, then restore {}", slashed(&archived.dir));
+            return Err(refusal(reason).hint(shelve(live)));
         }
-        let to = whence(home, &register, archived);
+        if names.iter().filter(|name| **name == archived.name).count() > 1 {
+            return Err(refusal("two of these archives have that name, and Hermes could load neither".into())
+                .hint("restore one of them"));
+        }
         let in_the_way = Tree::read(&home.path(&to))?;
-        if !in_the_way.is_hollow() || plan.fills(&to) {
+        if let Some(inner) = home
+            .library()
+            .local()
+            .find(|skill| skill.dir.parent().is_some_and(|above| above.starts_with(home.path(&to))))
+        {
+            let reason =
+                format!("the skill {} is inside its folder; archive that, then restore both at once", inner.name);
+            return Err(refusal(reason).hint(shelve(inner)));
+        } else if !in_the_way.is_hollow() || plan.fills(&to) {
             return Err(refusal(format!("{} is in the way", slashed(&to))).hint("move that folder, then restore again"));
-        } else if !in_the_way.nodes.is_empty() {
+        } else if !in_the_way.nodes.is_empty() && !to.ancestors().any(|above| plan.fills(above)) {
             plan.discard(&to, SKILLS_BENCH, Some(&in_the_way));
         }
         let tree = Tree::read(&home.path(&archived.dir))?;

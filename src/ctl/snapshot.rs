@@ -24,9 +24,18 @@ pub fn create(scene: Scene<'_>, reason: &str) -> Result<Proposal> {
     let mut plan = Plan::new("take a snapshot");
     let id = snapshots::take(scene, &mut plan, reason, Options::default())?;
     let why = if id.ends_with(OURS_ONLY) { ", which Hermes could not restore safely and will not list" } else { "" };
+    let expiries = expiries(&plan);
     let mut proposal = proposal(plan, ("Would take", "Took"), &[format!("snapshot {id}{why}")]);
+    proposal.preview += &expiries;
+    proposal.done += &expiries;
     proposal.json.insert("id".into(), id.into());
     Ok(proposal)
+}
+
+/// A line for each old snapshot that the plan's new one displaces.
+pub(super) fn expiries(plan: &Plan) -> String {
+    let expiring = plan.actions.iter().filter(|it| it.action == snapshots::EXPIRE);
+    lines(expiring.map(|it| format!("  rotated out, by curator.backup.keep: {}", it.subject)))
 }
 
 pub fn list(scene: Scene<'_>) -> Result<Answer> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::snapshot::{differences, find, live_tree, saved_tree};
+use super::snapshot::{differences, expiries, find, live_tree, saved_tree};
 use super::whence::is_live_place;
 use super::{lines, nothing_to_do, records};
 use crate::change::{Lock, Plan, SKILLS_BENCH, Stage, Step};
@@ -158,14 +158,30 @@ pub fn propose(scene: Scene<'_>, wanted: &str) -> Result<Proposal> {
         in_snapshot
             || home.archives().is_ok_and(|all| all.iter().any(|it| it.name == *name && !it.empty && stays(&it.dir)))
     };
-    let (shelved, dropped): (Vec<&String>, Vec<_>) =
-        live_now.difference(&live_then).partition(|name| is_archived_after(name));
+    let shelved: Vec<_> = live_now.difference(&live_then).copied().filter(|name| is_archived_after(name)).collect();
     let back: Vec<_> = live_then.difference(&live_now).copied().collect();
-    let loses_archive =
-        home.archives()?.iter().any(|it| !it.empty && !live_then.contains(&it.name) && !is_archived_after(&it.name));
+    // An archive of the same name may be another skill, so only the same tree counts as a copy.
+    let is_dropped = |(name, dir): &(&String, &Path)| {
+        let is_copy = |(place, other): (&PathBuf, &String)| {
+            other == *name && saved.subtree(place).nodes == live.subtree(dir).nodes
+        };
+        is_swapped(dir) && !live_then.contains(name) && !inventory.names.iter().any(is_copy)
+    };
+    let archives = home
+        .archives()?
+        .iter()
+        .filter(|it| !it.empty)
+        .filter_map(|it| Some((&it.name, it.dir.strip_prefix(FOLDER).ok()?)));
+    let all = home
+        .library()
+        .local()
+        .filter(|skill| !skill.linked)
+        .map(|skill| (&skill.name, Path::new(&skill.key)))
+        .chain(archives);
+    let dropped: Vec<_> = all.filter(is_dropped).map(|(name, _)| name).collect();
 
     let mut plan = Plan::new(format!("restore snapshot {}", target.id));
-    let options = Options { spare: Some(&target.id), keep_for_ever: !dropped.is_empty() || loses_archive };
+    let options = Options { spare: Some(&target.id), keep_for_ever: !dropped.is_empty() };
     let safety = snapshots::take(scene, &mut plan, &format!("pre-rollback to {}", target.id), options)?;
     plan.lock(Lock::Pass);
     home.library()
@@ -195,6 +211,7 @@ pub fn propose(scene: Scene<'_>, wanted: &str) -> Result<Proposal> {
         .filter(|(_, names)| !names.is_empty())
         .map(|(how, names)| format!("  {how}: {}", text::some_of(names, 10)));
     let (what, details) = (format!("snapshot {}, changing {}", target.id, count(changed, "file")), lines(groups));
+    let details = details + &expiries(&plan);
     let undo = format!("To undo: {}", home.command(&format!("curator-ctl snapshot restore {safety}")));
     Ok(Proposal {
         plan,

@@ -22,7 +22,8 @@ static INTERRUPTED: Rule = Rule::new(
     "change-interrupted",
     Severity::Error,
     "A change is half made",
-    "A command was stopped halfway, or is running now. The next one that writes finishes or undoes the change.",
+    "A command was stopped halfway, or is running now. The next one that writes finishes or undoes the change. \
+     If Hermes has meanwhile taken a folder's place, the folder is kept aside, and reported here.",
 );
 
 static BLOB_DAMAGED: Rule = Rule::new(
@@ -49,6 +50,11 @@ pub fn verify(scene: Scene<'_>, check: bool) -> Result<Answer> {
             Finding::new(&INTERRUPTED, "upkeep", "a change has begun and not ended")
                 .hint(home.command("curator-ctl repair")),
         );
+    }
+    for folder in change::rescued(&home.root).unwrap_or_default() {
+        let finding =
+            Finding::new(&INTERRUPTED, slashed(&folder), "holds what a recovery could not put back").path(&folder);
+        report.findings.push(finding.hint("move what you need back by hand, then delete the folder"));
     }
     let mendable = faults::find(home).map(|faults| faults.into_iter().map(|fault| fault.finding).collect());
     for found in [ledger(home, &mut report), mendable, archives(home), snapshots(home, &mut report)] {

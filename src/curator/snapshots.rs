@@ -12,6 +12,8 @@ use crate::hermes::snapshot::{self, KEPT, OURS_ONLY, Survey};
 use crate::hermes::{cron, read};
 use crate::time;
 
+pub const EXPIRE: &str = "expire-snapshot";
+
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
     /// A snapshot that must not expire now, because it is about to be restored.
@@ -65,7 +67,7 @@ pub fn take(scene: Scene<'_>, plan: &mut Plan, reason: &str, options: Options<'_
         .filter(|old| Some(old.id.as_str()) != options.spare)
     {
         plan.discard(&old.dir, SKILLS_BENCH, None);
-        plan.action("expire-snapshot", &old.id);
+        plan.action(EXPIRE, &old.id);
     }
     Ok(id)
 }

@@ -1,6 +1,7 @@
-//! `skills/.curator_state` and `skills/.curator_suppressed`.
+//! `skills/.curator_state`, `skills/.curator_suppressed` and the curator's logs.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use serde_json::{Map, Value};
@@ -12,6 +13,9 @@ use crate::time::{self, Time};
 pub const FILE: &str = "skills/.curator_state";
 /// Bundled skills that an update must not bring back, a name a line.
 pub const SUPPRESSED: &str = "skills/.curator_suppressed";
+
+/// A folder for each pass, with its `run.json` and `REPORT.md`.
+pub const LOGS: &str = "logs/curator";
 
 pub struct CuratorState(Map<String, Value>);
 
@@ -41,4 +45,15 @@ pub fn suppressed(root: &Path) -> Result<BTreeSet<String>> {
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
         .map(str::to_owned)
         .collect())
+}
+
+/// From when to when each of Hermes's own passes ran, as far as its logs can be read.
+pub fn hermes_passes(root: &Path) -> Vec<RangeInclusive<Time>> {
+    let span = |name: String| {
+        let log = read::json(&root.join(LOGS).join(name).join("run.json")).ok()??;
+        let (started, seconds) =
+            (time::from_json(&log["started_at"])?, value::integer(&log["duration_seconds"]).unwrap_or(0));
+        log["tool"].is_null().then(|| started..=started + chrono::TimeDelta::seconds(seconds.clamp(0, 86_400) + 1))
+    };
+    read::names(&root.join(LOGS)).unwrap_or_default().into_iter().filter_map(span).collect()
 }

@@ -127,14 +127,13 @@ pub struct Category {
     pub name: String,
     pub description: String,
     pub dir: PathBuf,
-    pub external: bool,
 }
 
 impl Category {
     pub fn new(base: &Path, dir: &Path, content: Result<Vec<u8>>) -> Option<Self> {
         let description = document(content, dir).ok()?.1.description()?;
         let name = Some(slashed(dir.strip_prefix(base).ok()?)).filter(|name| !name.is_empty());
-        Some(Self { name: name.unwrap_or_else(|| "general".into()), description, dir: dir.to_owned(), external: false })
+        Some(Self { name: name.unwrap_or_else(|| "general".into()), description, dir: dir.to_owned() })
     }
 }
 
@@ -272,8 +271,7 @@ impl Walk<'_> {
                     Skill { external: self.external, linked, ..Skill::new(self.base, &seen_as, content()) }.into(),
                 );
             } else if name == CATEGORY_FILE {
-                let category = Category::new(self.base, &seen_as, content());
-                found.categories.extend(category.map(|category| Category { external: self.external, ..category }));
+                found.categories.extend(Category::new(self.base, &seen_as, content()));
             } else if target.is_none() {
                 found.dangling.push(path);
             } else if name != SKILL_FILE && path.extension().is_some_and(|extension| extension == "md") {

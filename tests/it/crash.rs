@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::ctl::awkward_skill;
-use crate::support::{Home, LEDGER, assert_has, run};
+use crate::support::{Home, LEDGER, assert_has, has_program, run};
 
 /// With `?`, a call that this processor does not have is no error.
 const CALLS: &str = "write,?copy_file_range,?rename,?renameat,?renameat2,?unlink,unlinkat,?rmdir,?mkdir,mkdirat,fsync,linkat,?symlink,symlinkat";
@@ -27,7 +27,7 @@ fn home() -> Home {
 }
 
 /// The home, less what differs from run to run: ids, durations, lock files and what a tarball dates.
-fn state(home: &Home) -> BTreeMap<String, String> {
+fn state(home: &Home, line: &str) -> BTreeMap<String, String> {
     let mut tree = home.tree("");
     let actions = tree.remove(LEDGER).map(|_| home.logged("action").join(" "));
     let varies = |path: &str| {
@@ -39,7 +39,7 @@ fn state(home: &Home) -> BTreeMap<String, String> {
     tree.retain(|path, _| {
         (path.starts_with("skills/") || path.starts_with("memories/") || path.starts_with("config"))
             && !varies(path)
-            && path != "memories/_backups"
+            && !path.starts_with("memories/_backups")
     });
     tree.entry("skills/.curator_state".into())
         .and_modify(|state| *state = home.json("skills/.curator_state")["run_count"].to_string());
@@ -48,6 +48,9 @@ fn state(home: &Home) -> BTreeMap<String, String> {
         "archives".into(),
         if home.has("upkeep/archives.json") { home.read("upkeep/archives.json") } else { String::new() },
     );
+    // A backup that has arrived is never taken away again, so only its own job is judged by it.
+    let newest = home.list("memories/_backups").pop().filter(|_| line == "memory-backup");
+    tree.extend(newest.map(|id| home.tree(&format!("memories/_backups/{id}"))).unwrap_or_default());
     tree.insert("history".into(), home.list("upkeep/ledger-history").join(" "));
     tree
 }
@@ -103,16 +106,15 @@ fn assert_durable_order(trace: &str) {
 }
 
 fn sweep(home: &Home, line: &str) {
-    if Command::new("strace").arg("-V").output().is_err() {
-        assert!(std::env::var_os("CI").is_none(), "strace is missing");
-        return eprintln!("skipped: strace is not installed");
+    if !has_program("strace") {
+        return;
     }
     let (template, log) = (home.copy(), home.user.join("trace"));
     let traced =
         |options: &str| home.run(&format!("strace -y -s 0 -o {} -e trace={CALLS} {options} {line}", log.display()));
-    let before = state(home);
+    let before = state(home, line);
     traced("").ok();
-    let (after, trace) = (state(home), std::fs::read_to_string(&log).unwrap());
+    let (after, trace) = (state(home, line), std::fs::read_to_string(&log).unwrap());
     assert_ne!(before, after);
     assert_durable_order(&trace);
 
@@ -133,7 +135,7 @@ fn sweep(home: &Home, line: &str) {
             let was_open = home.has("upkeep/journal.json") || home.has("upkeep/journal.committed.json");
             let next = home.run("curator-ctl pin bystander");
             assert!(next.code == 0 && next.stderr.contains("was interrupted") == was_open, "{point}: {}", next.stderr);
-            let settled = state(home);
+            let settled = state(home, line);
             let differs = |expected: &BTreeMap<_, _>| {
                 settled
                     .iter()
@@ -258,4 +260,57 @@ fn memory_tidy() {
 fn lint_fix() {
     let home = home();
     sweep(home.write("skills/a/x/SKILL.md", "---\nname: x\ndescription: Use when: y\n---\n"), "skill-lint --fix");
+}
+
+/// Runs a command, and kills it as it is about to rename something whose path has `part` in it.
+fn kill_at(home: &Home, part: &str, line: &str) {
+    let calls = "?rename,?renameat,?renameat2";
+    let rehearsal = home.copy().run(&format!("strace -e trace={calls} {line}")).stderr;
+    let nth =
+        1 + rehearsal.lines().filter(|call| call.starts_with("rename")).position(|call| call.contains(part)).unwrap();
+    assert_ne!(home.run(&format!("strace -e inject={calls}:signal=KILL:when={nth} {line}")).code, 0);
+}
+
+#[test]
+fn recovery_respects_what_happened_in_between() {
+    if !has_program("strace") {
+        return;
+    }
+    let wiped = home();
+    kill_at(&wiped, "journal.committed", "memory-backup");
+    assert_has(&wiped.write("memories/MEMORY.md", "").ok("memory-backup"), "memory-shrunk");
+
+    let restored = home();
+    kill_at(&restored, ".usage.json", "curator-ctl archive gif");
+    std::fs::rename(restored.path("skills/.archive/gif"), restored.path("skills/gif")).unwrap();
+    restored.ok("curator-ctl pause");
+    assert!(restored.usage()["gif"]["state"] == "active" && !restored.has("skills/.curator_suppressed"));
+
+    for edit in ["skills/media/gif/SKILL.md", "skills/media/gif/.git/HEAD"] {
+        let edited = home();
+        edited.ok("curator-ctl snapshot create");
+        kill_at(
+            edited.write("skills/media/gif/later.md", "later"),
+            "journal.committed",
+            "curator-ctl snapshot restore -y",
+        );
+        // The recovery is killed in its turn, before and after it sets the edit aside.
+        kill_at(edited.write(edit, "edited in between"), "upkeep-rescued", "curator-ctl pause");
+        kill_at(&edited, "outbox.json", "curator-ctl pause");
+        assert_has(&edited.run("curator-ctl pause").stderr, "is kept in skills/.hub/upkeep-rescued-");
+        assert!(edited.has("skills/media/gif/later.md"));
+        assert!(edited.tree("skills/.hub").values().any(|content| content.contains("edited in between")));
+        assert_has(&edited.ok("curator-ctl verify"), "could not put back");
+    }
+
+    let trimmed = home();
+    trimmed
+        .write("upkeep/config.yaml", "ledger: {keep_last: 0}")
+        .log(trimmed.row("1 edit x", 1, &[], &[]))
+        .blob("re-used");
+    let late = trimmed.row("3 delete gone", 0, &[("gone/SKILL.md", "re-used")], &[]);
+    trimmed.ok("ledger-prune");
+    kill_at(trimmed.log(trimmed.row("2 edit x", 300, &[], &[])).log(&late), ".curator_ledger.jsonl", "ledger-prune");
+    assert_has(&trimmed.write(LEDGER, format!("{late}\n")).ok("ledger-prune"), "which has changed since");
+    assert!(trimmed.has_blob("re-used"));
 }

@@ -260,3 +260,28 @@ fn verify_finds_damage() {
         home.findings("curator-ctl verify").iter().map(|line| line.split(' ').next().unwrap().to_owned()).collect();
     assert_eq!(rules, ["file-unreadable", "ledger-blob-damaged", "ledger-diverged"]);
 }
+
+#[test]
+fn nested_archives_are_restored_together_in_either_order() {
+    let home = Home::new();
+    let before = home.skill("a/outer").skill("a/outer/inner").tree("skills/a");
+    for names in ["inner outer", "outer inner"] {
+        home.ok("curator-ctl archive inner");
+        home.ok("curator-ctl archive outer");
+        home.ok(&format!("curator-ctl restore {names}"));
+        assert_eq!(home.tree("skills/a"), before);
+    }
+    home.skill(".archive/x").skill(".archive/b/x");
+    assert_has(&home.fails("curator-ctl restore .archive/x b/x"), "two of these archives");
+}
+
+#[test]
+fn an_archive_made_by_hand_in_hermes_is_not_the_last_run() {
+    let home = Home::live();
+    home.idle_skill("a/x", 200).idle_skill("a/z", 1).ok("curator-run");
+    home.record("z", json!({"archived_at": home.ago(-1)}))
+        .remove("skills/a/z")
+        .skill(".archive/z")
+        .ok("curator-ctl restore --last-run");
+    assert_eq!(home.list("skills/.archive"), ["z"]);
+}

@@ -162,6 +162,11 @@ fn a_scheduled_run_archives_only_after_six_days_notice() {
     // Its notice was for another spell of idleness.
     home.record("used-later", json!({"last_used_at": home.ago(100)}));
     assert_eq!(home.findings("curator-run --scheduled"), ["skill-archived old", "skill-stale used-later"]);
+    home.idle_skill("a/unheard", 200)
+        .write("upkeep/config.yaml", "ignore: [{rule: skill-stale, subject: unheard}]")
+        .ok("curator-run --scheduled");
+    home.pass_days(7);
+    assert_eq!(home.findings("curator-run --scheduled"), ["skill-archived used-later"]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod cron;
 mod ctl;
 mod curator;
 mod delivery;
+mod docs;
 mod index;
 mod lint;
 mod memory;

@@ -43,6 +43,14 @@ fn only_copies_and_halves_of_a_rollback_outlive_their_age() {
     home.write("upkeep/config.yaml", "ledger: {keep_last: 0}").skill("reused").skill(".archive/merged");
     home.log(home.row("deleted delete gone", 400, &[("gone/SKILL.md", "only copy")], &[]));
     home.log(home.row("name-reused delete reused", 400, &[("reused/SKILL.md", "the first of that name")], &[]));
+    let same_start = home.read("skills/reused/SKILL.md");
+    home.log(home.row(
+        "with-script delete reused",
+        400,
+        &[("reused/SKILL.md", &same_start), ("reused/run.py", "py")],
+        &[],
+    ));
+    home.log(home.row("0 delete reused", 400, &[("reused/SKILL.md", &same_start)], &[]));
     home.log(home.row(
         "removed-by-hand archive lost",
         400,
@@ -62,7 +70,10 @@ fn only_copies_and_halves_of_a_rollback_outlive_their_age() {
         home.log(row);
     }
     home.ok("ledger-prune --now");
-    assert_eq!(home.logged("id"), ["deleted", "name-reused", "removed-by-hand", "first-half", "second-half"]);
+    assert_eq!(
+        home.logged("id"),
+        ["deleted", "name-reused", "with-script", "removed-by-hand", "first-half", "second-half"]
+    );
     assert!(home.has_blob("only copy") && !home.has_blob("p") && !home.has(".curator_backups/blobs-set-aside"));
 }
 

@@ -257,3 +257,18 @@ fn two_commands_racing_each_other_and_hermes_do_the_work_once() {
     assert_eq!(home.usage()["busy"]["use_count"], 603);
     home.ok("curator-ctl verify --check");
 }
+
+#[test]
+fn a_rollback_follows_a_skill_that_has_moved() {
+    let home = Home::new();
+    home.skill(".archive/x").write("skills/.archive/x/bad.sh", "bad").log(home.row(
+        "abcdef123456 write_file x",
+        1,
+        &[],
+        &[("c/x/bad.sh", "bad")],
+    ));
+    assert_has(&home.fails("curator-ctl rollback -y abc"), "has been archived since");
+    std::fs::rename(home.path("skills/.archive/x"), home.path("skills/x")).unwrap();
+    roll_back_last(&home);
+    assert_eq!((home.list("skills/x"), home.has("skills/c")), (vec!["SKILL.md".into()], false));
+}

@@ -83,3 +83,12 @@ fn a_tarball_that_climbs_out_or_breaks_off_changes_nothing() {
         assert!(home.tree("skills") == before && !home.has("SOUL.md"));
     }
 }
+
+#[test]
+fn a_skill_that_only_shares_a_name_with_an_archive_is_kept_for_ever() {
+    let home = Home::new();
+    home.skill("a/x").ok("curator-ctl archive x");
+    home.ok("curator-ctl snapshot create");
+    home.write("skills/b/x/SKILL.md", "Another skill");
+    assert!(home.report("curator-ctl snapshot restore -y")["safety_snapshot"].as_str().unwrap().ends_with("-kept"));
+}

@@ -31,11 +31,11 @@ fn plan(scene: Scene<'_>, row: &Row, force: bool) -> Result<Proposal> {
     let (home, reversal) = (scene.home, Reversal::of(scene.home, row)?);
     let edited: Vec<_> = reversal.files.iter().filter(|file| file.edited).map(|file| slashed(&file.now_at)).collect();
     if !edited.is_empty() && !force {
-        let hint = format!(
-            "{} goes ahead, and keeps the edit in the ledger",
-            home.command(&format!("curator-ctl rollback --force {}", operand(&row.id)))
-        );
-        return Err(Error::new(format!("{} has been edited since", text::some_of(&edited, 3))).hint(hint));
+        let error = Error::new(format!(
+            "{} has been edited since (--force keeps the edit in the ledger)",
+            text::some_of(&edited, 3)
+        ));
+        return Err(error.hint(home.command(&format!("curator-ctl rollback --force {}", operand(&row.id)))));
     }
 
     let mut plan = Plan::new(format!("roll back {}", row.id));

@@ -63,6 +63,12 @@ impl<'a> Reversal<'a> {
             after = before.iter().map(|(path, file)| (rebase(path, &top, &archived.dir), *file)).collect();
         }
 
+        if let Some((old, new)) = moved_since(home, row, &before, &after)? {
+            for side in [&mut before, &mut after] {
+                *side = side.iter().map(|(path, file)| (rebase(path, &old, new), *file)).collect();
+            }
+        }
+
         let relocation = relocation(home, top(&after, &before), top(&before, &after))?;
         let moved = |path: &Path, forwards: bool| match &relocation {
             Some(Relocation { from, to, .. }) if forwards => rebase(path, from, to),
@@ -94,7 +100,7 @@ impl<'a> Reversal<'a> {
         reversal.check_skill(home, row).map(|()| reversal)
     }
 
-    /// Refuses to make a second skill of one name, or to write into a skill that has gone elsewhere.
+    /// Refuses to make a second skill of one name.
     fn check_skill(&self, home: &Home, row: &Row) -> Result<()> {
         let written =
             || self.files.iter().filter(|file| file.wanted.is_some() && !file.path.starts_with(archive::FOLDER));
@@ -119,14 +125,40 @@ impl<'a> Reversal<'a> {
             ))
             .hint(hint));
         }
-        let is_in_skill = |path: &Path| path.ancestors().any(|dir| home.path(dir).join(SKILL_FILE).exists());
-        let is_homeless = written().any(|file| !is_in_skill(&file.now_at) && (file.edited || arrivals.is_empty()));
-        if is_homeless && home.archives()?.iter().any(|it| it.name == row.skill && !it.empty) {
-            let hint = home.command(&format!("curator-ctl restore {}", operand(&row.skill)));
-            return Err(Error::new(format!("{} has been archived since", row.skill)).hint(hint));
-        }
         Ok(())
     }
+}
+
+/// For a row that changed a skill in place: where the skill was, and where it is if that differs.
+/// Hermes's restore, for one, puts a skill at the top level.
+fn moved_since<'h>(
+    home: &'h Home,
+    row: &Row,
+    before: &Side<'_>,
+    after: &Side<'_>,
+) -> Result<Option<(PathBuf, &'h Path)>> {
+    let paths = || before.keys().chain(after.keys());
+    let is_in_skill = |path: &PathBuf| {
+        path.starts_with(archive::FOLDER) || path.ancestors().any(|dir| home.path(dir).join(SKILL_FILE).exists())
+    };
+    if top(before, after).is_some() || paths().next().is_none() || paths().any(is_in_skill) {
+        return Ok(None);
+    }
+    if let Some(skill) = home.library().local().find(|skill| skill.name == row.skill) {
+        let by_file = paths().find(|path| path.ends_with(SKILL_FILE)).and_then(|file| file.parent());
+        let by_name = || {
+            paths().next()?.ancestors().skip(1).find(|dir| dir.ends_with(&skill.folder) || dir.ends_with(&skill.name))
+        };
+        let old = by_file
+            .or_else(by_name)
+            .ok_or_else(|| Error::new(format!("{} has moved since, to skills/{}", row.skill, skill.key)))?;
+        return Ok(Some((old.to_owned(), home.relative(&skill.dir))));
+    }
+    if home.archives()?.iter().any(|it| it.name == row.skill && !it.empty) {
+        let hint = home.command(&format!("curator-ctl restore {}", operand(&row.skill)));
+        return Err(Error::new(format!("{} has been archived since", row.skill)).hint(hint));
+    }
+    Ok(None)
 }
 
 fn outside(path: &str) -> Error {

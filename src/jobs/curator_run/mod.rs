@@ -31,7 +31,8 @@ static STALE: Rule = Rule::new(
     Severity::Warning,
     "Idle skills that will be archived",
     "A skill that the curator manages has gone unused for `stale_after_days`. The finding gives the day on which it \
-     will be archived. Use it or pin it to keep it. A scheduled run archives nothing until six days after this notice.",
+     will be archived. Use it or pin it to keep it. A scheduled run archives nothing until six days after this notice, \
+     and so never a skill for which it is ignored.",
 )
 .shown(8);
 
@@ -120,6 +121,8 @@ fn try_pass(cx: &Context<'_>) -> Result<Outcome> {
     })?;
     let waiting =
         pass.verdicts.iter().filter(|it| cx.scheduled && matches!(it.fate, Fate::Stale { .. } | Fate::HeldInMass));
+    // A notice that the user's `ignore` swallows was not given.
+    let waiting = waiting.filter(|it| cx.settings.wants(&Finding::new(&STALE, &it.skill.name, "")));
     let waiting = waiting.map(|it| notice_id(cx, it.skill, &it.activity));
     memo.announced = waiting.map(|id| (announced(&id), id)).map(|(at, id)| (id, at)).collect();
     memo.last_pass = settings.consolidate.then_some(cx.now);

@@ -9,13 +9,11 @@ use serde_json::{Map, Value, json};
 use crate::change::{Expect, Plan};
 use crate::curator::pass::{Fate, Pass, Verdict};
 use crate::error::Result;
-use crate::hermes::curator_state::CuratorState;
+use crate::hermes::curator_state::{CuratorState, LOGS};
 use crate::hermes::{library, read, value};
 use crate::jobs::Context;
 use crate::text::inert;
 use crate::time;
-
-const LOGS: &str = "logs/curator";
 
 #[derive(Default, Serialize)]
 pub struct Counts {

@@ -121,14 +121,15 @@ fn try_prune(cx: &Context<'_>) -> Result<Outcome> {
     let (unnamed, blob_bytes) = if judged.path.exists() { blobs.unnamed(home, cx.now) } else { (Vec::new(), 0) };
     let (new_length, blobs_removed) = (if rewrites { new_length } else { length }, unnamed.len());
 
+    // Before the swap, which carries them over, so that they are back even if it is refused.
+    for (_, line) in &late {
+        plan.lock(Lock::Ledger);
+        plan.append(FILE, String::from_utf8_lossy(line.bytes.trim_ascii_end()).into_owned());
+    }
     if rewrites {
         rewrite(cx, &judged, hex::encode(hasher.finalize()), &mut plan)?;
         let changes = [("drop", dropped), ("shorten", reduced)].into_iter().filter(|(_, rows)| *rows > 0);
         changes.for_each(|(action, rows)| plan.action(action, count(rows, "ledger row")));
-    }
-    for (_, line) in &late {
-        plan.lock(Lock::Ledger);
-        plan.append(FILE, String::from_utf8_lossy(line.bytes.trim_ascii_end()).into_owned());
     }
     old_ledgers.iter().for_each(|name| plan.discard(Path::new(SET_ASIDE).join(name), OWN_BENCH, None));
     settle_blobs(cx, &blobs, unnamed, new_length, &mut plan)?;

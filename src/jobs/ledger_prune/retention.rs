@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::error::Result;
-use crate::hermes::ledger::{FileRef, Line, Row};
-use crate::hermes::library::SKILL_FILE;
-use crate::hermes::{Home, tree};
+use crate::hermes::Home;
+use crate::hermes::ledger::{self, FileRef, Line, Row};
+use crate::hermes::tree::Tree;
 use crate::settings::Ledger;
 use crate::time::{self, Time};
 
@@ -32,8 +32,8 @@ struct Summary {
 struct Departure {
     line: usize,
     skill: String,
-    /// The hash of its `SKILL.md`.
-    content: String,
+    /// The hashes of its files.
+    contents: Vec<[u8; 32]>,
 }
 
 #[derive(Default)]
@@ -83,16 +83,21 @@ impl Retention {
     }
 
     fn follow(&mut self, row: &Row, line: usize) {
-        let content = row.before.iter().filter(|file| file.is_skill_file()).min_by_key(|file| file.path.len());
-        let departure = content.map(|file| Departure { line, skill: row.skill.clone(), content: file.sha256.clone() });
+        let contents = || row.before.iter().flat_map(|file| ledger::hashes_in(file.sha256.as_bytes())).collect();
+        let had_skill = row.before.iter().any(FileRef::is_skill_file);
+        let departure = || had_skill.then(|| Departure { line, skill: row.skill.clone(), contents: contents() });
         let remains = row.after.iter().any(FileRef::is_skill_file);
         match row.action.as_str() {
-            "archive" => self.archived.extend(departure.map(|departure| (row.skill.clone(), departure))),
+            // An earlier archive of that name, never restored, is now known by its contents alone.
+            "archive" => self
+                .deleted
+                .extend(departure().and_then(|departure| self.archived.insert(row.skill.clone(), departure))),
+            "repair" => {}
             "purge" | "restore" => drop(self.archived.remove(&row.skill)),
             "rollback" if remains => drop(self.archived.remove(&row.skill)),
             // A merge archives the skill and then logs a delete, which loses nothing.
             _ if remains || row.evidence["archived"] == true => {}
-            _ => self.deleted.extend(departure),
+            _ => self.deleted.extend(departure()),
         }
     }
 
@@ -101,27 +106,24 @@ impl Retention {
         if self.deleted.is_empty() && self.archived.is_empty() {
             return Ok(Vec::new());
         }
-        let live = home.library().iter().map(|skill| ([&skill.name, &skill.folder], skill.file()));
-        let archives = home.archives()?.iter().filter(|archived| !archived.empty);
-        let mut files: HashMap<_, Vec<_>> = HashMap::new();
-        for (names, file) in
-            live.chain(archives.map(|it| ([&it.name, &it.folder], home.path(&it.dir).join(SKILL_FILE))))
-        {
-            names.into_iter().for_each(|name| files.entry(name).or_default().push(file.clone()));
+        let live = home.library().iter().map(|skill| ([&skill.name, &skill.folder], skill.dir.clone()));
+        let archives = || home.archives().map(|all| all.iter().filter(|archived| !archived.empty));
+        let mut folders: HashMap<_, Vec<_>> = HashMap::new();
+        for (names, dir) in live.chain(archives()?.map(|it| ([&it.name, &it.folder], home.path(&it.dir)))) {
+            names.into_iter().for_each(|name| folders.entry(name).or_default().push(dir.clone()));
         }
-        // A new skill may have taken a deleted one's name.
+        // A new skill may have taken the name, so only the same contents count as a copy.
         let has_copy = |gone: &Departure| {
-            files
-                .get(&gone.skill)
-                .into_iter()
-                .flatten()
-                .any(|file| tree::hash_file(file).is_ok_and(|hash| hash.as_ref() == Some(&gone.content)))
+            let mut trees = folders.get(&gone.skill).into_iter().flatten().filter_map(|dir| Tree::read(dir).ok());
+            trees.any(|tree| {
+                let there: HashSet<_> =
+                    tree.files().flat_map(|(_, sha256)| ledger::hashes_in(sha256.as_bytes())).collect();
+                gone.contents.iter().all(|hash| there.contains(hash))
+            })
         };
-        let deleted = self.deleted.iter().filter(|gone| !has_copy(gone));
-        Ok(deleted
-            .chain(self.archived.values().filter(|gone| !files.contains_key(&gone.skill)))
-            .map(|gone| gone.line)
-            .collect())
+        let shelved: HashSet<_> = archives()?.flat_map(|it| [&it.name, &it.folder]).collect();
+        let vanished = self.archived.values().filter(|gone| !shelved.contains(&gone.skill));
+        Ok(self.deleted.iter().chain(vanished).filter(|gone| !has_copy(gone)).map(|gone| gone.line).collect())
     }
 
     /// A fate for each line that was added.

@@ -41,6 +41,12 @@ fn decide(cx: &Context<'_>) -> Result<Outcome> {
     let (mut ids, before) = (versions::ids(cx.home)?, Notes::load(cx.home));
     let mut notes = before.clone();
     for (file, content) in &files {
+        // A file that is back as it was before a change of ours is no longer meant to be smaller.
+        if let Some(last) =
+            ids.last().filter(|id| file.in_backup(cx.home, id).is_ok_and(|old| old.bytes == content.bytes))
+        {
+            notes.intended.get_mut(last).map(|sizes| sizes.remove(&file.name));
+        }
         outcome.findings.extend(loss(cx, file, content, &ids, &mut notes));
     }
 

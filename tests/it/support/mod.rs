@@ -20,6 +20,16 @@ pub fn bin_dir() -> &'static Path {
     Path::new(env!("CARGO_BIN_EXE_hermes-upkeep")).parent().unwrap()
 }
 
+/// Whether a program is installed. Without it a test does less; in CI it fails.
+pub fn has_program(name: &str) -> bool {
+    let found = ["/usr/bin", "/bin"].iter().any(|folder| Path::new(folder).join(name).exists());
+    if !found {
+        assert!(std::env::var_os("CI").is_none(), "{name} is missing");
+        eprintln!("skipped: {name} is not installed");
+    }
+    found
+}
+
 /// A scratch user, whose `~/.hermes` is the home under test.
 pub struct Home {
     _scratch: tempfile::TempDir,

@@ -1,0 +1,96 @@
+//! The docs' examples are run, and their links followed.
+
+use std::path::{Path, PathBuf};
+
+use crate::support::{Home, has_program, run};
+
+fn project() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn pages() -> impl Iterator<Item = (PathBuf, String)> {
+    let docs = std::fs::read_dir(project().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    docs.chain([project().join("README.md")]).map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
+}
+
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n').map(str::to_owned)).collect()
+}
+
+/// `…` stands for anything.
+#[track_caller]
+fn assert_like(actual: &str, expected: &str) {
+    let pattern = format!("(?s)^{}$", regex::escape(expected).replace('…', ".*"));
+    assert!(regex::Regex::new(&pattern).unwrap().is_match(actual), "expected:\n{expected}\nfound:\n{actual}");
+}
+
+/// The demo's home as the user's own, and the demo's report as it would read there.
+fn demo() -> (Home, String) {
+    let home = Home::new();
+    let shown = run(home.command("hermes-upkeep demo").env("TMPDIR", &home.user)).ok();
+    let root = shown.lines().next().unwrap().rsplit(' ').next().unwrap().to_owned();
+    std::fs::rename(&root, &home.remove("").root).unwrap();
+    (home, shown.replace(&format!(" --home {root}"), "").replace(&format!("HERMES_HOME={root} "), ""))
+}
+
+#[test]
+fn the_readme_shows_the_demo_s_report() {
+    let readme = std::fs::read_to_string(project().join("README.md")).unwrap();
+    assert_like(&demo().1, &format!("{}…", blocks(&readme, "console")[0]));
+}
+
+#[test]
+fn the_guide_is_a_true_transcript() {
+    if !has_program("jq") {
+        return;
+    }
+    let transcript = blocks(&std::fs::read_to_string(project().join("docs/guide.md")).unwrap(), "console").concat();
+    let commands = transcript.lines().filter_map(|line| line.strip_prefix("$ "));
+    let script: String =
+        commands.map(|line| format!("echo {}\n{line}\n", shlex::try_quote(&format!("$ {line}")).unwrap())).collect();
+    let home = demo().0;
+    let output = run(home.program("bash").args(["-ec", &script])).ok();
+    let steps =
+        |text: &str| format!("\n{text}").split("\n$ ").map(|step| step.trim_end().to_owned()).collect::<Vec<_>>();
+    assert_eq!(steps(&output).len(), steps(&transcript).len());
+    steps(&output).iter().zip(steps(&transcript)).for_each(|(actual, expected)| assert_like(actual, &expected));
+}
+
+#[test]
+fn every_command_parses_and_every_setting_loads() {
+    let (home, mut tried) = (demo().0, 0);
+    for (path, page) in pages() {
+        let is_ours = |line: &&str| crate::support::bin_dir().join(line.split(' ').next().unwrap()).is_file();
+        for line in blocks(&page, "sh").concat().lines().filter(is_ours) {
+            let command = line.split(['#', '>', '|']).next().unwrap();
+            assert_ne!(home.run(&format!("{command} --dry-run")).code, 2, "{}: {line}", path.display());
+            tried += 1;
+        }
+        for settings in blocks(&page, "yaml") {
+            home.write("example.yaml", settings).ok("curator-run --dry-run --config .hermes/example.yaml");
+        }
+    }
+    assert!(tried > 5);
+}
+
+#[test]
+fn every_link_leads_somewhere() {
+    let link = regex::Regex::new(r"\]\(([^):#]*)(?:#([^)]*))?\)").unwrap();
+    for (path, page) in pages() {
+        for found in link.captures_iter(&page) {
+            let target = if found[1].is_empty() { path.clone() } else { path.with_file_name(&found[1]) };
+            assert!(target.exists(), "{}: {}", path.display(), &found[0]);
+            if let Some(anchor) = found.get(2) {
+                let slug = |line: &str| line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+                let text = std::fs::read_to_string(target).unwrap();
+                assert!(
+                    text.lines().any(|line| line.starts_with('#') && slug(line) == anchor.as_str()),
+                    "{}: {}",
+                    path.display(),
+                    &found[0]
+                );
+            }
+        }
+    }
+}
