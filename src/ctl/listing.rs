@@ -70,10 +70,8 @@ fn every_skill(scene: Scene<'_>) -> Result<Vec<Listed>> {
         }
     };
     let archives = home.archives()?.iter().filter(|archived| !archived.empty).map(|archived| {
-        let stand_in = Skill {
-            name: archived.name.clone(),
-            ..Skill::new(Path::new(""), Path::new(&archived.folder), Ok(Vec::new()))
-        };
+        let mut stand_in = Skill::new(Path::new(""), Path::new(&archived.folder), Ok(Vec::new()));
+        stand_in.name.clone_from(&archived.name);
         listed(&stand_in, &archived.dir, true)
     });
     Ok(home.library().iter().map(|skill| listed(skill, &skill.dir, false)).chain(archives).collect())

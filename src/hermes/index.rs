@@ -8,7 +8,10 @@ use serde_json::Value;
 
 use super::config::Config;
 use super::library::{Library, Skill};
-use super::{toolsets, value};
+use super::{read, toolsets, value};
+
+/// The `_config_version` of Hermes 0.20, which scans only the active organisation's skills.
+const ORGS_VERSION: u64 = 38;
 
 /// The longest description that is shown whole.
 pub const DESCRIPTION_LIMIT: usize = 60;
@@ -121,6 +124,8 @@ fn shorten(description: String, layout: Layout) -> String {
 pub struct Offer<'a> {
     disabled: HashSet<String>,
     kanban: bool,
+    layout: Layout,
+    has_orgs: bool,
     toolsets: Option<&'a [String]>,
 }
 
@@ -133,6 +138,8 @@ impl<'a> Offer<'a> {
         Self {
             disabled: config.strings("skills.disabled").into_iter().chain(here).collect(),
             kanban,
+            layout: view.layout,
+            has_orgs: view.layout == Layout::Folded || config.version() >= Some(ORGS_VERSION),
             toolsets: view.toolsets.as_deref(),
         }
     }
@@ -145,9 +152,24 @@ impl<'a> Offer<'a> {
         };
         !self.disabled.contains(&listed_name(skill))
             && !self.disabled.contains(&skill.folder)
+            && self.is_scanned(skill)
             && any_of("platforms", &is_this_platform)
             && any_of("environments", &|environment| self.is_this_environment(environment))
             && self.toolsets.is_none_or(|on| conditions_hold(skill, on))
+    }
+
+    /// Hermes versions after 0.19 pass over more folders than the library's walk does.
+    fn is_scanned(&self, skill: &Skill) -> bool {
+        let parts = || skill.key.split('/');
+        let is_active = |org: &str| {
+            let marker = skill.dir.ancestors().nth(parts().count() - 1).map(|orgs| orgs.join(".active_org"));
+            marker
+                .and_then(|marker| read::text(&marker, read::TEXT_LIMIT).ok()?)
+                .is_some_and(|active| active.trim() == org)
+        };
+        let org = skill.key.strip_prefix("_org/").and_then(|rest| rest.split('/').next()).filter(|_| self.has_orgs);
+        let is_newly_skipped = |part| [".curator_backups", ".locks", ".hermes-dist"].contains(&part);
+        org.is_none_or(is_active) && !(self.layout == Layout::Folded && parts().any(is_newly_skipped))
     }
 
     fn is_this_environment(&self, environment: &str) -> bool {

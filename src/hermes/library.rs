@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -50,6 +50,7 @@ pub struct Skill {
     pub frontmatter: Frontmatter,
     /// Why `SKILL.md` could not be read. Hermes still lists the skill, by its folder's name.
     pub fault: Option<Error>,
+    support_files: OnceLock<Vec<PathBuf>>,
 }
 
 impl Skill {
@@ -71,6 +72,7 @@ impl Skill {
             text,
             frontmatter,
             fault,
+            support_files: OnceLock::new(),
         }
     }
 
@@ -105,7 +107,11 @@ impl Skill {
     }
 
     /// Its regular files other than `SKILL.md`, in order, without those of skills inside it.
-    pub fn support_files(&self) -> Vec<PathBuf> {
+    pub fn support_files(&self) -> &[PathBuf] {
+        self.support_files.get_or_init(|| self.list_support_files())
+    }
+
+    fn list_support_files(&self) -> Vec<PathBuf> {
         let is_own = |entry: &walkdir::DirEntry| {
             let in_support = || {
                 entry.path().strip_prefix(&self.dir).is_ok_and(|path| SUPPORT.iter().any(|name| path.starts_with(name)))

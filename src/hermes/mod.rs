@@ -7,6 +7,7 @@ pub mod cron;
 pub mod curator_state;
 pub mod dotenv;
 pub mod frontmatter;
+pub mod gzip;
 pub mod home;
 pub mod index;
 pub mod ledger;

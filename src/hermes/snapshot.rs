@@ -4,12 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use flate2::Compression;
 use flate2::bufread::MultiGzDecoder;
-use flate2::write::GzEncoder;
+
 use serde_json::Value;
 use tar::{EntryType, Header};
 
+use super::gzip::Gzip;
 use super::library::{self, BULKY, is_one_of};
 use super::read;
 use super::tree::{self, Node, Tree};
@@ -113,16 +113,14 @@ impl Survey {
     }
 
     pub fn pack(&self, root: &Path, out: &mut dyn Write) -> io::Result<()> {
-        // Level 2 is three times as fast as the default, for a tarball about a sixth larger.
-        let gzip = GzEncoder::new(out, Compression::new(2));
-        let mut tar = tar::Builder::new(io::BufWriter::with_capacity(1 << 17, gzip));
+        let mut tar = tar::Builder::new(Gzip::new(out));
         for member in &self.members {
             let path = root.join(library::FOLDER).join(member);
             // Hermes's temporary files come and go while we work.
             if_present(append(&mut tar, &path, member))
                 .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", path.display())))?;
         }
-        tar.into_inner()?.into_inner()?.finish().map(drop)
+        tar.into_inner()?.flush()
     }
 }
 

@@ -182,7 +182,8 @@ fn intentions(report: &Report) -> Vec<String> {
     let line = |verb: &str| {
         let subjects: Vec<_> =
             report.actions.iter().filter(|it| it.action == verb).map(|it| text::excerpt(&it.subject, 40)).collect();
-        let verb = if verb == "backup" { "back up".to_owned() } else { verb.replace('-', " ") };
+        let verb =
+            if matches!(verb, "backup" | "snapshot") { format!("make a {verb}") } else { verb.replace('-', " ") };
         inert(&format!("A real run would {verb}: {}", text::some_of(&subjects, 3)))
     };
     verbs.into_iter().map(line).collect()

@@ -16,7 +16,22 @@ pub struct Sieve {
     needles: Vec<String>,
     /// Whether some needle's last four bytes hash here. The last, because ideographs all begin alike.
     likely: Box<[u8; 1 << BITS]>,
-    by_ending: FxHashMap<u32, Vec<u32>>,
+    by_ending: FxHashMap<u32, Vec<Tail>>,
+}
+
+/// A needle's last eight bytes, folded. Many words share four (`tion`), and this tells them apart
+/// without following a pointer.
+struct Tail {
+    id: u32,
+    bytes: u64,
+    /// The bits that the needle is long enough to have.
+    mask: u64,
+}
+
+/// The last eight bytes of `text`, folded, with the very last the highest.
+fn tail(text: &[u8]) -> u64 {
+    let short = || text.iter().fold(0, |tail, &byte| tail >> 8 | u64::from(byte) << 56);
+    text.last_chunk().map_or_else(short, |bytes| u64::from_le_bytes(*bytes)) | 0x2020_2020_2020_2020
 }
 
 /// Four bytes with ASCII case folded. It folds some other bytes together too, which only costs a check.
@@ -32,10 +47,11 @@ impl Sieve {
     /// A needle is known by its position in `needles`.
     pub fn new(needles: Vec<String>) -> Self {
         let mut likely = Box::new([0; 1 << BITS]);
-        let mut by_ending: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
+        let mut by_ending: FxHashMap<u32, Vec<Tail>> = FxHashMap::default();
         for (id, needle) in (0..).zip(&needles) {
             if let Some(ending) = needle.as_bytes().last_chunk().copied().map(fold) {
-                by_ending.entry(ending).or_default().push(id);
+                let mask = u64::MAX << (8 * 8_usize.saturating_sub(needle.len()));
+                by_ending.entry(ending).or_default().push(Tail { id, bytes: tail(needle.as_bytes()) & mask, mask });
                 if let Some(flag) = likely.get_mut(slot(ending)) {
                     *flag = 1;
                 }
@@ -60,8 +76,12 @@ impl Sieve {
             }
             for &offset in suspects.iter().take(count) {
                 let head = text.get(..start + usize::from(offset) + SHORTEST).unwrap_or_default();
-                let ids = head.last_chunk().and_then(|bytes| self.by_ending.get(&fold(*bytes)));
-                found.extend(ids.into_iter().flatten().filter(|&&id| self.ends(head, id)));
+                let bytes = tail(head);
+                for known in self.by_ending.get(&((bytes >> 32) as u32)).map_or(&[][..], Vec::as_slice) {
+                    if bytes & known.mask == known.bytes && self.ends(head, known.id) {
+                        found.push(known.id);
+                    }
+                }
             }
         }
         found.sort_unstable();

@@ -63,7 +63,7 @@ fn every_command_parses_and_every_setting_loads() {
     for (path, page) in pages() {
         let is_ours = |line: &&str| crate::support::bin_dir().join(line.split(' ').next().unwrap()).is_file();
         for line in blocks(&page, "sh").concat().lines().filter(is_ours) {
-            let command = line.split(['#', '>', '|']).next().unwrap();
+            let command = line.split(['#', '>', '|']).next().unwrap().replace("--dry-run", "");
             assert_ne!(home.run(&format!("{command} --dry-run")).code, 2, "{}: {line}", path.display());
             tried += 1;
         }

@@ -225,3 +225,16 @@ fn history_has_a_point_for_each_day_with_a_run() {
     2026-06-22     100 B     3 skills  ████████████████████████████████████████
     ");
 }
+
+#[test]
+fn later_versions_scan_only_the_active_organisation() {
+    let home = Home::new();
+    home.skill("_org/ours/one")
+        .skill("_org/theirs/two")
+        .skill(".hermes-dist/three")
+        .write("skills/_org/.active_org", "ours\n");
+    let entries = |flags: &str| home.report(&format!("skill-index-size --all {flags}"))["metrics"]["entries"].clone();
+    assert_eq!([entries(""), entries("--layout folded")], [3, 1]);
+    home.write("config.yaml", "_config_version: 38");
+    assert_eq!(entries(""), 2);
+}

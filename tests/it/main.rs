@@ -19,3 +19,4 @@ mod rollback;
 mod round;
 mod schedule;
 mod snapshot;
+mod stored;

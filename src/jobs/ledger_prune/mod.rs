@@ -12,8 +12,6 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 
 pub use self::blobs::Blobs;
@@ -22,6 +20,7 @@ use self::retention::{Fate, Retention};
 use super::{Context, Job, Outcome};
 use crate::change::{BLOB_BENCH, Lock, OWN_BENCH, Plan, Stage, Step};
 use crate::error::Result;
+use crate::hermes::gzip::Gzip;
 use crate::hermes::ledger::{self, BLOBS_SET_ASIDE, FILE, Line, Lines, Row};
 use crate::hermes::{Home, read};
 use crate::report::{Finding, Rule, Severity};
@@ -191,8 +190,8 @@ fn rewrite(cx: &Context<'_>, judged: &Judged, was: String, plan: &mut Plan) -> R
     if judged.count(Fate::Dropped) > 0 {
         let at = Path::new(OWN_BENCH).join("history");
         let fill = move |out: &mut dyn Write| {
-            let mut gzip = GzEncoder::new(out, Compression::new(3));
-            copy(&for_history, &[Fate::Dropped], &mut gzip).and_then(|()| gzip.try_finish())
+            let mut gzip = Gzip::new(out);
+            copy(&for_history, &[Fate::Dropped], &mut gzip).and_then(|()| gzip.flush())
         };
         plan.stage(Stage::File { at: at.clone(), fill: Box::new(fill) });
         plan.rename(at, Path::new(HISTORY).join(format!("{stamp}.jsonl.gz")), None);

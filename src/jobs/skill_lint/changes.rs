@@ -61,8 +61,8 @@ fn version(home: &Home, subject: &Subject<'_>) -> Result<Version> {
     let skill = subject.skill;
     let mut listing = text::sha256(&skill.text);
     for file in skill.support_files() {
-        let hash = tree::hash_file(&file)?.unwrap_or_default();
-        listing += &format!("\0{}\0{hash}", slashed(file.strip_prefix(&skill.dir).unwrap_or(&file)));
+        let hash = tree::hash_file(file)?.unwrap_or_default();
+        listing += &format!("\0{}\0{hash}", slashed(file.strip_prefix(&skill.dir).unwrap_or(file)));
     }
     let patches = home.usage()?.record(&skill.name).and_then(|record| value::integer(&record["patch_count"]));
     Ok(Version {

@@ -64,13 +64,13 @@ pub fn check(lint: &Lint<'_>, subject: &Subject<'_>, found: &mut Found) {
     let support = skill.support_files();
     scan(lint, &main, true, &mut found.findings);
     if lint.applies(&links::BROKEN, subject) {
-        links::check(lint, &main, &support, &mut found.findings);
+        links::check(lint, &main, support, &mut found.findings);
     }
     if skill.text.len() > MOST_CHARS && skill.text.chars().count() > MOST_CHARS {
         let message = format!("at {} characters, Hermes refuses to patch it", thousands(skill.text.chars().count()));
         found.findings.push(subject.finding(&TOO_LARGE, 1, message).hint("move parts into references/"));
     }
-    for whole in &support {
+    for whole in support {
         let path = whole.strip_prefix(&skill.dir).unwrap_or(whole);
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         let is_prose = PROSE.contains(&extension.as_str());

@@ -128,7 +128,7 @@ fn unknown_tools(lint: &Lint<'_>, subject: &Subject<'_>, key: &str, names: &[Val
         false => about(subject, key, format!("no session has the {kind} {names}, so {result}")),
     };
     let hint = match near.copied().or_else(|| text::nearest(&excerpt(first, 40), known)) {
-        Some(near) => format!("write {near} for {}", excerpt(first, 40)),
+        Some(near) => format!("change {} to {near}", excerpt(first, 40)),
         None => format!("take it out of {key}"),
     };
     Some(finding.hint(hint).data("unknown", unknown))

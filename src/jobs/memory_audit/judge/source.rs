@@ -22,7 +22,7 @@ const NOT_TEXT: [&str; 24] = [
 /// A skill's text: `SKILL.md` as file 0, then its support files, which are read on demand.
 pub struct Source<'a> {
     pub skill: &'a Skill,
-    support: Vec<PathBuf>,
+    support: Vec<&'a PathBuf>,
 }
 
 /// The skills that the agent can load and that are not on their way to the archive.
@@ -47,7 +47,7 @@ impl<'a> Source<'a> {
         let is_text = |path: &Path| path.extension().is_none_or(|extension| !is_one_of(extension, &NOT_TEXT));
         let source = |&skill: &&'a Skill| Self {
             skill,
-            support: skill.support_files().into_iter().filter(|path| is_text(path)).collect(),
+            support: skill.support_files().iter().filter(|path| is_text(path)).collect(),
         };
         skills.par_iter().map(source).collect()
     }
@@ -57,7 +57,9 @@ impl<'a> Source<'a> {
     }
 
     pub fn path(&self, file: usize) -> PathBuf {
-        file.checked_sub(1).and_then(|n| self.support.get(n)).cloned().unwrap_or_else(|| self.skill.file())
+        file.checked_sub(1)
+            .and_then(|n| self.support.get(n))
+            .map_or_else(|| self.skill.file(), |path| path.to_path_buf())
     }
 
     /// A file's bytes. One that cannot be read covers nothing, which only ever keeps an entry.
