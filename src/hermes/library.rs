@@ -1,5 +1,6 @@
 //! The skills that Hermes would find, read the way that it reads them.
 
+use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -238,18 +239,51 @@ struct Trail {
     links: Vec<PathBuf>,
 }
 
+/// A folder that is still to be read.
+type Way = (PathBuf, Trail);
+
+/// By how many links one folder is read. Hermes follows every way, and among a dozen folders that
+/// link to one another there are a billion.
+const MOST_WAYS: usize = 16;
+
 impl Walk<'_> {
+    /// Links are followed a generation at a time, so that the shortest ways are the ones taken,
+    /// and the same ones in every run.
     fn start(&self, dir: &Path) -> Library {
-        let mut found = self.visit(dir, &Trail::default());
+        let (mut found, mut ways) = (Library::default(), vec![(dir.to_owned(), Trail::default())]);
+        let mut taken: HashMap<PathBuf, usize> = HashMap::new();
+        while !ways.is_empty() {
+            ways = self.visit_all(&ways, &mut found);
+            ways.retain(|(link, trail)| {
+                let count = taken.entry(trail.links.last().cloned().unwrap_or_default()).or_default();
+                *count += 1;
+                if *count == MOST_WAYS + 1 {
+                    let fault = format!("is one of more than {MOST_WAYS} ways to one folder by symlinks");
+                    found.faults.push(Error::damaged(link, fault).hint("remove the links that lead to one another"));
+                }
+                *count <= MOST_WAYS
+            });
+        }
         found.skills.sort_by_cached_key(|skill| skill.file().into_os_string());
         found
     }
 
-    fn visit(&self, dir: &Path, trail: &Trail) -> Library {
-        self.try_visit(dir, trail).unwrap_or_else(|fault| Library { faults: vec![fault], ..Library::default() })
+    /// Adds what is in and below `folders` to `found`, and gives the links to folders among it.
+    fn visit_all(&self, folders: &[Way], found: &mut Library) -> Vec<Way> {
+        let mut links = Vec::new();
+        for part in folders.par_iter().map(|(dir, trail)| self.visit(dir, trail)).collect::<Vec<_>>() {
+            match part {
+                Ok((part, further)) => {
+                    found.absorb(part);
+                    links.extend(further);
+                }
+                Err(fault) => found.faults.push(fault),
+            }
+        }
+        links
     }
 
-    fn try_visit(&self, dir: &Path, trail: &Trail) -> Result<Library> {
+    fn visit(&self, dir: &Path, trail: &Trail) -> Result<(Library, Vec<Way>)> {
         if trail.depth > read::DEPTH_LIMIT {
             return Err(Error::damaged(dir, "is more than 64 folders deep").hint("flatten or remove it"));
         }
@@ -288,10 +322,10 @@ impl Walk<'_> {
         folders.retain(|(path, _)| {
             path.file_name().is_some_and(|name| !(is_skipped(name) || is_skill && is_one_of(name, &SUPPORT)))
         });
-        let below: Vec<_> =
-            folders.par_iter().filter_map(|(path, link)| Some(self.visit(path, &trail.enter(path, *link)?))).collect();
-        below.into_iter().for_each(|part| found.absorb(part));
-        Ok(found)
+        let ways = folders.into_iter().filter_map(|(path, link)| trail.enter(&path, link).map(|trail| (path, trail)));
+        let (mut links, plain): (Vec<Way>, _) = ways.partition(|(_, below)| below.links.len() > trail.links.len());
+        links.extend(self.visit_all(&plain, &mut found));
+        Ok((found, links))
     }
 }
 
