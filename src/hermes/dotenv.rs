@@ -16,7 +16,7 @@ impl Dotenv {
     }
 
     pub fn parse(text: &str) -> Self {
-        let (mut values, mut rest) = (Self::default(), text);
+        let (mut values, mut rest, mut expanded) = (Self::default(), text, 0);
         while !rest.is_empty() {
             let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
             let Some((key, _)) = line.split_once('=').filter(|_| !line.trim_start().starts_with('#')) else {
@@ -31,7 +31,10 @@ impl Dotenv {
             });
             let key = key.trim();
             let key = key.strip_prefix("export ").unwrap_or(key).trim().trim_matches('\'');
-            let value = expand(&value, |name| values.lookup(name));
+            // A short line can name a long value, so many lines could fill the memory.
+            let value =
+                if expanded < text.len() + (1 << 20) { expand(&value, |name| values.lookup(name)) } else { value };
+            expanded += value.len();
             values.0.insert(key.to_owned(), value);
             rest = next;
         }

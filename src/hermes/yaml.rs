@@ -3,6 +3,8 @@
 //! The parser types plain scalars by YAML 1.2, so `yes`, `2_200` and `<<` arrive as strings. It
 //! lends them from the source, and the byte before each tells whether it was quoted.
 
+mod brackets;
+
 use std::cell::Cell;
 use std::fmt;
 use std::path::Path;
@@ -24,13 +26,13 @@ pub struct Fault {
 }
 
 pub fn parse(source: &str) -> Result<Value, Fault> {
-    let past_limit = Cell::new(flow_depth(source) > 16 * DEPTH_LIMIT);
     let too_much = || Fault { message: "nests or expands past the limit".into(), line: 1, past_limit: true };
-    // libyaml takes quadratic time over deep brackets, before any limit of ours is consulted.
-    if past_limit.get() {
+    if brackets::may_exceed(source, 16 * DEPTH_LIMIT) {
         return Err(too_much());
     }
-    let budget = Cell::new(source.len().saturating_mul(16).saturating_add(1 << 16));
+    // Past a few megabytes the allowance stops growing, or padding would buy a bomb its room.
+    let (budget, past_limit) =
+        (Cell::new(2 * source.len() + (source.len().min(1 << 18) + (1 << 12)) * 16), Cell::new(false));
     let node = Node { source, depth: 0, budget: &budget, past_limit: &past_limit };
     node.deserialize(serde_yaml::Deserializer::from_str(source)).map_err(|error| {
         let message = error.to_string();
@@ -38,7 +40,8 @@ pub fn parse(source: &str) -> Result<Value, Fault> {
             return too_much();
         }
         let line = error.location().map_or(1, |location| location.line());
-        Fault { message: message.split(" at line ").next().unwrap_or_default().to_owned(), line, past_limit: false }
+        let message = unseen_cause(source, line).or(message.split(" at line ").next()).unwrap_or_default();
+        Fault { message: message.to_owned(), line, past_limit: false }
     })
 }
 
@@ -61,16 +64,15 @@ pub fn scalar(text: &str) -> String {
     if is_plain { text.to_owned() } else { Value::from(text).to_string() }
 }
 
-fn flow_depth(source: &str) -> usize {
-    let depths = source.bytes().scan(0_usize, |depth, byte| {
-        match byte {
-            b'[' | b'{' => *depth += 1,
-            b']' | b'}' => *depth = depth.saturating_sub(1),
-            _ => {}
+/// What an editor or a paste left at or just above a fault, where the eye cannot see it.
+fn unseen_cause(source: &str, line: usize) -> Option<&'static str> {
+    source.lines().take(line).skip(line.saturating_sub(2)).find_map(|text| match text {
+        _ if text.trim_start_matches(' ').starts_with('\t') => Some("a tab is used to indent"),
+        _ if text.contains(":\u{a0}") || text.trim_start_matches(' ').starts_with(['\u{a0}', '\u{3000}']) => {
+            Some("a no-break or wide space stands for a plain one")
         }
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
+        _ => None,
+    })
 }
 
 #[derive(Clone, Copy)]
