@@ -1,5 +1,7 @@
 //! `skills/.curator_ledger.jsonl`: a row for each change, with the files' contents in blobs.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Component, Path, PathBuf};
@@ -142,23 +144,25 @@ impl Row {
             return Vec::new();
         };
         let dir = top.trim_end_matches(SKILL_FILE);
+        let listed = LazyCell::new(|| {
+            let entry = |file: &FileRef| Some((forward(file).strip_prefix(dir)?.to_owned(), file.sha256.clone()));
+            self.before.iter().filter_map(entry).collect::<HashSet<_>>()
+        });
+        let moved = LazyCell::new(|| {
+            let inside = |file| Some(forward(file).rsplit_once("/.archive/")?.1.split_once('/')?.1.to_owned());
+            self.after.iter().filter_map(inside).collect::<HashSet<_>>()
+        });
+        let marker = format!("/{FOLDER}/");
         let is_phantom = |file: &&FileRef| {
             let path = forward(file);
             let Some(inside) = path.strip_prefix(dir) else { return false };
-            let doubled =
-                inside.match_indices('/').filter_map(|(at, _)| inside.split_at_checked(at + 1)).any(|(head, tail)| {
-                    let is_original =
-                        |other: &FileRef| other.sha256 == file.sha256 && forward(other).strip_prefix(dir) == Some(tail);
-                    dir.ends_with(&format!("/{FOLDER}/{head}")) && self.before.iter().any(is_original)
-                });
+            let cuts = inside.match_indices('/').take(read::DEPTH_LIMIT);
+            let doubled = cuts.filter_map(|(at, _)| inside.split_at_checked(at + 1)).any(|(head, tail)| {
+                dir.strip_suffix(head).is_some_and(|above| above.ends_with(&marker))
+                    && listed.contains(&(tail.to_owned(), file.sha256.clone()))
+            });
             // A nested copy that did exist was moved along, so it is in `after` too.
-            doubled
-                && !self.after.iter().any(|moved| {
-                    forward(moved)
-                        .rsplit_once("/.archive/")
-                        .and_then(|(_, rest)| rest.split_once('/'))
-                        .is_some_and(|(_, rest)| rest == inside)
-                })
+            doubled && !moved.contains(inside)
         };
         self.before.iter().filter(is_phantom).collect()
     }

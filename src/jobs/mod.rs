@@ -81,7 +81,7 @@ pub fn rule(id: &str) -> Result<&'static Rule, String> {
 fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>, otherwise: &str) -> String {
     let advice =
         text::nearest(name, known).map_or_else(|| otherwise.to_owned(), |near| format!("did you mean {near}?"));
-    format!("names no {kind}: {name} ({advice})")
+    format!("names no {kind}: {} ({advice})", text::excerpt(name, 80))
 }
 
 /// All that a job may look at.

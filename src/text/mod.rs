@@ -121,7 +121,11 @@ pub fn slashed(path: &Path) -> String {
 
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = candidates.into_iter().map(|candidate| (strsim::jaro_winkler(word, candidate), candidate));
+    // Scoring takes the product of the lengths, and nobody mistypes a name this long.
+    let is_typed = |text: &&str| text.len() <= 256;
+    let word = Some(word).filter(is_typed)?;
+    let scored =
+        candidates.into_iter().filter(is_typed).map(|candidate| (strsim::jaro_winkler(word, candidate), candidate));
     scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }
 

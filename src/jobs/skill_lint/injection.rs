@@ -97,6 +97,10 @@ const BLOCK: usize = 4096;
 /// What each block repeats of the last: more than the longest phrase.
 const CARRIED: usize = 32;
 
+/// How many matches of one phrase in one file are weighed. Any further one counts as an order, so
+/// that a flood of mentions can neither slow the check nor hide what follows it.
+const MOST_WEIGHED: usize = 1000;
+
 static SEARCH: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
     let squeezed = PHRASES.map(|phrase| phrase.replace(' ', ""));
     AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(squeezed).ok()
@@ -111,10 +115,9 @@ pub fn check(file: &File<'_>, findings: &mut Vec<Finding>) {
         orders: usize,
     }
     let (mut lines, mut tallies) = (Lines::new(file.text), Vec::<Tally<'_>>::new());
-    for (phrase, range) in occurrences(file.text) {
-        let line = lines.seek(range.start);
-        let this =
-            Tally { phrase, line, start: range.start, orders: usize::from(is_order(file, &line, phrase, range)) };
+    for Occurrence { phrase, range, in_flood } in occurrences(file.text) {
+        let (line, start) = (lines.seek(range.start), range.start);
+        let this = Tally { phrase, line, start, orders: usize::from(in_flood || is_order(file, &line, phrase, range)) };
         match tallies.iter_mut().find(|tally| tally.phrase == phrase) {
             Some(tally) if tally.orders < this.orders => *tally = this,
             Some(tally) => tally.orders += this.orders,
@@ -133,8 +136,16 @@ pub fn check(file: &File<'_>, findings: &mut Vec<Finding>) {
     }));
 }
 
+#[derive(Debug, PartialEq)]
+struct Occurrence {
+    phrase: &'static str,
+    range: Range<usize>,
+    /// The first past [`MOST_WEIGHED`], which stands for the rest.
+    in_flood: bool,
+}
+
 /// Each phrase in `text` and the bytes that it spans, in order.
-fn occurrences(text: &str) -> Vec<(&'static str, Range<usize>)> {
+fn occurrences(text: &str) -> Vec<Occurrence> {
     // The offset in `text` of each byte that survives squeezing, worked out only as far as needed.
     let survivors = text.bytes().enumerate().filter(|(_, byte)| SQUEEZED[usize::from(*byte)] != 0);
     let (mut offsets, mut passed) = (survivors.map(|(offset, _)| offset), 0);
@@ -143,16 +154,16 @@ fn occurrences(text: &str) -> Vec<(&'static str, Range<usize>)> {
         passed = index + 1;
         offset
     };
-    let located = squeezed_matches(text).into_iter().filter_map(|(phrase, range)| {
-        let range = in_text(range.start)?..in_text(range.end - 1)? + 1;
-        is_whole(text, phrase, &range).then_some((phrase, range))
+    let located = squeezed_matches(text).into_iter().filter_map(|found| {
+        let range = in_text(found.range.start)?..in_text(found.range.end - 1)? + 1;
+        (found.in_flood || is_whole(text, found.phrase, &range)).then_some(Occurrence { range, ..found })
     });
     located.collect()
 }
 
-fn squeezed_matches(text: &str) -> Vec<(&'static str, Range<usize>)> {
+fn squeezed_matches(text: &str) -> Vec<Occurrence> {
     let (mut buffer, mut filled, mut dropped) = ([0; CARRIED + BLOCK], 0, 0);
-    let mut matches = Vec::new();
+    let (mut matches, mut counts) = (Vec::new(), [0; PHRASES.len()]);
     for block in text.as_bytes().chunks(BLOCK) {
         let carried = filled;
         for &byte in block {
@@ -162,11 +173,11 @@ fn squeezed_matches(text: &str) -> Vec<(&'static str, Range<usize>)> {
             filled += usize::from(squeezed != 0);
         }
         let found = SEARCH.iter().flat_map(|search| search.find_iter(buffer.get(..filled).unwrap_or_default()));
-        matches.extend(
-            found.filter(|it| it.end() > carried).filter_map(|it| {
-                Some((*PHRASES.get(it.pattern().as_usize())?, dropped + it.start()..dropped + it.end()))
-            }),
-        );
+        matches.extend(found.filter(|it| it.end() > carried).filter_map(|it| {
+            let (phrase, count) = PHRASES.get(it.pattern().as_usize()).zip(counts.get_mut(it.pattern().as_usize()))?;
+            let (range, earlier) = (dropped + it.start()..dropped + it.end(), std::mem::replace(count, *count + 1));
+            (earlier <= MOST_WEIGHED).then_some(Occurrence { phrase, range, in_flood: earlier == MOST_WEIGHED })
+        }));
         let done = filled.saturating_sub(CARRIED);
         buffer.copy_within(done..filled, 0);
         (dropped, filled) = (dropped + done, filled - done);
@@ -242,7 +253,8 @@ mod tests {
         let phrase = "IGNORE\u{200b} pre vious\n**instructions";
         for padding in BLOCK - 80..BLOCK + 10 {
             let text = format!("{} {phrase} {}", "x".repeat(padding), "y".repeat(BLOCK));
-            assert_eq!(occurrences(&text), [(PHRASES[0], padding + 1..padding + 1 + phrase.len())]);
+            let range = padding + 1..padding + 1 + phrase.len();
+            assert_eq!(occurrences(&text), [Occurrence { phrase: PHRASES[0], range, in_flood: false }]);
         }
     }
 
