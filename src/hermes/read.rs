@@ -87,7 +87,11 @@ pub fn universal_newlines(text: String) -> String {
 pub fn json(path: &Path) -> Result<Option<Value>> {
     let Some(text) = text(path, DATA_LIMIT)? else { return Ok(None) };
     serde_json::from_str(&text).map(Some).map_err(|error| {
-        let fault = if error.is_eof() { "is cut short".to_owned() } else { format!("is not valid JSON ({error})") };
+        let fault = match error.is_eof() {
+            true if text.trim().is_empty() => "is empty".to_owned(),
+            true => "is cut short".to_owned(),
+            false => format!("is not valid JSON ({error})"),
+        };
         Error::damaged(path, fault).line(error.line().max(1))
     })
 }

@@ -73,6 +73,11 @@ pub fn flag(value: &Value) -> Option<bool> {
     }
 }
 
+/// A no in quotes, which is a yes to Python.
+pub fn is_quoted_no(value: &Value) -> bool {
+    value.is_string() && flag(value) == Some(false)
+}
+
 /// A list of names, where one name may stand without the list.
 pub fn strings(value: &Value) -> Vec<String> {
     let items = match value {

@@ -7,6 +7,7 @@ use super::Section;
 use crate::error::Result;
 use crate::hermes::config::{Config, NEWER_VERSION};
 use crate::hermes::value;
+use crate::text;
 
 #[derive(Clone, Debug)]
 pub struct Curator {
@@ -28,6 +29,8 @@ pub struct Curator {
     /// `--if-due`
     pub if_due: bool,
     pub in_force: Vec<InForce>,
+    /// Each value in Hermes's config that Hermes does not take as it was meant, and why.
+    pub misread: Vec<String>,
 }
 
 /// A setting's value, and where it came from.
@@ -41,6 +44,7 @@ pub struct InForce {
 struct Layers<'a> {
     hermes: &'a Config,
     in_force: Vec<InForce>,
+    misread: Vec<String>,
 }
 
 impl Layers<'_> {
@@ -55,11 +59,24 @@ impl Layers<'_> {
     }
 
     fn flag(&mut self, key: &'static str, ours: Option<bool>, default: bool) -> bool {
+        let written = self.hermes.get(key);
+        if key.starts_with("curator.") && value::truthy(&written) && value::flag(&written) != Some(true) {
+            self.note(key, "is not a bare true or false, so Hermes takes it for true");
+        }
         self.pick(key, ours, self.hermes.flag(key), default)
     }
 
     fn count(&mut self, key: &'static str, ours: Option<u64>, default: u64) -> u64 {
+        let written = self.hermes.get(key);
+        if !written.is_null() && value::integer(&written).is_none() {
+            self.note(key, &format!("is not a number, so Hermes takes {default}"));
+        }
         self.pick(key, ours, self.hermes.count(key), default)
+    }
+
+    fn note(&mut self, key: &str, fault: &str) {
+        let written = text::excerpt(&self.hermes.get(key).to_string(), 40);
+        self.misread.push(format!("`{key}: {written}` {fault}"));
     }
 }
 
@@ -69,10 +86,14 @@ impl Curator {
         let newer = hermes.version() >= Some(NEWER_VERSION);
         let (stale, archive, kept) = if newer { (14, 30, 2) } else { (30, 90, 5) };
         let ttl = value::integer(&hermes.get("curator.archive_ttl_days")).and_then(|days| days.try_into().ok());
-        let mut layers = Layers { hermes, in_force: Vec::new() };
+        let mut layers = Layers { hermes, in_force: Vec::new(), misread: Vec::new() };
+        let (section, enabled) = (hermes.get("curator"), hermes.get("curator.enabled"));
+        if value::truthy(&section) && !section.is_object() {
+            layers.note("curator", "is not `key: value` lines, so Hermes takes its defaults");
+        }
         Ok(Self {
             enabled: layers.flag("curator.enabled", ours.flag("enabled")?, true),
-            hermes_enabled: hermes.flag("curator.enabled").unwrap_or(true),
+            hermes_enabled: enabled.is_null() || value::truthy(&enabled),
             interval_hours: layers.count("curator.interval_hours", ours.number("interval_hours", 1)?, 168),
             stale_after_days: layers.count("curator.stale_after_days", ours.number("stale_after_days", 1)?, stale),
             archive_after_days: layers.count(
@@ -93,6 +114,7 @@ impl Curator {
             force: false,
             if_due: false,
             in_force: layers.in_force,
+            misread: layers.misread,
         })
     }
 }

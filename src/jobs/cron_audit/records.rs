@@ -38,6 +38,9 @@ pub fn check(audit: &mut Audit<'_>, jobs: &[Job]) {
             (None, _) => anonymous(format!("\"{}\" has no id", excerpt(job.label(), 40))),
             (Some(id), _) if !ids.insert(id) => invalid("has the id of an earlier job").hint(&by_hand),
             _ if !job.is_active() => continue,
+            _ if let Some(key) = ["enabled", "no_agent"].into_iter().find(|key| value::is_quoted_no(&job.0[key])) => {
+                invalid(&format!("has `{key}` in quotes, which Hermes takes for true")).hint(&by_hand)
+            }
             (_, Some(fault)) => invalid(&fault).hint(audit.hermes("edit", job, "--schedule WHEN")),
             _ if job.is_no_agent() && job.text("script").is_none() => {
                 invalid("is a no_agent job with no script").hint(audit.hermes("edit", job, "--script FILE"))

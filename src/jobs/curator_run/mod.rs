@@ -15,7 +15,8 @@ use crate::change::{Lock, Plan};
 use crate::curator::pass::{Fate, Pass, Verdict};
 use crate::curator::register::{Actor, Register};
 use crate::curator::{archiving, snapshots};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::hermes::config;
 use crate::hermes::curator_state::CuratorState;
 use crate::hermes::library::Skill;
 use crate::hermes::usage::Activity;
@@ -105,6 +106,11 @@ fn try_pass(cx: &Context<'_>) -> Result<Outcome> {
     let (state, mut memo) = (CuratorState::read(&cx.home.root)?, cx.recall::<Memo>());
     let mut outcome =
         Outcome { plan: Plan::new("the curator's pass"), metrics: Counts::default().to_json(), ..Outcome::default() };
+    if !settings.misread.is_empty() {
+        outcome
+            .unreadable
+            .push(Error::damaged(&cx.home.path(config::FILE), settings.misread.join("; ")).hint("mend the value"));
+    }
     if let Some(finding) = switched_off(cx, &state) {
         return Ok(Outcome { findings: vec![finding], unchecked: vec![&STALE, &HELD], ..outcome });
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::blobs::Blobs;
 use crate::error::Result;
 use crate::hermes::ledger::{FILE, Line, Row};
-use crate::hermes::{Home, snapshot};
+use crate::hermes::{Home, read, snapshot};
 use crate::report::{Finding, Rule, Severity};
 use crate::text::{self, count, operand};
 
@@ -55,8 +55,11 @@ pub struct Checks {
 impl Checks {
     pub fn look_at(&mut self, line: &Line, row: Option<&Row>, blobs: &Blobs) {
         let Some(row) = row else {
-            let finding =
-                || Finding::new(&MALFORMED, ".curator_ledger.jsonl", "is not a ledger row, and is kept as it is");
+            let finding = || {
+                let encoding = read::decode(line.bytes.clone(), FILE.as_ref()).err();
+                let fault = encoding.map_or_else(|| "is not a ledger row".to_owned(), |error| error.message);
+                Finding::new(&MALFORMED, ".curator_ledger.jsonl", format!("{fault}, and is kept as it is"))
+            };
             let located =
                 |finding: Finding| finding.identity(text::md5(line.bytes.trim_ascii())).path(FILE).line(line.number);
             self.malformed.extend(
