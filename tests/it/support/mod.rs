@@ -1,6 +1,7 @@
 //! A scratch home, and the ways to run things on it.
 
 mod ledger;
+mod lived_in;
 mod oracle;
 
 use std::collections::BTreeMap;
