@@ -109,7 +109,8 @@ pub fn find(text: &str) -> Vec<Secret> {
         while pattern.is_match_at(stretch, from)
             && let Some(value) = pattern.captures_at(stretch, from).and_then(|capture| capture.get(1))
         {
-            from = value.end();
+            // The end of a value may be the word that announces the next: `token: password: …`.
+            from = value.end().saturating_sub(LEAD).max(value.start()).max(from + 1);
             if text.get(value.range()).is_some_and(looks_real) {
                 found.push(Secret { range: value.range(), kind: shape.kind, tell: shape.tell });
             }
@@ -167,6 +168,7 @@ mod tests {
         let key = format!("sk-{}", "Ab3d".repeat(6));
         assert_eq!(mask(&format!("api_key={key}, then")), "api_key=****, then");
         assert_eq!(mask("数据库密码：Tr0ub4dor，别外传"), "数据库密码：****，别外传");
+        assert_eq!(mask("secret: password: Tr0ub4dor"), "secret: password: ****");
         assert_eq!(mask("postgres://app:s3cret9@db/x"), "postgres://app:****@db/x");
     }
 
