@@ -61,7 +61,17 @@ pub fn scalar(text: &str) -> String {
     let is_plain = text.starts_with(char::is_alphabetic)
         && text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
         && parse(text).is_ok_and(|value| value == text);
-    if is_plain { text.to_owned() } else { Value::from(text).to_string() }
+    if is_plain {
+        return text.to_owned();
+    }
+    // JSON leaves these bare; YAML refuses them, or takes them for line breaks.
+    let escape = |c: char| match c {
+        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+            format!("\\u{:04x}", u32::from(c))
+        }
+        _ => c.to_string(),
+    };
+    Value::from(text).to_string().chars().map(escape).collect()
 }
 
 /// What an editor or a paste left at or just above a fault, where the eye cannot see it.
