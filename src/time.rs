@@ -60,7 +60,9 @@ pub fn stamp(time: Time) -> String {
 }
 
 pub fn from_stamp(text: &str) -> Option<Time> {
-    NaiveDateTime::parse_from_str(text, "%Y%m%d-%H%M%S").ok().map(|time| time.and_utc()).filter(sane)
+    let time = NaiveDateTime::parse_from_str(text, "%Y%m%d-%H%M%S").ok()?.and_utc();
+    // chrono also takes spaces, signs and missing zeros, with which names would not sort by time.
+    (sane(&time) && stamp(time) == text).then_some(time)
 }
 
 /// The first stamp from `now` on that sorts after `newest`, so that names stay unique and in order

@@ -58,11 +58,11 @@ fn below(root: &Path, parent: &Path, depth: usize) -> Result<Vec<Archived>> {
 }
 
 /// Splits off `-YYYYMMDDHHMMSS` or `-YYYYMMDD-HHMMSS`.
-fn unsuffixed(folder: &str) -> (String, Option<Time>) {
+pub fn unsuffixed(folder: &str) -> (String, Option<Time>) {
     let split = [15, 16].into_iter().find_map(|length| {
         let (name, suffix) = folder.split_at_checked(folder.len().checked_sub(length).filter(|&at| at > 0)?)?;
-        let digits = suffix.strip_prefix('-')?.replacen('-', "", 1);
-        let (date, clock) = digits.split_at_checked(8).filter(|_| digits.len() == 14)?;
+        let (date, clock) = suffix.strip_prefix('-')?.split_at_checked(8)?;
+        let clock = clock.strip_prefix('-').unwrap_or(clock);
         Some((name.to_owned(), Some(time::from_stamp(&format!("{date}-{clock}"))?)))
     });
     split.unwrap_or_else(|| (folder.to_owned(), None))
