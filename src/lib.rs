@@ -15,6 +15,8 @@ mod demo;
 mod error;
 mod hermes;
 mod jobs;
+#[cfg(test)]
+mod properties;
 mod report;
 mod schedule;
 mod settings;

@@ -1,0 +1,120 @@
+//! Text that is made safe to print, and text that is taken apart.
+
+use std::ops::Range;
+
+use proptest::prelude::*;
+
+use super::{seeded, soup};
+use crate::text::sieve::Sieve;
+use crate::text::words::{fold, stem, terms, words};
+use crate::text::{self, clauses, contrast, literal, quantity, secrets};
+
+const UNSAFE: &str =
+    "MEDIA:|media:|/x|~| |\n|\t|\u{1b}[2J|\u{202e}|\u{200b}|'|\"|\\|$(x)|`|-|token=|a1b2c3|sk-|://a:|@|密码：|中";
+const PROSE: &str = " | | |a|not|on|off|Deploys|two|mon|1|2,200|.5|:30|%|h|kb|pm|.|. |,|(|)|;|\n|e.g.|/srv|C:\\|a.com|--x|\
+    2026-03-09|。|，|一|十|半|个|点|周|不|這|İ|ß";
+
+/// Whether each span holds some of `text`, and comes after the one before.
+fn are_in_order(text: &str, spans: impl IntoIterator<Item = Range<usize>>) -> bool {
+    let mut end = 0;
+    spans.into_iter().all(|span| {
+        span.start >= std::mem::replace(&mut end, span.end) && text.get(span).is_some_and(|part| !part.is_empty())
+    })
+}
+
+fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn inert_text_cannot_act(text in soup(UNSAFE)) {
+        let line = text::inert(&text);
+        prop_assert!(!line.contains(|c: char| c.is_control() || text::is_invisible(c)) && !line.contains("MEDIA:"));
+        prop_assert!(!text::inert_lines(&text).contains(|c: char| c.is_control() && !"\n\t".contains(c)));
+    }
+
+    #[test]
+    fn a_token_is_never_shown_whatever_surrounds_it(
+        before in soup(UNSAFE), prefix in "ghp_|sk-|AKIA|xoxb-|password: |Bearer ", after in soup(UNSAFE), most in 1..80_usize
+    ) {
+        let text = format!("{before} {prefix}{} {after}", "Zq7R".repeat(8));
+        for shown in [secrets::mask(&text).into_owned(), text::inert(&text), text::inert_lines(&text), text::excerpt(&text, most)] {
+            prop_assert!(!shown.contains("Zq7"), "{}", shown);
+        }
+        prop_assert!(are_in_order(&text, secrets::find(&text).into_iter().map(|secret| secret.range)));
+        prop_assert!(text::excerpt(&text, most).chars().count() <= most);
+    }
+
+    #[test]
+    fn a_quoted_word_is_one_word_to_the_shell(word in soup(UNSAFE)) {
+        if !crate::sys::WINDOWS {
+            prop_assert_eq!(shlex::split(&text::quote(&word)), Some(vec![word.clone()]));
+        }
+        prop_assert_eq!(text::operand(&word).starts_with("-- "), word.starts_with('-'));
+    }
+
+    #[test]
+    fn sentences_and_clauses_lose_no_word(text in soup(PROSE)) {
+        for spans in [clauses::sentences(&text), clauses::clauses(&text)] {
+            prop_assert!(are_in_order(&text, spans.clone()));
+            prop_assert_eq!(spans.into_iter().map(|span| letters(&text[span])).collect::<String>(), letters(&text));
+        }
+    }
+
+    #[test]
+    fn spans_found_in_folded_text_fit_the_original(text in soup(PROSE)) {
+        let folded = fold(&text);
+        let words = words(&folded);
+        prop_assert_eq!((folded.len(), &fold(&folded)), (text.len(), &folded));
+        prop_assert!(are_in_order(&text, words.iter().map(|word| word.span.clone())));
+        prop_assert!(terms(&words).all(|term| are_in_order(&text, [term.span])));
+        prop_assert!(are_in_order(&text, quantity::quantities(&folded, &words).into_iter().map(|it| it.span)));
+        prop_assert!(are_in_order(&text, literal::literals(&text).into_iter().map(|it| it.span)));
+    }
+
+    #[test]
+    fn quantities_agree_with_themselves_and_both_ways(text in soup(PROSE)) {
+        let folded = fold(&text);
+        let found = quantity::quantities(&folded, &words(&folded));
+        for one in &found {
+            prop_assert!(one.agrees(one) && found.iter().all(|other| one.agrees(other) == other.agrees(one)));
+        }
+    }
+
+    #[test]
+    fn an_amount_agrees_only_with_that_amount(hours in 1..10_000_u64, other in 1..10_000_u64) {
+        let read = |text: String| quantity::quantities(&text, &words(&text)).remove(0);
+        let minutes = read(format!("{} minutes", text::thousands(hours * 60)));
+        let same = read(format!("{hours}小时"));
+        prop_assert!(minutes.agrees(&same));
+        prop_assert_eq!(minutes.agrees(&read(format!("{other}h"))), hours == other);
+    }
+
+    #[test]
+    fn a_stem_begins_its_word(word in "[a-zé]{0,6}(s|ss|ing|ed|ation|ies|é)?") {
+        prop_assert!(word.starts_with(stem(&word)) && stem(&word).len() >= word.len().min(3));
+    }
+
+    #[test]
+    fn no_text_contrasts_with_itself(text in soup(PROSE)) {
+        let words = words(&text);
+        prop_assert!(contrast::parallel(&words, &words) && !contrast::substitutes(&words, &words, 1));
+    }
+
+    #[test]
+    fn a_not_makes_the_opposite(head in "[b-d]{5}( [b-d]{5}){0,3}", tail in "[f-h]{5}( [f-h]{5}){0,3}") {
+        let (plain, denial) = (words(&format!("{head} {tail}")), words(&format!("{head} not {tail}")));
+        prop_assert!(contrast::opposes(&plain, &denial) && contrast::opposes(&denial, &plain));
+        prop_assert!(!contrast::opposes(&plain, &plain));
+    }
+
+    #[test]
+    fn the_sieve_finds_what_a_plain_search_finds(needles in prop::collection::vec("[ab中@]{4,6}", 0..8), text in "[abAB中@`]{0,300}") {
+        let lower = text.to_ascii_lowercase();
+        let expected: Vec<u32> = (0..).zip(&needles).filter(|(_, needle)| lower.contains(*needle)).map(|(id, _)| id).collect();
+        prop_assert_eq!(Sieve::new(needles).find(text.as_bytes()), expected);
+    }
+}
