@@ -24,7 +24,7 @@ fn a_file_past_its_limit_is_named_and_the_round_goes_on() {
         let found = survive(&home);
         let size = (limit * MIB) as f64 / 1e6;
         assert_has(&found, &format!("file-unreadable {file}: is {size:.1} MB, past the limit of {limit} MiB"));
-        assert_has(&found, "memory-full");
+        assert_has(&found, if file.starts_with("cron") { "memory-full" } else { "cron-ticker-dead" });
     }
 }
 
