@@ -17,9 +17,9 @@ use crate::settings::{Ignore, Settings};
 use crate::text::{self, inert};
 
 const EXAMPLES: &str = "Examples:
-  skill-lint --all                 everything that is open in the home
-  skill-lint --check ./my-skill    in CI, or before installing a skill
-  skill-lint --fix --dry-run       the repairs that --fix would make
+  skill-lint --all                 # everything that is open in the home
+  skill-lint --check ./my-skill    # in CI, or before installing a skill
+  skill-lint --fix --dry-run       # the repairs that --fix would make
 
 `hermes-upkeep rules` explains the rules.";
 
