@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::hermes::index::{Index, View};
 use crate::hermes::ledger::BLOBS_SET_ASIDE;
 use crate::hermes::library::{self, CATEGORY_FILE, Category, Library, SKILL_FILE, SUPPORT, Skill};
-use crate::hermes::{Home, read};
+use crate::hermes::{Home, archive, read};
 use crate::text::thousands;
 
 /// The skill index, measured before a change and again after it.
@@ -111,7 +111,11 @@ pub struct Promise {
 
 impl Promise {
     pub fn make(home: &Home, plan: &Plan) -> Self {
-        Self { skills: predict(home, plan).map(|after| (measure(home.library(), home), after)) }
+        // A change to the archive alone must leave the index as it is, which is worth measuring too.
+        let moved = plan.moves.iter().flat_map(|step| [step.from.as_path(), &step.to]);
+        let in_archive = moved.chain(plan.steps.iter().map(Step::path)).any(|path| path.starts_with(archive::FOLDER));
+        let after = predict(home, plan).or_else(|| in_archive.then(|| home.library().clone()));
+        Self { skills: after.map(|after| (measure(home.library(), home), after)) }
     }
 
     /// Reads `home` afresh and holds it against the promise.

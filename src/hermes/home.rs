@@ -62,7 +62,9 @@ impl Home {
 
     /// Forgets what Hermes changes by the minute, and keeps the skills, which are slow to read.
     pub fn refresh_records(&mut self) {
-        *self = Self { library: std::mem::take(&mut self.library), ..Self::new(self.location.clone()) };
+        let library = std::mem::take(&mut self.library);
+        self.refresh();
+        self.library = library;
     }
 
     /// Lets the rest of a dry run see the skills as a plan would leave them.
@@ -131,5 +133,14 @@ impl Home {
         let [memory, user] = &self.memory;
         let cell = if target == Target::Memory { memory } else { user };
         once(cell, || MemoryFile::read(&self.path(target.path())))
+    }
+}
+
+impl Drop for Home {
+    /// Freeing thousands of skills takes a tenth of a run, and nobody need wait for it.
+    fn drop(&mut self) {
+        if let Some(library) = self.library.take() {
+            rayon::spawn(|| drop(library));
+        }
     }
 }

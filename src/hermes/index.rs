@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use super::config::Config;
@@ -53,12 +54,14 @@ pub struct Index<'a> {
 impl<'a> Index<'a> {
     pub fn build(library: &'a Library, config: &Config, view: &View) -> Self {
         let offer = Offer::new(config, view);
-        let mut by_category: BTreeMap<&str, BTreeMap<String, &Skill>> = BTreeMap::new();
+        let offered = library.skills.par_iter().filter(|skill| offer.includes(skill));
+        let about = |skill: &Skill| shorten(skill.frontmatter.description().unwrap_or_default(), view.layout);
+        let offered: Vec<_> = offered.map(|skill| (skill.as_ref(), listed_name(skill), about(skill))).collect();
+        let mut by_category: BTreeMap<&str, BTreeMap<&str, (&Skill, &str)>> = BTreeMap::new();
         let mut listed = HashSet::new();
-        for skill in library.iter().filter(|skill| offer.includes(skill)) {
-            let name = listed_name(skill);
-            if listed.insert(name.clone()) || !skill.external {
-                by_category.entry(skill.category()).or_default().entry(name).or_insert(skill);
+        for (skill, name, about) in &offered {
+            if listed.insert(name) || !skill.external {
+                by_category.entry(skill.category()).or_default().entry(name).or_insert((skill, about));
             }
         }
         if by_category.is_empty() {
@@ -79,13 +82,10 @@ impl<'a> Index<'a> {
                 _ => index.text += &format!("  {category}:\n"),
             }
             index.headings.push((category, index.text.len() - start));
-            for (name, skill) in skills {
-                let line = match shorten(skill.frontmatter.description().unwrap_or_default(), view.layout) {
-                    about if about.is_empty() => format!("{indent}- {name}\n"),
-                    about => format!("{indent}- {name}: {about}\n"),
-                };
-                index.text += &line;
-                index.rows.push(Row { skill, name, bytes: line.len() });
+            for (name, (skill, about)) in skills {
+                let start = index.text.len();
+                index.text.extend([indent, "- ", name, if about.is_empty() { "" } else { ": " }, about, "\n"]);
+                index.rows.push(Row { skill, name: name.to_owned(), bytes: index.text.len() - start });
             }
         }
         index.text += "</available_skills>";

@@ -14,6 +14,8 @@ use crate::time::{self, Time};
 
 pub const FILE: &str = "skills/.usage.json";
 
+const TIMES: [&str; 5] = ["last_used_at", "last_viewed_at", "last_patched_at", "last_activity_at", "created_at"];
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
@@ -21,6 +23,16 @@ pub enum State {
     Active,
     Stale,
     Archived,
+}
+
+impl State {
+    fn of(value: &Value) -> Self {
+        match value.as_str() {
+            Some("stale") => Self::Stale,
+            Some("archived") => Self::Archived,
+            _ => Self::Active,
+        }
+    }
 }
 
 impl fmt::Display for State {
@@ -86,11 +98,7 @@ impl Usage {
     }
 
     pub fn state(&self, key: &str) -> State {
-        match self.record(key).and_then(|record| record["state"].as_str()) {
-            Some("stale") => State::Stale,
-            Some("archived") => State::Archived,
-            _ => State::Active,
-        }
+        self.record(key).map(|record| State::of(&record["state"])).unwrap_or_default()
     }
 
     pub fn made_by_agent(&self, key: &str) -> bool {
@@ -111,28 +119,34 @@ impl Usage {
     }
 
     pub fn activity_under(&self, keys: &[&str]) -> Activity {
-        let mut all =
-            Activity { state: keys.first().map(|name| self.state(name)).unwrap_or_default(), ..Activity::default() };
-        if let Some(record) = keys.first().and_then(|name| self.record(name)) {
-            let read = |field: &str| time::parse(record[field].as_str()?);
-            all.own_clock = ["last_used_at", "last_viewed_at", "last_patched_at"]
-                .into_iter()
-                .filter_map(read)
-                .max()
-                .or(read("created_at"));
-        }
-        for record in keys.iter().filter_map(|key| self.record(key)) {
-            all.pinned |= value::truthy(&record["pinned"]);
-            all.locked |= value::truthy(&record["locked"]);
-            let uses = ["use_count", "view_count"].iter().filter_map(|field| value::integer(&record[field])).max();
-            all.uses = all.uses.saturating_add(uses.unwrap_or(0).max(0).unsigned_abs());
-            for field in ["last_used_at", "last_viewed_at", "last_patched_at", "last_activity_at", "created_at"] {
-                let when = time::from_json(&record[field]).filter(|_| value::truthy(&record[field]));
-                if when.is_none() && value::truthy(&record[field]) {
-                    all.bad_time = Some(field);
+        let mut all = Activity::default();
+        let records =
+            keys.iter().enumerate().filter_map(|(index, key)| Some((index == 0, self.records.get(*key)?.as_object()?)));
+        for (is_own, record) in records {
+            // What Hermes's curator reads of a record: ISO times only, and not `last_activity_at`.
+            let (mut uses, mut active, mut created) = (0, None, None);
+            for (field, value) in record.iter().filter(|(_, value)| value::truthy(value)) {
+                match field.as_str() {
+                    "state" if is_own => all.state = State::of(value),
+                    "pinned" => all.pinned = true,
+                    "locked" => all.locked = true,
+                    "use_count" | "view_count" => uses = uses.max(value::integer(value).unwrap_or(0)),
+                    _ => {}
                 }
-                let newest = if field == "created_at" { &mut all.created } else { &mut all.last_active };
-                *newest = when.max(*newest);
+                let Some(field) = TIMES.into_iter().find(|known| known == field) else { continue };
+                let iso = value.as_str().and_then(time::parse);
+                let when = iso.or_else(|| time::from_json(value));
+                all.bad_time = all.bad_time.or(when.is_none().then_some(field));
+                if field == "created_at" {
+                    (all.created, created) = (all.created.max(when), iso);
+                } else {
+                    all.last_active = all.last_active.max(when);
+                    active = active.max(iso.filter(|_| field != "last_activity_at"));
+                }
+            }
+            all.uses = all.uses.saturating_add(uses.unsigned_abs());
+            if is_own {
+                all.own_clock = active.or(created);
             }
         }
         all

@@ -172,7 +172,10 @@ fn purge_ages_an_archive_from_when_it_was_archived_and_can_be_undone() {
     home.pass_days(31);
     let (archive, usage) = (home.tree("skills/.archive/old"), home.usage());
     assert_has(&home.fails("curator-ctl purge old"), "add -y");
-    home.write("config.yaml", "curator: {archive_ttl_days: 30}").ok("curator-ctl purge -y");
+    assert_has(
+        &home.write("config.yaml", "curator: {archive_ttl_days: 30}").ok("curator-ctl purge -y"),
+        "Verified: index 0 → 0 B",
+    );
     assert_eq!(
         (home.list("skills/.archive").len(), home.logged("action")),
         (0, vec!["archive".into(), "purge".into(), "purge".into()])
