@@ -42,6 +42,11 @@ mod imp {
         }
     }
 
+    /// Whether a write would be allowed, without making one.
+    pub fn may_write(path: &Path) -> io::Result<()> {
+        Ok(rustix::fs::access(path, rustix::fs::Access::WRITE_OK)?)
+    }
+
     /// A time that is no earlier than the file's last rename.
     pub fn last_moved(metadata: &Metadata) -> io::Result<std::time::SystemTime> {
         Ok(std::time::UNIX_EPOCH + std::time::Duration::from_secs(metadata.ctime().max(0).unsigned_abs()))
@@ -108,6 +113,11 @@ mod imp {
 
     // A new file inherits its folder's access list, so there is no owner or mode to carry over.
     pub fn give(_: &Path, _: Owner) -> io::Result<()> {
+        Ok(())
+    }
+
+    // An access list can only be tested by writing.
+    pub fn may_write(_: &Path) -> io::Result<()> {
         Ok(())
     }
 

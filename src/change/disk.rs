@@ -128,7 +128,11 @@ impl Disk {
     pub fn remove_if_empty(&self, path: &Path) -> Result<bool> {
         match fs::read_dir(path).map(|mut entries| entries.next().is_none()) {
             Ok(true) if !path.is_symlink() => match fs::remove_dir(path) {
-                Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => Ok(false),
+                Err(error)
+                    if matches!(error.kind(), io::ErrorKind::DirectoryNotEmpty | io::ErrorKind::PermissionDenied) =>
+                {
+                    Ok(false)
+                }
                 removed => removed.map(|()| true).cannot("remove", path),
             },
             other => Ok(other.is_err_and(|error| error.kind() == io::ErrorKind::NotFound)),

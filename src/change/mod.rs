@@ -116,6 +116,7 @@ impl Writer {
 
     /// Stages and guards. Gives the path that is no longer as the plan expects, if there is one.
     fn prepare(&self, plan: &Plan, locks: &mut Locks<'_>) -> Result<Option<std::path::PathBuf>> {
+        plan.check_permitted(self.disk.root())?;
         stage::build(&self.disk, &plan.stages)?;
         locks.take(&plan.locks)?;
         plan.first_stale(self.disk.root())

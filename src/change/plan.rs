@@ -7,17 +7,18 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::disk;
 use super::lock::Lock;
 use super::stage::{OWN_BENCH, Stage};
 use super::step::{Edit, Source, Step};
-use crate::error::Result;
+use crate::error::{Error, IoContext, Result};
 use crate::hermes::ledger::{self, FileRef, Row};
 use crate::hermes::tree::{self, Tree};
 use crate::hermes::usage::{self, Usage};
 use crate::hermes::{curator_state, read};
 use crate::report::{Action, Finding};
 use crate::time::Time;
-use crate::{store, text};
+use crate::{store, sys, text};
 
 /// What must be at a path for a step to go ahead.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -218,6 +219,22 @@ impl Plan {
         let back =
             |path: PathBuf, step: &Move| path.strip_prefix(&step.to).map(|rest| step.from.join(rest)).unwrap_or(path);
         self.moves.iter().rev().fold(path.to_owned(), back)
+    }
+
+    /// Refuses now what would be refused after the commit, where it would hold up every later change.
+    pub(super) fn check_permitted(&self, root: &Path) -> Result<()> {
+        for step in self.steps.iter().filter(|step| !matches!(step, Step::Touch { .. } | Step::Sweep { .. })) {
+            let path = disk::through_links(&root.join(self.before_moves(step.path())))?;
+            let is_in_place = matches!(step, Step::Append { .. } | Step::SettleBlobs { .. });
+            let Some(nearest) = path.ancestors().skip(usize::from(!is_in_place)).find(|above| above.exists()) else {
+                continue;
+            };
+            if nearest != path && !nearest.is_dir() {
+                return Err(Error::new("should be a folder").at(nearest).hint("move it away"));
+            }
+            sys::may_write(nearest).cannot("write", nearest)?;
+        }
+        Ok(())
     }
 
     /// The first path that is no longer as it was when the plan was made.

@@ -212,7 +212,11 @@ impl Step {
             }
             Self::Fields { set, .. } => write_json(read::json_object(path)?.into_iter().chain(set.clone()).collect())?,
             Self::Suppress { names } => suppress(disk, path, names)?,
-            Self::Touch { .. } => drop(if_present(sys::touch_folder(path, SystemTime::now())).cannot("touch", path)?),
+            Self::Touch { .. } => match if_present(sys::touch_folder(path, SystemTime::now())) {
+                // Only its owner may date a folder, and that is no reason to leave the change open.
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+                touched => drop(touched.cannot("touch", path)?),
+            },
             Self::Sweep { below, .. } => {
                 let below = root.join(below);
                 for folder in path.ancestors().take_while(|folder| folder.starts_with(&below) && *folder != below) {

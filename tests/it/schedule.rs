@@ -216,7 +216,11 @@ fn every_contributed_line_and_wrapper_runs() {
     let wrappers: Vec<_> = fs::read_dir(contrib("cron/hermes")).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert_eq!(wrappers.len(), 9);
     for wrapper in wrappers {
-        let runner = if wrapper.extension().unwrap() == "py" { "python3" } else { "bash" };
+        let runner = if wrapper.extension().unwrap() == "py" {
+            crate::support::venv().join("bin/python")
+        } else {
+            "bash".into()
+        };
         let mut command = home.program(runner);
         command.arg(&wrapper).env("PATH", "/usr/local/bin:/usr/bin:/bin").env("HERMES_HOME", home.path("gone"));
         assert_has(&run(&mut command).ok(), "is not a Hermes home");

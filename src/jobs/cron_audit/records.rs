@@ -13,7 +13,8 @@ pub static INVALID: Rule = Rule::new(
     Severity::Error,
     "Cron jobs that are not valid",
     "A record in `cron/jobs.json` has no usable schedule, no id of its own, or no script although it is a `no_agent` \
-     job. Hermes skips or fails such a job, and a record that is not an object stops all jobs.",
+     job. Hermes skips or fails such a job, and a record that is not an object stops all jobs. It also takes a quoted \
+     \"false\" for true.",
 );
 
 pub static VANISHED: Rule = Rule::new(

@@ -55,6 +55,20 @@ fn a_read_only_home_is_reported_on_and_left_alone() {
 }
 
 #[test]
+fn one_folder_that_cannot_be_written_stops_a_change_before_it_begins() {
+    let home = Home::new();
+    home.idle_skill("a/old", 200).write("logs/agent.log", "").memory("MEMORY.md", &["Likes tea."]).chmod("logs", 0o555);
+    if is_root(&home) {
+        home.ok(&format!("chown -R {NOBODY} .hermes"));
+    }
+    let said = unprivileged(&home, "curator-run").stderr;
+    unprivileged(&home, "memory-backup").ok();
+    home.chmod("logs", 0o755);
+    assert_has(&said, "logs: cannot write: Permission denied (os error 13); nothing was changed");
+    assert!(home.has("skills/a/old") && home.list("memories/_backups").len() == 1);
+}
+
+#[test]
 fn root_leaves_a_user_s_home_to_the_user() {
     let home = Home::lived_in();
     if !is_root(&home) {
