@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::MOST_CHECKED;
 use super::rules::FORMAT;
 use crate::hermes::Home;
 use crate::hermes::memory::{DELIMITER, MemoryFile, Place, Target};
@@ -69,7 +70,7 @@ pub fn faults(home: &Home, target: Target, file: &MemoryFile) -> Vec<(Finding, b
         stray.map(|line| finding("stray", line, "has a stray §, which Hermes takes for text".into())),
     ];
     let mut seen = HashSet::new();
-    let repeats = file.repeats.iter().filter(|entry| seen.insert(&entry.text)).map(|entry| {
+    let repeats = file.repeats.iter().filter(|entry| seen.insert(&entry.text)).take(MOST_CHECKED).map(|entry| {
         let message = format!("repeats an earlier entry exactly: \"{}\"", excerpt(&entry.text, 48));
         finding(&format!("repeat\0{}", entry.text), entry.line, message)
     });
@@ -80,8 +81,8 @@ pub fn faults(home: &Home, target: Target, file: &MemoryFile) -> Vec<(Finding, b
         .map(|finding| (finding.hint(home.command("memory-tidy --apply")), true));
 
     let limit = target.limit(home.config_or_empty());
-    let overlong =
-        (1..).zip(&file.entries).filter(|(_, entry)| entry.text.chars().count() > limit).map(|(number, entry)| {
+    let overlong = (1..=MOST_CHECKED).zip(&file.entries).filter(|(_, entry)| entry.text.chars().count() > limit).map(
+        |(number, entry)| {
             let message = format!(
                 "is longer than the file's limit of {} characters, so Hermes refuses to replace or remove entries",
                 thousands(limit)
@@ -94,7 +95,8 @@ pub fn faults(home: &Home, target: Target, file: &MemoryFile) -> Vec<(Finding, b
             let finding =
                 Finding::new(&FORMAT, place.to_string(), message).identity(format!("{name}\0long\0{}", entry.text));
             (finding.path(target.path()).line(entry.line).hint(hint), false)
-        });
+        },
+    );
     mendable.chain(overlong).collect()
 }
 

@@ -27,6 +27,8 @@ pub static JOB: Job = Job { name: "memory-audit", rules: &rules::ALL, writes: fa
 /// Use of the limit, in percent, and how far it must fall back for a band to be news again.
 const BANDS: [f64; 3] = [80.0, 90.0, 100.0];
 const MARGIN: f64 = 5.0;
+/// A finding costs far more than the few bytes that cause it, so a file's entries past this many get none.
+const MOST_CHECKED: usize = 2_000;
 
 /// What a finding is about.
 pub enum About {
@@ -52,6 +54,8 @@ pub struct Audit<'a> {
     pub items: Vec<Item>,
     /// The entries that were too long or too many to compare.
     pub uncompared: usize,
+    /// Those of them that were not looked at.
+    pub unchecked: usize,
     pub unreadable: Vec<Error>,
 }
 
@@ -79,8 +83,10 @@ impl<'a> Audit<'a> {
                 entries.extend((1..).map(|number| Place { target, number }).zip(&file.entries));
             }
         }
-        let (verdicts, uncompared) = judge::judge(home, &settings.memory, &entries);
-        for (&(place, entry), verdicts) in entries.iter().zip(verdicts) {
+        let checked = Vec::from_iter(entries.iter().copied().filter(|(place, _)| place.number <= MOST_CHECKED));
+        let (verdicts, uncompared) = judge::judge(home, &settings.memory, &checked);
+        let unchecked = entries.len() - checked.len();
+        for (&(place, entry), verdicts) in checked.iter().zip(verdicts) {
             for verdict in verdicts {
                 let token = text::md5(format!("{}\0{}", verdict.rule().id, entry.text));
                 items.push(item(verdict.finding(home, place, entry), About::Entry(place, verdict), Some(token)));
@@ -89,7 +95,7 @@ impl<'a> Audit<'a> {
         if !entries.is_empty() {
             unreadable.extend(home.usage().err());
         }
-        let mut audit = Self { entries, items, uncompared, unreadable };
+        let mut audit = Self { entries, items, uncompared: uncompared + unchecked, unchecked, unreadable };
         for (target, file) in files() {
             let full = fullness(home, target, file, audit.can_go(home, settings, target));
             audit.items.extend(full.map(|finding| item(finding, About::File, None)));
@@ -158,13 +164,17 @@ fn fullness(home: &Home, target: Target, file: &MemoryFile, can_go: usize) -> Op
         0 => format!("nothing can go ({} of {} characters)", thousands(chars), thousands(limit)),
         _ => format!("{} can go, leaving {left}%", count(can_go, "character")),
     };
+    let skipped = match file.entries.len() > MOST_CHECKED {
+        true => format!("; only the first {} entries were checked", thousands(MOST_CHECKED)),
+        false => String::new(),
+    };
     let hint = match left as f64 >= BANDS[0] && (used - left < 10 || left as f64 >= BANDS[1]) {
         true => {
             home.hermes_command(&format!("config set {} {}", target.limit_key(), (chars * 3 / 2).next_multiple_of(100)))
         }
         false => home.command("memory-tidy"),
     };
-    let finding = Finding::new(&rules::FULL, target.file_name(), format!("{used}% full; {relief}"))
+    let finding = Finding::new(&rules::FULL, target.file_name(), format!("{used}% full; {relief}{skipped}"))
         .severity(if chars >= limit { Severity::Error } else { Severity::Warning })
         .path(target.path())
         .hint(hint);
@@ -193,10 +203,11 @@ fn decide(context: &Context<'_>) -> Result<Outcome> {
     }
     outcome.metric("files", files);
     outcome.metric("uncompared", audit.uncompared);
+    outcome.metric("unchecked_entries", audit.unchecked);
     // Verdicts lean on both files and on the records, so with any of them unread none is known to be resolved.
     let undecodable =
         Target::BOTH.into_iter().any(|target| home.memory(target).is_ok_and(|file| file.undecodable.is_some()));
-    if undecodable || !audit.unreadable.is_empty() {
+    if undecodable || audit.unchecked > 0 || !audit.unreadable.is_empty() {
         outcome.unchecked.extend(rules::ALL);
     }
     if !audit.entries.is_empty() && home.library().unreadable().next().is_some() {

@@ -252,3 +252,14 @@ fn a_huge_file_is_measured_and_only_its_head_compared() {
     assert_eq!(metrics["files"]["MEMORY.md"]["entries"], 5_000);
     assert_eq!(metrics["uncompared"], 4_501);
 }
+
+#[test]
+fn a_flood_of_faults_is_cut_short_and_says_so() {
+    let home = shop(&[]);
+    let many: Vec<String> = (0..3_000).map(|number| format!("note\u{200b} {number}")).collect();
+    let report = home.write("memories/MEMORY.md", many.join("\n§\n")).report("memory-audit --all");
+    let of = |rule| report["findings"].as_array().unwrap().iter().filter(move |finding| finding["rule"] == rule);
+    assert_eq!(of("memory-blocked").count(), 2_000);
+    assert_eq!(report["metrics"]["unchecked_entries"], 1_000);
+    assert_has(of("memory-full").next().unwrap()["message"].as_str().unwrap(), "only the first 2,000 entries");
+}
