@@ -17,6 +17,20 @@ impl Cues {
         self.0.split('|').any(|cue| text.contains(cue) && mentions(text, cue))
     }
 
+    /// What follows one in `text`.
+    pub fn after(self, text: &str) -> Option<&str> {
+        let is_whole = |cue: &str, before: &str, after: &str| {
+            let joins = |c: char| c.is_ascii_alphanumeric();
+            !cue.is_ascii() || !(before.ends_with(joins) || after.starts_with(joins))
+        };
+        self.0.split('|').find_map(|cue| {
+            text.match_indices(cue).find_map(|(at, _)| {
+                let (before, after) = (text.get(..at)?, text.get(at + cue.len()..)?);
+                is_whole(cue, before, after).then_some(after)
+            })
+        })
+    }
+
     /// The one that `text` ends with.
     pub fn closing(self, text: &str) -> Option<&'static str> {
         self.0.split('|').find(|cue| {

@@ -17,6 +17,10 @@ const UNFINISHED: Cues = Cues(
     left off|pick up at|pick up from|until then|until further notice|halfway|half done|not finished|unfinished|\
     blocked on|not yet|no reply yet|正在|进行中|未完成|尚未|还差|还剩|还没|还在|等反馈|等回复|等对方|到一半",
 );
+/// Some of a job is left: 还有几份没批.
+const SOME_LEFT: Frame = Frame(Cues("还有"), Cues("没|未"));
+/// Said of a measure, unlike 临时 and "currently", which as often describe a thing.
+const TEMPORARY: Cues = Cues("for now|temporarily|for the time being|on hold|暂时|暂停");
 /// Work that is still to be done, and cannot be read otherwise.
 const TO_DO: Cues = Cues("待安装|待配|待确认|待处理|待验证|待完成|待修|待补");
 /// These head a status report, but in a sentence are as likely its subject: "report progress often".
@@ -26,7 +30,7 @@ const PROVISIONAL: Cues = Cues(
     暂时|临时|暂停|目前|一次性|这次|本次",
 );
 const AWAITED: Cues = Cues(
-    "expected|probably|arriving|booked|should be|back on|next step|check again|follow up|remind|until|\
+    "expected|probably|arriving|booked|should be|back on|next step|check again|follow up|remind|\
     预计|估计|大概|回头|稍后|接着|继续|等待|回来|才回|取回|恢复后",
 );
 const DISRUPTED: Cues =
@@ -59,15 +63,26 @@ const MONTHS: Cues = Cues(
 const WEEKDAYS: Cues =
     Cues("monday|tuesday|wednesday|thursday|friday|saturday|sunday|周一|周二|周三|周四|周五|周六|周日|星期");
 
+/// Cues that mean something when the second follows the first in one clause.
+#[derive(Clone, Copy)]
+struct Frame(Cues, Cues);
+
+impl Frame {
+    fn any(self, text: &str) -> bool {
+        text.split([',', '，']).any(|clause| self.0.after(clause).is_some_and(|rest| self.1.any(rest)))
+    }
+}
+
 /// A kind of sign, and what it is worth. It takes three.
 type Sign = (fn(&str) -> bool, usize);
 
-const OF_PASSING_STATE: [Sign; 9] = [
+const OF_PASSING_STATE: [Sign; 10] = [
     (is_to_do, 3),
     (|text| PASSING_TIME.any(text), 2),
-    (|text| UNFINISHED.any(text), 2),
-    (|text| PROVISIONAL.any(text), 1),
-    (|text| AWAITED.any(text), 1),
+    (is_unfinished, 2),
+    (|text| PROVISIONAL.any(text) || is_stopgap(text), 1),
+    (|text| AWAITED.any(text) || names_end(text), 1),
+    (is_interim, 1),
     (|text| DISRUPTED.any(text), 1),
     (|text| names_day(text) || WEEKDAYS.any(text), 1),
     (is_numbered, 1),
@@ -152,6 +167,26 @@ fn is_numbered(text: &str) -> bool {
         })
 }
 
+fn is_unfinished(text: &str) -> bool {
+    UNFINISHED.any(text) || SOME_LEFT.any(text)
+}
+
+/// Whether `text` says what will end the state it describes.
+fn names_end(text: &str) -> bool {
+    Cues("until|till").any(text) || Frame(Cues("等"), Cues("再|后")).any(text)
+}
+
+/// A temporary measure that names its own end is more than either half.
+fn is_interim(text: &str) -> bool {
+    TEMPORARY.any(text) && names_end(text)
+}
+
+/// After a circumstance, 先 is "for the time being", unless it is a demand or the first of some steps.
+fn is_stopgap(text: &str) -> bool {
+    text.split_once([',', '，']).is_some_and(|(_, rest)| rest.contains('先'))
+        && !Cues("再|然后|才|前|要先|得先|须先|优先|首先|先生").any(text)
+}
+
 fn is_to_do(text: &str) -> bool {
     TO_DO.any(text) || text.split([':', '：']).rev().skip(1).any(|label| STATUS.closing(label.trim_end()).is_some())
 }
@@ -165,14 +200,16 @@ fn is_progressive(text: &str) -> bool {
         })
 }
 
-/// The words with which the parts of `text` open, and those after "was" or "been": where a report has its verbs.
+/// The words with which the parts of `text` open, and those after "was", "been" or "and": where a report has its verbs.
 fn verbs(text: &str) -> impl Iterator<Item = &str> {
     let parts = text
         .split([':', ',', ')', ']'])
         .filter_map(|part| part.split(' ').find(|word| word.contains(char::is_alphabetic)));
     let pairs = text.split(' ').zip(text.split(' ').skip(1));
-    let led = pairs.filter(|(lead, _)| matches!(*lead, "was" | "were" | "been" | "task") || lead.starts_with('#'));
-    parts.chain(led.map(|(_, verb)| verb)).map(|verb| verb.trim_matches(|c: char| !c.is_alphabetic()))
+    let led =
+        pairs.filter(|(lead, _)| matches!(*lead, "was" | "were" | "been" | "task" | "and") || lead.starts_with('#'));
+    let verbs = parts.chain(led.map(|(_, verb)| verb)).map(|verb| verb.trim_matches(|c: char| !c.is_alphabetic()));
+    verbs.map(|verb| verb.strip_prefix("re-").unwrap_or(verb))
 }
 
 fn is_past(text: &str) -> bool {
@@ -182,7 +219,15 @@ fn is_past(text: &str) -> bool {
 
 fn reports_housekeeping(text: &str) -> bool {
     let in_chinese = |clause: &str| Cues("了|已|完成|完毕").any(clause) && DID_CHINESE.any(clause);
-    text.split([',', '，']).any(in_chinese) || verbs(text).any(|verb| DID.opening(verb).is_some())
+    // A log drops its "were": "…, old copies removed".
+    let clipped = |clause: &str| {
+        DID.closing(clause.trim_end_matches(['.', ';'])).is_some()
+            && clause.split_whitespace().count() <= 4
+            && !Cues("is|are|be|get|gets|not|never").any(clause)
+    };
+    text.split([',', '，']).any(in_chinese)
+        || text.split(',').skip(1).any(clipped)
+        || verbs(text).any(|verb| DID.opening(verb).is_some())
 }
 
 /// In brackets after a fact, a session is only where it was learnt.
@@ -227,11 +272,15 @@ pub fn stale(note: &Note) -> Option<&'static str> {
     if is_session_note(note.lower.trim_start_matches(|c: char| !c.is_alphanumeric())) {
         return Some("notes of one session");
     }
-    let recurs = share(&sentences, |sentence| RECURRING.any(sentence)) > 0.8;
+    let recurs = share(&sentences, |sentence| RECURRING.any(sentence) && !is_interim(sentence)) > 0.8;
     // The longer the entry, the more signs it has by chance.
     let length = usize::from(sentences.len() > 4);
     if agree(&OF_PASSING_STATE, &sentences, length + 2 * usize::from(recurs)) {
-        return Some(if any(UNFINISHED) || is_to_do(&note.lower) { "work in progress" } else { "a passing state" });
+        return Some(if sentences.iter().any(|sentence| is_unfinished(sentence)) || is_to_do(&note.lower) {
+            "work in progress"
+        } else {
+            "a passing state"
+        });
     }
     // With a setting or a place in it, a change is the record of how things are set up; about the user, it is their history.
     let sets = note.literals.iter().any(|literal| !matches!(literal.kind, Kind::Date | Kind::Name));
