@@ -1,13 +1,15 @@
 //! Entries that another entry makes unnecessary.
 
-use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::note::{Claim, Note};
 use super::signs::{Cues, asks_permission, is_about_asking};
 use crate::text::clauses::{negates, sentences};
 use crate::text::contrast::{opposes, parallel, substitutes};
 use crate::text::literal::{Kind, occurs};
-use crate::text::words::{Word, fold, is_ideograph, mentions, stem, words};
+use crate::text::words::{Script, Word, fold, is_ideograph, mentions, stem, words};
 
 /// The share of an entry's words that a rewording keeps, counting rare ones for more, and the least number of them.
 /// A rewording in Chinese keeps characters but breaks up their pairs, so it scores lower.
@@ -15,6 +17,10 @@ const REWORDED: (f32, f32) = (0.56, 3.4);
 const REWORDED_IDEOGRAPHS: (f32, f32) = (0.4, 3.4);
 /// For two rules that both say "ask first": how much of what they say it about must be the same.
 const SAME_RULE: (f32, f32) = (0.33, 1.9);
+/// For a freer rewording, which must also [run through](runs_through) both entries.
+const FREELY_REWORDED: (f32, f32) = (0.33, 2.0);
+/// Two entries on one subject share a phrase or two, which name it. It takes this many to share what is said of it.
+const PHRASES: usize = 3;
 /// For an entry that is too short to show a rewording, or that is not the other's subject.
 const CONTAINED: (f32, f32) = (0.8, 1.8);
 /// They have one subject if the shared words are this much of the fuller entry, and the other has few besides.
@@ -140,7 +146,8 @@ impl<'a> Entries<'a> {
         let reaches = |(share, words): (f32, f32)| shared >= (share * whole).max(words);
         let in_ideographs = 2 * note.text.chars().filter(|&c| is_ideograph(c)).count() > note.text.chars().count();
         let reworded = reaches(if in_ideographs { REWORDED_IDEOGRAPHS } else { REWORDED })
-            || (asks_permission(note) && asks_permission(other) && self.same_object(note, number));
+            || (asks_permission(note) && asks_permission(other) && self.same_object(note, number))
+            || (reaches(FREELY_REWORDED) && runs_through(note, other));
         (reaches(CONTAINED) || (on_subject && reworded)) && !news && has_values(other, note) && !contrasts(note, other)
     }
 
@@ -158,6 +165,39 @@ fn overlap<'a>(terms: impl Iterator<Item = (&'a [usize], f32)>, other: usize) ->
     terms.fold((0.0, 0.0), |(shared, whole), (holders, weight)| {
         (shared + if holders.binary_search(&other).is_ok() { weight } else { 0.0 }, whole + weight)
     })
+}
+
+/// The separate phrases of `note` whose words `other` has, each as its claim. One character is no phrase.
+fn shared_phrases<'a>(note: &'a Note, other: &Note) -> Vec<&'a Claim> {
+    let known: FxHashSet<u64> = other.claims.iter().flat_map(|claim| &claim.words).map(|word| word.root).collect();
+    let is_shared = |word: &Word| word.meaningful && word.script != Script::Digits && known.contains(&word.root);
+    let joined = |a: &Word, b: &Word| {
+        is_shared(a) && is_shared(b) && matches!(note.at(&(a.span.end..b.span.start)), "" | " " | "-")
+    };
+    let mut counted = FxHashSet::default();
+    let mut is_phrase = |run: &[Word]| match run {
+        [word] if !is_shared(word) || word.script == Script::Ideograph => false,
+        _ => run.iter().filter(|word| counted.insert(word.root)).count() > 0,
+    };
+    let runs = note.claims.iter().flat_map(|claim| claim.words.chunk_by(joined).map(move |run| (claim, run)));
+    runs.filter(|(_, run)| is_phrase(run)).map(|(claim, _)| claim).collect()
+}
+
+/// Whether the two have several phrases in common, in sentences of their own making, and are both for or both against.
+fn runs_through(note: &Note, other: &Note) -> bool {
+    const ONLY: Cues = Cues("only|只|仅");
+    const REFUSES: Cues = Cues("decline|refuse|reject|turn down|leave out|skip|拒|回绝|避开");
+    let (ours, theirs) = (shared_phrases(note, other), shared_phrases(other, note));
+    let against = |note: &Note, span: &Range<usize>| negates(note.at(span)) || REFUSES.any(note.at(span));
+    // A ban can be put as an "only", or in the next clause.
+    let matched = |(note, claims): (&Note, &[&Claim]), (other, answers): (&Note, &[&Claim])| {
+        !claims.iter().any(|claim| against(note, &claim.span))
+            || answers.iter().any(|claim| against(other, &claim.sentence) || ONLY.any(other.at(&claim.span)))
+    };
+    ours.len().min(theirs.len()) >= PHRASES
+        && matched((note, &ours), (other, &theirs))
+        && matched((other, &theirs), (note, &ours))
+        && !parallel(&words(&note.lower), &words(&other.lower))
 }
 
 /// Whether `other` has every number, path and name of `note`.
