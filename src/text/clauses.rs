@@ -59,6 +59,11 @@ pub fn clauses(sentence: &str) -> Vec<Range<usize>> {
     })
 }
 
+/// The items of a list, or the whole of `clause` if it is none.
+pub fn items(clause: &str) -> Vec<Range<usize>> {
+    cut(clause, |c, rest| matches!(c, '、' | ',' | '，' | '+') || (c == '/' && rest.starts_with(' ')))
+}
+
 /// The length of the step number that `text` begins with, as in `2.`, `2)` or `2、`; or 0.
 pub fn marker(text: &str) -> usize {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());

@@ -44,6 +44,11 @@ impl Quantity {
         }
     }
 
+    /// Whether both have a unit, and of one kind.
+    pub fn measures_as(&self, other: &Self) -> bool {
+        self.unit.zip(other.unit).is_some_and(|((a, _), (b, _))| a == b)
+    }
+
     fn scaled(&self) -> f64 {
         self.value * self.unit.map_or(1.0, |(_, factor)| factor)
     }

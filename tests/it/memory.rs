@@ -1,6 +1,7 @@
 //! `memory-audit` and `memory-tidy`.
 
 mod audit;
+mod near_misses;
 mod oracle;
 mod scores;
 mod tidy;

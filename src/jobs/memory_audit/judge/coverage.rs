@@ -9,18 +9,13 @@ use std::path::PathBuf;
 
 use super::excerpt::{Passage, excerpt};
 use super::note::{Claim, Note};
+use super::overlay::{ECHOED, FOUND, Overlay, Window};
 use super::shortlist::Index;
-use super::signs::Cues;
 use super::source::Source;
 use crate::hermes::library::Skill;
-use crate::text::clauses::{clauses, negates};
-use crate::text::contrast::{opposes, substitutes};
 use crate::text::literal::{Kind, Literal, below_home, literals, occurs};
-use crate::text::words::{Term, fold, mentions, stem};
+use crate::text::words::{fold, mentions, stem};
 
-/// The share of a claim's words that makes it found, and echoed.
-const FOUND: f32 = 0.6;
-const ECHOED: f32 = 0.3;
 /// The share of a whole entry's words that must be there, however they are spread over its claims.
 const COVERED: f32 = 0.6;
 /// The share of an entry, and the number of words, below which it only touches on a skill's subject.
@@ -30,8 +25,6 @@ const LEAST_WORDS: f32 = 3.5;
 const GAP: f32 = 2.8;
 /// How far an echo may be from a found claim, in bytes.
 const BESIDE: usize = 500;
-
-const EXCEPTION: Cues = Cues("unless|except|exception|除非|除外|例外|除了");
 
 /// A line of a skill that bears an entry out.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,153 +71,6 @@ impl Coverage {
             remainder: String::new(),
             share: 1.0,
         }
-    }
-}
-
-/// A claim laid over an excerpt. Its evidence is its terms, then its numbers.
-struct Overlay<'a> {
-    claim: &'a Claim,
-    passages: &'a [Passage],
-    weights: Vec<f32>,
-    /// By passage: the evidence that it holds.
-    held: Vec<Vec<usize>>,
-}
-
-/// Consecutive passages, and the share of a claim that they hold.
-#[derive(Clone, Default)]
-struct Window {
-    passages: Range<usize>,
-    share: f32,
-}
-
-impl<'a> Overlay<'a> {
-    fn new(note: &Note, claim: &'a Claim, passages: &'a [Passage], index: &Index) -> Self {
-        let terms = claim.terms.iter().map(|term| term.weight * index.rarity(note, term));
-        let held = passages.iter().map(|passage| {
-            let terms = claim.terms.iter().map(|term| passage.keys.binary_search(&term.key).is_ok());
-            let values = claim.values().map(|value| passage.quantities.iter().any(|other| value.agrees(other)));
-            terms.chain(values).enumerate().filter(|&(_, held)| held).map(|(n, _)| n).collect()
-        });
-        Self { claim, passages, weights: terms.chain(claim.values().map(|_| 1.0)).collect(), held: held.collect() }
-    }
-
-    fn weight(&self) -> f32 {
-        self.weights.iter().sum()
-    }
-
-    fn holds(&self, passage: usize) -> &[usize] {
-        self.held.get(passage).map_or(&[], Vec::as_slice)
-    }
-
-    /// The weight that `passage` adds to what is already `seen`.
-    fn take(&self, passage: usize, seen: &mut [bool]) -> f32 {
-        let fresh =
-            self.holds(passage).iter().filter(|&&n| seen.get_mut(n).is_some_and(|seen| !std::mem::replace(seen, true)));
-        fresh.filter_map(|&n| self.weights.get(n)).sum()
-    }
-
-    /// The best window that starts at a passage which `allowed` accepts; the shortest of equals.
-    fn best(&self, allowed: impl Fn(&Passage) -> bool) -> Window {
-        // A skill takes a few times the words of a note to say the same.
-        let reach = 200 + 3 * self.claim.span.len();
-        let (whole, mut best) = (self.weight(), Window::default());
-        let mut seen = vec![false; self.weights.len()];
-        for (start, first) in self.passages.iter().enumerate() {
-            if self.holds(start).is_empty() || !allowed(first) {
-                continue;
-            }
-            seen.fill(false);
-            let mut weight: f32 = first.context.iter().flatten().map(|&above| self.take(above, &mut seen)).sum();
-            let within = |(_, passage): &(usize, &Passage)| first.distance(passage).is_some_and(|bytes| bytes <= reach);
-            for (last, _) in self.passages.iter().enumerate().skip(start).take_while(within) {
-                weight += self.take(last, &mut seen);
-                let gain = weight / whole - best.share;
-                if gain > 1e-4 || (gain > -1e-4 && last + 1 - start < best.passages.len()) {
-                    best = Window { passages: start..last + 1, share: weight / whole };
-                }
-            }
-        }
-        best
-    }
-
-    fn lines(&self, window: &Window) -> &'a [Passage] {
-        self.passages.get(window.passages.clone()).unwrap_or_default()
-    }
-
-    /// The fewest passages of `window` that show the claim, the most telling first.
-    fn telling(&self, window: &Window) -> Vec<&'a Passage> {
-        let mut seen = vec![false; self.weights.len()];
-        let mut ranked: Vec<(usize, f32)> =
-            window.passages.clone().map(|n| (n, self.take(n, &mut seen.clone()))).collect();
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-        ranked.retain(|&(n, _)| self.take(n, &mut seen) >= (0.15 * self.weight()).min(0.9));
-        ranked.into_iter().filter_map(|(n, _)| self.passages.get(n)).collect()
-    }
-
-    /// For each piece of evidence, whether `window` or the headings over it hold it.
-    fn seen(&self, window: &Window) -> Vec<bool> {
-        let mut seen = vec![false; self.weights.len()];
-        let context = self.lines(window).iter().flat_map(|passage| passage.context).flatten();
-        for passage in window.passages.clone().chain(context) {
-            self.take(passage, &mut seen);
-        }
-        seen
-    }
-
-    fn has_values(&self, window: &Window) -> bool {
-        let seen = self.seen(window);
-        let (terms, values) = seen.split_at_checked(self.claim.terms.len()).unwrap_or_default();
-        // Every skill has some number. It is the claim's only in the company of one of its words.
-        !values.contains(&false) && (terms.len() < 4 || terms.contains(&true))
-    }
-
-    /// The weight of the longest stretch of the claim that `window` says nothing of. A rewording
-    /// loses a word here and there; an added fact is missing in one piece.
-    fn gap(&self, window: &Window) -> f32 {
-        let terms = self.claim.terms.iter().zip(&self.weights).zip(self.seen(window));
-        // A fact can be made of common words, so rarity counts for only half here.
-        let step = |((term, &weight), seen): ((&Term, &f32), bool)| {
-            (term.span.start, if seen { -weight } else { weight.midpoint(term.weight) })
-        };
-        let mut steps: Vec<(usize, f32)> = terms.map(step).collect();
-        steps.sort_by_key(|&(at, _)| at);
-        let runs = steps.into_iter().scan(0.0, |run: &mut f32, (_, step)| {
-            *run = (*run + step).max(0.0);
-            Some(*run)
-        });
-        runs.fold(0.0, f32::max)
-    }
-
-    /// Whether the lines have the claim's words and say something else with them.
-    fn contradicts(&self, note: &Note, window: &Window) -> bool {
-        let Some(passage) = self.telling(window).into_iter().next() else { return false };
-        let has = |span: &Range<usize>| {
-            let words: Vec<_> =
-                passage.words.iter().filter(|word| word.meaningful && span.contains(&word.span.start)).collect();
-            let shared = words.iter().filter(|word| self.claim.words.iter().any(|own| own.key == word.key)).count();
-            let own = self.claim.words.iter().filter(|word| word.meaningful).count();
-            10 * shared >= 8 * words.len().max(own)
-        };
-        let twin = clauses(&passage.lower).into_iter().find(has).and_then(|span| passage.lower.get(span));
-        let reversed =
-            twin.is_some_and(|twin| if self.claim.negated { !negates(&passage.lower) } else { negates(twin) });
-        let lines = || self.lines(window).iter();
-        let unqualified = EXCEPTION.any(note.at(&self.claim.span))
-            && !lines().any(|line| EXCEPTION.any(&line.lower) || negates(&line.lower));
-        // The number may be on a neighbouring line by chance, while the line that says the rest gives another.
-        let in_line = |term: &&Term| passage.keys.binary_search(&term.key).is_ok();
-        let verbatim = 10 * self.claim.terms.iter().filter(in_line).count() >= 9 * self.claim.terms.len().max(6);
-        let renumbered = verbatim
-            && self.claim.values().any(|value| passage.quantities.iter().all(|other| !value.agrees(other)))
-            && passage
-                .quantities
-                .iter()
-                .any(|other| other.exact && self.claim.values().all(|value| !value.agrees(other)));
-        reversed
-            || unqualified
-            || renumbered
-            || opposes(&self.claim.words, &passage.words)
-            || substitutes(&self.claim.words, &passage.words, 1)
     }
 }
 
@@ -290,7 +136,7 @@ fn compare(note: &Note, source: &Source, passages: &[Passage], index: &Index) ->
         let gap = overlay.gap(window);
         let copied =
             ((matched / (whole - gap.min(overlay.weight() * (1.0 - window.share))) - 0.85) / 0.15).clamp(0.0, 1.0);
-        let echoed = window.share >= ECHOED + copied * (FOUND - ECHOED);
+        let echoed = overlay.firm(window) >= ECHOED + copied * (FOUND - ECHOED);
         if echoed {
             let quote = |passage: &Passage| Quote {
                 path: source.path(passage.file),
@@ -301,7 +147,7 @@ fn compare(note: &Note, source: &Source, passages: &[Passage], index: &Index) ->
         }
         let has_literals = || overlay.claim.literals.iter().all(|literal| has_literal(note, literal, passages));
         let borne_out = echoed && gap < GAP * (1.0 - copied / 2.0) && overlay.has_values(window) && has_literals();
-        let lacks = !borne_out || overlay.contradicts(note, window);
+        let lacks = !borne_out || overlay.lacks_item(note, window) || overlay.contradicts(note, window);
         lacking.extend(lacks.then_some(overlay.claim));
         // In an entry known to say more than the skill, a faint echo may be chance, so trimming spares it.
         doubtful.extend((lacks || window.share < ECHOED.midpoint(FOUND)).then_some(overlay.claim));

@@ -22,6 +22,8 @@ pub struct Passage {
     pub words: Vec<Word>,
     /// The keys of its terms, sorted.
     pub keys: Vec<u64>,
+    /// How much it says, in words.
+    pub size: f32,
     pub quantities: Vec<Quantity>,
     /// The passages that it is read under: its heading, and its table's header.
     pub context: [Option<usize>; 2],
@@ -31,7 +33,8 @@ impl Passage {
     fn new(file: usize, line: usize, offset: usize, text: &str, context: [Option<usize>; 2]) -> Self {
         let lower = fold(text.get(marker(text)..).unwrap_or(text));
         let words = words(&lower);
-        let mut keys: Vec<u64> = terms(&words).map(|term| term.key).collect();
+        let mut size = 0.0;
+        let mut keys: Vec<u64> = terms(&words).inspect(|term| size += term.weight).map(|term| term.key).collect();
         keys.sort_unstable();
         Self {
             file,
@@ -42,6 +45,7 @@ impl Passage {
             lower,
             words,
             keys,
+            size,
             context,
         }
     }

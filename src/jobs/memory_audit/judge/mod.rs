@@ -6,6 +6,7 @@ mod coverage;
 mod duplicate;
 mod excerpt;
 mod note;
+mod overlay;
 mod pointer;
 mod shortlist;
 mod signs;

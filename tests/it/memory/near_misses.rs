@@ -1,0 +1,79 @@
+//! Entries that have the words of a verdict, beside entries that deserve it.
+
+use super::*;
+
+#[test]
+fn a_claim_is_not_pieced_together_from_stray_words() {
+    let skill = "Couriers collect boxed parcels on Monday at the side door.\n\
+        A late van is reported to the depot manager by telephone that same afternoon.\n\
+        Every atlas travels flat between boards, wrapped in brown paper and string.\n";
+    let known = "Couriers collect boxed parcels on Monday at the side door";
+    let verdicts = |entry: &str| {
+        let home = shop(&[entry]);
+        open(home.write(SKILL, home.read(SKILL) + skill))
+    };
+    assert_eq!(verdicts(known), ["memory-covered MEMORY.md#1"]);
+    assert_eq!(verdicts(&format!("{known}; an atlas parcel is always late.")), ["memory-partly-covered MEMORY.md#1"]);
+}
+
+#[test]
+fn a_list_needs_every_item_and_a_measure_its_unit() {
+    let skill = "Each box gets a packing slip, a bookmark and a returns card before it is sealed with paper tape.\n\
+        Chase an unpaid order after 7 days.\nStock 3 rolls.\n";
+    let cases = [
+        ("Each box gets packing slip + bookmark + returns card, sealed with paper tape.", "memory-covered"),
+        (
+            "Each box gets packing slip + bookmark + toffee + returns card, sealed with paper tape.",
+            "memory-partly-covered",
+        ),
+        ("Boxes are sealed with paper tape. Chase unpaid orders after a week.", "memory-covered"),
+        ("Boxes are sealed with paper tape. Chase unpaid orders after 3 days.", "memory-partly-covered"),
+    ];
+    for (entry, rule) in cases {
+        let home = shop(&[entry]);
+        assert_eq!(open(home.write(SKILL, home.read(SKILL) + skill)), [format!("{rule} MEMORY.md#1")], "{entry}");
+    }
+}
+
+#[test]
+fn a_free_rewording_shares_more_than_its_subject() {
+    let commits = "Commit messages are in the imperative with no emoji and no trailing full stop.";
+    let mornings = "上午是写作时间，讨厌被打断，有问题攒到下午再问。";
+    let reworded = [
+        [commits, "No emoji in commits; write the subject as an imperative."],
+        [mornings, "问题留到下午一起问，上午她要写东西。"],
+    ];
+    for pair in reworded {
+        assert_eq!(open(&shop(&pair)), ["memory-duplicate MEMORY.md#2"], "{pair:?}");
+    }
+    let different = [
+        [commits, "Likes emoji in chat messages."],
+        ["Don't book flights with overnight layovers, he can't sleep.", "Don't book aisle seats on overnight flights."],
+        ["No dogs or cats in any cottage, whatever the guest offers.", "Welcome cats and dogs to the cottages."],
+        ["会议纪要只记结论、负责人和截止日期，不要逐字记录。", "会议纪要写完抄送部门负责人。"],
+    ];
+    for pair in different {
+        assert_eq!(open(&shop(&pair)), [""; 0], "{pair:?}");
+    }
+}
+
+#[test]
+fn a_stopgap_is_stale_and_a_habit_in_its_words_is_not() {
+    let passing = [
+        "Using the spare laptop for now until the screen is repaired.",
+        "Went over the 2025 contacts and merged 310 rows.",
+        "发票还有 6 张没录完，等财务回来再核。",
+        "这两天服务器在扩容，定时任务先停着。",
+    ];
+    let lasting = [
+        "Hold orders until payment arrives.",
+        "Founded the studio in 2015 and hired 4 designers.",
+        "Uploaded files are scanned and stored for 30 days.",
+        "The API does not support streaming yet.",
+        "临时文件放桌面，等周末再清。",
+        "没完成的任务顺延到下周。",
+        "本周计划先写目标，下面列任务。",
+    ];
+    let found = open(&shop(&[&passing[..], &lasting].concat()));
+    assert_eq!(found, [1, 2, 3, 4].map(|number| format!("memory-stale MEMORY.md#{number}")));
+}
