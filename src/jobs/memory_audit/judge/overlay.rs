@@ -17,6 +17,8 @@ pub const ECHOED: f32 = 0.3;
 /// A line may share about one word with a claim by chance, unless that is this much of the line, as in a list.
 const STRAY: f32 = 1.1;
 const TELLING_SHARE: f32 = 0.2;
+/// Half a word: by so much more of the words beside a number, one line is clearly the one that they mean.
+const CLEAR_LEAD: f32 = 0.5;
 
 const EXCEPTION: Cues = Cues("unless|except|exception|除非|除外|例外|除了");
 
@@ -167,6 +169,32 @@ impl<'a> Overlay<'a> {
         runs.fold(0.0, f32::max)
     }
 
+    /// Whether a number of the claim is in `window` only by chance: the words beside it lead to a line with another.
+    fn misplaces_value(&self, window: &Window) -> bool {
+        let values: Vec<&Quantity> = self.claim.values().collect();
+        let nearest = |term: &Term| {
+            let apart = |value: &Quantity| {
+                value.span.start.saturating_sub(term.span.end) + term.span.start.saturating_sub(value.span.end)
+            };
+            (0..).zip(&values).min_by_key(|(_, value)| apart(value)).map(|(n, _)| n)
+        };
+        let owners: Vec<Option<usize>> = self.claim.terms.iter().map(nearest).collect();
+        values.iter().enumerate().any(|(number, value)| {
+            let (mut with, mut with_other) = (0.0_f32, 0.0_f32);
+            for (n, line) in window.passages.clone().zip(self.lines(window)) {
+                let beside = self.holds(n).iter().filter(|&&term| owners.get(term) == Some(&Some(number)));
+                let weight: f32 = beside.filter_map(|&term| self.weights.get(term)).sum();
+                if line.quantities.iter().any(|other| value.agrees(other)) {
+                    with = with.max(weight);
+                } else if line.quantities.iter().any(|other| other.exact && values.iter().all(|own| !own.agrees(other)))
+                {
+                    with_other = with_other.max(weight);
+                }
+            }
+            with_other > with + CLEAR_LEAD
+        })
+    }
+
     /// Whether the lines have the claim's words and say something else with them.
     pub fn contradicts(&self, note: &Note, window: &Window) -> bool {
         let Some(passage) = self.telling(window).into_iter().next() else { return false };
@@ -204,6 +232,7 @@ impl<'a> Overlay<'a> {
         });
         reversed
             || remeasured
+            || self.misplaces_value(window)
             || unqualified
             || renumbered
             || opposes(&self.claim.words, &passage.words)
