@@ -51,6 +51,7 @@ fn a_free_rewording_shares_more_than_its_subject() {
         ["Don't book flights with overnight layovers, he can't sleep.", "Don't book aisle seats on overnight flights."],
         ["No dogs or cats in any cottage, whatever the guest offers.", "Welcome cats and dogs to the cottages."],
         ["会议纪要只记结论、负责人和截止日期，不要逐字记录。", "会议纪要写完抄送部门负责人。"],
+        ["论文总结要写方法、数据集和局限性。", "论文总结按数据集分文件夹保存。"],
     ];
     for pair in different {
         assert_eq!(open(&shop(&pair)), [""; 0], "{pair:?}");

@@ -9,12 +9,10 @@ use super::signs::{Cues, asks_permission, is_about_asking};
 use crate::text::clauses::{negates, sentences};
 use crate::text::contrast::{opposes, parallel, substitutes};
 use crate::text::literal::{Kind, occurs};
-use crate::text::words::{Script, Word, fold, is_ideograph, mentions, stem, words};
+use crate::text::words::{Script, Word, fold, mentions, stem, words};
 
 /// The share of an entry's words that a rewording keeps, counting rare ones for more, and the least number of them.
-/// A rewording in Chinese keeps characters but breaks up their pairs, so it scores lower.
 const REWORDED: (f32, f32) = (0.56, 3.4);
-const REWORDED_IDEOGRAPHS: (f32, f32) = (0.4, 3.4);
 /// For two rules that both say "ask first": how much of what they say it about must be the same.
 const SAME_RULE: (f32, f32) = (0.33, 1.9);
 /// For a freer rewording, which must also [run through](runs_through) both entries.
@@ -144,8 +142,7 @@ impl<'a> Entries<'a> {
         // A short entry finds many of its words in a long one by chance, and a long one with many words of its own has more to say.
         let on_subject = shared >= SUBJECT * self.shared(&other.claims, number).1 && whole - shared <= OWN_WORDS;
         let reaches = |(share, words): (f32, f32)| shared >= (share * whole).max(words);
-        let in_ideographs = 2 * note.text.chars().filter(|&c| is_ideograph(c)).count() > note.text.chars().count();
-        let reworded = reaches(if in_ideographs { REWORDED_IDEOGRAPHS } else { REWORDED })
+        let reworded = reaches(REWORDED)
             || (asks_permission(note) && asks_permission(other) && self.same_object(note, number))
             || (reaches(FREELY_REWORDED) && runs_through(note, other));
         (reaches(CONTAINED) || (on_subject && reworded)) && !news && has_values(other, note) && !contrasts(note, other)
