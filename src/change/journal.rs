@@ -105,6 +105,10 @@ impl Journal {
     }
 
     pub fn run(mut self, disk: &Disk) -> Result<()> {
+        // One file, replaced in one step, is all or nothing by itself. That is most passes.
+        if let ([], [], [step @ Step::Fields { .. }]) = (&self.moves[..], &self.notices[..], &self.steps[..]) {
+            return step.run(disk, false).map(drop);
+        }
         if let Err(error) = self.begin(disk) {
             // What is on the disk decides, as it would after a kill.
             return Err(match Self::load(disk) {

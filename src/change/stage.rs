@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER, SHARED_FILE, SHARED_FOLDER};
 use crate::error::{IoContext, Result};
 use crate::hermes::snapshot::{self, Member, Survey};
-use crate::hermes::{ledger, library, read, tree, value};
+use crate::hermes::{curator_state, ledger, library, read, tree, value};
 use crate::{store, sys};
 
 /// Hermes neither scans `.hub` for skills nor replaces it in a rollback.
@@ -162,6 +162,7 @@ fn unpack(disk: &Disk, tarball: &Path, into: &Path, wanted: impl Fn(&Path) -> bo
 /// Empties every bench. Only to be called when no journal is open.
 pub fn clear(disk: &Disk) -> Result<()> {
     disk.remove_temporary(&disk.root().join(store::FOLDER).join("lock"))?;
+    disk.remove_temporary(&disk.root().join(curator_state::FILE))?;
     for bench in BENCHES.map(|bench| disk.root().join(bench)) {
         if read::exists(&bench)? {
             disk.remove(&bench)?;

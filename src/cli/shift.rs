@@ -89,6 +89,9 @@ impl Shift {
     }
 
     pub fn work(&mut self, home: &mut Home, settings: &Settings, jobs: &[&'static Job]) {
+        if !jobs.iter().any(|job| job.reads_bodies) {
+            home.drop_bodies();
+        }
         // Jobs that only read are still worth running on a home that cannot be written.
         let can_write = self.writer.is_some() || self.mode.dry_run;
         for &job in jobs.iter().filter(|job| can_write || !job.writes) {

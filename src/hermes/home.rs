@@ -18,6 +18,7 @@ use crate::error::Result;
 
 pub struct Home {
     location: Location,
+    keeps_bodies: bool,
     env: OnceLock<Result<Dotenv>>,
     config: OnceLock<Result<Config>>,
     library: OnceLock<Library>,
@@ -44,6 +45,7 @@ impl Home {
     pub fn new(location: Location) -> Self {
         Self {
             location,
+            keeps_bodies: true,
             env: OnceLock::new(),
             config: OnceLock::new(),
             library: OnceLock::new(),
@@ -55,9 +57,17 @@ impl Home {
         }
     }
 
+    /// Keeps only the parsed frontmatter of each skill that is read from now on. Holding all the text is a
+    /// quarter of the cost of reading it.
+    pub fn drop_bodies(&mut self) {
+        self.keeps_bodies = false;
+    }
+
     /// Forgets all that was read.
     pub fn refresh(&mut self) {
+        let keeps_bodies = self.keeps_bodies;
         *self = Self::new(self.location.clone());
+        self.keeps_bodies = keeps_bodies;
     }
 
     /// Forgets what Hermes changes by the minute, and keeps the skills, which are slow to read.
@@ -106,7 +116,7 @@ impl Home {
     }
 
     pub fn library(&self) -> &Library {
-        self.library.get_or_init(|| Library::read(&self.root, self.config_or_empty()))
+        self.library.get_or_init(|| Library::read(&self.root, self.config_or_empty(), self.keeps_bodies))
     }
 
     pub fn usage(&self) -> Result<&Usage> {

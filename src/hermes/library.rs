@@ -46,7 +46,7 @@ pub struct Skill {
     pub external: bool,
     /// Its folder, a folder above it or its `SKILL.md` is a symlink.
     pub linked: bool,
-    /// `SKILL.md` without a BOM and with `\n` for line ends; empty if `fault` is set.
+    /// `SKILL.md` without a BOM and with `\n` for line ends; empty if `fault` is set, or if no job needs it.
     pub text: String,
     pub frontmatter: Frontmatter,
     /// Why `SKILL.md` could not be read. Hermes still lists the skill, by its folder's name.
@@ -173,14 +173,14 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn read(root: &Path, config: &Config) -> Self {
+    pub fn read(root: &Path, config: &Config, bodies: bool) -> Self {
         let base = root.join(FOLDER);
-        let mut library = Self::scan(&base);
+        let mut library = Walk { base: &base, external: false, bodies, moved: None }.start(&base);
         let local = base.canonicalize().unwrap_or(base);
         for written in config.strings("skills.external_dirs") {
             let Ok(dir) = config.path(&written, root).canonicalize() else { continue };
             if dir != local && dir.is_dir() && !library.external_dirs.contains(&dir) {
-                library.absorb(Walk { base: &dir, external: true, moved: None }.start(&dir));
+                library.absorb(Walk { base: &dir, external: true, bodies, moved: None }.start(&dir));
                 library.external_dirs.push(dir);
             }
         }
@@ -189,12 +189,12 @@ impl Library {
 
     /// The skills under one folder.
     pub fn scan(base: &Path) -> Self {
-        Walk { base, external: false, moved: None }.start(base)
+        Walk { base, external: false, bodies: true, moved: None }.start(base)
     }
 
     /// The skills that the folder `from` would add to `base` if it were moved to `to`.
     pub fn scan_as_moved(base: &Path, from: &Path, to: &Path) -> Self {
-        Walk { base, external: false, moved: Some((from, to)) }.start(from)
+        Walk { base, external: false, bodies: true, moved: Some((from, to)) }.start(from)
     }
 
     pub fn absorb(&mut self, other: Self) {
@@ -228,6 +228,7 @@ impl Library {
 struct Walk<'a> {
     base: &'a Path,
     external: bool,
+    bodies: bool,
     moved: Option<(&'a Path, &'a Path)>,
 }
 
@@ -307,9 +308,11 @@ impl Walk<'_> {
                 folders.push((path, link));
             } else if name == SKILL_FILE && target.is_none_or(|kind| kind.is_file()) {
                 let linked = link || !trail.links.is_empty();
-                found.skills.push(
-                    Skill { external: self.external, linked, ..Skill::new(self.base, &seen_as, content()) }.into(),
-                );
+                let mut skill = Skill { external: self.external, linked, ..Skill::new(self.base, &seen_as, content()) };
+                if !self.bodies {
+                    skill.text = String::new();
+                }
+                found.skills.push(skill.into());
             } else if name == CATEGORY_FILE {
                 found.categories.extend(Category::new(self.base, &seen_as, content()));
             } else if target.is_none() {

@@ -41,6 +41,8 @@ pub struct Job {
     pub rules: &'static [&'static Rule],
     /// Whether its plan may be other than empty.
     pub writes: bool,
+    /// Whether it needs more of each `SKILL.md` than the frontmatter.
+    pub reads_bodies: bool,
     /// An error means that it could not do its work at all.
     pub decide: fn(&Context<'_>) -> Result<Outcome>,
 }

@@ -75,7 +75,8 @@ impl Args {
         let mut printed = Vec::new();
         for location in self.common.locations()? {
             location.check()?;
-            let home = Home::new(location);
+            let mut home = Home::new(location);
+            home.drop_bodies();
             home.config()
                 .err()
                 .iter()

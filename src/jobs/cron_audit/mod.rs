@@ -35,6 +35,7 @@ pub static JOB: Job = Job {
         &approvals::WAITING,
     ],
     writes: false,
+    reads_bodies: false,
     decide,
 };
 

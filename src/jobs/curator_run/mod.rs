@@ -24,8 +24,13 @@ use crate::report::{Finding, Rule, Severity};
 use crate::text::{count, operand, slashed};
 use crate::time::{self, Time};
 
-pub static JOB: Job =
-    Job { name: "curator-run", rules: &[&ARCHIVED, &STALE, &HELD, &REACTIVATED, &PAUSED], writes: true, decide };
+pub static JOB: Job = Job {
+    name: "curator-run",
+    rules: &[&ARCHIVED, &STALE, &HELD, &REACTIVATED, &PAUSED],
+    writes: true,
+    reads_bodies: false,
+    decide,
+};
 
 static STALE: Rule = Rule::new(
     "skill-stale",

@@ -16,7 +16,13 @@ use crate::hermes::index::{Index, View};
 use crate::report::{Finding, Rule, Severity};
 use crate::text::{self, count, thousands};
 
-pub static JOB: Job = Job { name: "skill-index-size", rules: &[&OVER_BUDGET, &GREW, &BASELINE], writes: false, decide };
+pub static JOB: Job = Job {
+    name: "skill-index-size",
+    rules: &[&OVER_BUDGET, &GREW, &BASELINE],
+    writes: false,
+    reads_bodies: false,
+    decide,
+};
 
 static BASELINE: Rule = Rule::new(
     "index-baseline",

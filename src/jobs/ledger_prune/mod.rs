@@ -31,6 +31,7 @@ pub static JOB: Job = Job {
     name: "ledger-prune",
     rules: &[&checks::MALFORMED, &checks::BLOB_MISSING, &checks::SNAPSHOTS_LARGE, &checks::PHANTOM, &PRUNED],
     writes: true,
+    reads_bodies: false,
     decide,
 };
 

@@ -22,7 +22,7 @@ use crate::report::{Finding, Severity};
 use crate::settings::Settings;
 use crate::text::{self, count, thousands};
 
-pub static JOB: Job = Job { name: "memory-audit", rules: &rules::ALL, writes: false, decide };
+pub static JOB: Job = Job { name: "memory-audit", rules: &rules::ALL, writes: false, reads_bodies: true, decide };
 
 /// Use of the limit, in percent, and how far it must fall back for a band to be news again.
 const BANDS: [f64; 3] = [80.0, 90.0, 100.0];

@@ -17,7 +17,7 @@ use crate::settings::Settings;
 use crate::text::{quote, thousands};
 use crate::time::{self, Time};
 
-pub static JOB: Job = Job { name: "memory-backup", rules: &[&SHRUNK], writes: true, decide };
+pub static JOB: Job = Job { name: "memory-backup", rules: &[&SHRUNK], writes: true, reads_bodies: false, decide };
 
 static SHRUNK: Rule = Rule::new(
     "memory-shrunk",

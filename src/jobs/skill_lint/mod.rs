@@ -36,7 +36,7 @@ use crate::hermes::origin::Origin;
 use crate::report::{Finding, Rule, Severity};
 use crate::settings::Settings;
 
-pub static JOB: Job = Job { name: "skill-lint", rules: RULES, writes: false, decide };
+pub static JOB: Job = Job { name: "skill-lint", rules: RULES, writes: false, reads_bodies: true, decide };
 
 static RULES: &[&Rule] = &[
     &content::SECRET,
