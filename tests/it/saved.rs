@@ -163,3 +163,10 @@ fn spaces_and_chinese_in_paths_change_nothing() {
     home.ok(archived["hint"].as_str().unwrap());
     assert_eq!(home.tree("skills/影音 tools"), skill);
 }
+
+#[test]
+fn a_memory_limit_that_is_no_number_is_named() {
+    let home = Home::new();
+    home.memory("MEMORY.md", &["Likes tea."]).write("config.yaml", "memory: {memory_char_limit: 4k}");
+    assert_has(&home.ok("memory-audit"), "`memory.memory_char_limit` is not a number above 0");
+}

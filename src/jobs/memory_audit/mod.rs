@@ -16,8 +16,8 @@ pub use self::kept::Kept;
 pub use self::verdict::{Verdict, short};
 use super::{Context, Job, Outcome};
 use crate::error::{Error, Result};
-use crate::hermes::Home;
 use crate::hermes::memory::{DELIMITER, Entry, MemoryFile, Place, Target};
+use crate::hermes::{Home, config};
 use crate::report::{Finding, Severity};
 use crate::settings::Settings;
 use crate::text::{self, count, thousands};
@@ -62,6 +62,16 @@ pub struct Audit<'a> {
 impl<'a> Audit<'a> {
     pub fn of(home: &'a Home, settings: &Settings) -> Self {
         let mut unreadable = Vec::from_iter(home.config().err());
+        for key in Target::BOTH.map(Target::limit_key) {
+            let config = home.config_or_empty();
+            if !config.get(key).is_null() && config.count(key).is_none() {
+                let error = Error::damaged(
+                    &home.path(config::FILE),
+                    format!("`{key}` is not a number above 0, so the default is assumed"),
+                );
+                unreadable.push(error.hint("mend the value"));
+            }
+        }
         let kept = Kept::load(home).map_err(|error| unreadable.push(error)).unwrap_or_default();
         let item = |finding: Finding, about, token: Option<String>| {
             let token = token.unwrap_or_else(|| finding.fingerprint());

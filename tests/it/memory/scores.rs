@@ -45,16 +45,32 @@ fn score(source: &Path, tallies: &mut BTreeMap<String, Tally>) {
     }
 }
 
+/// Prints the scores of a folder of homes, and gives the targets that they miss.
+fn misses(folder: &Path) -> Vec<String> {
+    let (mut tallies, mut missed) = (BTreeMap::new(), Vec::new());
+    homes(folder).iter().for_each(|home| score(home, &mut tallies));
+    for (kind, precision) in TARGETS {
+        let Tally { right, said, labelled } = tallies[kind];
+        eprintln!("{}: {kind} precision {right}/{said}, recall {right}/{labelled}", folder.display());
+        missed.extend((100 * right < precision * said).then(|| format!("{kind} precision")));
+        missed.extend((100 * right < 60 * labelled).then(|| format!("{kind} recall")));
+    }
+    missed
+}
+
 #[test]
-fn the_targets_are_met() {
+fn the_targets_are_met_on_the_homes_used_in_development() {
     let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/memory-homes");
     for folder in [own].into_iter().chain(shared("memory-cases")) {
-        let mut tallies = BTreeMap::new();
-        homes(&folder).iter().for_each(|home| score(home, &mut tallies));
-        for (kind, precision) in TARGETS {
-            let tally @ Tally { right, said, labelled } = tallies[kind];
-            eprintln!("{}: {kind} precision {right}/{said}, recall {right}/{labelled}", folder.display());
-            assert!(100 * right >= precision * said && 100 * right >= 60 * labelled, "{kind}: {tally:?}");
-        }
+        assert_eq!(misses(&folder), [""; 0]);
+    }
+}
+
+/// These homes measure how the rules carry over, and would stop doing so if anyone tuned on them.
+/// Without the real skills among the wrong choices the scores are not the documented ones.
+#[test]
+fn the_held_out_homes_miss_only_what_the_docs_say() {
+    if shared("real-skills").is_some() {
+        assert_eq!(misses(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/memory-held-out")), ["duplicate recall"]);
     }
 }

@@ -1,0 +1,3 @@
+memory:
+  memory_char_limit: 6000
+  user_char_limit: 2000
