@@ -57,7 +57,12 @@ impl Disk {
 
     /// Makes a new file and syncs it. Its folder is the caller's to sync.
     pub fn create(&self, path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<File> {
-        create_as(path, mode, self.owner, fill)
+        self.draft(path, mode, fill)?.sync()
+    }
+
+    /// Makes a new file, to be synced later: that is quicker for many at once than for each in turn.
+    pub fn draft(&self, path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Draft> {
+        Draft::write(path, mode, self.owner, fill)
     }
 
     /// Replaces a file in one step, through symlinks. `mode` is for a file that is new.
@@ -86,7 +91,8 @@ impl Disk {
         let existing = if_present(fs::metadata(path)).reading(path)?;
         let (mode, owner) = existing.map_or((mode, self.owner), |file| (sys::mode(&file), sys::owner(&file)));
         self.remove(temporary)?;
-        let replaced = create_as(temporary, mode, owner, fill)
+        let replaced = Draft::write(temporary, mode, owner, fill)
+            .and_then(Draft::sync)
             .map(drop)
             .and_then(|()| fs::rename(temporary, path).cannot("replace", path));
         if let Err(error) = replaced {
@@ -140,21 +146,34 @@ impl Disk {
     }
 }
 
-fn create_as(
-    path: &Path,
-    mode: u32,
-    owner: sys::Owner,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<File> {
-    let write = || {
-        let mut out = BufWriter::with_capacity(1 << 16, sys::private_file().write(true).create_new(true).open(path)?);
-        fill(&mut out)?;
-        let file = out.into_inner()?;
-        sys::give(path, owner)?;
-        sys::set_mode(path, mode)?;
-        file.sync_all().map(|()| file)
-    };
-    write().cannot("write", path)
+/// A new file that may not be on the disk yet.
+#[must_use]
+pub struct Draft {
+    file: File,
+    path: PathBuf,
+}
+
+impl Draft {
+    fn write(
+        path: &Path,
+        mode: u32,
+        owner: sys::Owner,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Self> {
+        let write = || {
+            let mut out =
+                BufWriter::with_capacity(1 << 16, sys::private_file().write(true).create_new(true).open(path)?);
+            fill(&mut out)?;
+            let file = out.into_inner()?;
+            sys::give(path, owner)?;
+            sys::set_mode(path, mode).map(|()| Self { file, path: path.to_owned() })
+        };
+        write().cannot("write", path)
+    }
+
+    pub fn sync(self) -> Result<File> {
+        self.file.sync_all().cannot("write", &self.path).map(|()| self.file)
+    }
 }
 
 /// Where a path leads, even if nothing is there yet.

@@ -24,6 +24,9 @@ pub const OWN_BENCH: &str = "upkeep/bench";
 pub const BLOB_BENCH: &str = ".curator_backups/.upkeep-bench";
 pub const BENCHES: [&str; 4] = [SKILLS_BENCH, BACKUP_BENCH, OWN_BENCH, BLOB_BENCH];
 
+/// Each is open until its batch is synced, and macOS allows a process 256 open files.
+const BLOBS_AT_ONCE: usize = 64;
+
 /// Writes a file's content.
 pub type Fill = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync>;
 
@@ -52,29 +55,27 @@ impl Stage {
 
 pub fn build(disk: &Disk, stages: &[Stage]) -> Result<()> {
     let root = disk.root();
-    let others = || {
-        stages.iter().try_for_each(|stage| match stage {
-            Stage::Blob { .. } => Ok(()),
-            Stage::File { at, fill } => file(disk, &root.join(at), fill),
-            Stage::Snapshot { at, survey, manifest } => {
-                let (tarball, mut manifest) = (root.join(at).join(snapshot::TARBALL), manifest.clone());
-                file(disk, &tarball, |out| survey.pack(root, out))?;
-                let size = fs::metadata(&tarball).reading(&tarball)?.len();
-                manifest.as_object_mut().map(|fields| fields.insert("archive_bytes".into(), size.into()));
-                file(disk, &root.join(at).join(snapshot::MANIFEST), |out| out.write_all(&value::encode(manifest)))
-            }
-            Stage::Unpacked { at, tarball, only, except, folders } => {
-                let is_under =
-                    |member: &Path, tops: &BTreeSet<PathBuf>| member.ancestors().any(|above| tops.contains(above));
-                unpack(disk, tarball, &root.join(at), |member| is_under(member, only) && !is_under(member, except))?;
-                folders.iter().try_for_each(|folder| disk.make_folder(&root.join(at).join(folder), SHARED_FOLDER))
-            }
-        })
-    };
+    stages.iter().try_for_each(|stage| match stage {
+        Stage::Blob { .. } => Ok(()),
+        Stage::File { at, fill } => file(disk, &root.join(at), fill),
+        Stage::Snapshot { at, survey, manifest } => {
+            let (tarball, mut manifest) = (root.join(at).join(snapshot::TARBALL), manifest.clone());
+            file(disk, &tarball, |out| survey.pack(root, out))?;
+            let size = fs::metadata(&tarball).reading(&tarball)?.len();
+            manifest.as_object_mut().map(|fields| fields.insert("archive_bytes".into(), size.into()));
+            file(disk, &root.join(at).join(snapshot::MANIFEST), |out| out.write_all(&value::encode(manifest)))
+        }
+        Stage::Unpacked { at, tarball, only, except, folders } => {
+            let is_under =
+                |member: &Path, tops: &BTreeSet<PathBuf>| member.ancestors().any(|above| tops.contains(above));
+            unpack(disk, tarball, &root.join(at), |member| is_under(member, only) && !is_under(member, except))?;
+            folders.iter().try_for_each(|folder| disk.make_folder(&root.join(at).join(folder), SHARED_FOLDER))
+        }
+    })?;
     let wanted = stages
         .iter()
         .filter_map(|stage| if let Stage::Blob { from, sha256 } = stage { Some((sha256, from)) } else { None });
-    others().and_then(|()| blobs(disk, &wanted.collect()))
+    blobs(disk, &wanted.collect())
 }
 
 fn file(disk: &Disk, path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -97,24 +98,29 @@ fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
     let (folder, bench) = (disk.root().join(ledger::BLOBS), disk.root().join(BLOB_BENCH));
     disk.make_folder(&folder, PRIVATE_FOLDER)?;
     disk.make_folder(&bench, PRIVATE_FOLDER)?;
-    wanted.iter().try_for_each(|(&sha256, from)| {
-        let (blob, copy, from) = (folder.join(sha256), bench.join(sha256), disk.root().join(from));
-        if tree::hash_file(&blob)?.as_ref() == Some(sha256) {
-            // Hermes deletes an old blob that no row names, and our row is not written yet.
-            return File::options()
-                .write(true)
-                .open(&blob)
-                .and_then(|file| file.set_modified(SystemTime::now()))
-                .cannot("touch", &blob);
+    for batch in Vec::from_iter(wanted).chunks(BLOBS_AT_ONCE) {
+        let (mut drafts, mut copied) = (Vec::new(), Vec::new());
+        for &(&sha256, from) in batch {
+            let blob = folder.join(sha256);
+            if tree::hash_file(&blob)?.as_ref() == Some(sha256) {
+                // Hermes deletes an old blob that no row names, and our row is not written yet.
+                let file = File::options().write(true).open(&blob);
+                file.and_then(|file| file.set_modified(SystemTime::now())).cannot("touch", &blob)?;
+            } else if let Some((mut original, _)) = read::open(&disk.root().join(from))? {
+                drafts
+                    .push(disk.draft(&bench.join(sha256), PRIVATE_FILE, |out| io::copy(&mut original, out).map(drop))?);
+                copied.push(sha256);
+            }
         }
-        // A file that has changed or gone since the plan is for the guards to find.
-        let Some((mut original, _)) = read::open(&from)? else { return Ok(()) };
-        disk.create(&copy, PRIVATE_FILE, |out| io::copy(&mut original, out).map(drop))?;
-        match tree::hash_file(&copy)?.as_ref() == Some(sha256) {
-            true => fs::rename(&copy, &blob).cannot("write", &blob),
-            false => Ok(()),
+        drafts.into_iter().try_for_each(|draft| draft.sync().map(drop))?;
+        for sha256 in copied {
+            let (copy, blob) = (bench.join(sha256), folder.join(sha256));
+            // A file that has changed or gone since the plan is for the guards to find.
+            if tree::hash_file(&copy)?.as_ref() == Some(sha256) {
+                fs::rename(&copy, &blob).cannot("write", &blob)?;
+            }
         }
-    })?;
+    }
     disk.sync([folder.as_path()])
 }
 
