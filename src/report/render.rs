@@ -29,6 +29,7 @@ pub struct Item {
 }
 
 /// The findings of one rule at one severity.
+#[derive(Clone)]
 struct Group<'a> {
     rule: &'static Rule,
     severity: Severity,
@@ -50,20 +51,29 @@ impl Page {
             _ if group.findings.len() == group.rule.shown + 1 => usize::MAX,
             _ => group.rule.shown,
         });
-        loop {
-            let page = Self::of(report, &groups, saved);
-            if page.plain().chars().count() <= budget {
-                return page;
-            }
+        let wanted: Vec<_> = groups.iter().map(|group| group.shown).collect();
+        let fits = |groups: &[Group<'_>]| Self::of(report, groups, saved).plain().chars().count() <= budget;
+        while !fits(&groups) {
             // Thin the longest groups first, then the last finding of each; errors after all else.
             let open = groups.iter_mut().filter(|group| group.shown > 0);
             match open
                 .max_by_key(|group| (group.severity != Severity::Error, group.shown > 1, group.severity, group.shown))
             {
                 Some(group) => group.shown -= 1,
-                None => return page.cut_to(budget, report, saved),
+                None => return Self::of(report, &groups, saved).cut_to(budget, report, saved),
             }
         }
+        // The last line to go may have left room for shorter ones that went before it.
+        for (at, wanted) in wanted.into_iter().enumerate() {
+            let mut fuller = groups.clone();
+            while let Some(group) = fuller.get_mut(at).filter(|group| group.shown < wanted) {
+                group.shown += 1;
+                if fits(&fuller) {
+                    groups.clone_from(&fuller);
+                }
+            }
+        }
+        Self::of(report, &groups, saved)
     }
 
     fn of(report: &Report, groups: &[Group<'_>], saved: Option<&str>) -> Self {
@@ -187,4 +197,22 @@ fn intentions(report: &Report) -> Vec<String> {
         inert(&format!("A real run would {verb}: {}", text::some_of(&subjects, 3)))
     };
     verbs.into_iter().map(line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hermes::locate::Location;
+    use crate::report::CHANGE_RECOVERED;
+
+    #[test]
+    fn room_that_a_long_line_leaves_goes_to_a_short_one() {
+        let mut report = Report::new("tool", Location::at("home".into()), false);
+        report.findings = vec![
+            Finding::new(&CHANGE_RECOVERED, "long", "word ".repeat(100)).severity(Severity::Warning),
+            Finding::new(&CHANGE_RECOVERED, "short", "still told").severity(Severity::Info),
+        ];
+        let text = Page::folded(&report, 400, None).plain();
+        assert!(text.contains("- 1 in all: long") && text.contains("- short: still told"), "{text}");
+    }
 }
