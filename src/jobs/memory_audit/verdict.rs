@@ -1,7 +1,6 @@
 //! What can be said of an entry, and how it is put to the user.
 
-use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 
 use serde_json::json;
 
@@ -48,14 +47,17 @@ pub fn short(finding: &Finding) -> String {
     finding.fingerprint().chars().take(SHORT).collect()
 }
 
-/// The two quotes that have most of the entry's words, in their order.
+/// The two quotes that have most of the entry's words, in their order. By weight, or a Chinese word
+/// would count several times.
 fn closest<'a>(quotes: &'a [Quote], entry: &str) -> Vec<&'a Quote> {
-    let keys = |text: &str| terms(&words(text)).map(|term| term.key).collect::<HashSet<u64>>();
-    let (wanted, mut ranked) = (keys(entry), Vec::from_iter(quotes));
-    ranked.sort_by_cached_key(|quote| Reverse(keys(&quote.text).intersection(&wanted).count()));
-    ranked.truncate(2);
-    ranked.sort();
-    ranked
+    let weights = |text: &str| terms(&words(text)).map(|term| (term.key, term.weight)).collect::<BTreeMap<_, _>>();
+    let wanted = weights(entry);
+    let shared = |quote: &Quote| weights(&quote.text).keys().filter_map(|key| wanted.get(key)).sum::<f32>();
+    let mut ranked: Vec<_> = quotes.iter().map(|quote| (shared(quote), quote)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut closest: Vec<_> = ranked.into_iter().take(2).map(|(_, quote)| quote).collect();
+    closest.sort();
+    closest
 }
 
 impl Verdict {
@@ -180,5 +182,19 @@ impl Verdict {
             Self::DeadReference { skill, archived } => finding.data("skill", &**skill).data("archived", *archived),
             Self::Config | Self::Procedure(_) | Self::Secret(_) | Self::Blocked(_) => finding,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_in_a_chinese_entry_outweigh_one_shared_phrase() {
+        let lines = ["别换成特权容器", "pct set --features nesting=1,keyctl=1 docker", "dev0 renderD128 vainfo"];
+        let quotes =
+            Vec::from_iter((1..).zip(lines).map(|(line, text)| Quote { path: "f".into(), line, text: text.into() }));
+        let entry = "跑 docker 要开 nesting+keyctl;直通用 dev0 挂 renderD128(gid=104),用 vainfo 验;不改特权容器";
+        assert_eq!(Vec::from_iter(closest(&quotes, entry).iter().map(|quote| quote.line)), [2, 3]);
     }
 }
