@@ -25,13 +25,18 @@ fn assert_like(actual: &str, expected: &str) {
     assert!(regex::Regex::new(&pattern).unwrap().is_match(actual), "expected:\n{expected}\nfound:\n{actual}");
 }
 
+/// `output` less what names the home at `root` in hints.
+fn as_own(output: &str, root: &str) -> String {
+    output.replace(&format!(" --home {root}"), "").replace(&format!("HERMES_HOME={root} "), "")
+}
+
 /// The demo's home as the user's own, and the demo's report as it would read there.
 fn demo() -> (Home, String) {
     let home = Home::new();
     let shown = run(home.command("hermes-upkeep demo").env("TMPDIR", &home.user)).ok();
     let root = shown.lines().next().unwrap().rsplit(' ').next().unwrap().to_owned();
     std::fs::rename(&root, &home.remove("").root).unwrap();
-    (home, shown.replace(&format!(" --home {root}"), "").replace(&format!("HERMES_HOME={root} "), ""))
+    (home, as_own(&shown, &root))
 }
 
 #[test]
@@ -49,8 +54,13 @@ fn the_guide_is_a_true_transcript() {
     let commands = transcript.lines().filter_map(|line| line.strip_prefix("$ "));
     let script: String =
         commands.map(|line| format!("echo {}\n{line}\n", shlex::try_quote(&format!("$ {line}")).unwrap())).collect();
-    let home = demo().0;
-    let output = run(home.program("bash").args(["-ec", &script])).ok();
+    // As a reader follows it: on the demo's home, with a home of their own that must come to no harm.
+    let (demo, reader) = (demo().0, Home::new());
+    let own = reader.memory("MEMORY.md", &["The reader's own"]).tree("");
+    let mut shell = reader.program("bash");
+    let output = run(shell.args(["-ec", &script]).env("DEMO", &demo.root).env("HERMES_HOME", &demo.root)).ok();
+    assert_eq!(reader.tree(""), own);
+    let output = as_own(&output, demo.root.to_str().unwrap());
     let steps =
         |text: &str| format!("\n{text}").split("\n$ ").map(|step| step.trim_end().to_owned()).collect::<Vec<_>>();
     assert_eq!(steps(&output).len(), steps(&transcript).len());
