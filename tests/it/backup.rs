@@ -84,6 +84,7 @@ fn restoring_a_small_version_is_not_a_loss() {
     home.memory("MEMORY.md", &["Small"]).ok("memory-backup");
     home.memory("MEMORY.md", &["Small", LONG]).ok("memory-backup restore latest");
     assert_eq!(home.read("memories/MEMORY.md"), "Small");
+    assert_eq!(home.copy().ok("memory-backup"), "");
     assert_eq!(home.ok("memory-backup --dry-run --format json").matches("memory-shrunk").count(), 0);
     // Undone by hand, the small size is no longer meant.
     home.memory("MEMORY.md", &["Small", LONG]).ok("memory-backup");
