@@ -228,7 +228,7 @@ impl Journal {
 }
 
 fn rename_all<'a>(disk: &Disk, moves: impl IntoIterator<Item = (&'a PathBuf, &'a PathBuf)>) -> Result<()> {
-    let mut unsynced: Vec<PathBuf> = Vec::new();
+    let mut unsynced: BTreeSet<PathBuf> = BTreeSet::new();
     for (from, to) in moves {
         let mode = if to.starts_with(library::FOLDER) { SHARED_FOLDER } else { PRIVATE_FOLDER };
         let (from, to) = (disk.root().join(from), disk.root().join(to));
@@ -240,11 +240,7 @@ fn rename_all<'a>(disk: &Disk, moves: impl IntoIterator<Item = (&'a PathBuf, &'a
         // A folder that an earlier move changed cannot be found by its old path afterwards.
         disk.sync(unsynced.iter().map(PathBuf::as_path).filter(|folder| folder.starts_with(&from)))?;
         fs::rename(&from, &to).cannot("move", &from)?;
-        for folder in [disk::parent(&to), disk::parent(&from)] {
-            if !unsynced.iter().any(|known| known == folder) {
-                unsynced.push(folder.to_owned());
-            }
-        }
+        unsynced.extend([&to, &from].map(|path| disk::parent(path).to_owned()));
     }
     disk.sync(unsynced.iter().map(PathBuf::as_path))
 }

@@ -5,7 +5,6 @@ use std::io::{self, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use flate2::bufread::MultiGzDecoder;
-
 use serde_json::Value;
 use tar::{EntryType, Header};
 

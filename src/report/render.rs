@@ -29,7 +29,6 @@ pub struct Item {
 }
 
 /// The findings of one rule at one severity.
-#[derive(Clone)]
 struct Group<'a> {
     rule: &'static Rule,
     severity: Severity,
@@ -65,11 +64,13 @@ impl Page {
         }
         // The last line to go may have left room for shorter ones that went before it.
         for (at, wanted) in wanted.into_iter().enumerate() {
-            let mut fuller = groups.clone();
-            while let Some(group) = fuller.get_mut(at).filter(|group| group.shown < wanted) {
-                group.shown += 1;
-                if fits(&fuller) {
-                    groups.clone_from(&fuller);
+            let Some(least) = groups.get(at).map(|group| group.shown) else { continue };
+            for shown in (least..=wanted).rev() {
+                if let Some(group) = groups.get_mut(at) {
+                    group.shown = shown;
+                }
+                if shown == least || fits(&groups) {
+                    break;
                 }
             }
         }

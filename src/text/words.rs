@@ -175,15 +175,23 @@ pub fn terms(words: &[Word]) -> impl Iterator<Item = Term> {
 
 /// Whether `text` holds `phrase` other than as part of a longer word. Both are lower case.
 pub fn mentions(text: &str, phrase: &str) -> bool {
+    after_mention(text, phrase).is_some()
+}
+
+/// What follows the first place where `text` [`mentions`] `phrase`.
+pub fn after_mention<'a>(text: &'a str, phrase: &str) -> Option<&'a str> {
     let joins = |a: Option<char>, b: Option<char>| {
         a.zip(b).is_some_and(|(a, b)| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric())
     };
-    !phrase.is_empty()
-        && text.match_indices(phrase).any(|(at, _)| {
-            let before = text.get(..at).and_then(|head| head.chars().next_back());
-            let after = text.get(at + phrase.len()..).and_then(|tail| tail.chars().next());
-            !joins(before, phrase.chars().next()) && !joins(phrase.chars().next_back(), after)
-        })
+    if phrase.is_empty() {
+        return None;
+    }
+    text.match_indices(phrase).find_map(|(at, _)| {
+        let (before, after) = (text.get(..at)?, text.get(at + phrase.len()..)?);
+        let is_joined = joins(before.chars().next_back(), phrase.chars().next())
+            || joins(phrase.chars().next_back(), after.chars().next());
+        (!is_joined).then_some(after)
+    })
 }
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::hermes::Home;
 use crate::hermes::memory::Place;
 use crate::hermes::threat;
-use crate::jobs::memory_audit::{About, Audit, Coverage, Item, Verdict, dependable, mended, repeats, short};
+use crate::jobs::memory_audit::{About, Audit, Coverage, Item, SHORT, Verdict, dependable, mended, repeats, short};
 use crate::text::{self, excerpt};
 
 /// Whether fixing `item` loses nothing, so that it needs no say-so.
@@ -45,7 +45,7 @@ pub fn locate(home: &Home, audit: &Audit<'_>, name: &str) -> Result<Place> {
         return place.entry(home).map(|_| place).ok_or_else(fault);
     }
     // Anything shorter is more likely a port or a year than a fingerprint.
-    if let Some((place, _)) = audit.find(home, name).ok().filter(|_| name.len() >= 6).and_then(Item::verdict) {
+    if let Some((place, _)) = audit.find(home, name).ok().filter(|_| name.len() >= SHORT).and_then(Item::verdict) {
         return Ok(place);
     }
     let holders = audit.entries.iter().filter(|(_, entry)| !name.trim().is_empty() && entry.text.contains(name));

@@ -13,7 +13,7 @@ use serde_json::{Map, json};
 pub use self::format::mended;
 pub use self::judge::{Coverage, dependable, repeats};
 pub use self::kept::Kept;
-pub use self::verdict::{Verdict, short};
+pub use self::verdict::{SHORT, Verdict, short};
 use super::{Context, Job, Outcome};
 use crate::error::{Error, Result};
 use crate::hermes::memory::{DELIMITER, Entry, MemoryFile, Place, Target};

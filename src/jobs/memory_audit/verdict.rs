@@ -17,7 +17,7 @@ use crate::text::{count, excerpt, operand, slashed};
 const ENTRY_SHOWN: usize = 48;
 const LINE_SHOWN: usize = 72;
 /// Enough of a fingerprint to tell a home's findings apart.
-const SHORT: usize = 6;
+pub const SHORT: usize = 6;
 
 #[derive(Clone, Debug)]
 pub enum Verdict {

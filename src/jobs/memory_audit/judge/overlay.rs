@@ -64,6 +64,11 @@ impl<'a> Overlay<'a> {
         fresh.filter_map(|&n| self.weights.get(n)).sum()
     }
 
+    /// The weight that `passage` holds by itself.
+    fn alone(&self, passage: usize) -> f32 {
+        self.holds(passage).iter().filter_map(|&n| self.weights.get(n)).sum()
+    }
+
     /// The best window that starts at a passage which `allowed` accepts; the shortest of equals.
     pub fn best(&self, allowed: impl Fn(&Passage) -> bool) -> Window {
         // A skill takes a few times the words of a note to say the same.
@@ -92,11 +97,15 @@ impl<'a> Overlay<'a> {
         self.passages.get(window.passages.clone()).unwrap_or_default()
     }
 
+    /// The passages of `window`, and then the headings over them.
+    fn with_context(&self, window: &Window) -> impl Iterator<Item = usize> {
+        window.passages.clone().chain(self.lines(window).iter().flat_map(|passage| passage.context).flatten())
+    }
+
     /// The fewest passages of `window` that show the claim, the most telling first.
     pub fn telling(&self, window: &Window) -> Vec<&'a Passage> {
         let mut seen = vec![false; self.weights.len()];
-        let mut ranked: Vec<(usize, f32)> =
-            window.passages.clone().map(|n| (n, self.take(n, &mut seen.clone()))).collect();
+        let mut ranked: Vec<(usize, f32)> = window.passages.clone().map(|n| (n, self.alone(n))).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranked.retain(|&(n, _)| self.take(n, &mut seen) >= (0.15 * self.weight()).min(0.9));
         ranked.into_iter().filter_map(|(n, _)| self.passages.get(n)).collect()
@@ -105,8 +114,7 @@ impl<'a> Overlay<'a> {
     /// For each piece of evidence, whether `window` or the headings over it hold it.
     fn seen(&self, window: &Window) -> Vec<bool> {
         let mut seen = vec![false; self.weights.len()];
-        let context = self.lines(window).iter().flat_map(|passage| passage.context).flatten();
-        for passage in window.passages.clone().chain(context) {
+        for passage in self.with_context(window) {
             self.take(passage, &mut seen);
         }
         seen
@@ -129,11 +137,9 @@ impl<'a> Overlay<'a> {
                 self.holds(n).iter().map(|&n| self.claim.terms.get(n).map_or(1.0, |term| term.weight)).sum();
             shared > STRAY || self.passages.get(n).is_some_and(|passage| shared >= TELLING_SHARE * passage.size)
         };
-        let context = self.lines(window).iter().flat_map(|passage| passage.context).flatten();
         // The line that has most is the one that the claim would be a rewording of.
-        let alone = |&n: &usize| self.take(n, &mut seen.clone());
-        let best = window.passages.clone().max_by(|a, b| alone(a).total_cmp(&alone(b)));
-        let firm = window.passages.clone().chain(context).filter(is_firm).chain(best);
+        let best = window.passages.clone().max_by(|&a, &b| self.alone(a).total_cmp(&self.alone(b)));
+        let firm = self.with_context(window).filter(is_firm).chain(best);
         firm.map(|n| self.take(n, &mut seen)).sum::<f32>() / self.weight()
     }
 

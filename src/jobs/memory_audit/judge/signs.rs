@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::note::Note;
 use crate::text::clauses::marker;
 use crate::text::literal::{Kind, Literal};
-use crate::text::words::mentions;
+use crate::text::words::{after_mention, mentions};
 
 /// Words and phrases with one bearing on an entry, separated by `|`.
 #[derive(Clone, Copy)]
@@ -19,16 +19,7 @@ impl Cues {
 
     /// What follows one in `text`.
     pub fn after(self, text: &str) -> Option<&str> {
-        let is_whole = |cue: &str, before: &str, after: &str| {
-            let joins = |c: char| c.is_ascii_alphanumeric();
-            !cue.is_ascii() || !(before.ends_with(joins) || after.starts_with(joins))
-        };
-        self.0.split('|').find_map(|cue| {
-            text.match_indices(cue).find_map(|(at, _)| {
-                let (before, after) = (text.get(..at)?, text.get(at + cue.len()..)?);
-                is_whole(cue, before, after).then_some(after)
-            })
-        })
+        self.0.split('|').find_map(|cue| after_mention(text, cue))
     }
 
     /// The one that `text` ends with.
