@@ -10,12 +10,11 @@ use serde::{Deserialize, Serialize};
 
 use super::disk::{self, Disk};
 use crate::error::{Error, IoContext, Result, if_present};
-use crate::hermes::config::NEWER_VERSION;
 use crate::hermes::memory::Target;
+use crate::hermes::version::LOCKS;
 use crate::hermes::{Home, read, usage};
 use crate::{sys, text};
 
-const FOLDER: &str = "skills/.locks";
 const PASS: &str = "skills/.locks/curator-run";
 /// Holds our pid while we hold [`PASS`], so that after a kill we know that lock for our own.
 const PASS_RECEIPT: &str = "upkeep/pass.pid";
@@ -45,7 +44,7 @@ pub struct Locks<'a> {
 
 impl<'a> Locks<'a> {
     pub fn new(disk: &'a Disk, home: &Home, wait: Duration) -> Self {
-        let newer = home.path(FOLDER).is_dir() || home.config_or_empty().version() >= Some(NEWER_VERSION);
+        let newer = home.path(LOCKS).is_dir() || home.version().locks_skills();
         Self { disk, wait, newer, held: BTreeMap::new() }
     }
 
@@ -56,8 +55,8 @@ impl<'a> Locks<'a> {
                 Lock::Usage => PathBuf::from(format!("{}.lock", usage::FILE)),
                 Lock::Memory(target) => target.path().with_added_extension("lock"),
                 _ if !self.newer => continue,
-                Lock::Skill(name) => Path::new(FOLDER).join(format!("{}.lock", text::sha256(name))),
-                Lock::Ledger => Path::new(FOLDER).join("ledger.lock"),
+                Lock::Skill(name) => Path::new(LOCKS).join(format!("{}.lock", text::sha256(name))),
+                Lock::Ledger => Path::new(LOCKS).join("ledger.lock"),
                 Lock::Pass => {
                     self.held.insert(Lock::Pass, None);
                     self.take_pass()?;

@@ -33,7 +33,7 @@ impl fmt::Display for Measured {
 }
 
 fn measure(library: &Library, home: &Home) -> (usize, usize) {
-    let index = Index::build(library, home.config_or_empty(), &View::default());
+    let index = Index::build(library, home, &View::default());
     (index.bytes(), index.rows.len())
 }
 

@@ -71,14 +71,14 @@ impl Run<'_> {
     fn parcel(&self, location: Location, clock: Clock) -> Parcel {
         let (mut home, file) = (Home::new(location.clone()), self.common.config.as_deref());
         let found = location.check();
-        let settings = found.clone().and_then(|()| Settings::read(&home, file));
+        let settings = found.clone().and_then(|()| Settings::read(&mut home, file));
         let delivery =
             settings.as_ref().map(|it| it.delivery.clone()).ok().or_else(|| Settings::delivery_only(&home, file));
         let route = self.reporting.deliver.or(delivery.as_ref().map(|it| it.route)).unwrap_or_default();
 
         let (dry_run, by_hermes, is_round) = (self.is_dry(), route == Route::Hermes, self.tool == ROUND);
         let (shows_all, scheduled) = (self.reporting.shows_all(), self.reporting.scheduled || by_hermes);
-        let mode = Mode { clock, dry_run, shows_all, scheduled, by_hermes, is_round };
+        let mode = Mode { clock, dry_run, shows_all, scheduled, route, is_round };
         let mut shift = Shift::new(Report::new(self.tool, location, dry_run), mode);
         if found.is_ok() && (settings.is_ok() || scheduled) {
             shift.begin(&home);

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::flags::Clock;
 use crate::change::{self, Audience, Writer};
+use crate::deliver::Route;
 use crate::deliver::console::Progress;
 use crate::deliver::hermes::{Courier, Handover};
 use crate::error::Result;
@@ -26,8 +27,7 @@ pub struct Mode {
     pub dry_run: bool,
     pub shows_all: bool,
     pub scheduled: bool,
-    /// Whether Hermes carries the report, and so may yet lose it.
-    pub by_hermes: bool,
+    pub route: Route,
     /// Whether each job's metrics go under its name.
     pub is_round: bool,
 }
@@ -75,7 +75,7 @@ impl Shift {
     fn sign_in(&mut self, home: &Home) -> Result<()> {
         let Some(writer) = self.writer.as_ref().filter(|_| self.mode.scheduled) else { return Ok(()) };
         let courier = Courier::of(home);
-        self.handover = self.mode.by_hermes.then(|| courier.hand_over(self.report.tool));
+        self.handover = (self.mode.route == Route::Hermes).then(|| courier.hand_over(self.report.tool));
         // For every job, run now or not: this run's result will replace the last in Hermes's record.
         for job in jobs::ALL {
             let mut state = State::load(&home.root, job.name, true);

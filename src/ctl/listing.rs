@@ -18,6 +18,7 @@ use crate::hermes::index::{Index, View};
 use crate::hermes::library::Skill;
 use crate::hermes::origin::Origin;
 use crate::hermes::usage::State;
+use crate::hermes::version::Version;
 use crate::text::{self, slashed, thousands};
 use crate::time::{self, Time};
 
@@ -50,7 +51,8 @@ struct Listed {
 /// Every skill, live or archived. Its state follows its folder, since records are often wrong.
 fn every_skill(scene: Scene<'_>) -> Result<Vec<Listed>> {
     let (home, usage, provenance) = (scene.home, scene.home.usage()?, scene.home.provenance()?);
-    let index = Index::build(home.library(), home.config()?, &View::default());
+    home.config()?;
+    let index = Index::build(home.library(), home, &View::default());
     let bytes: HashMap<_, _> = index.rows.iter().map(|row| (row.skill.dir.as_path(), row.bytes)).collect();
     let listed = |skill: &Skill, dir: &Path, archived: bool| {
         let activity = usage.activity(skill);
@@ -136,7 +138,8 @@ pub fn status(scene: Scene<'_>) -> Result<Answer> {
     } else {
         "Hermes runs no passes"
     };
-    let mut text = vec![format!("Curator: {mode}; {last}; {hermes}"), String::new()];
+    let version = scene.home.version();
+    let mut text = vec![format!("Curator: {mode}; {last}; {hermes}"), version_line(version), String::new()];
     text.extend(settings.in_force.iter().map(|it| format!("{:<27} {:<6} {}", it.key, it.value.to_string(), it.source)));
 
     let (skills, mut counts) = (every_skill(scene)?, Map::new());
@@ -177,6 +180,16 @@ pub fn status(scene: Scene<'_>) -> Result<Answer> {
     let json = json!({
         "mode": mode, "last_run_at": state.last_run_at().map(time::iso), "settings": settings.in_force,
         "skills": counts, "managed": pass.verdicts.len(), "next_pass": next,
+        "hermes": {"version": version.to_string(), "certain": version.is_certain(), "source": version.source},
     });
     Ok(Answer::new(lines(text.into_iter().chain(doings)), json))
+}
+
+fn version_line(version: &Version) -> String {
+    let advice = "To name it, set hermes_version in upkeep/config.yaml";
+    match version.source {
+        Some(source) if version.is_certain() => format!("Hermes version: {version}, from {source}"),
+        Some(source) => format!("Hermes version: {version}, from {source}. {advice}"),
+        None => format!("Hermes version: unknown, so the most careful defaults apply. {advice}"),
+    }
 }

@@ -33,7 +33,7 @@ pub fn archive(
     let tops: Vec<_> =
         skills.iter().filter(|skill| !skill.dir.ancestors().skip(1).any(|above| dirs.contains(above))).collect();
     let trees = tops.par_iter().map(|skill| Tree::read(&skill.dir)).collect::<Result<Vec<_>>>()?;
-    let index_bytes = Index::build(home.library(), home.config_or_empty(), &View::default()).bytes();
+    let index_bytes = Index::build(home.library(), home, &View::default()).bytes();
     let staying: HashSet<_> = home
         .library()
         .local()

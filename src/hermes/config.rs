@@ -10,9 +10,6 @@ use crate::error::Result;
 
 pub const FILE: &str = "config.yaml";
 
-/// The `_config_version` from which Hermes has shorter curator defaults and takes file locks.
-pub const NEWER_VERSION: u64 = 44;
-
 #[derive(Clone, Default)]
 pub struct Config {
     fields: Value,
@@ -43,10 +40,6 @@ impl Config {
 
     pub fn strings(&self, key: &str) -> Vec<String> {
         value::strings(value::at(&self.fields, key))
-    }
-
-    pub fn version(&self) -> Option<u64> {
-        self.count("_config_version")
     }
 
     /// A path as people write it in a config file: with `~` and variables, relative to `base`.

@@ -13,12 +13,14 @@ use super::locate::Location;
 use super::memory::{MemoryFile, Target};
 use super::origin::{Origin, Provenance};
 use super::usage::Usage;
+use super::version::Version;
 use super::{cron, usage};
 use crate::error::Result;
 
 pub struct Home {
     location: Location,
     keeps_bodies: bool,
+    version: OnceLock<Version>,
     env: OnceLock<Result<Dotenv>>,
     config: OnceLock<Result<Config>>,
     library: OnceLock<Library>,
@@ -46,6 +48,7 @@ impl Home {
         Self {
             location,
             keeps_bodies: true,
+            version: OnceLock::new(),
             env: OnceLock::new(),
             config: OnceLock::new(),
             library: OnceLock::new(),
@@ -63,11 +66,17 @@ impl Home {
         self.keeps_bodies = false;
     }
 
-    /// Forgets all that was read.
+    /// Takes the user's word for which Hermes runs here.
+    pub fn set_version(&mut self, version: Version) {
+        self.version = version.into();
+        self.refresh();
+    }
+
+    /// Forgets all that was read, but for the version.
     pub fn refresh(&mut self) {
-        let keeps_bodies = self.keeps_bodies;
+        let (keeps_bodies, version) = (self.keeps_bodies, std::mem::take(&mut self.version));
         *self = Self::new(self.location.clone());
-        self.keeps_bodies = keeps_bodies;
+        (self.keeps_bodies, self.version) = (keeps_bodies, version);
     }
 
     /// Forgets what Hermes changes by the minute, and keeps the skills, which are slow to read.
@@ -113,6 +122,10 @@ impl Home {
     pub fn config_or_empty(&self) -> &Config {
         static EMPTY: OnceLock<Config> = OnceLock::new();
         self.config().unwrap_or_else(|_| EMPTY.get_or_init(Config::default))
+    }
+
+    pub fn version(&self) -> &Version {
+        self.version.get_or_init(|| Version::detect(&self.root, self.config_or_empty()))
     }
 
     pub fn library(&self) -> &Library {

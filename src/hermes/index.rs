@@ -7,12 +7,8 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::config::Config;
 use super::library::{Library, Skill};
-use super::{read, toolsets, value};
-
-/// The `_config_version` of Hermes 0.20, which scans only the active organisation's skills.
-const ORGS_VERSION: u64 = 38;
+use super::{Home, read, toolsets, value};
 
 /// The longest description that is shown whole.
 pub const DESCRIPTION_LIMIT: usize = 60;
@@ -52,8 +48,8 @@ pub struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub fn build(library: &'a Library, config: &Config, view: &View) -> Self {
-        let offer = Offer::new(config, view);
+    pub fn build(library: &'a Library, home: &Home, view: &View) -> Self {
+        let offer = Offer::new(home, view);
         let offered = library.skills.par_iter().filter(|skill| offer.includes(skill));
         let about = |skill: &Skill| shorten(skill.frontmatter.description().unwrap_or_default(), view.layout);
         let offered: Vec<_> = offered.map(|skill| (skill.as_ref(), listed_name(skill), about(skill))).collect();
@@ -130,7 +126,8 @@ pub struct Offer<'a> {
 }
 
 impl<'a> Offer<'a> {
-    pub fn new(config: &Config, view: &'a View) -> Self {
+    pub fn new(home: &Home, view: &'a View) -> Self {
+        let config = home.config_or_empty();
         let by_platform = config.get("skills.platform_disabled");
         let here = view.platform.iter().flat_map(|platform| value::strings(&by_platform[platform]));
         let kanban = ["HERMES_KANBAN_TASK", "HERMES_KANBAN_BOARD"].into_iter().any(is_set)
@@ -139,7 +136,7 @@ impl<'a> Offer<'a> {
             disabled: config.strings("skills.disabled").into_iter().chain(here).collect(),
             kanban,
             layout: view.layout,
-            has_orgs: view.layout == Layout::Folded || config.version() >= Some(ORGS_VERSION),
+            has_orgs: view.layout == Layout::Folded || home.version().scans_only_active_org(),
             toolsets: view.toolsets.as_deref(),
         }
     }

@@ -18,11 +18,13 @@ pub mod origin;
 pub mod pending;
 pub mod read;
 pub mod snapshot;
+pub mod state_db;
 pub mod threat;
 pub mod toolsets;
 pub mod tree;
 pub mod usage;
 pub mod value;
+pub mod version;
 pub mod yaml;
 
 pub use home::Home;

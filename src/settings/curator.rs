@@ -5,8 +5,9 @@ use serde_json::Value;
 
 use super::Section;
 use crate::error::Result;
-use crate::hermes::config::{Config, NEWER_VERSION};
+use crate::hermes::config::Config;
 use crate::hermes::value;
+use crate::hermes::version::Version;
 use crate::text;
 
 #[derive(Clone, Debug)]
@@ -81,10 +82,9 @@ impl Layers<'_> {
 }
 
 impl Curator {
-    pub(super) fn read(ours: &mut Section<'_>, hermes: &Config) -> Result<Self> {
+    pub(super) fn read(ours: &mut Section<'_>, hermes: &Config, version: &Version) -> Result<Self> {
         // With other defaults than Hermes's, each of us would undo the other's marks.
-        let newer = hermes.version() >= Some(NEWER_VERSION);
-        let (stale, archive, kept) = if newer { (14, 30, 2) } else { (30, 90, 5) };
+        let defaults = version.curator_defaults();
         let ttl = value::integer(&hermes.get("curator.archive_ttl_days")).and_then(|days| days.try_into().ok());
         let mut layers = Layers { hermes, in_force: Vec::new(), misread: Vec::new() };
         let (section, enabled) = (hermes.get("curator"), hermes.get("curator.enabled"));
@@ -95,21 +95,25 @@ impl Curator {
             enabled: layers.flag("curator.enabled", ours.flag("enabled")?, true),
             hermes_enabled: enabled.is_null() || value::truthy(&enabled),
             interval_hours: layers.count("curator.interval_hours", ours.number("interval_hours", 1)?, 168),
-            stale_after_days: layers.count("curator.stale_after_days", ours.number("stale_after_days", 1)?, stale),
+            stale_after_days: layers.count(
+                "curator.stale_after_days",
+                ours.number("stale_after_days", 1)?,
+                defaults.stale_after_days,
+            ),
             archive_after_days: layers.count(
                 "curator.archive_after_days",
                 ours.number("archive_after_days", 1)?,
-                archive,
+                defaults.archive_after_days,
             ),
             prune_builtins: layers.flag(
                 "curator.prune_builtins",
                 ours.flag("prune_builtins")?,
-                hermes.version().is_some() && !newer,
+                defaults.prune_builtins,
             ),
             consolidate: layers.flag("curator.consolidate", None, false),
             archive_ttl_days: layers.pick("curator.archive_ttl_days", ours.number("archive_ttl_days", 0)?, ttl, 0),
             snapshots: layers.flag("curator.backup.enabled", None, true),
-            snapshots_kept: layers.count("curator.backup.keep", None, kept),
+            snapshots_kept: layers.count("curator.backup.keep", None, defaults.snapshots_kept),
             ledger: layers.flag("skills.ledger", None, true),
             force: false,
             if_due: false,

@@ -14,6 +14,7 @@ use crate::deliver::Delivery;
 use crate::error::{Error, Result};
 use crate::hermes::config::Config;
 use crate::hermes::index::View;
+use crate::hermes::version::Version;
 use crate::hermes::{Home, read, yaml};
 use crate::jobs::{self, Job};
 use crate::report::{Finding, Rule};
@@ -81,13 +82,17 @@ pub struct Lint {
 }
 
 impl Settings {
-    /// `file` is `--config`, which unlike the default one must exist.
-    pub fn read(home: &Home, file: Option<&Path>) -> Result<Self> {
+    /// `file` is `--config`, which unlike the default one must exist. `home` is told its version, if that is set.
+    pub fn read(home: &mut Home, file: Option<&Path>) -> Result<Self> {
         let path = file.map_or_else(|| home.path(FILE), Path::to_owned);
         if file.is_some() && !read::exists(&path)? {
             return Err(Error::damaged(&path, "does not exist").hint("check the path given to --config"));
         }
-        Self::from_section(Section::top(&path, yaml::read_mapping(&path)?), home.config_or_empty())
+        let mut top = Section::top(&path, yaml::read_mapping(&path)?);
+        if let Some(version) = hermes_version(&mut top)? {
+            home.set_version(version);
+        }
+        Self::from_section(top, home.config_or_empty(), home.version())
     }
 
     /// The delivery settings alone, so that a slip elsewhere in the file can still be reported.
@@ -103,10 +108,12 @@ impl Settings {
             return Err(Error::damaged(missing, "does not exist").hint("check the path given to --config"));
         }
         let fields = file.map(yaml::read_mapping).transpose()?.unwrap_or_default();
-        Self::from_section(Section::top(file.unwrap_or(Path::new(FILE)), fields), &Config::default())
+        let mut top = Section::top(file.unwrap_or(Path::new(FILE)), fields);
+        let version = hermes_version(&mut top)?.unwrap_or(Version::UNKNOWN);
+        Self::from_section(top, &Config::default(), &version)
     }
 
-    fn from_section(mut top: Section<'_>, hermes: &Config) -> Result<Self> {
+    fn from_section(mut top: Section<'_>, hermes: &Config, version: &Version) -> Result<Self> {
         let settings = Self {
             delivery: Delivery::read(&mut top)?,
             ignore: top.list("ignore", "rule", |item| {
@@ -116,7 +123,7 @@ impl Settings {
             })?,
             select: named(&mut top, "select", jobs::rule)?,
             skip: named(&mut top, "skip", Job::named)?,
-            curator: top.section("curator", |ours| Curator::read(ours, hermes))?,
+            curator: top.section("curator", |ours| Curator::read(ours, hermes, version))?,
             memory: top.section("memory", Memory::read)?,
             ledger: top.section("ledger", |ours| {
                 Ok(Ledger {
@@ -156,6 +163,14 @@ impl Settings {
         let matches = |pattern: &WildMatch| names.iter().flatten().any(|name| pattern.matches(name));
         self.is_on(finding.rule)
             && !self.ignore.iter().any(|it| it.rule.id == finding.rule.id && it.subject.as_ref().is_some_and(matches))
+    }
+}
+
+fn hermes_version(top: &mut Section<'_>) -> Result<Option<Version>> {
+    let Some(number) = top.text("hermes_version")? else { return Ok(None) };
+    match Version::parse(&number, FILE) {
+        Some(version) => Ok(Some(version)),
+        None => Err(top.error("hermes_version", "should be a version such as 0.22.2")),
     }
 }
 

@@ -60,7 +60,8 @@ impl Args {
 
     fn explain(&self, Scene { home, settings, now }: Scene<'_>, view: &View) -> Result<Answer> {
         home.library().unreadable().for_each(|error| console::error(JOB.name, error));
-        let index = Index::build(home.library(), home.config()?, view);
+        home.config()?;
+        let index = Index::build(home.library(), home, view);
         if self.history {
             let points = history::load(home, view, &index, now);
             return Ok(Answer::new(history::chart(&points), json!({"history": points})));
@@ -82,7 +83,7 @@ impl Args {
                 .iter()
                 .chain(home.library().unreadable())
                 .for_each(|error| console::error(JOB.name, error));
-            let index = Index::build(home.library(), home.config_or_empty(), view);
+            let index = Index::build(home.library(), &home, view);
             printed.push(if self.bytes { index.bytes().to_string() } else { index.text });
         }
         // The block ends without a line end, so that `--render | wc -c` agrees with `--bytes`.

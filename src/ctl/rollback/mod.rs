@@ -142,7 +142,7 @@ fn relocate(
         plan.step(Step::Sweep { path: from.clone(), below: FOLDER.into() });
     } else if to.starts_with(archive::FOLDER) {
         plan.step(Step::Touch { path: to.clone() });
-        let index_bytes = Index::build(home.library(), home.config_or_empty(), &View::default()).bytes();
+        let index_bytes = Index::build(home.library(), home, &View::default()).bytes();
         let inner =
             home.library().local().filter(|skill| skill.dir.starts_with(home.path(from)) && skill.name != row.skill);
         let along = inner.map(|skill| skill.name.clone()).collect();

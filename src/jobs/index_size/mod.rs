@@ -70,7 +70,7 @@ fn view_name(view: &View) -> String {
 fn decide(cx: &Context<'_>) -> Result<Outcome> {
     let (mut outcome, mut memo) = (Outcome::default(), cx.recall::<Memo>());
     let (library, settings) = (cx.home.library(), &cx.settings.index);
-    let index = Index::build(library, cx.home.config_or_empty(), &settings.view);
+    let index = Index::build(library, cx.home, &settings.view);
     outcome.metric("bytes", index.bytes());
     outcome.metric("entries", index.rows.len());
     outcome.metric("tokens", index.tokens());

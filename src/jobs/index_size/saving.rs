@@ -72,7 +72,7 @@ impl<'a> Saving<'a> {
         let saved_without = |is_gone: &dyn Fn(&Skill) -> bool| {
             let mut rest = library.clone();
             rest.skills.retain(|skill| !is_gone(skill));
-            index.bytes().saturating_sub(Index::build(&rest, home.config_or_empty(), view).bytes())
+            index.bytes().saturating_sub(Index::build(&rest, home, view).bytes())
         };
         let by_disabling =
             saved_without(&|it| idle.contains_key(it.name.as_str()) || idle.contains_key(it.folder.as_str()));

@@ -178,7 +178,7 @@ impl<'a> Lint<'a> {
 
     fn of_home(home: &'a Home, settings: &'a Settings) -> Self {
         let (library, view) = (home.library(), View::default());
-        let offer = Offer::new(home.config_or_empty(), &view);
+        let offer = Offer::new(home, &view);
         let local = home.path(library::FOLDER).canonicalize().ok();
         Self {
             home: Some(home),

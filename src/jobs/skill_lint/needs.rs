@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::{Lint, Subject, counting};
-use crate::hermes::config::NEWER_VERSION;
 use crate::hermes::dotenv::Dotenv;
 use crate::hermes::origin::Origin;
 use crate::hermes::{toolsets, value};
@@ -118,7 +117,7 @@ fn unknown_tools(lint: &Lint<'_>, subject: &Subject<'_>, key: &str, names: &[Val
     let near = known.iter().find(|name| strsim::damerau_levenshtein(&excerpt(first, 40).to_lowercase(), name) <= 1);
     // A plugin or a later release may bring tools that we have not heard of, but hardly a misspelt one.
     let may_be_new = lint.home.is_some_and(|home| {
-        home.config_or_empty().version() >= Some(NEWER_VERSION)
+        home.version().may_have_other_tools()
             || home.path("plugins").read_dir().is_ok_and(|mut plugins| plugins.next().is_some())
     });
     let names = listed(&unknown);

@@ -28,7 +28,7 @@ pub struct Source<'a> {
 /// The skills that the agent can load and that are not on their way to the archive.
 pub fn dependable(home: &Home) -> Vec<&Skill> {
     let (library, view) = (home.library(), View::default());
-    let offer = Offer::new(home.config_or_empty(), &view);
+    let offer = Offer::new(home, &view);
     // Hermes refuses to load a name that two things answer to.
     let mut bearers: HashMap<&str, usize> = HashMap::new();
     let folders = library.iter().filter(|skill| skill.folder != skill.name).map(|skill| skill.folder.as_str());
