@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::ctl::awkward_skill;
-use crate::support::{Home, LEDGER, assert_has, has_program, run};
+use crate::support::{Home, LEDGER, assert_has, run};
 
 /// With `?`, a call that this processor does not have is no error.
 const CALLS: &str = "write,?copy_file_range,?rename,?renameat,?renameat2,?unlink,unlinkat,?rmdir,?mkdir,mkdirat,fsync,linkat,?symlink,symlinkat";
@@ -106,9 +106,6 @@ fn assert_durable_order(trace: &str) {
 }
 
 fn sweep(home: &Home, line: &str) {
-    if !has_program("strace") {
-        return;
-    }
     let (template, log) = (home.copy(), home.user.join("trace"));
     let traced =
         |options: &str| home.run(&format!("strace -y -s 0 -o {} -e trace={CALLS} {options} {line}", log.display()));
@@ -167,6 +164,7 @@ fn sweep(home: &Home, line: &str) {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn a_pass() {
     let home = home();
     home.ok("curator-ctl snapshot create");
@@ -174,11 +172,13 @@ fn a_pass() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn archive() {
     sweep(&home(), "curator-ctl archive gif");
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn restore() {
     let home = home();
     home.ok("curator-ctl archive gif");
@@ -186,6 +186,7 @@ fn restore() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn rollback() {
     let home = home();
     home.write("skills/media/gif/notes.md", "first").ok("curator-ctl archive gif");
@@ -194,6 +195,7 @@ fn rollback() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn snapshot_restore() {
     let home = home();
     home.ok("curator-ctl snapshot create");
@@ -202,6 +204,7 @@ fn snapshot_restore() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn purge() {
     let home = home();
     home.ok("curator-ctl archive gif");
@@ -209,6 +212,7 @@ fn purge() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn repair() {
     let home = home();
     home.skill("media/gif/media/gif").record("gif", json!({"state": "archived"}));
@@ -216,6 +220,7 @@ fn repair() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn ledger_prune() {
     let home = home();
     home.write("upkeep/config.yaml", "ledger: {keep_last: 1}");
@@ -231,6 +236,7 @@ fn ledger_prune() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn memory_backup() {
     let home = home();
     home.write("upkeep/config.yaml", "memory: {backups: 1}").ok("memory-backup");
@@ -238,6 +244,7 @@ fn memory_backup() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn memory_restore() {
     let home = home();
     home.memory("USER.md", &["Terse."]).ok("memory-backup");
@@ -245,6 +252,7 @@ fn memory_restore() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn memory_tidy() {
     let home = home();
     sweep(
@@ -257,6 +265,7 @@ fn memory_tidy() {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn lint_fix() {
     let home = home();
     sweep(home.write("skills/a/x/SKILL.md", "---\nname: x\ndescription: Use when: y\n---\n"), "skill-lint --fix");
@@ -272,10 +281,8 @@ fn kill_at(home: &Home, part: &str, line: &str) {
 }
 
 #[test]
+#[ignore = "needs strace"]
 fn recovery_respects_what_happened_in_between() {
-    if !has_program("strace") {
-        return;
-    }
     let wiped = home();
     kill_at(&wiped, "journal.committed", "memory-backup");
     assert_has(&wiped.write("memories/MEMORY.md", "").ok("memory-backup"), "memory-shrunk");

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::support::{Home, has_program, run};
+use crate::support::{Home, run};
 
 fn project() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -46,10 +46,8 @@ fn the_readme_shows_the_demo_s_report() {
 }
 
 #[test]
+#[ignore = "needs jq"]
 fn the_guide_is_a_true_transcript() {
-    if !has_program("jq") {
-        return;
-    }
     let transcript = blocks(&std::fs::read_to_string(project().join("docs/guide.md")).unwrap(), "console").concat();
     let commands = transcript.lines().filter_map(|line| line.strip_prefix("$ "));
     let script: String =

@@ -12,13 +12,13 @@ fn assert_same_as_hermes(home: &Home) {
 }
 
 #[test]
-fn the_real_library_has_the_same_index_as_in_hermes() {
+#[ignore = "needs the shared data"]
+fn shared_data_the_real_library_has_the_same_index_as_in_hermes() {
     let home = Home::live();
     assert_same_as_hermes(&home);
-    if home.real_skills() {
-        assert_same_as_hermes(&home);
-        assert!(home.report("skill-index-size")["metrics"]["entries"].as_u64().unwrap() > 50);
-    }
+    home.real_skills();
+    assert_same_as_hermes(&home);
+    assert!(home.report("skill-index-size")["metrics"]["entries"].as_u64().unwrap() > 50);
 }
 
 const FIELDS: &[&str] = &[
@@ -177,7 +177,8 @@ fn mixed_library() -> Home {
 }
 
 #[test]
-fn the_predicted_saving_is_what_hermes_measures_afterwards() {
+#[ignore = "needs the shared data"]
+fn shared_data_the_predicted_saving_is_what_hermes_measures_afterwards() {
     let home = mixed_library();
     let unused = home.report("skill-index-size --breakdown")["unused"].clone();
     let names: Vec<_> = unused.as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect();

@@ -235,11 +235,10 @@ fn style_is_for_authors_and_safety_for_everyone() {
 }
 
 #[test]
-fn the_real_library_gets_few_warnings() {
+#[ignore = "needs the shared data"]
+fn shared_data_the_real_library_gets_few_warnings() {
     let home = Home::new();
-    if !home.real_skills() {
-        return;
-    }
+    home.real_skills();
     let report = home.report("skill-lint --all");
     let loud = report["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] != "info");
     let loud: Vec<_> = loud.map(|finding| finding["rule"].as_str().unwrap()).collect();

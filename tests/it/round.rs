@@ -13,7 +13,8 @@ fn busy_home() -> Home {
 }
 
 #[test]
-fn a_home_that_hermes_has_used_is_reported_once() {
+#[ignore = "needs the shared data"]
+fn shared_data_a_home_that_hermes_has_used_is_reported_once() {
     let home = Home::live();
     home.real_skills();
     home.idle_skill("mine/old", 200).idle_skill("mine/shelved", 1);

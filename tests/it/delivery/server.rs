@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use crate::support::{Home, Output, bin_dir, run, venv};
+use crate::support::{Home, Output, bin_dir, hermes_venv, run, venv};
 
 pub const PASSWORD: &str = "correct horse";
 
@@ -25,7 +25,7 @@ impl Server {
 
     /// For Hermes: where that can be had, in a network with nothing else in it.
     pub fn offline(home: &Home, kind: &str) -> Self {
-        Self::launch(home.oracle("python"), kind)
+        Self::launch(home.offline(venv().join("bin/python")), kind)
     }
 
     fn launch(mut python: Command, kind: &str) -> Self {
@@ -43,7 +43,7 @@ impl Server {
     pub fn run(&self, home: &Home, line: &str) -> Output {
         let enter = if self.has_own_network { format!("nsenter -n -t {}", self.process.id()) } else { String::new() };
         let mut command = home.command(&format!("{enter} {line}"));
-        command.env("PATH", format!("{}:/usr/bin:/bin:{}", bin_dir().display(), venv().join("bin").display()));
+        command.env("PATH", format!("{}:/usr/bin:/bin:{}", bin_dir().display(), hermes_venv().join("bin").display()));
         run(command.env("SSL_CERT_FILE", self.folder.path().join("ca.pem")))
     }
 

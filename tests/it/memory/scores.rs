@@ -59,9 +59,10 @@ fn misses(folder: &Path) -> Vec<String> {
 }
 
 #[test]
-fn the_targets_are_met_on_the_homes_used_in_development() {
+#[ignore = "needs the shared data"]
+fn shared_data_the_targets_are_met_on_the_homes_used_in_development() {
     let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/memory-homes");
-    for folder in [own].into_iter().chain(shared("memory-cases")) {
+    for folder in [own, shared("memory-cases")] {
         assert_eq!(misses(&folder), [""; 0]);
     }
 }
@@ -69,8 +70,7 @@ fn the_targets_are_met_on_the_homes_used_in_development() {
 /// These homes measure how the rules carry over, and would stop doing so if anyone tuned on them.
 /// Without the real skills among the wrong choices the scores are not the documented ones.
 #[test]
-fn the_held_out_homes_miss_only_what_the_docs_say() {
-    if shared("real-skills").is_some() {
-        assert_eq!(misses(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/memory-held-out")), ["duplicate recall"]);
-    }
+#[ignore = "needs the shared data"]
+fn shared_data_the_held_out_homes_miss_only_what_the_docs_say() {
+    assert_eq!(misses(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/memory-held-out")), ["duplicate recall"]);
 }

@@ -14,21 +14,11 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::{Value, json};
 
 pub use self::ledger::LEDGER;
-pub use self::oracle::{shared, venv};
+pub use self::oracle::{hermes_is_current, hermes_venv, shared, venv};
 
 /// Where the toolkit's binaries are.
 pub fn bin_dir() -> &'static Path {
     Path::new(env!("CARGO_BIN_EXE_hermes-upkeep")).parent().unwrap()
-}
-
-/// Whether a program is installed. Without it a test does less; in CI it fails.
-pub fn has_program(name: &str) -> bool {
-    let found = ["/usr/bin", "/bin"].iter().any(|folder| Path::new(folder).join(name).exists());
-    if !found {
-        assert!(std::env::var_os("CI").is_none(), "{name} is missing");
-        eprintln!("skipped: {name} is not installed");
-    }
-    found
 }
 
 /// A scratch user, whose `~/.hermes` is the home under test.
@@ -160,12 +150,11 @@ impl Home {
         self.write(&format!("memories/{file}"), entries.join("\n§\n"))
     }
 
-    /// Copies in the real skill library; `false` where there is none to copy.
-    pub fn real_skills(&self) -> bool {
-        let Some(library) = shared("real-skills/skills") else { return false };
+    /// Copies in the real skill library, which is shared data.
+    pub fn real_skills(&self) {
+        let library = shared("real-skills/skills");
         run(Command::new("cp").arg("-R").arg(library).arg(&self.root)).ok();
         run(Command::new("chmod").args(["-R", "u+w"]).arg(&self.root)).ok();
-        true
     }
 
     /// Everything under a path: each file's mode and bytes, each link's target, each folder's mode.

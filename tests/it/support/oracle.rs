@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use super::{Home, Output, run};
 
-/// The virtual environment with Hermes and the mail server, made when it is missing.
+/// The virtual environment with Hermes 0.19.0 and the mail server, made when it is missing.
 pub fn venv() -> &'static Path {
     static VENV: LazyLock<PathBuf> = LazyLock::new(|| {
         let project = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -25,23 +25,40 @@ pub fn venv() -> &'static Path {
     &VENV
 }
 
-/// Data from the `shared` folder beside the checkout. Without it a test does less; in CI it fails.
-pub fn shared(path: &str) -> Option<PathBuf> {
+/// The virtual environment of the Hermes to compare with: the one that `UPKEEP_TEST_HERMES` names, else [`venv`].
+pub fn hermes_venv() -> &'static Path {
+    static NAMED: LazyLock<Option<PathBuf>> =
+        LazyLock::new(|| std::env::var_os("UPKEEP_TEST_HERMES").map(|path| std::path::absolute(path).unwrap()));
+    NAMED.as_deref().unwrap_or_else(|| venv())
+}
+
+/// Whether that Hermes is of the generation of 0.22, with a ledger and locks on skills.
+pub fn hermes_is_current() -> bool {
+    static CURRENT: LazyLock<bool> = LazyLock::new(|| {
+        let code = "import importlib.util as u; print(u.find_spec('tools.skill_ledger') is not None)";
+        Home::live().python(code).trim() == "True"
+    });
+    *CURRENT
+}
+
+/// Data from the `shared` folder beside the checkout. It is not public, so a test that needs it is marked `ignore`.
+pub fn shared(path: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path);
-    if !path.exists() {
-        assert!(std::env::var_os("UPKEEP_TESTS_NEED_SHARED").is_none(), "{} is missing", path.display());
-        eprintln!("skipped: there is no {}", path.display());
-    }
-    path.exists().then_some(path)
+    assert!(path.exists(), "{} is missing", path.display());
+    path
 }
 
 impl Home {
-    /// A program from the virtual environment, on this home and, where that can be had, offline.
+    /// A program from Hermes's virtual environment, on this home and, where that can be had, offline.
     pub fn oracle(&self, program: &str) -> Command {
+        self.offline(hermes_venv().join("bin").join(program))
+    }
+
+    /// Any program, on this home and, where that can be had, in a network of its own.
+    pub fn offline(&self, program: PathBuf) -> Command {
         static CAN_UNSHARE: LazyLock<bool> = LazyLock::new(|| {
             Command::new("unshare").args(["-n", "true"]).output().is_ok_and(|output| output.status.success())
         });
-        let program = venv().join("bin").join(program);
         let mut command = self.program(if *CAN_UNSHARE { Path::new("unshare") } else { &program });
         if *CAN_UNSHARE {
             command.arg("-n").arg(program);
