@@ -15,6 +15,7 @@ mod hostile;
 mod index;
 mod lint;
 mod memory;
+mod pending;
 mod prune;
 mod rollback;
 mod round;
