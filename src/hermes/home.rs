@@ -129,7 +129,8 @@ impl Home {
     }
 
     pub fn library(&self) -> &Library {
-        self.library.get_or_init(|| Library::read(&self.root, self.config_or_empty(), self.keeps_bodies))
+        self.library
+            .get_or_init(|| Library::read(&self.root, self.config_or_empty(), self.version(), self.keeps_bodies))
     }
 
     pub fn usage(&self) -> Result<&Usage> {

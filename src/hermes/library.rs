@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::config::Config;
 use super::frontmatter::Frontmatter;
+use super::version::Version;
 use super::{read, value};
 use crate::error::{Error, IoContext, Result, if_present};
 use crate::text::slashed;
@@ -42,7 +43,7 @@ pub struct Skill {
     pub key: String,
     /// The folder, absolute, with links unresolved.
     pub dir: PathBuf,
-    /// Found under `skills.external_dirs`.
+    /// Found under `skills.external_dirs` or `skills.create_dir`. Hermes's curator leaves both alone.
     pub external: bool,
     /// Its folder, a folder above it or its `SKILL.md` is a symlink.
     pub linked: bool,
@@ -159,7 +160,7 @@ fn document(content: Result<Vec<u8>>, path: &Path) -> Result<(String, Frontmatte
 
 #[derive(Clone, Debug, Default)]
 pub struct Library {
-    /// Local skills in Hermes's order, then those of each external folder.
+    /// Local skills in Hermes's order, then those of `create_dir` and of each external folder.
     pub skills: Vec<Arc<Skill>>,
     pub categories: Vec<Category>,
     /// Markdown files outside the support folders, which Hermes may take for a skill of that name.
@@ -170,17 +171,26 @@ pub struct Library {
     pub faults: Vec<Error>,
     /// `skills.external_dirs`, resolved.
     pub external_dirs: Vec<PathBuf>,
+    /// `skills.create_dir`, resolved, where it is set and outside `skills/`. It may not exist.
+    pub create_dir: Option<PathBuf>,
 }
 
 impl Library {
-    pub fn read(root: &Path, config: &Config, bodies: bool) -> Self {
+    pub fn read(root: &Path, config: &Config, version: &Version, bodies: bool) -> Self {
         let base = root.join(FOLDER);
         let mut library = Walk { base: &base, external: false, bodies, moved: None }.start(&base);
         let local = base.canonicalize().unwrap_or(base);
+        library.create_dir =
+            create_dir(root, config).filter(|dir| version.may_have_create_dir() && !dir.starts_with(&local));
+        if let Some(dir) = library.create_dir.clone().filter(|dir| dir.is_dir()) {
+            library.absorb(Walk { base: &dir, external: true, bodies, moved: None }.start(&dir));
+        }
         for written in config.strings("skills.external_dirs") {
             let Ok(dir) = config.path(&written, root).canonicalize() else { continue };
             if dir != local && dir.is_dir() && !library.external_dirs.contains(&dir) {
-                library.absorb(Walk { base: &dir, external: true, bodies, moved: None }.start(&dir));
+                if library.create_dir.as_ref() != Some(&dir) {
+                    library.absorb(Walk { base: &dir, external: true, bodies, moved: None }.start(&dir));
+                }
                 library.external_dirs.push(dir);
             }
         }
@@ -223,6 +233,15 @@ impl Library {
     pub fn unreadable(&self) -> impl Iterator<Item = &Error> {
         self.faults.iter().chain(self.iter().filter_map(|skill| skill.fault.as_ref()))
     }
+}
+
+fn create_dir(root: &Path, config: &Config) -> Option<PathBuf> {
+    let written = config.get("skills.create_dir");
+    let dir = config.path(written.as_str().filter(|text| !text.trim().is_empty())?, root);
+    // Hermes makes the folder with its first skill, so only the start of the path may exist.
+    let (real, rest) =
+        dir.ancestors().find_map(|above| Some((above.canonicalize().ok()?, dir.strip_prefix(above).ok()?)))?;
+    Some(real.components().chain(rest.components()).collect())
 }
 
 struct Walk<'a> {

@@ -158,6 +158,11 @@ impl Version {
         self.generation >= Generation::V20
     }
 
+    /// Whether it may keep skills in `skills.create_dir`.
+    pub fn may_have_create_dir(&self) -> bool {
+        self.is_current() || !self.is_certain
+    }
+
     /// Whether it may have tools that we have not heard of.
     pub fn may_have_other_tools(&self) -> bool {
         self.is_current()

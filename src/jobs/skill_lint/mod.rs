@@ -182,7 +182,11 @@ impl<'a> Lint<'a> {
         let local = home.path(library::FOLDER).canonicalize().ok();
         Self {
             home: Some(home),
-            trusted: local.into_iter().chain(library.external_dirs.iter().cloned()).collect(),
+            trusted: local
+                .into_iter()
+                .chain(library.create_dir.clone())
+                .chain(library.external_dirs.iter().cloned())
+                .collect(),
             ..Self::new(settings, library, &home.root, Standing::of_all(home), |skill| offer.includes(skill))
         }
     }
