@@ -167,6 +167,16 @@ impl Version {
     pub fn may_have_other_tools(&self) -> bool {
         self.is_current()
     }
+
+    /// Whether its cron may know `bot-chat`, home channels in `config.yaml`, jobs keyed by id, and more marks of silence.
+    pub fn may_have_current_cron(&self) -> bool {
+        self.is_current() || !self.is_certain
+    }
+
+    /// Whether the gateway of the default profile runs the jobs of every profile.
+    pub fn has_one_gateway(&self) -> bool {
+        self.is_current()
+    }
 }
 
 impl fmt::Display for Version {
