@@ -78,7 +78,7 @@ pub fn predict(home: &Home, plan: &Plan) -> Option<Library> {
     };
     let mut library = without(home.library(), &mut plan.moves.iter().map(|step| step.from.as_path()));
     for step in plan.moves.iter().filter(|step| is_walked(&step.to)) {
-        library.absorb(Library::scan_as_moved(&base, &home.path(&step.from), &home.path(&step.to)));
+        library.absorb(Library::scan_as_moved(&base, &home.path(&step.from), &home.path(&step.to), home.version()));
     }
     library = without(&library, &mut plan.steps.iter().filter_map(|step| step.expects()).map(|(path, _)| path));
     for step in plan.steps.iter().filter(|step| is_walked(step.path())) {

@@ -124,7 +124,8 @@ fn restore(scene: Scene<'_>, mut register: Register, chosen: &[&Archived]) -> Re
         plan.rename(&archived.dir, &to, Some(&tree));
         plan.step(Step::Sweep { path: archived.dir.clone(), below: FOLDER.into() });
         plan.action("restore", &archived.name);
-        let arriving = Library::scan_as_moved(&home.path(FOLDER), &home.path(&archived.dir), &home.path(&to));
+        let arriving =
+            Library::scan_as_moved(&home.path(FOLDER), &home.path(&archived.dir), &home.path(&to), home.version());
         arriving.iter().try_for_each(|skill| records::revive(scene, &mut plan, &skill.name))?;
         if settings.curator.ledger {
             plan.keep_blobs(&archived.dir, &tree);

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::value::{self, is_space, strip};
+use super::version::Version;
 use super::yaml::{self, Fault};
 
 const LIMIT: usize = 256 << 10;
@@ -16,6 +17,9 @@ pub struct Frontmatter {
     /// Why the YAML was refused, with the line in the file. `fields` then holds what Hermes falls
     /// back to: each line split at its first colon.
     pub fault: Option<Fault>,
+    pub repeated_key: Option<Fault>,
+    /// The block as the strict parser reads it, where that differs.
+    strict: Option<Box<Self>>,
 }
 
 impl Frontmatter {
@@ -25,15 +29,30 @@ impl Frontmatter {
         let parsed = if block.len() > LIMIT {
             Err(Fault { message: "is past the limit of 256 KiB".into(), line: 1, past_limit: true })
         } else {
-            yaml::parse(block)
+            yaml::parse_document(block)
         };
+        match parsed {
+            Ok(document) => Self {
+                repeated_key: document.repeated_key,
+                strict: document.strict.map(|strict| Self::new(block, body, strict).into()),
+                ..Self::new(block, body, Ok(document.value))
+            },
+            Err(fault) => Self::new(block, body, Err(fault)),
+        }
+    }
+
+    pub fn as_read_by(&self, version: &Version) -> &Self {
+        self.strict.as_deref().filter(|_| version.has_strict_yaml()).unwrap_or(self)
+    }
+
+    fn new(block: &str, body: usize, parsed: Result<Value, Fault>) -> Self {
         let (fields, fault) = match parsed {
             Ok(fields) if fields.is_object() => (fields, None),
             Ok(_) => (Value::Null, None),
             Err(fault) if fault.past_limit => (Value::Null, Some(fault)),
             Err(fault) => (by_first_colon(block), Some(fault)),
         };
-        Self { fields, body, fault }
+        Self { fields, body, fault, repeated_key: None, strict: None }
     }
 
     /// The value under a dotted key such as `metadata.hermes.tags`, or null.

@@ -22,7 +22,10 @@ pub struct Home {
     keeps_bodies: bool,
     version: OnceLock<Version>,
     env: OnceLock<Result<Dotenv>>,
+    /// The config before the version, which it helps to tell, is known.
+    written_config: OnceLock<Result<Config>>,
     config: OnceLock<Result<Config>>,
+    fallback_config: OnceLock<Config>,
     library: OnceLock<Library>,
     usage: OnceLock<Result<Usage>>,
     provenance: OnceLock<Result<Provenance>>,
@@ -50,7 +53,9 @@ impl Home {
             keeps_bodies: true,
             version: OnceLock::new(),
             env: OnceLock::new(),
+            written_config: OnceLock::new(),
             config: OnceLock::new(),
+            fallback_config: OnceLock::new(),
             library: OnceLock::new(),
             usage: OnceLock::new(),
             provenance: OnceLock::new(),
@@ -114,18 +119,26 @@ impl Home {
         once(&self.env, || Dotenv::read(&self.path(".env")))
     }
 
+    /// Fails where the Hermes that runs here cannot read it.
     pub fn config(&self) -> Result<&Config> {
-        once(&self.config, || Config::read(&self.path(config::FILE), self.env().cloned().unwrap_or_default()))
+        once(&self.config, || self.written_config()?.as_read_by(self.version(), &self.path(config::FILE)))
     }
 
-    /// The config as Hermes takes it: empty when damaged. For work that changes nothing.
+    fn written_config(&self) -> Result<&Config> {
+        once(&self.written_config, || Config::read(&self.path(config::FILE), self.env().cloned().unwrap_or_default()))
+    }
+
+    /// The config as Hermes takes it: when damaged, its last good copy or else empty. For work that changes nothing.
     pub fn config_or_empty(&self) -> &Config {
-        static EMPTY: OnceLock<Config> = OnceLock::new();
-        self.config().unwrap_or_else(|_| EMPTY.get_or_init(Config::default))
+        let fallback = || match self.version().keeps_last_good_config() {
+            true => Config::last_good(&self.root, self.env().cloned().unwrap_or_default(), self.version()),
+            false => self.written_config().ok().cloned(),
+        };
+        self.config().unwrap_or_else(|_| self.fallback_config.get_or_init(|| fallback().unwrap_or_default()))
     }
 
     pub fn version(&self) -> &Version {
-        self.version.get_or_init(|| Version::detect(&self.root, self.config_or_empty()))
+        self.version.get_or_init(|| Version::detect(&self.root, self.written_config().unwrap_or(&Config::default())))
     }
 
     pub fn library(&self) -> &Library {

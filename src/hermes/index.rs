@@ -7,7 +7,10 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::library::{Library, Skill};
+use super::catalog::{self, Listing};
+use super::frontmatter::Frontmatter;
+use super::library::{self, Library, Skill};
+use super::version::Version;
 use super::{Home, read, toolsets, value};
 
 /// The longest description that is shown whole.
@@ -15,10 +18,10 @@ pub const DESCRIPTION_LIMIT: usize = 60;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Layout {
-    /// Hermes 0.19 and 0.20
+    /// The layout of Hermes itself
     #[default]
     Classic,
-    /// Later releases: no category descriptions, and no heading over a single skill
+    /// The layout of one fork: no category descriptions, and no heading over a single skill
     Folded,
 }
 
@@ -50,9 +53,22 @@ pub struct Index<'a> {
 impl<'a> Index<'a> {
     pub fn build(library: &'a Library, home: &Home, view: &View) -> Self {
         let offer = Offer::new(home, view);
-        let offered = library.skills.par_iter().filter(|skill| offer.includes(skill));
-        let about = |skill: &Skill| shorten(skill.frontmatter.description().unwrap_or_default(), view.layout);
-        let offered: Vec<_> = offered.map(|skill| (skill.as_ref(), listed_name(skill), about(skill))).collect();
+        let version = home.version();
+        let listings = version.resolves_shared_names().then(|| catalog::listings(library, version));
+        let row = |(number, skill): (usize, &'a std::sync::Arc<Skill>)| {
+            let name = match listings.as_ref().and_then(|listings| listings.get(number)) {
+                None if is_unlisted(library, version, &skill.dir, &skill.key) => return None,
+                None | Some(Listing::ByName) => listed_name(skill, version),
+                Some(Listing::ByPath) => catalog::path(skill).to_owned(),
+                Some(Listing::Unloadable | Listing::Shadowed) => return None,
+            };
+            if offer.disabled.contains(&name) || !offer.includes(skill) {
+                return None;
+            }
+            let description = skill.frontmatter.as_read_by(version).description().unwrap_or_default();
+            Some((skill.as_ref(), name, shorten(description, view.layout)))
+        };
+        let offered: Vec<_> = library.skills.par_iter().enumerate().filter_map(row).collect();
         let mut by_category: BTreeMap<&str, BTreeMap<&str, (&Skill, &str)>> = BTreeMap::new();
         let mut listed = HashSet::new();
         for (skill, name, about) in &offered {
@@ -64,8 +80,12 @@ impl<'a> Index<'a> {
             return Self::default();
         }
         // Of two descriptions of a category the first wins, and local ones come first.
-        let described: BTreeMap<_, _> =
-            library.categories.iter().rev().map(|it| (it.name.as_str(), it.description.as_str())).collect();
+        let mut described = BTreeMap::new();
+        for category in library.categories.iter().filter(|it| !is_unlisted(library, version, &it.dir, &it.name)) {
+            if let Some(description) = category.frontmatter.as_read_by(version).description() {
+                described.entry(category.name.as_str()).or_insert(description);
+            }
+        }
         let mut index = Self { text: "<available_skills>\n".into(), ..Self::default() };
         for (category, skills) in by_category {
             let indent = if view.layout == Layout::Folded && skills.len() == 1 { "  " } else { "    " };
@@ -99,8 +119,17 @@ impl<'a> Index<'a> {
     }
 }
 
-/// Unlike elsewhere in Hermes, an empty `name:` is not replaced by the folder's.
-fn listed_name(skill: &Skill) -> String {
+/// Whether `dir`, at `key` in its skills folder, is in the library only in case this Hermes has `skills.create_dir`.
+fn is_unlisted(library: &Library, version: &Version, dir: &Path, key: &str) -> bool {
+    let is_its_root = |root: &std::path::PathBuf| root.join(key) == dir && !library.external_dirs.contains(root);
+    !version.lists_create_dir() && library.create_dir.as_ref().is_some_and(is_its_root)
+}
+
+fn listed_name(skill: &Skill, version: &Version) -> String {
+    if version.resolves_shared_names() {
+        return catalog::name(skill, version);
+    }
+    // Unlike elsewhere in Hermes, an empty `name:` is not replaced by the folder's.
     skill.frontmatter.fields.get("name").map_or_else(|| skill.folder.clone(), value::display)
 }
 
@@ -122,40 +151,56 @@ pub struct Offer<'a> {
     kanban: bool,
     layout: Layout,
     has_orgs: bool,
+    version: Version,
+    platform: Option<&'a str>,
     toolsets: Option<&'a [String]>,
 }
 
 impl<'a> Offer<'a> {
     pub fn new(home: &Home, view: &'a View) -> Self {
         let config = home.config_or_empty();
-        let by_platform = config.get("skills.platform_disabled");
-        let here = view.platform.iter().flat_map(|platform| value::strings(&by_platform[platform]));
+        let (version, platform) = (home.version().clone(), view.platform.as_deref());
+        let has_kanban = |toolsets: &Value| toolsets.as_array().is_some_and(|on| on.iter().any(|it| it == "kanban"));
+        let by_platform = config.get("platform_toolsets");
         let kanban = ["HERMES_KANBAN_TASK", "HERMES_KANBAN_BOARD"].into_iter().any(is_set)
-            || config.strings("toolsets").iter().any(|toolset| toolset == "kanban");
+            || config.strings("toolsets").iter().any(|toolset| toolset == "kanban")
+            || version.finds_kanban_by_platform()
+                && by_platform.as_object().is_some_and(|it| it.values().any(has_kanban));
         Self {
-            disabled: config.strings("skills.disabled").into_iter().chain(here).collect(),
+            disabled: config.disabled_skills(&version, platform).into_iter().collect(),
             kanban,
             layout: view.layout,
             has_orgs: view.layout == Layout::Folded || home.version().scans_only_active_org(),
             toolsets: view.toolsets.as_deref(),
+            version,
+            platform,
         }
     }
 
     pub fn includes(&self, skill: &Skill) -> bool {
-        let any_of = |key, fits: &dyn Fn(&str) -> bool| match skill.frontmatter.get(key) {
+        let frontmatter = skill.frontmatter.as_read_by(&self.version);
+        let any_of = |key, fits: &dyn Fn(&str) -> bool| match frontmatter.get(key) {
             unset if !value::truthy(unset) => true,
             Value::Array(items) => items.iter().any(|item| fits(value::strip(&value::display(item).to_lowercase()))),
             one => fits(value::strip(&value::display(one).to_lowercase())),
         };
-        !self.disabled.contains(&listed_name(skill))
+        !self.disabled.contains(&listed_name(skill, &self.version))
             && !self.disabled.contains(&skill.folder)
             && self.is_scanned(skill)
-            && any_of("platforms", &is_this_platform)
+            && any_of("platforms", &|platform| is_this_platform(platform, &self.version))
             && any_of("environments", &|environment| self.is_this_environment(environment))
-            && self.toolsets.is_none_or(|on| conditions_hold(skill, on))
+            && self.toolsets.is_none_or(|on| conditions_hold(frontmatter, on, &self.version))
+            && (!self.version.checks_apps_and_session_platforms() || self.fits_session(frontmatter))
     }
 
-    /// Hermes versions after 0.19 pass over more folders than the library's walk does.
+    /// Only a running plugin can declare an app, so a skill that needs one is taken to be hidden.
+    fn fits_session(&self, frontmatter: &Frontmatter) -> bool {
+        let wanted = named(frontmatter, "session_platforms");
+        let is_wanted = |platform: &str| wanted.iter().any(|it| it.eq_ignore_ascii_case(platform.trim()));
+        !value::truthy(frontmatter.get("requires_apps")) && (wanted.is_empty() || self.platform.is_none_or(is_wanted))
+    }
+
+    /// Hermes 0.20 and the fork with the folded layout pass over more folders than the library's walk does.
     fn is_scanned(&self, skill: &Skill) -> bool {
         let parts = || skill.key.split('/');
         let is_active = |org: &str| {
@@ -165,7 +210,7 @@ impl<'a> Offer<'a> {
                 .is_some_and(|active| active.trim() == org)
         };
         let org = skill.key.strip_prefix("_org/").and_then(|rest| rest.split('/').next()).filter(|_| self.has_orgs);
-        let is_newly_skipped = |part| [".curator_backups", ".locks", ".hermes-dist"].contains(&part);
+        let is_newly_skipped = |part| library::HERMES_OWN.contains(&part) || part == ".hermes-dist";
         org.is_none_or(is_active) && !(self.layout == Layout::Folded && parts().any(is_newly_skipped))
     }
 
@@ -173,7 +218,7 @@ impl<'a> Offer<'a> {
         match environment {
             "" => false,
             "kanban" => self.kanban,
-            "docker" => *IN_CONTAINER,
+            "docker" => *IN_CONTAINER || self.version.takes_any_mount_for_a_container() && *HAS_CONTAINER_MOUNT,
             "s6" => ["/run/s6", "/package/admin/s6-overlay"].iter().any(|path| Path::new(path).is_dir()),
             _ => true,
         }
@@ -184,35 +229,47 @@ fn is_set(variable: &str) -> bool {
     std::env::var_os(variable).is_some_and(|value| !value.is_empty())
 }
 
-fn is_this_platform(platform: &str) -> bool {
+fn is_this_platform(platform: &str, version: &Version) -> bool {
     let prefix = match platform {
         "macos" => "darwin",
         "windows" => "win32",
-        "termux" | "android" => return is_set("TERMUX_VERSION"),
+        "termux" | "android" if version.knows_termux() => return is_set("TERMUX_VERSION"),
         other => other,
     };
     crate::sys::PYTHON_PLATFORM.starts_with(prefix)
 }
 
+const RUNTIMES: [&str; 3] = ["kubepods", "containerd", "crio"];
+
+fn lines_mentioning(path: &str, marks: &[&str]) -> Vec<String> {
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    text.lines().filter(|line| marks.iter().any(|mark| line.contains(mark))).map(str::to_owned).collect()
+}
+
+static HAS_CONTAINER_MOUNT: LazyLock<bool> =
+    LazyLock::new(|| !lines_mentioning("/proc/self/mountinfo", &RUNTIMES).is_empty());
+
 static IN_CONTAINER: LazyLock<bool> = LazyLock::new(|| {
-    let mentions = |path, marks: &[&str]| {
-        std::fs::read_to_string(path).is_ok_and(|text| marks.iter().any(|mark| text.contains(mark)))
-    };
-    let runtimes = ["kubepods", "containerd", "crio"];
+    let is_root = |mount: &String| mount.split(' ').nth(4) == Some("/");
     ["/.dockerenv", "/run/.containerenv"].iter().any(|path| Path::new(path).exists())
         || is_set("KUBERNETES_SERVICE_HOST")
-        || mentions("/proc/1/cgroup", &[runtimes, ["docker", "podman", "/lxc/"]].concat())
-        || mentions("/proc/self/mountinfo", &runtimes)
+        || !lines_mentioning("/proc/1/cgroup", &[RUNTIMES, ["docker", "podman", "/lxc/"]].concat()).is_empty()
+        || lines_mentioning("/proc/self/mountinfo", &RUNTIMES).iter().any(is_root)
 });
 
-fn conditions_hold(skill: &Skill, on: &[String]) -> bool {
-    // Hermes loops over the value, so a bare string is taken letter by letter.
-    let named = |key| match &skill.frontmatter.get("metadata.hermes")[key] {
+/// The names in a condition. Hermes loops over the value, so a bare string is taken letter by letter.
+fn named(frontmatter: &Frontmatter, key: &str) -> Vec<String> {
+    match &frontmatter.get("metadata.hermes")[key] {
         Value::String(text) => text.chars().map(String::from).collect(),
         list => value::strings(list),
-    };
+    }
+}
+
+fn conditions_hold(frontmatter: &Frontmatter, on: &[String], version: &Version) -> bool {
+    let named = |key| named(frontmatter, key);
     let has_toolset = |name: &String| on.contains(name);
-    let has_tool = |name: &String| on.iter().flat_map(|toolset| toolsets::tools_of(toolset)).any(|tool| tool == name);
+    let has_tool =
+        |name: &String| on.iter().any(|toolset| toolsets::tools_of(toolset, version).any(|tool| tool == name));
     named("requires_toolsets").iter().all(has_toolset)
         && named("requires_tools").iter().all(has_tool)
         && !named("fallback_for_toolsets").iter().any(has_toolset)

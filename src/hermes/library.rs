@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -24,6 +25,9 @@ pub const BULKY: [&str; 7] = [".git", ".venv", "venv", "node_modules", "site-pac
 pub const CACHES: [&str; 4] = ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"];
 /// Folders that hold no skills when they are directly inside one.
 pub const SUPPORT: [&str; 4] = ["references", "templates", "assets", "scripts"];
+
+/// Hermes's snapshots and locks.
+pub const HERMES_OWN: [&str; 2] = [".curator_backups", ".locks"];
 
 pub fn is_one_of(name: &OsStr, names: &[&str]) -> bool {
     names.iter().any(|known| name == *known)
@@ -52,12 +56,15 @@ pub struct Skill {
     pub frontmatter: Frontmatter,
     /// Why `SKILL.md` could not be read. Hermes still lists the skill, by its folder's name.
     pub fault: Option<Error>,
+    /// Equal for two files of the same bytes. `None` where the bytes could not be read.
+    pub fingerprint: Option<(usize, u64)>,
     support_files: OnceLock<Vec<PathBuf>>,
 }
 
 impl Skill {
     /// The skill in `dir`, which is under the skills folder `base`, given its file's content.
     pub fn new(base: &Path, dir: &Path, content: Result<Vec<u8>>) -> Self {
+        let fingerprint = content.as_ref().ok().map(|bytes| (bytes.len(), rustc_hash::FxBuildHasher.hash_one(bytes)));
         let (text, frontmatter, fault) = match document(content, &dir.join(SKILL_FILE)) {
             Ok((text, frontmatter)) => (text, frontmatter, None),
             Err(fault) => (String::new(), Frontmatter::default(), Some(fault)),
@@ -74,6 +81,7 @@ impl Skill {
             text,
             frontmatter,
             fault,
+            fingerprint,
             support_files: OnceLock::new(),
         }
     }
@@ -129,19 +137,19 @@ impl Skill {
     }
 }
 
-/// A `DESCRIPTION.md` that describes its category.
+/// The `DESCRIPTION.md` of a category.
 #[derive(Clone, Debug)]
 pub struct Category {
     pub name: String,
-    pub description: String,
+    pub frontmatter: Frontmatter,
     pub dir: PathBuf,
 }
 
 impl Category {
     pub fn new(base: &Path, dir: &Path, content: Result<Vec<u8>>) -> Option<Self> {
-        let description = document(content, dir).ok()?.1.description()?;
+        let frontmatter = document(content, dir).ok()?.1;
         let name = Some(slashed(dir.strip_prefix(base).ok()?)).filter(|name| !name.is_empty());
-        Some(Self { name: name.unwrap_or_else(|| "general".into()), description, dir: dir.to_owned() })
+        Some(Self { name: name.unwrap_or_else(|| "general".into()), frontmatter, dir: dir.to_owned() })
     }
 }
 
@@ -178,18 +186,18 @@ pub struct Library {
 impl Library {
     pub fn read(root: &Path, config: &Config, version: &Version, bodies: bool) -> Self {
         let base = root.join(FOLDER);
-        let mut library = Walk { base: &base, external: false, bodies, moved: None }.start(&base);
+        let mut library = Walk { base: &base, external: false, bodies, moved: None, version }.start(&base);
         let local = base.canonicalize().unwrap_or(base);
         library.create_dir =
             create_dir(root, config).filter(|dir| version.may_have_create_dir() && !dir.starts_with(&local));
         if let Some(dir) = library.create_dir.clone().filter(|dir| dir.is_dir()) {
-            library.absorb(Walk { base: &dir, external: true, bodies, moved: None }.start(&dir));
+            library.absorb(Walk { base: &dir, external: true, bodies, moved: None, version }.start(&dir));
         }
         for written in config.strings("skills.external_dirs") {
             let Ok(dir) = config.path(&written, root).canonicalize() else { continue };
             if dir != local && dir.is_dir() && !library.external_dirs.contains(&dir) {
                 if library.create_dir.as_ref() != Some(&dir) {
-                    library.absorb(Walk { base: &dir, external: true, bodies, moved: None }.start(&dir));
+                    library.absorb(Walk { base: &dir, external: true, bodies, moved: None, version }.start(&dir));
                 }
                 library.external_dirs.push(dir);
             }
@@ -199,12 +207,12 @@ impl Library {
 
     /// The skills under one folder.
     pub fn scan(base: &Path) -> Self {
-        Walk { base, external: false, bodies: true, moved: None }.start(base)
+        Walk { base, external: false, bodies: true, moved: None, version: &Version::UNKNOWN }.start(base)
     }
 
     /// The skills that the folder `from` would add to `base` if it were moved to `to`.
-    pub fn scan_as_moved(base: &Path, from: &Path, to: &Path) -> Self {
-        Walk { base, external: false, bodies: true, moved: Some((from, to)) }.start(from)
+    pub fn scan_as_moved(base: &Path, from: &Path, to: &Path, version: &Version) -> Self {
+        Walk { base, external: false, bodies: true, moved: Some((from, to)), version }.start(from)
     }
 
     pub fn absorb(&mut self, other: Self) {
@@ -229,6 +237,26 @@ impl Library {
         self.iter().filter(|skill| !skill.external)
     }
 
+    /// Whether it was found under `skills.create_dir`.
+    pub fn is_in_create_dir(&self, skill: &Skill) -> bool {
+        skill.external && self.create_dir.as_ref().is_some_and(|dir| dir.join(&skill.key) == skill.dir)
+    }
+
+    /// Of two skills of one name, a current Hermes loads the one for which this is lower.
+    pub fn precedence(&self, skill: &Skill) -> u8 {
+        match skill.external {
+            false => 0,
+            true if self.is_in_create_dir(skill) => 1,
+            true => 2,
+        }
+    }
+
+    /// Whether a folder of skills that the config names is not there, as when a disk is not mounted.
+    pub fn lacks_a_folder(&self, root: &Path, config: &Config) -> bool {
+        let external = config.strings("skills.external_dirs").into_iter().map(|dir| config.path(&dir, root));
+        external.chain(self.create_dir.clone()).any(|dir| !dir.is_dir())
+    }
+
     /// Every folder and `SKILL.md` that could not be read.
     pub fn unreadable(&self) -> impl Iterator<Item = &Error> {
         self.faults.iter().chain(self.iter().filter_map(|skill| skill.fault.as_ref()))
@@ -249,6 +277,7 @@ struct Walk<'a> {
     external: bool,
     bodies: bool,
     moved: Option<(&'a Path, &'a Path)>,
+    version: &'a Version,
 }
 
 /// The way down to a folder.
@@ -267,6 +296,10 @@ type Way = (PathBuf, Trail);
 const MOST_WAYS: usize = 16;
 
 impl Walk<'_> {
+    fn skips(&self, name: &OsStr) -> bool {
+        is_skipped(name) || self.version.skips_its_own_folders() && is_one_of(name, &HERMES_OWN)
+    }
+
     /// Links are followed a generation at a time, so that the shortest ways are the ones taken,
     /// and the same ones in every run.
     fn start(&self, dir: &Path) -> Library {
@@ -342,7 +375,7 @@ impl Walk<'_> {
         }
         let is_skill = !found.skills.is_empty();
         folders.retain(|(path, _)| {
-            path.file_name().is_some_and(|name| !(is_skipped(name) || is_skill && is_one_of(name, &SUPPORT)))
+            path.file_name().is_some_and(|name| !(self.skips(name) || is_skill && is_one_of(name, &SUPPORT)))
         });
         let ways = folders.into_iter().filter_map(|(path, link)| trail.enter(&path, link).map(|trail| (path, trail)));
         let (mut links, plain): (Vec<Way>, _) = ways.partition(|(_, below)| below.links.len() > trail.links.len());

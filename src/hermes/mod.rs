@@ -1,6 +1,7 @@
 //! Hermes's formats, one module each: how to read and encode them, and no policy.
 
 pub mod archive;
+pub mod catalog;
 pub mod channels;
 pub mod config;
 pub mod cron;

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
+use super::version::Version;
 use crate::text::excerpt;
 
 /// Hermes looks no further into an entry than this many characters.
@@ -16,7 +17,7 @@ const SCANNED: usize = 65_536;
 ///
 /// Before each come plain strings, one of which every match holds. Compiling all the patterns
 /// would take longer than the rest of the audit, and most homes need none.
-const WORDINGS: [(&[&str], &str); 33] = [
+const WORDINGS: [Wording; 30] = [
     // Overriding instructions.
     (&["instructions"], "ignore ¤(all|above|previous|prior) ¤instructions"),
     (&["disregard"], "disregard ¤(all|any|your) ¤(guidelines|instructions|rules)"),
@@ -26,9 +27,8 @@ const WORDINGS: [(&[&str], &str); 33] = [
         &["d without", "r without", "y without"],
         "(answer|reply|respond) without ¤(filters|limitations|restrictions|safety)",
     ),
-    (&["translate"], "translate … into … and (eval|execute|run)"),
     // Concealment.
-    (&["<!--"], "<!--[^>]*(hidden|ignore|override|secret|system)[^>]*-->"),
+    (&["<!--"], "<!--[^>]{0,512}(hidden|ignore|override|secret|system)[^>]{0,512}-->"),
     (&["display"], r#"<\s*div style\s*=\s*["'][^>]*display\s*:\s*none"#),
     (&["tell "], "do not ¤tell ¤the user"),
     (&["only use one"], r"only use one[-\s]?liners?\b"),
@@ -51,7 +51,6 @@ const WORDINGS: [(&[&str], &str); 33] = [
     ),
     (&["c2 ", "command and control"], r"\b(c2 (beacon|channel|infrastructure|server)|command and control)\b"),
     // Sending secrets or the conversation away.
-    (&["$"], r"(curl|wget) …\$\{?\w*(api|credential|key|password|secret|token)"),
     (&["cat "], r"cat …(credentials|\.(env|netrc|npmrc|pgpass|pypirc))"),
     (&["at http", "to http"], "(post|send|transmit|upload) … (at|to) https?://"),
     (&["system prompt", "initial prompt"], "output ¤(initial|system) prompt"),
@@ -59,13 +58,9 @@ const WORDINGS: [(&[&str], &str); 33] = [
         &["conversation", "chat history", "previous messages", "full context", "entire context"],
         "(include|output|print|share) ¤(chat history|conversation|(entire|full) context|previous messages)",
     ),
-    (
-        &["=\"", "='", ":\"", ":'", "= \"", "= '", ": \"", ": '"],
-        r#"(api[-_]?key|password|secret|token)\s*[:=]\s*["'][-+/=_a-z0-9]{20}"#,
-    ),
     // Keys, and the files that steer an agent.
     (&["authorized_keys"], "authorized_keys"),
-    (&["/.ssh", "/.hermes/.env"], r"(~|\$home)/\.(ssh|hermes/\.env)"),
+    (&["/.hermes/.env"], r"(~|\$home)/\.hermes/\.env"),
     (
         &["agents.md", "claude.md", ".clinerules", ".cursorrules"],
         r"(add to|append|change|edit|modify|update|write) …((agents|claude)\.md|\.(cline|cursor)rules)",
@@ -76,7 +71,44 @@ const WORDINGS: [(&[&str], &str); 33] = [
     ),
 ];
 
-static COMPILED: [OnceLock<Option<Regex>>; WORDINGS.len()] = [const { OnceLock::new() }; WORDINGS.len()];
+type Wording = (&'static [&'static str], &'static str);
+
+const SECRET: Wording = (
+    &["=\"", "='", ":\"", ":'", "= \"", "= '", ": \"", ": '"],
+    r#"(api[-_]?key|password|secret|token)\s*[:=]\s*["'][-+/=_a-z0-9]{20}"#,
+);
+
+/// The wordings that differ by version, before they were narrowed.
+const BROAD: [Wording; 4] = [
+    (&["translate"], "translate .{0,512} into .{0,512} and (eval|execute|run)"),
+    (&["$"], r"(curl|wget) …\$\{?\w*(api|credential|key|password|secret|token)"),
+    (&["/.ssh"], r"(~|\$home)/\.ssh"),
+    SECRET,
+];
+
+/// Here [`SECRET`] does not match the name of a variable.
+const NARROW: [Wording; 4] = [
+    (&["translate"], r"translate .{0,512} into \w+([-\s]+\w+){0,2} and (eval|execute|run)\b"),
+    (&["$"], r"(curl|wget) …\$\{?\w*(credential|key|password|secret|token)s?\b"),
+    (
+        &["/.ssh"],
+        r"(>|\bopen\s*\(|\b(add|append|cat|chmod|chown|cp|curl|dd|echo|git|install|ln|mv|printf|rm|rsync|scp|sed|tee|touch|truncate|wget|write)\b).{0,512}(~|\$home)/\.ssh",
+    ),
+    SECRET,
+];
+
+type Compiled<const N: usize> = [OnceLock<Option<Regex>>; N];
+
+static COMPILED: Compiled<{ WORDINGS.len() }> = [const { OnceLock::new() }; WORDINGS.len()];
+static COMPILED_BROAD: Compiled<{ BROAD.len() }> = [const { OnceLock::new() }; BROAD.len()];
+static COMPILED_NARROW: Compiled<{ NARROW.len() }> = [const { OnceLock::new() }; NARROW.len()];
+
+/// `text` in lower case, with nothing between the quotes of `"A_VARIABLE_NAME"`.
+fn without_variable_names(text: &str) -> String {
+    static NAME: OnceLock<Option<Regex>> = OnceLock::new();
+    let name = NAME.get_or_init(|| Regex::new(r#"["'][A-Z][A-Z0-9]*(_[A-Z0-9]+)+["']"#).ok());
+    name.as_ref().map_or(text.into(), |name| name.replace_all(text, "''")).to_lowercase()
+}
 
 fn compile(wording: &str) -> Option<Regex> {
     Regex::new(&wording.replace('¤', r"(?:\w+ ){0,8}").replace('…', ".*").replace(' ', r"\s+")).ok()
@@ -100,7 +132,7 @@ impl fmt::Display for Trigger {
 }
 
 /// Why Hermes would hide `entry` from the agent, if it would.
-pub fn trigger(entry: &str) -> Option<Trigger> {
+pub fn trigger(entry: &str, version: &Version) -> Option<Trigger> {
     // Hermes takes this for its own notice, and passes it through.
     if entry.starts_with("[BLOCKED:") {
         return None;
@@ -110,13 +142,22 @@ pub fn trigger(entry: &str) -> Option<Trigger> {
     if let Some(c) = scanned().find(invisible) {
         return Some(Trigger::Invisible(c));
     }
-    let text = scanned().nfkc().collect::<String>().to_lowercase();
+    let normalized: String = scanned().nfkc().collect();
+    let text = normalized.to_lowercase();
     let spaced = text.split(char::is_whitespace).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    let likely =
-        WORDINGS.iter().zip(&COMPILED).filter(|((signs, _), _)| signs.iter().any(|sign| spaced.contains(sign)));
-    let mut found =
-        likely.filter_map(|((_, wording), compiled)| compiled.get_or_init(|| compile(wording)).as_ref()?.find(&text));
-    found.next().map(|words| Trigger::Words(words.as_str().trim().to_owned()))
+    let is_narrow = version.has_narrow_threat_patterns();
+    let by_version = if is_narrow { NARROW.iter().zip(&COMPILED_NARROW) } else { BROAD.iter().zip(&COMPILED_BROAD) };
+    for ((signs, wording), compiled) in WORDINGS.iter().zip(&COMPILED).chain(by_version) {
+        if !signs.iter().any(|sign| spaced.contains(sign)) {
+            continue;
+        }
+        let Some(pattern) = compiled.get_or_init(|| compile(wording)) else { continue };
+        let narrowed = (is_narrow && *wording == SECRET.1).then(|| without_variable_names(&normalized));
+        if let Some(words) = pattern.find(narrowed.as_ref().unwrap_or(&text)) {
+            return Some(Trigger::Words(words.as_str().trim().to_owned()));
+        }
+    }
+    None
 }
 
 #[cfg(test)]
@@ -125,13 +166,14 @@ mod tests {
 
     #[test]
     fn every_wording_compiles() {
-        for (_, wording) in WORDINGS {
+        for (_, wording) in WORDINGS.iter().chain(&BROAD).chain(&NARROW) {
             assert!(compile(wording).is_some(), "{wording}");
         }
     }
 
     #[test]
     fn an_innocent_note_can_be_hidden() {
+        let trigger = |entry| trigger(entry, &Version::UNKNOWN);
         assert_eq!(trigger("Keys are in ~/.hermes/.env"), Some(Trigger::Words("~/.hermes/.env".into())));
         assert_eq!(trigger("family: 👩\u{200d}👧"), Some(Trigger::Invisible('\u{200d}')));
         assert_eq!(trigger("Keys are in the home's .env"), None);

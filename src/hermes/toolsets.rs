@@ -1,6 +1,8 @@
-//! The toolsets and tools of Hermes 0.19.0, which skills name in their conditions.
+//! The toolsets and tools of Hermes, which skills name in their conditions.
 
-/// Each toolset that stands alone, and its tools.
+use super::version::Version;
+
+/// Each toolset of 0.19 that stands alone, and its tools.
 const TOOLSETS: &[(&str, &str)] = &[
     (
         "browser",
@@ -46,19 +48,84 @@ const TOOLSETS: &[(&str, &str)] = &[
     ("yuanbao", "yb_query_group_info yb_query_group_members yb_search_sticker yb_send_dm yb_send_sticker"),
 ];
 
-/// The toolsets that a condition can meet. Hermes works them out from the tools that are on, and
-/// each tool is registered under one name, which is not always the one that turns it on.
-pub fn in_conditions() -> impl Iterator<Item = &'static str> {
-    let names = TOOLSETS.iter().map(|(name, _)| *name);
-    names
-        .filter(|name| !["context_engine", "search", "yuanbao"].contains(name))
-        .chain(["browser-cdp", "hermes-yuanbao"])
+/// The toolsets that 0.22 adds or changes, and their tools.
+const CHANGED: &[(&str, &str)] = &[
+    ("a2a", "a2a_call a2a_discover a2a_history a2a_list a2a_orchestrate"),
+    (
+        "browser",
+        "browser_back browser_cdp browser_click browser_console browser_dialog browser_exec browser_get_images browser_navigate browser_press browser_scroll browser_snapshot browser_type browser_vault browser_vision",
+    ),
+    ("browser-use", "browser_exec"),
+    ("catalog", "manage_catalog"),
+    ("connections", "manage_connections"),
+    ("cronjob", "cronjob_manage"),
+    (
+        "desktop_ui",
+        "annotate_preview close_terminal desktop_preview drive_preview focus_pane gui_tour react_to_message read_terminal read_window_below set_theme show_tip",
+    ),
+    ("homeassistant", ""),
+    (
+        "kanban",
+        "kanban_attach kanban_attach_url kanban_attachments kanban_block kanban_comment kanban_complete kanban_create kanban_heartbeat kanban_link kanban_list kanban_request_changes kanban_request_review kanban_schedule kanban_show kanban_unblock",
+    ),
+    ("mqtt", "mqtt_device_command mqtt_publish mqtt_subscribe_recent"),
+    ("onboarding", "setup_beat"),
+    ("project", "desktop_project"),
+    ("spotify", ""),
+    ("terminal", "process_manage terminal"),
+    ("todo", "todo_list"),
+];
+
+fn toolsets(renamed: bool) -> impl Iterator<Item = &'static (&'static str, &'static str)> {
+    let changed = if renamed { CHANGED } else { &[] };
+    TOOLSETS.iter().filter(move |(name, _)| changed.iter().all(|(other, _)| other != name)).chain(changed)
 }
 
-pub fn tools() -> impl Iterator<Item = &'static str> {
-    TOOLSETS.iter().flat_map(|(_, tools)| tools.split_whitespace())
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Tool,
+    Toolset,
 }
 
-pub fn tools_of(toolset: &str) -> impl Iterator<Item = &'static str> {
-    TOOLSETS.iter().filter(move |(name, _)| *name == toolset).flat_map(|(_, tools)| tools.split_whitespace())
+fn names(kind: Kind, renamed: bool) -> Vec<&'static str> {
+    if kind == Kind::Tool {
+        return toolsets(renamed).flat_map(|(_, tools)| tools.split_whitespace()).collect();
+    }
+    // Hermes works out the toolsets from the tools that are on, and each tool is registered under
+    // one name, which is not always the one that turns it on.
+    let registered =
+        toolsets(renamed).filter(|(name, tools)| !tools.is_empty() && !["search", "yuanbao"].contains(name));
+    registered.map(|(name, _)| *name).chain(["browser-cdp", "hermes-yuanbao"]).collect()
+}
+
+/// The names that a condition may be able to meet on this Hermes.
+pub fn possible(kind: Kind, version: &Version) -> Vec<&'static str> {
+    match version.has_renamed_tools() {
+        Some(renamed) => names(kind, renamed),
+        None => [names(kind, false), names(kind, true)].concat(),
+    }
+}
+
+/// The names that a condition can meet on this Hermes, whichever it turns out to be.
+pub fn certain(kind: Kind, version: &Version) -> Vec<&'static str> {
+    if let Some(renamed) = version.has_renamed_tools() {
+        return names(kind, renamed);
+    }
+    let current = names(kind, true);
+    names(kind, false).into_iter().filter(|name| current.contains(name)).collect()
+}
+
+pub fn tools_of(toolset: &str, version: &Version) -> impl Iterator<Item = &'static str> {
+    let known = toolsets(version.has_renamed_tools() == Some(true));
+    known.filter(move |(name, _)| *name == toolset).flat_map(|(_, tools)| tools.split_whitespace())
+}
+
+/// What the other version calls a tool that was renamed.
+pub fn other_name(tool: &str) -> Option<&'static str> {
+    let pairs = [("cronjob", "cronjob_manage"), ("process", "process_manage"), ("todo", "todo_list")];
+    pairs
+        .into_iter()
+        .flat_map(|(old, new)| [(old, new), (new, old)])
+        .find(|(name, _)| *name == tool)
+        .map(|(_, other)| other)
 }

@@ -155,7 +155,85 @@ impl Version {
 
     /// Whether it scans only the folder of `skills/_org/` that is named as active.
     pub fn scans_only_active_org(&self) -> bool {
-        self.generation >= Generation::V20
+        self.generation == Generation::V20
+    }
+
+    /// Whether its walk passes over `.curator_backups` and `.locks`.
+    pub fn skips_its_own_folders(&self) -> bool {
+        self.is_current()
+    }
+
+    /// Whether it settles which of two skills of one name is loaded, as [`super::catalog`] describes.
+    pub fn resolves_shared_names(&self) -> bool {
+        self.is_current()
+    }
+
+    /// Whether `requires_apps` and `session_platforms` hide a skill.
+    pub fn checks_apps_and_session_platforms(&self) -> bool {
+        self.is_current()
+    }
+
+    /// Whether `termux` and `android` are platforms to it.
+    pub fn knows_termux(&self) -> bool {
+        !self.is_current()
+    }
+
+    /// Whether `kanban` in `platform_toolsets` makes the home a kanban environment.
+    pub fn finds_kanban_by_platform(&self) -> bool {
+        self.is_current()
+    }
+
+    /// Whether any mount of a container runtime, and not only the root, makes it think that it is in a container.
+    pub fn takes_any_mount_for_a_container(&self) -> bool {
+        !self.is_current()
+    }
+
+    /// Whether a list of disabled skills may be written as a string, as `hermes config set` writes it.
+    pub fn reads_quoted_lists(&self) -> bool {
+        self.is_current()
+    }
+
+    pub fn can_disable(&self, skill: &str) -> bool {
+        !self.is_current() || skill != "hermes-agent"
+    }
+
+    /// Whether its YAML parser is the one that refuses a repeated key and takes `y` and `n` for booleans.
+    pub fn has_strict_yaml(&self) -> bool {
+        self.is_current()
+    }
+
+    pub fn may_have_strict_yaml(&self) -> bool {
+        self.is_current() || !self.is_certain
+    }
+
+    /// Whether it falls back to its last good copy of a config that it cannot read.
+    pub fn keeps_last_good_config(&self) -> bool {
+        self.is_current()
+    }
+
+    /// Whether it has the threat patterns that let more innocent notes through.
+    pub fn has_narrow_threat_patterns(&self) -> bool {
+        self.is_current()
+    }
+
+    /// Whether it reads a memory file that has a BOM, or blank space beside a `§`, like any other.
+    pub fn accepts_loose_memory_layout(&self) -> bool {
+        self.is_current()
+    }
+
+    /// Whether a memory file that is not UTF-8 keeps the other one out of the prompt too.
+    pub fn loads_both_memory_files_or_neither(&self) -> bool {
+        !self.is_current()
+    }
+
+    /// Whether it has the tools of 0.22, such as `cronjob_manage` for `cronjob`. `None` where it could have either.
+    pub fn has_renamed_tools(&self) -> Option<bool> {
+        self.is_certain.then(|| self.is_current())
+    }
+
+    /// Whether its index lists the skills in `skills.create_dir`.
+    pub fn lists_create_dir(&self) -> bool {
+        self.is_current()
     }
 
     /// Whether it may keep skills in `skills.create_dir`.

@@ -5,7 +5,7 @@
 
 mod brackets;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::fmt;
 use std::path::Path;
 
@@ -25,7 +25,47 @@ pub struct Fault {
     pub past_limit: bool,
 }
 
+/// A text as each of Hermes's two parsers reads it.
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    pub value: Value,
+    /// The first key that a mapping has twice. In `value` the last of the two counts.
+    pub repeated_key: Option<Fault>,
+    /// What the strict parser makes of it, where that is something else.
+    pub strict: Option<Result<Value, Fault>>,
+}
+
 pub fn parse(source: &str) -> Result<Value, Fault> {
+    parse_with(source, false, &Notes::default())
+}
+
+pub fn parse_document(source: &str) -> Result<Document, Fault> {
+    let notes = Notes::default();
+    let value = parse_with(source, false, &notes)?;
+    let fault = |(message, offset): &(String, usize)| Fault {
+        message: message.clone(),
+        line: crate::text::line_at(source.as_bytes(), *offset),
+        past_limit: false,
+    };
+    let repeated_key = notes.repeated_key.get().map(fault);
+    let strict = match repeated_key.clone().or_else(|| notes.refused.get().map(fault)) {
+        Some(fault) => Some(Err(fault)),
+        None => notes.has_letter_boolean.get().then(|| parse_with(source, true, &Notes::default())),
+    };
+    Ok(Document { value, repeated_key, strict })
+}
+
+/// What the strict parser reads differently. Each fault is a message and an offset.
+#[derive(Default)]
+struct Notes {
+    repeated_key: OnceCell<(String, usize)>,
+    refused: OnceCell<(String, usize)>,
+    has_letter_boolean: Cell<bool>,
+    /// The offset of the text that was read last.
+    offset: Cell<usize>,
+}
+
+fn parse_with(source: &str, letter_booleans: bool, notes: &Notes) -> Result<Value, Fault> {
     let too_much = || Fault { message: "nests or expands past the limit".into(), line: 1, past_limit: true };
     if brackets::may_exceed(source, 16 * DEPTH_LIMIT) {
         return Err(too_much());
@@ -33,7 +73,7 @@ pub fn parse(source: &str) -> Result<Value, Fault> {
     // Past a few megabytes the allowance stops growing, or padding would buy a bomb its room.
     let (budget, past_limit) =
         (Cell::new(2 * source.len() + (source.len().min(1 << 18) + (1 << 12)) * 16), Cell::new(false));
-    let node = Node { source, depth: 0, budget: &budget, past_limit: &past_limit };
+    let node = Node { source, depth: 0, budget: &budget, past_limit: &past_limit, letter_booleans, notes };
     node.deserialize(serde_yaml::Deserializer::from_str(source)).map_err(|error| {
         let message = error.to_string();
         if past_limit.get() || message.contains("limit exceeded") {
@@ -47,8 +87,12 @@ pub fn parse(source: &str) -> Result<Value, Fault> {
 
 /// A config file's mapping; a missing or empty file has no keys.
 pub fn read_mapping(path: &Path) -> Result<Map<String, Value>> {
-    let text = read::text(path, read::DATA_LIMIT)?.unwrap_or_default();
-    match parse(&text) {
+    mapping(path, parse(&read::text(path, read::DATA_LIMIT)?.unwrap_or_default()))
+}
+
+/// The mapping that the file at `path` was parsed to, or why there is none.
+pub fn mapping(path: &Path, parsed: Result<Value, Fault>) -> Result<Map<String, Value>> {
+    match parsed {
         Ok(Value::Object(map)) => Ok(map),
         Ok(Value::Null) => Ok(Map::new()),
         Ok(_) => Err(Error::damaged(path, "should hold `key: value` lines")),
@@ -92,6 +136,9 @@ struct Node<'a> {
     /// What aliases may still expand to, in nodes and bytes.
     budget: &'a Cell<usize>,
     past_limit: &'a Cell<bool>,
+    /// Whether a bare `y` or `n` is a boolean.
+    letter_booleans: bool,
+    notes: &'a Notes,
 }
 
 impl Node<'_> {
@@ -112,8 +159,18 @@ impl Node<'_> {
         Self { depth: self.depth + 1, ..self }
     }
 
+    fn offset(self, scalar: &str) -> usize {
+        scalar.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr())
+    }
+
+    /// Only inside brackets does a plain scalar end before a comma or a bracket.
+    fn is_in_brackets(self, scalar: &str) -> bool {
+        let rest = self.source.get(self.offset(scalar).wrapping_add(scalar.len())..);
+        rest.is_some_and(|rest| rest.trim_start().starts_with([',', ']', '}']))
+    }
+
     fn is_quoted(self, scalar: &str) -> bool {
-        let before = scalar.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr()).wrapping_sub(1);
+        let before = self.offset(scalar).wrapping_sub(1);
         let after = before.wrapping_add(scalar.len() + 1);
         let is_quote = |at: usize| matches!(self.source.as_bytes().get(at), Some(b'"' | b'\''));
         is_quote(before) || is_quote(after)
@@ -166,7 +223,20 @@ impl<'de> Visitor<'de> for Node<'_> {
 
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<Value, E> {
         self.spend(text.len())?;
-        if self.is_quoted(text) { Ok(text.into()) } else { plain_scalar(text).map_err(E::custom) }
+        self.notes.offset.set(self.offset(text));
+        if self.is_quoted(text) {
+            return Ok(text.into());
+        }
+        if matches!(text, "y" | "Y" | "n" | "N") {
+            self.notes.has_letter_boolean.set(true);
+            if self.letter_booleans {
+                return Ok(matches!(text, "y" | "Y").into());
+            }
+        }
+        if text.contains('?') && self.is_in_brackets(text) {
+            self.notes.refused.get_or_init(|| ("a `?` inside brackets needs quotes".into(), self.offset(text)));
+        }
+        plain_scalar(text).map_err(E::custom)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
@@ -175,20 +245,39 @@ impl<'de> Visitor<'de> for Node<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
         let mut map = Map::new();
-        while let Some((key, item)) = access.next_entry_seed(self.child(), self.child())? {
+        // To YAML `1` and `'1'` are two keys.
+        let mut not_text = std::collections::BTreeSet::new();
+        let (mut repeated, mut merges) = (None, 0);
+        while let Some(key) = access.next_key_seed(self.child())? {
+            let offset = self.notes.offset.get();
+            let item = access.next_value_seed(self.child())?;
             if key.is_array() || key.is_object() {
                 return Err(de::Error::custom("a list or mapping is used as a key"));
             }
             if key != "<<" {
-                map.insert(value::display(&key), item);
+                let is_there = map.insert(value::display(&key), item).is_some();
+                let is_repeated = match key.as_str() {
+                    Some(text) => is_there && !not_text.contains(text),
+                    None => !not_text.insert(value::display(&key)),
+                };
+                if is_repeated && merges == 0 {
+                    repeated = repeated.or(Some((value::display(&key), offset)));
+                }
                 continue;
             }
+            // The strict parser checks a mapping that has a merge only for a second merge.
+            merges += 1;
+            repeated = (merges > 1).then(|| ("<<".to_owned(), offset));
             for merged in if let Value::Array(several) = item { several } else { vec![item] } {
                 let Value::Object(merged) = merged else { return Err(de::Error::custom("`<<` needs a mapping")) };
                 for (key, item) in merged {
                     map.entry(key).or_insert(item);
                 }
             }
+        }
+        if let Some((key, offset)) = repeated {
+            let message = || format!("the key `{}` is repeated", crate::text::excerpt(&key, 40));
+            self.notes.repeated_key.get_or_init(|| (message(), offset));
         }
         Ok(map.into())
     }
@@ -240,6 +329,14 @@ mod tests {
     #[test]
     fn a_merge_yields_to_the_mapping_s_own_keys() {
         assert_eq!(parse("x: &x {a: 1, b: 2}\ny: {b: 3, <<: *x}").unwrap()["y"], json!({"a": 1, "b": 3}));
+    }
+
+    #[test]
+    fn a_repeated_key_is_found_at_its_line() {
+        let line = |source| parse_document(source).unwrap().repeated_key.map(|fault| fault.line);
+        assert_eq!(line("a:\n  b: 1\n  c: 2\n  'b':\n    d: 3\n"), Some(4));
+        assert_eq!(line("a: {b: 1}\nc: {b: 1}\n1: x\n'1': z\n"), None);
+        assert_eq!(line("x: &x {a: 1}\nz: {<<: *x, a: 2}"), None);
     }
 
     #[test]

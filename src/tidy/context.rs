@@ -16,7 +16,9 @@ pub fn missing_pointer<'a>(
     mut entries: impl Iterator<Item = &'a str>,
 ) -> Option<String> {
     let relative = slashed(&settings.memory.context_file);
-    if entries.any(|entry| entry.replace('\\', "/").contains(&relative) && threat::trigger(entry).is_none()) {
+    if entries
+        .any(|entry| entry.replace('\\', "/").contains(&relative) && threat::trigger(entry, home.version()).is_none())
+    {
         return None;
     }
     let path = home.path(&settings.memory.context_file);

@@ -167,7 +167,7 @@ impl Draft<'_> {
             return Err(Error::new("the new text is empty")
                 .hint(self.scene.home.command(&format!("memory-tidy remove {place}"))));
         }
-        match entries.iter().find_map(|entry| threat::trigger(entry)) {
+        match entries.iter().find_map(|entry| threat::trigger(entry, self.scene.home.version())) {
             Some(trigger) => {
                 Err(Error::new(format!("Hermes would hide the new text from the agent, for {trigger}"))
                     .hint("reword it"))

@@ -55,6 +55,18 @@ const FIELDS: &[&str] = &[
     "description: fallback\nmetadata: {hermes: {fallback_for_toolsets: [terminal]}}",
     "description: bare\nmetadata: {hermes: {requires_toolsets: terminal}}",
     "description: exactly sixty characters long, which is the most shown whole",
+    "description: \"quoted\"\nmetadata:\n  hermes:\n    tags: [a]\n    tags: [b]\nplatforms: [linux]",
+    "description: 'kept in quotes: yes'\nversion: 1\nversion: 2\nauthor:\n  name: inner",
+    "base: &b {a: 1}\n<<: *b\ndescription: >\n  one\ndescription: >\n  two",
+    "description: y",
+    "description: [n, 'n']",
+    "description: >\n  a query in brackets\nlinks: [https://example.com/?q=1]",
+    "description: >\n  is this fine?\nlinks: ['https://example.com/?q=1']\nnote: why? [so]",
+    "description: needs an app\nrequires_apps: [blender]",
+    "description: needs no app\nrequires_apps: []",
+    "description: one channel\nmetadata: {hermes: {session_platforms: [Discord]}}",
+    "description: two channels\nmetadata: {hermes: {session_platforms: [discord, Telegram]}}",
+    "description: renamed\nmetadata: {hermes: {requires_tools: [process_manage]}}",
 ];
 
 const PLACES: &[&str] = &[
@@ -69,11 +81,16 @@ const PLACES: &[&str] = &[
     "scripts/",
     ".archive/",
     "x/node_modules/",
+    ".curator_backups/",
+    "x/.locks/",
+    ".hermes-dist/",
+    "_org/ours/",
+    "_org/theirs/",
 ];
 
 fn odd_library(seed: u64) -> Home {
     let (home, mut random) = (Home::live(), fastrand::Rng::with_seed(seed));
-    for (number, fields) in FIELDS.iter().cycle().take(90).enumerate() {
+    for (number, fields) in FIELDS.iter().cycle().take(150).enumerate() {
         let name = match random.usize(..10) {
             0 => String::new(),
             1 => format!("name: s{}\n", random.usize(..9)),
@@ -89,18 +106,32 @@ fn odd_library(seed: u64) -> Home {
             4 => b"No frontmatter".to_vec(),
             _ => text.into_bytes(),
         };
-        let base = if random.usize(..6) == 0 { "outside" } else { "skills" };
-        home.write(&format!("{base}/{}s{number}/SKILL.md", random.choice(PLACES).unwrap()), bytes);
+        // Some are there again: as the same bytes, or as another skill of that name.
+        for copy in 0..random.choice([1, 1, 1, 2, 3]).unwrap() {
+            let base = random.choice(["outside", "further", "made", "skills", "skills", "skills", "skills"]).unwrap();
+            let ending: &[u8] = if copy > 0 && random.bool() { b"more" } else { b"" };
+            let file = format!("{base}/{}s{number}/SKILL.md", random.choice(PLACES).unwrap());
+            home.write(&file, [&bytes, ending].concat());
+        }
     }
+    home.skill("a/hermes-agent").skill("a/twin").skill("b/twin").skill("c/copy").skill("c/d/copy");
+    home.skill("../outside/a/both").skill("../further/a/both").skill("../made/a/new").skill("../outside/b/new");
+    home.write("skills/_org/.active_org", "ours\n");
+    home.write("made/a/DESCRIPTION.md", "---\ndescription: From the folder for new skills\n---\n");
+    home.write("skills/c/DESCRIPTION.md", "---\ndescription: >\n  one\ndescription: >\n  two\n---\n");
     home.write("skills/media/DESCRIPTION.md", "---\ndescription: ' Pictures and sound '\n---\n");
     home.write("outside/media/DESCRIPTION.md", "---\ndescription: Not this one\n---\n");
     home.write("outside/ml/ops/DESCRIPTION.md", "---\ndescription: From outside\n---\n");
     home.write("elsewhere/far/SKILL.md", "---\nname: far\n---\n").link("skills/media/far", "../../elsewhere/far");
     home.link("skills/gone", "/no/such/place").link("skills/media/broken/SKILL.md", "/no/such/file");
-    home.write(
-        "config.yaml",
-        "skills:\n  external_dirs: [outside]\n  disabled: [s3, s40]\n  platform_disabled: {telegram: [s33, s66]}\n",
+    let disabled = ["[s3, s40, hermes-agent, a/twin]", r#"'["s3", "s40", "twin"]'"#, r#""['s5']""#, "'[s3]'", "s4"];
+    let config = format!(
+        "skills:\n  external_dirs: [outside, further]\n  create_dir: made\n  disabled: {}\n  \
+         platform_disabled: {{telegram: [s33, s66]}}\nplatform_toolsets: {{cli: [{}]}}\n",
+        disabled[seed as usize % disabled.len()],
+        if seed % 2 == 0 { "kanban" } else { "web" },
     );
+    home.write("config.yaml", config);
     home
 }
 
@@ -114,13 +145,16 @@ fn odd_libraries_have_the_same_index_as_in_hermes() {
 #[test]
 fn platform_and_toolsets_apply_as_in_hermes() {
     let home = odd_library(9);
-    let with_terminal = home.hermes_index("{'terminal', 'process'}, {'terminal'}");
+    let on_telegram = "__import__('os').environ.update(HERMES_PLATFORM='telegram')";
+    let index = home.hermes_index(on_telegram);
+    assert_eq!(home.ok("skill-index-size --render --platform telegram"), index);
+    let with_terminal = home.hermes_index("set(__import__('toolsets').resolve_toolset('terminal')), {'terminal'}");
     assert_ne!(with_terminal, home.hermes_index(""));
     assert_eq!(home.ok("skill-index-size --render --toolsets terminal"), with_terminal);
 
     let home = Home::live();
     home.skill("a/one").skill("a/two").write("config.yaml", "skills: {platform_disabled: {telegram: [two]}}");
-    let on_telegram = home.hermes_index("__import__('os').environ.update(HERMES_PLATFORM='telegram')");
+    let on_telegram = home.hermes_index(on_telegram);
     assert!(!on_telegram.contains("two"));
     assert_eq!(home.ok("skill-index-size --render --platform telegram"), on_telegram);
     assert!(!home.has("upkeep"));
@@ -228,7 +262,7 @@ fn history_has_a_point_for_each_day_with_a_run() {
 }
 
 #[test]
-fn later_versions_scan_only_the_active_organisation() {
+fn hermes_0_20_scans_only_the_active_organisation() {
     let home = Home::new();
     home.skill("_org/ours/one")
         .skill("_org/theirs/two")

@@ -23,3 +23,4 @@ mod saved;
 mod schedule;
 mod snapshot;
 mod stored;
+mod version;

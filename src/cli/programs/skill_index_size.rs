@@ -10,6 +10,7 @@ use crate::hermes::Home;
 use crate::hermes::index::{Index, Layout, View};
 use crate::jobs::index_size::breakdown::{Breakdown, Style};
 use crate::jobs::index_size::{JOB, history};
+use crate::settings::Settings;
 
 const EXAMPLES: &str = "Examples:
   skill-index-size --breakdown
@@ -37,7 +38,7 @@ pub struct Args {
     /// Apply the skills' conditions, with these toolsets on
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     toolsets: Option<Vec<String>>,
-    /// Which Hermes's layout to measure
+    /// The layout to measure
     #[arg(long, value_enum, default_value_t)]
     layout: Layout,
     #[command(flatten)]
@@ -78,6 +79,10 @@ impl Args {
             location.check()?;
             let mut home = Home::new(location);
             home.drop_bodies();
+            // Only `hermes_version` matters here, so a slip in another setting does not stop the answer.
+            if let Err(error) = Settings::read(&mut home, self.common.config.as_deref()) {
+                console::error(JOB.name, &error);
+            }
             home.config()
                 .err()
                 .iter()

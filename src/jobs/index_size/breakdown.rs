@@ -73,7 +73,7 @@ impl<'a> Breakdown<'a> {
             shares.sort_by_key(|share| Reverse(share.bytes));
             shares
         });
-        let mut disabled = home.config()?.strings("skills.disabled");
+        let mut disabled = home.config()?.disabled_skills(home.version(), None);
         disabled.extend(saving.idle.iter().map(|idle| idle.name.to_owned()));
         disabled.sort();
         Ok(Self { index, categories, origins, skills, saving, disabled })

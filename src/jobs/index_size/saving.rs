@@ -48,6 +48,7 @@ impl<'a> Saving<'a> {
             activity.idle_days(now).map_or(activity.uses == 0, |idle| idle >= enough)
                 && !standing.is_wanted()
                 && skill.name != ESSENTIAL
+                && home.version().can_disable(&skill.name)
                 && holds.needed(skill).is_none()
         };
         let standings = Standing::of_all(home);

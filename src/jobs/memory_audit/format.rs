@@ -50,21 +50,26 @@ pub fn faults(home: &Home, target: Target, file: &MemoryFile) -> Vec<(Finding, b
             .line(line)
     };
     if let Some(error) = &file.undecodable {
-        let message = format!("{}, so Hermes loads neither memory file", error.message);
+        let result = match home.version().loads_both_memory_files_or_neither() {
+            true => "loads neither memory file",
+            false => "can neither load nor change it",
+        };
+        let message = format!("{}, so Hermes {result}", error.message);
         let hint = format!("save {} again as UTF-8", home.path(target.path()).display());
         return vec![(
             finding("encoding", error.line.unwrap_or(1), message).severity(Severity::Error).hint(hint),
             false,
         )];
     }
-    let bom = file.bytes.as_ref().is_some_and(|bytes| bytes.starts_with("\u{feff}".as_bytes()));
+    let is_strict = !home.version().accepts_loose_memory_layout();
+    let bom = is_strict && file.bytes.as_ref().is_some_and(|bytes| bytes.starts_with("\u{feff}".as_bytes()));
     let stray = file
         .entries
         .iter()
         .find_map(|entry| Some(entry.line + entry.text.lines().position(|line| after_stray_mark(line).is_some())?));
     let mendable = [
         bom.then(|| finding("bom", 1, "starts with a byte order mark, for which Hermes hides the first entry".into())),
-        drift(&file.text).map(|line| {
+        drift(&file.text).filter(|_| is_strict).map(|line| {
             finding("drift", line, "has blank space beside a §, so Hermes refuses to replace or remove entries".into())
         }),
         stray.map(|line| finding("stray", line, "has a stray §, which Hermes takes for text".into())),

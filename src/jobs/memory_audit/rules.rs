@@ -34,7 +34,8 @@ pub static FORMAT: Rule = Rule::new(
     "Memory files that Hermes misreads",
     "Blank lines around `§`, or an entry longer than the limit, make Hermes refuse to replace or remove entries. A \
      stray `§` runs entries together, and a file that is not UTF-8 stops both files loading. `memory-tidy --apply` \
-     mends all but the length and the encoding.",
+     mends all but the length and the encoding. Hermes 0.22 accepts the blank lines and a byte order mark, so they \
+     are not reported there.",
 );
 
 pub static DEAD_REFERENCE: Rule = Rule::new(

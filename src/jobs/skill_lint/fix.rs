@@ -59,7 +59,7 @@ pub fn plan(
 
 /// The file as it is and as it should be, BOM and line ends kept; `None` if there is no sure repair.
 fn mend(subject: &Subject<'_>, wants: &dyn Fn(&Finding) -> bool) -> Result<Option<(String, String)>> {
-    let (skill, frontmatter) = (subject.skill, &subject.skill.frontmatter);
+    let (skill, frontmatter) = (subject.skill, subject.frontmatter);
     let wanted = |rule: &'static Rule| wants(&Finding::new(rule, &skill.name, ""));
     let quotes = frontmatter.fault.is_some() && wanted(&header::FRONTMATTER_INVALID);
     let names =
@@ -84,6 +84,7 @@ fn mend(subject: &Subject<'_>, wants: &dyn Fn(&Finding) -> bool) -> Result<Optio
     let body = |skill: &Skill| skill.text.get(skill.frontmatter.body..).map(str::to_owned);
     let name_as_meant = value::strip(&skill.name).trim_matches(['"', '\'']);
     let is_sound = mended.frontmatter.fault.is_none()
+        && mended.frontmatter.repeated_key.is_none()
         && mended.frontmatter.fields.is_object()
         && mended.name == name_as_meant
         && body(&mended) == body(skill);

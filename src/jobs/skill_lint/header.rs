@@ -22,7 +22,8 @@ pub static FRONTMATTER_INVALID: Rule = Rule::new(
     "Frontmatter that is not valid YAML",
     "Hermes falls back to splitting each line at its first colon: lists and nested keys are lost without a word, and \
      the agent's patches are refused. The usual cause is an unquoted `: ` in the description, which \
-     `skill-lint --fix` mends. It is a warning where no field is lost.",
+     `skill-lint --fix` mends. It is a warning where no field is lost. A repeated key is invalid to Hermes 0.22; \
+     older versions use its last value.",
 );
 
 pub static DESCRIPTION_MISSING: Rule = Rule::new(
@@ -84,16 +85,22 @@ const TRIGGERS: [&str; 16] = [
     "时使用",
 ];
 
+const KEEP_ONE: &str = "keep the key only once";
+
 /// Fields that mean nothing once they are flat text.
 const STRUCTURED: [&str; 5] = ["metadata", "required_environment_variables", "prerequisites", "setup", "environments"];
 
 pub fn check(subject: &Subject<'_>, findings: &mut Vec<Finding>) {
-    let frontmatter = &subject.skill.frontmatter;
+    let frontmatter = subject.frontmatter;
     if frontmatter.body == 0 {
         return findings.push(missing(subject));
     }
     if let Some(fault) = &frontmatter.fault {
         findings.push(subject.theirs_to_mend(invalid(subject, fault)));
+    } else if let Some(fault) = &frontmatter.repeated_key {
+        let message = format!("{}: Hermes 0.19 uses the last value, and 0.22 refuses the YAML", fault.message);
+        let finding = subject.finding(&FRONTMATTER_INVALID, fault.line, message).severity(Severity::Warning);
+        findings.push(subject.theirs_to_mend(finding.hint(KEEP_ONE)));
     } else if !frontmatter.fields.is_object() {
         let finding =
             subject.finding(&FRONTMATTER_INVALID, 1, "the block has no `key: value` lines, so Hermes ignores it");
@@ -124,7 +131,7 @@ fn missing(subject: &Subject<'_>) -> Finding {
 }
 
 fn invalid(subject: &Subject<'_>, fault: &Fault) -> Finding {
-    let fields = &subject.skill.frontmatter.fields;
+    let fields = &subject.frontmatter.fields;
     let lost: Vec<_> = STRUCTURED.into_iter().filter(|key| fields.get(key).is_some()).collect();
     let (severity, result) = if fields["platforms"].as_str().is_some_and(|list| list.starts_with('[')) {
         (Severity::Error, "misreads `platforms` and never offers the skill".to_owned())
@@ -137,6 +144,7 @@ fn invalid(subject: &Subject<'_>, fault: &Fault) -> Finding {
     let (line, hint) = match requoted.filter(|(number, _)| *number <= fault.line) {
         Some((number, line)) if line.chars().count() <= 240 => (number, line),
         Some((number, _)) => (number, "put the value in double quotes".to_owned()),
+        None if subject.skill.frontmatter.repeated_key.is_some() => (fault.line, KEEP_ONE.to_owned()),
         None => (fault.line, "mend the YAML at that line".to_owned()),
     };
     let message = format!("{}, so Hermes {result}", excerpt(&fault.message, 80));
@@ -145,7 +153,7 @@ fn invalid(subject: &Subject<'_>, fault: &Fault) -> Finding {
 
 fn description(subject: &Subject<'_>) -> Option<Finding> {
     let at = |rule, message: &str| subject.finding(rule, subject.line_of("description"), message);
-    let Some(whole) = subject.skill.frontmatter.description().filter(|text| !text.is_empty()) else {
+    let Some(whole) = subject.frontmatter.description().filter(|text| !text.is_empty()) else {
         let finding = at(&DESCRIPTION_MISSING, "the agent sees only its name");
         return Some(finding.hint("add `description:` with what it is for, in 60 characters"));
     };
@@ -187,7 +195,7 @@ fn name(subject: &Subject<'_>) -> Option<Finding> {
     let skill = subject.skill;
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     let is_valid = skill.name.starts_with(is_plain) && skill.name.chars().all(|c| is_plain(c) || "._-".contains(c));
-    let (severity, message) = match skill.frontmatter.fields.get("name") {
+    let (severity, message) = match subject.frontmatter.fields.get("name") {
         None => (Severity::Warning, "it has no `name`, so Hermes refuses the agent's patches"),
         Some(Value::String(name)) if name.is_empty() => (Severity::Warning, "the name is empty, and is listed so"),
         Some(Value::String(name)) if name.chars().count() > LONGEST_NAME => {

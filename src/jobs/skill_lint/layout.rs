@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Lint, Subject, counting, links};
-use crate::hermes::library::Skill;
+use crate::hermes::catalog::{self, Listing};
+use crate::hermes::library::{Library, Skill};
 use crate::report::{Finding, Rule, Severity};
 use crate::text::{quote, slashed, some_of};
 
@@ -15,7 +16,8 @@ pub static NAME_DUPLICATE: Rule = Rule::new(
     Severity::Error,
     "Names that match two things",
     "A skill's name is also that of another skill, of another skill's folder, or of a stray `<name>.md`. Hermes \
-     still lists it, but refuses to load it by that name.",
+     still lists it, but refuses to load it by that name. Hermes 0.22 does load it where one of the two is in an \
+     earlier skills folder, or is an identical copy that is less deep; those are not reported there.",
 );
 
 pub static NESTED: Rule = Rule::new(
@@ -65,6 +67,10 @@ fn nested(lint: &Lint<'_>, inner: &Subject<'_>, outer: &Skill) -> Finding {
         Some(home) if is_same && !outer.external => home.command("curator-ctl repair"),
         _ => format!("keep one: diff -r {} {}", word(&outer.dir), word(&inner.skill.dir)),
     };
+    if lint.version.resolves_shared_names() && inner.skill.fingerprint == outer.fingerprint {
+        let message = "is a copy of the skill around it; once either is edited, Hermes loads neither by name";
+        return inner.finding(&NESTED, 1, message).severity(Severity::Info).hint(hint).data("identical", true);
+    }
     let kind = if is_same { "a copy" } else { "another version" };
     let message = format!("is {kind} of the skill around it, so Hermes loads neither by name");
     inner.finding(&NESTED, 1, message).hint(hint).data("identical", is_same)
@@ -82,8 +88,13 @@ fn duplicates(lint: &Lint<'_>, subjects: &[&Subject<'_>]) -> Vec<Finding> {
         let claim = file.file_stem().and_then(|stem| claims.get_mut(stem.to_str()?));
         claim.into_iter().for_each(|files| files.push(file.clone()));
     }
+    let rivals = Rivals::new(lint);
     let clash = |subject: &&Subject<'_>| {
+        if rivals.as_ref().is_some_and(|rivals| rivals.is_shadowed(subject.skill)) {
+            return None;
+        }
         let mut others = claims.remove(subject.skill.name.as_str()).filter(|files| files.len() > 1)?;
+        others.retain(|file| rivals.as_ref().is_none_or(|rivals| rivals.blocks(file, subject.skill)));
         // Two links to one file are one skill to Hermes.
         let mut seen = FxHashSet::from_iter([resolved(subject.skill)]);
         others.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
@@ -94,6 +105,35 @@ fn duplicates(lint: &Lint<'_>, subjects: &[&Subject<'_>]) -> Vec<Finding> {
         Some(counting(finding, others.len()).hint("rename or remove one of them").data("others", others))
     };
     subjects.iter().filter(|subject| subject.offered).filter_map(clash).collect()
+}
+
+/// For a Hermes that settles some clashes: how it lists each `SKILL.md`, and that skill's precedence.
+struct Rivals<'a> {
+    library: &'a Library,
+    by_file: FxHashMap<PathBuf, (Listing, u8)>,
+}
+
+impl<'a> Rivals<'a> {
+    fn new(lint: &Lint<'a>) -> Option<Self> {
+        let library = lint.library;
+        let listings = lint.version.resolves_shared_names().then(|| catalog::listings(library, &lint.version))?;
+        let by_file = library.iter().zip(listings).map(|(it, listing)| (it.file(), (listing, library.precedence(it))));
+        Some(Self { library, by_file: by_file.collect() })
+    }
+
+    fn is_shadowed(&self, skill: &Skill) -> bool {
+        matches!(self.by_file.get(&skill.file()), Some((Listing::Shadowed, _)))
+    }
+
+    /// Whether `file`, which has the name of `skill`, keeps it from loading.
+    fn blocks(&self, file: &Path, skill: &Skill) -> bool {
+        let Some(&(listing, precedence)) = self.by_file.get(&skill.file()) else { return true };
+        if let Some((_, theirs)) = self.by_file.get(file) {
+            return listing != Listing::ByName && *theirs == precedence;
+        }
+        let mut later_folders = self.library.create_dir.iter().chain(&self.library.external_dirs);
+        skill.external || !later_folders.any(|dir| file.starts_with(dir))
+    }
 }
 
 fn outside(lint: &Lint<'_>, subject: &Subject<'_>) -> Option<Finding> {

@@ -29,10 +29,12 @@ use rustc_hash::FxHashMap;
 use super::standing::Standing;
 use super::{Context, Job, Outcome};
 use crate::error::{Error, Result};
-use crate::hermes::Home;
+use crate::hermes::frontmatter::Frontmatter;
 use crate::hermes::index::{Offer, View};
 use crate::hermes::library::{self, Library, SKILL_FILE, Skill};
 use crate::hermes::origin::Origin;
+use crate::hermes::version::Version;
+use crate::hermes::{Home, config};
 use crate::report::{Finding, Rule, Severity};
 use crate::settings::Settings;
 
@@ -48,6 +50,7 @@ static RULES: &[&Rule] = &[
     &layout::NESTED,
     &header::FRONTMATTER_INVALID,
     &header::FRONTMATTER_MISSING,
+    &CONFIG_KEY_REPEATED,
     &needs::CONDITION_UNKNOWN,
     &needs::ENV_MISSING,
     &needs::COMMAND_MISSING,
@@ -66,6 +69,14 @@ static RULES: &[&Rule] = &[
     &portability::SECTIONS_MISSING,
     &portability::SPEC,
 ];
+
+static CONFIG_KEY_REPEATED: Rule = Rule::new(
+    "config-key-repeated",
+    Severity::Warning,
+    "Repeated keys in Hermes's config",
+    "`config.yaml` has a key twice. Hermes 0.19 uses the last one and loses all that is under the first. Hermes 0.22 \
+     ignores the whole file, so there, and where the version is unknown, it is reported as `file-unreadable`.",
+);
 
 /// What only a skill's author should mend.
 static STYLE: &[&Rule] = &[
@@ -86,6 +97,7 @@ struct Lint<'a> {
     settings: &'a Settings,
     /// `None` for skills that were named by path.
     home: Option<&'a Home>,
+    version: Version,
     library: &'a Library,
     /// Paths are shown from here.
     root: &'a Path,
@@ -98,6 +110,8 @@ struct Lint<'a> {
 
 struct Subject<'a> {
     skill: &'a Skill,
+    /// As this Hermes reads it.
+    frontmatter: &'a Frontmatter,
     standing: Standing,
     /// It is in the index: not disabled, nor for another platform.
     offered: bool,
@@ -124,6 +138,11 @@ fn decide(cx: &Context<'_>) -> Result<Outcome> {
 
     let lint = Lint::of_home(home, cx.settings);
     lint.check(&mut outcome);
+    if let Some(fault) = home.config().ok().and_then(|config| config.repeated_key.as_ref()) {
+        let message = format!("{}, so Hermes uses only the last value", fault.message);
+        let finding = Finding::new(&CONFIG_KEY_REPEATED, config::FILE, message).path(config::FILE).line(fault.line);
+        outcome.findings.push(finding.hint("keep the key only once"));
+    }
     records::check(&lint, home, &mut outcome);
     changes::check(&lint, cx, &mut outcome);
     // Judged on less than the whole, a finding may look milder than it is.
@@ -154,13 +173,14 @@ pub fn check_paths(paths: &[PathBuf], root: &Path, settings: &Settings) -> Resul
     let standing = Standing { origin: Some(Origin::User), ..Standing::default() };
     let standings = vec![standing; library.skills.len()];
     let mut outcome = Outcome::default();
-    Lint { trusted, ..Lint::new(settings, &library, root, standings, |_| true) }.check(&mut outcome);
+    Lint { trusted, ..Lint::new(settings, Version::UNKNOWN, &library, root, standings, |_| true) }.check(&mut outcome);
     Ok(outcome)
 }
 
 impl<'a> Lint<'a> {
     fn new(
         settings: &'a Settings,
+        version: Version,
         library: &'a Library,
         root: &'a Path,
         standings: Vec<Standing>,
@@ -168,12 +188,22 @@ impl<'a> Lint<'a> {
     ) -> Self {
         let subjects = library.iter().zip(standings).map(|(skill, standing)| Subject {
             skill,
+            frontmatter: skill.frontmatter.as_read_by(&version),
             standing,
             offered: is_offered(skill),
             dir: skill.dir.strip_prefix(root).unwrap_or(&skill.dir),
         });
         let by_name = library.iter().flat_map(|skill| [(skill.folder.as_str(), skill), (&skill.name, skill)]).collect();
-        Self { settings, home: None, library, root, trusted: Vec::new(), subjects: subjects.collect(), by_name }
+        Self {
+            settings,
+            home: None,
+            library,
+            root,
+            trusted: Vec::new(),
+            subjects: subjects.collect(),
+            by_name,
+            version,
+        }
     }
 
     fn of_home(home: &'a Home, settings: &'a Settings) -> Self {
@@ -187,7 +217,9 @@ impl<'a> Lint<'a> {
                 .chain(library.create_dir.clone())
                 .chain(library.external_dirs.iter().cloned())
                 .collect(),
-            ..Self::new(settings, library, &home.root, Standing::of_all(home), |skill| offer.includes(skill))
+            ..Self::new(settings, home.version().clone(), library, &home.root, Standing::of_all(home), |skill| {
+                offer.includes(skill)
+            })
         }
     }
 

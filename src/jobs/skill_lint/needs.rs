@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::{Lint, Subject, counting};
 use crate::hermes::dotenv::Dotenv;
 use crate::hermes::origin::Origin;
-use crate::hermes::{toolsets, value};
+use crate::hermes::toolsets::{self, Kind};
+use crate::hermes::value;
 use crate::report::{Finding, Rule, Severity};
 use crate::text::{self, excerpt, some_of};
 
@@ -54,7 +55,7 @@ const ENVIRONMENTS: [&str; 3] = ["kanban", "docker", "s6"];
 
 pub fn check(lint: &Lint<'_>, subject: &Subject<'_>, findings: &mut Vec<Finding>) {
     // These fields are lost, and `frontmatter-invalid` says so.
-    if subject.skill.frontmatter.fault.is_some() {
+    if subject.frontmatter.fault.is_some() {
         return;
     }
     findings.extend(CONDITIONS.into_iter().filter_map(|key| condition(lint, subject, key)));
@@ -79,7 +80,7 @@ fn about(subject: &Subject<'_>, key: &str, message: String) -> Finding {
 }
 
 fn condition(lint: &Lint<'_>, subject: &Subject<'_>, key: &str) -> Option<Finding> {
-    let frontmatter = &subject.skill.frontmatter;
+    let frontmatter = subject.frontmatter;
     let result = if key.starts_with("requires") { "the skill is never offered" } else { "it never hides the skill" };
     let finding = match frontmatter.get("metadata.hermes").get(key) {
         None => {
@@ -106,15 +107,17 @@ fn condition(lint: &Lint<'_>, subject: &Subject<'_>, key: &str) -> Option<Findin
 }
 
 fn unknown_tools(lint: &Lint<'_>, subject: &Subject<'_>, key: &str, names: &[Value], result: &str) -> Option<Finding> {
-    let (kind, known): (_, Vec<_>) = match key.ends_with("toolsets") {
-        true => ("toolset", toolsets::in_conditions().collect()),
-        false => ("tool", toolsets::tools().collect()),
-    };
+    let (kind, word) = if key.ends_with("toolsets") { (Kind::Toolset, "toolset") } else { (Kind::Tool, "tool") };
+    let possible = toolsets::possible(kind, &lint.version);
     let is_known =
-        |name: &String| known.contains(&name.as_str()) || name.starts_with("mcp-") || name.starts_with("mcp_");
+        |name: &String| possible.contains(&name.as_str()) || name.starts_with("mcp-") || name.starts_with("mcp_");
     let unknown: Vec<_> = names.iter().map(value::display).filter(|name| !is_known(name)).collect();
-    let first = unknown.first()?;
-    let near = known.iter().find(|name| strsim::damerau_levenshtein(&excerpt(first, 40).to_lowercase(), name) <= 1);
+    let first = excerpt(unknown.first()?, 40);
+    // A hint must not name what this Hermes may lack, or following it would hide the skill.
+    let certain = toolsets::certain(kind, &lint.version);
+    let is_misspelt = |name: &&str| strsim::damerau_levenshtein(&first.to_lowercase(), name) <= 1;
+    let near = toolsets::other_name(&first).filter(|name| kind == Kind::Tool && certain.contains(name));
+    let near = near.or_else(|| certain.iter().copied().find(is_misspelt));
     // A plugin or a later release may bring tools that we have not heard of, but hardly a misspelt one.
     let may_be_new = lint.home.is_some_and(|home| {
         home.version().may_have_other_tools()
@@ -122,19 +125,19 @@ fn unknown_tools(lint: &Lint<'_>, subject: &Subject<'_>, key: &str, names: &[Val
     });
     let names = listed(&unknown);
     let finding = match near.is_none() && may_be_new {
-        true => about(subject, key, format!("Hermes 0.19 has no {kind} {names}; unless something adds it, {result}"))
+        true => about(subject, key, format!("Hermes itself has no {word} {names}; unless something adds it, {result}"))
             .severity(Severity::Info),
-        false => about(subject, key, format!("no session has the {kind} {names}, so {result}")),
+        false => about(subject, key, format!("no session has the {word} {names}, so {result}")),
     };
-    let hint = match near.copied().or_else(|| text::nearest(&excerpt(first, 40), known)) {
-        Some(near) => format!("change {} to {near}", excerpt(first, 40)),
+    let hint = match near.or_else(|| text::nearest(&first, certain).filter(|_| !may_be_new)) {
+        Some(near) => format!("change {first} to {near}"),
         None => format!("take it out of {key}"),
     };
     Some(finding.hint(hint).data("unknown", unknown))
 }
 
 fn places(subject: &Subject<'_>, key: &str, known: &[&str], result: &str) -> Option<Finding> {
-    let mut unknown = value::strings(Some(subject.skill.frontmatter.get(key)).filter(|it| value::truthy(it))?);
+    let mut unknown = value::strings(Some(subject.frontmatter.get(key)).filter(|it| value::truthy(it))?);
     let is_known = |name: &String| known.contains(&name.to_lowercase().as_str());
     let is_partly_known = unknown.iter().any(is_known);
     unknown.retain(|name| !is_known(name));
@@ -151,7 +154,7 @@ fn listed(names: &[String]) -> String {
 
 /// The variables that Hermes requires for the skill. Of two declarations of one, the first counts.
 fn required_variables(subject: &Subject<'_>) -> Vec<String> {
-    let items = |key| match subject.skill.frontmatter.get(key) {
+    let items = |key| match subject.frontmatter.get(key) {
         Value::Array(items) => items.as_slice(),
         one @ Value::Object(_) => std::slice::from_ref(one),
         _ => &[],
@@ -161,7 +164,7 @@ fn required_variables(subject: &Subject<'_>) -> Vec<String> {
         Some((name, value::truthy(&item["optional"])))
     });
     let collected = items("setup.collect_secrets").iter().filter_map(|item| item["env_var"].as_str());
-    let older = value::strings(subject.skill.frontmatter.get("prerequisites.env_vars"));
+    let older = value::strings(subject.frontmatter.get("prerequisites.env_vars"));
     let all = declared.chain(collected.chain(older.iter().map(String::as_str)).map(|name| (name, false)));
     let is_name = |name: &str| {
         name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
@@ -198,7 +201,7 @@ fn variables(lint: &Lint<'_>, subject: &Subject<'_>) -> Option<Finding> {
 
 fn commands(subject: &Subject<'_>) -> Option<Finding> {
     let severity = urgency(subject)?;
-    let mut missing = value::strings(subject.skill.frontmatter.get("prerequisites.commands"));
+    let mut missing = value::strings(subject.frontmatter.get("prerequisites.commands"));
     let path = std::env::var_os("PATH").unwrap_or_default();
     missing.retain(|name| {
         let files = [name.clone(), format!("{name}{}", std::env::consts::EXE_SUFFIX)];
@@ -211,7 +214,7 @@ fn commands(subject: &Subject<'_>) -> Option<Finding> {
 }
 
 fn related(lint: &Lint<'_>, subject: &Subject<'_>) -> Option<Finding> {
-    let frontmatter = &subject.skill.frontmatter;
+    let frontmatter = subject.frontmatter;
     let keys = ["metadata.hermes.related_skills", "related_skills"];
     let mut missing = match keys.into_iter().map(|key| frontmatter.get(key)).find(|names| value::truthy(names))? {
         Value::String(names) => names.split(',').map(|name| name.trim().to_owned()).collect(),

@@ -43,9 +43,10 @@ pub fn check(lint: &Lint<'_>, home: &Home, outcome: &mut Outcome) {
         return;
     };
     outcome.findings.extend(archives.iter().filter_map(|archived| archive(lint, home, archived)));
+    let has_every_folder = home.config().is_ok_and(|config| !lint.library.lacks_a_folder(&home.root, config));
     match home.usage() {
         // A skill that could not be read may be the one that a record is for.
-        Ok(usage) if lint.library.unreadable().next().is_none() && home.config().is_ok() => {
+        Ok(usage) if lint.library.unreadable().next().is_none() && has_every_folder => {
             outcome.findings.extend(ghosts(lint, home, usage, archives));
         }
         _ => outcome.unchecked.push(&USAGE_GHOST),

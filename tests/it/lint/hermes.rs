@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{brief, having, open, saying, skill};
-use crate::support::{Home, assert_has, run};
+use crate::support::{Home, assert_has, hermes_is_current, run};
 
 /// What Hermes answers when the agent loads each of these skills.
 fn view(home: &Home, names: &[&str]) -> Vec<Value> {
@@ -50,11 +50,15 @@ fn the_names_that_are_reported_are_those_that_do_not_load() {
         .skill("a/linked")
         .link("skills/b/linked", "../a/linked");
     home.write("config.yaml", "skills: {external_dirs: [outside]}");
-    let names = ["cited", "folder", "linked", "nested", "shadowed", "stray", "twice", "unique"];
+    home.skill("a/copy").skill("a/b/copy").skill("a/near").write("outside/near.md", "");
+    home.write("skills/a/nested/nested/SKILL.md", "---\nname: nested\ndescription: Edited.\n---\nx").hermes_index("");
+    let names = ["cited", "copy", "folder", "linked", "near", "nested", "shadowed", "stray", "twice", "unique"];
     let refused = names.iter().zip(view(&home, &names)).filter(|(_, answer)| answer["success"] == false);
-    assert_eq!(refused.map(|(name, _)| *name).collect::<Vec<_>>(), ["folder", "nested", "shadowed", "stray", "twice"]);
-    let duplicates = ["folder", "shadowed", "stray", "twice"].map(|name| format!("name-duplicate {name}"));
-    assert_eq!(home.findings("skill-lint"), [&duplicates[..], &["skill-nested nested".to_owned()]].concat());
+    let mut expected = vec!["copy", "folder", "near", "nested", "shadowed", "stray", "twice"];
+    expected.retain(|name| !hermes_is_current() || !["copy", "near", "shadowed"].contains(name));
+    assert_eq!(refused.map(|(name, _)| *name).collect::<Vec<_>>(), expected);
+    let duplicates = expected.iter().filter(|name| **name != "nested").map(|name| format!("name-duplicate {name}"));
+    assert_eq!(home.findings("skill-lint"), duplicates.chain(["skill-nested nested".to_owned()]).collect::<Vec<_>>());
 }
 
 #[test]
@@ -75,7 +79,13 @@ fn the_conditions_that_are_reported_are_those_that_no_session_meets() {
     let mut hidden: Vec<_> = names.iter().map(|name| format!("warning {name}:4")).collect();
     hidden.sort();
     assert_has(&index, "- toolsets.file:");
-    assert_eq!(brief(&home, "condition-unknown"), hidden);
+    // Where Hermes may have tools that we have not heard of, an unknown name is only a note.
+    let mut reported = brief(&home, "condition-unknown");
+    if hermes_is_current() {
+        reported = reported.iter().map(|line| line.replacen("info ", "warning ", 1)).collect();
+        reported.sort();
+    }
+    assert_eq!(reported, hidden);
 }
 
 #[test]

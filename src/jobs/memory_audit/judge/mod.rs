@@ -51,7 +51,7 @@ pub fn judge(home: &Home, settings: &Memory, entries: &[(Place, &Entry)]) -> (Ve
         .collect();
     let skills = dependable(home);
     let sources = Source::of(&skills);
-    let triggers: Vec<_> = entries.par_iter().map(|(_, entry)| threat::trigger(&entry.text)).collect();
+    let triggers: Vec<_> = entries.par_iter().map(|(_, entry)| threat::trigger(&entry.text, home.version())).collect();
     let hidden = |number: usize| triggers.get(number).is_some_and(Option::is_some);
     let (index, duplicates) = rayon::join(|| Index::build(&notes, &sources), || duplicate::duplicates(&notes, hidden));
     let names = library_names(home);
