@@ -7,6 +7,7 @@
 
 mod change;
 mod cli;
+mod clock;
 mod command;
 mod ctl;
 mod curator;

@@ -22,7 +22,7 @@ mod step;
 mod verify;
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -36,7 +36,7 @@ pub use self::plan::{Expect, Plan};
 pub use self::stage::{BACKUP_BENCH, BLOB_BENCH, OWN_BENCH, SKILLS_BENCH, Stage};
 pub use self::step::Step;
 pub use self::verify::{Measured, predict};
-use crate::error::{Error, Result};
+use crate::error::{Error, IoContext, Result};
 use crate::hermes::{Home, read};
 use crate::report::outbox::{self, Notice, Outbox};
 use crate::time::{self, Time};
@@ -58,6 +58,14 @@ pub struct Writer {
 pub struct Audience {
     pub job: Option<&'static str>,
     pub scheduled: bool,
+}
+
+/// A folder of private files that does not exist yet.
+pub struct NewFolder {
+    /// Relative to the home.
+    pub path: PathBuf,
+    /// Each file's name and content.
+    pub files: Vec<(String, Vec<u8>)>,
 }
 
 impl Writer {
@@ -115,7 +123,7 @@ impl Writer {
     }
 
     /// Stages and guards. Gives the path that is no longer as the plan expects, if there is one.
-    fn prepare(&self, plan: &Plan, locks: &mut Locks<'_>) -> Result<Option<std::path::PathBuf>> {
+    fn prepare(&self, plan: &Plan, locks: &mut Locks<'_>) -> Result<Option<PathBuf>> {
         plan.check_permitted(self.disk.root())?;
         stage::build(&self.disk, &plan.stages)?;
         locks.take(&plan.locks)?;
@@ -126,6 +134,20 @@ impl Writer {
         let promise = verify::Promise::make(home, plan);
         Journal::of(&self.disk, plan, audience)?.run(&self.disk)?;
         promise.check(home, plan)
+    }
+
+    /// Adds a folder with one rename. That needs no journal, so it can be done while another change is stuck.
+    pub fn add_folder(&self, folder: &NewFolder) -> Result<()> {
+        let path = self.disk.root().join(&folder.path);
+        let temporary = path.with_file_name(".upkeep-new");
+        self.disk.remove(&temporary)?;
+        self.disk.make_folder(&temporary, disk::PRIVATE_FOLDER)?;
+        for (name, bytes) in &folder.files {
+            self.disk.create(&temporary.join(name), disk::PRIVATE_FILE, |out| out.write_all(bytes))?;
+        }
+        self.disk.sync([temporary.as_path()])?;
+        std::fs::rename(&temporary, &path).cannot("write", &path)?;
+        self.disk.sync([disk::parent(&path)])
     }
 
     /// Replaces one of our own files, given relative to the home.

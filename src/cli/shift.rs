@@ -6,16 +6,17 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::flags::Clock;
-use crate::change::{self, Audience, Writer};
+use crate::change::{self, Audience, Plan, Writer};
+use crate::clock::{self, ClockCheck, RunTimes};
 use crate::deliver::Route;
 use crate::deliver::console::Progress;
 use crate::deliver::hermes::{Courier, Handover};
 use crate::error::Result;
 use crate::hermes::Home;
 use crate::jobs::{self, Context, Job, Outcome};
-use crate::report::outbox::Outbox;
+use crate::report::outbox::{self, Outbox};
 use crate::report::render::Page;
-use crate::report::seen::{self, State, Told, Unconfirmed};
+use crate::report::seen::{Reader, State, Told, Unconfirmed};
 use crate::report::{Finding, Report};
 use crate::schedule::roster::{self, Roster};
 use crate::settings::Settings;
@@ -30,6 +31,12 @@ pub struct Mode {
     pub route: Route,
     /// Whether each job's metrics go under its name.
     pub is_round: bool,
+}
+
+impl Mode {
+    fn reader(self) -> Reader {
+        if self.scheduled { Reader::Scheduled(self.route) } else { Reader::ByHand }
+    }
 }
 
 pub struct Shift {
@@ -78,9 +85,9 @@ impl Shift {
         self.handover = (self.mode.route == Route::Hermes).then(|| courier.hand_over(self.report.tool));
         // For every job, run now or not: this run's result will replace the last in Hermes's record.
         for job in jobs::ALL {
-            let mut state = State::load(&home.root, job.name, true);
+            let mut state = State::load(&home.root, job.name, self.mode.reader());
             if state.settle(|handover| courier.arrived(handover)) {
-                writer.store(&seen::path(job.name, true), &state)?;
+                writer.store(&self.mode.reader().path(job.name), &state)?;
             }
         }
         let mut roster = Roster::load(&home.root);
@@ -92,14 +99,15 @@ impl Shift {
         if !jobs.iter().any(|job| job.reads_bodies) {
             home.drop_bodies();
         }
+        let clock_check = self.check_clock(home);
         // Jobs that only read are still worth running on a home that cannot be written.
         let can_write = self.writer.is_some() || self.mode.dry_run;
         for &job in jobs.iter().filter(|job| can_write || !job.writes) {
             let _progress = Progress::start(job.name);
-            let mut state = State::load(&home.root, job.name, self.mode.scheduled);
+            let mut state = State::load(&home.root, job.name, self.mode.reader());
             // A dry run has not signed in.
             state.settle(|handover| Courier::of(home).arrived(handover));
-            let outcome = self.decide_and_apply(home, settings, job, &state.told.memo);
+            let outcome = self.decide_and_apply(home, settings, job, clock_check, &state.told.memo);
             self.sift(job, settings, outcome, state);
         }
         self.report.arrange();
@@ -112,15 +120,29 @@ impl Shift {
         }
     }
 
+    fn check_clock(&self, home: &Home) -> ClockCheck {
+        let before = RunTimes::load(&home.root);
+        let mut times = before;
+        let check = times.check(self.mode.clock.now);
+        if let Some(writer) = self.writer.as_ref().filter(|_| times != before) {
+            // If this fails, the next run compares with an earlier one, and doubts more rather than less.
+            writer.store(clock::FILE.as_ref(), &times).ok();
+        }
+        check
+    }
+
     fn decide_and_apply(
         &mut self,
         home: &mut Home,
         settings: &Settings,
         job: &'static Job,
+        clock_check: ClockCheck,
         memo: &Value,
     ) -> Result<Outcome> {
         let Mode { clock, dry_run, scheduled, .. } = self.mode;
-        let decide = |home: &Home| (job.decide)(&Context { home, settings, now: clock.now, scheduled, dry_run, memo });
+        let decide = |home: &Home| {
+            (job.decide)(&Context { home, settings, now: clock.now, clock: clock_check, scheduled, dry_run, memo })
+        };
         let Some(writer) = self.writer.as_ref().filter(|_| job.writes) else {
             let mut outcome = decide(home)?;
             if let Some(library) = change::predict(home, &outcome.plan) {
@@ -129,6 +151,14 @@ impl Shift {
             outcome.findings.append(&mut outcome.plan.notices);
             return Ok(outcome);
         };
+        if change::is_interrupted(&home.root)
+            && let Err(error) = writer.recover(home, scheduled)
+        {
+            let Ok(mut outcome @ Outcome { urgent: Some(_), .. }) = decide(home) else { return Err(error) };
+            outcome.urgent.iter().flatten().try_for_each(|folder| writer.add_folder(folder))?;
+            outcome.unreadable.push(error);
+            return Ok(Outcome { plan: Plan::default(), ..outcome });
+        }
         let (plan, outcome, measured) = writer.change(home, Audience { job: Some(job.name), scheduled }, |home| {
             decide(home).map(|mut outcome| (std::mem::take(&mut outcome.plan), outcome))
         })?;
@@ -146,7 +176,8 @@ impl Shift {
             .notices
             .into_iter()
             .filter(|notice| notice.job.as_ref().is_none_or(|name| name == job.name));
-        let notices: Vec<_> = state.owed.iter().cloned().chain(waiting.map(|notice| notice.finding)).collect();
+        let mut notices: Vec<_> = state.owed.iter().cloned().chain(waiting.map(|notice| notice.finding)).collect();
+        outbox::refresh_hints(&mut notices, &outcome.findings, &self.report.location);
         let unreadable = outcome.unreadable.iter().map(|error| Finding::from_error(error, &root, job.name));
         let mut findings: Vec<_> = notices.iter().cloned().chain(unreadable).chain(outcome.findings).collect();
         let mut keys = HashSet::new();
@@ -190,8 +221,8 @@ impl Shift {
                     before: state.told.clone(),
                     notices: notices.clone(),
                 });
-                let state = State { told: told.clone(), unconfirmed, owed: Vec::new() };
-                writer.store(&seen::path(job.name, scheduled), &state)?;
+                let state = State { told: told.clone(), unconfirmed, owed: Vec::new(), has_one_reader: true };
+                writer.store(&self.mode.reader().path(job.name), &state)?;
             }
         }
         let delivered: HashSet<_> =

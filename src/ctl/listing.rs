@@ -19,6 +19,7 @@ use crate::hermes::library::Skill;
 use crate::hermes::origin::Origin;
 use crate::hermes::usage::State;
 use crate::hermes::version::Version;
+use crate::jobs::curator_run::is_notice_ignored;
 use crate::text::{self, slashed, thousands};
 use crate::time::{self, Time};
 
@@ -159,7 +160,7 @@ pub fn status(scene: Scene<'_>) -> Result<Answer> {
         ("archive", |fate| *fate == Fate::Archived),
         ("mark_stale", |fate| matches!(fate, Fate::Stale { marked: true, .. })),
         ("reactivate", |fate| *fate == Fate::Reactivated),
-        ("seed", |fate| *fate == Fate::Seeded),
+        ("seed", |fate| matches!(fate, Fate::Seeded | Fate::ClockRestarted)),
         ("hold", |fate| matches!(fate, Fate::Held(_) | Fate::HeldInMass)),
     ];
     let (mut next, mut doings) = (Map::new(), Vec::new());
@@ -177,6 +178,14 @@ pub fn status(scene: Scene<'_>) -> Result<Answer> {
             .trim_end()
             .to_owned(),
     ]);
+    let due =
+        pass.verdicts.iter().filter(|it| mode == "on" && it.fate == Fate::Archived).map(|it| it.skill.name.as_str());
+    let unannounced: Vec<_> = due.filter(|name| is_notice_ignored(scene.settings, name)).collect();
+    if !unannounced.is_empty() {
+        let names = text::some_of(&unannounced, 5);
+        doings.push(format!("Scheduled runs will never archive {names}: `ignore` hides their notice, skill-stale."));
+    }
+    next.insert("only_by_hand".into(), unannounced.into());
     let json = json!({
         "mode": mode, "last_run_at": state.last_run_at().map(time::iso), "settings": settings.in_force,
         "skills": counts, "managed": pass.verdicts.len(), "next_pass": next,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::holds::{self, Holds};
+use super::written::Written;
 use crate::command::Scene;
 use crate::error::Result;
 use crate::hermes::library::Skill;
@@ -18,6 +19,8 @@ const MASS: usize = 20;
 pub enum Fate {
     Left,
     Seeded,
+    /// A bundled skill that was never used, and that the curator sees for the first time.
+    ClockRestarted,
     Reactivated,
     /// Idle, and to be archived at `due`. `marked` if this pass is the one to mark it.
     Stale {
@@ -49,6 +52,8 @@ impl<'a> Pass<'a> {
         // Hermes reads each of these as empty when it is damaged, and so forgets what it protects.
         home.config()?;
         let (usage, provenance, holds) = (home.usage()?, home.provenance()?, Holds::new(home)?);
+        let written = Written::new(home, scene.now);
+        let first_step_days = settings.curator.stale_after_days.min(settings.curator.archive_after_days);
         let (mut verdicts, mut names) = (Vec::new(), HashSet::new());
         for skill in home.library().local() {
             let origin = provenance.origin(skill, usage);
@@ -58,8 +63,12 @@ impl<'a> Pass<'a> {
                 Origin::User | Origin::Hub | Origin::External => false,
             };
             if is_managed && skill.name != "plan" && !holds.is_shared(skill) && names.insert(&skill.name) {
-                let activity = usage.activity(skill);
-                let fate = fate(scene, &holds, skill, &activity, earliest(skill, &activity))?;
+                let mut activity = usage.activity(skill);
+                // An update rewrites bundled skills, which does not make them new.
+                if origin == Origin::Agent && activity.idle_days(scene.now) >= Some(first_step_days) {
+                    activity.written = written.of(skill).filter(|&written| Some(written) > activity.clock());
+                }
+                let fate = fate(scene, &holds, skill, origin, &activity, earliest(skill, &activity))?;
                 verdicts.push(Verdict { skill, origin, activity, fate });
             }
         }
@@ -89,14 +98,26 @@ impl<'a> Pass<'a> {
     }
 }
 
-fn fate(scene: Scene<'_>, holds: &Holds<'_>, skill: &Skill, activity: &Activity, earliest: Time) -> Result<Fate> {
+fn fate(
+    scene: Scene<'_>,
+    holds: &Holds<'_>,
+    skill: &Skill,
+    origin: Origin,
+    activity: &Activity,
+    earliest: Time,
+) -> Result<Fate> {
     let (settings, now) = (&scene.settings.curator, scene.now);
     let record = scene.home.usage()?.record(&skill.name);
     let own = |field| record.is_some_and(|record| value::truthy(&record[field]));
-    if own("pinned") || own("locked") || holds.is_named_by_cron(skill) {
+    if own("pinned") || own("locked") || holds.dependents.is_named_by_cron(skill) {
         return Ok(Fate::Left);
     }
     let Some(record) = record else { return Ok(if skill.linked { Fate::Left } else { Fate::Seeded }) };
+    let is_unseen =
+        origin == Origin::Bundled && activity.uses == 0 && activity.last_active.is_none() && !own("first_seen_at");
+    if is_unseen && scene.home.version().restarts_unseen_bundled_skills() {
+        return Ok(Fate::ClockRestarted);
+    }
     if activity.state == State::Archived {
         return Ok(Fate::Left);
     }
@@ -108,9 +129,12 @@ fn fate(scene: Scene<'_>, holds: &Holds<'_>, skill: &Skill, activity: &Activity,
     let is_idle = clock + time::days(settings.stale_after_days) <= now || is_due(Some(clock));
 
     // These are no reason to speak, unless Hermes's own pass, which cannot see them, is about to act.
-    let in_use = (!is_due(activity.clock())).then(|| "it is in use under another name".to_owned());
+    let in_use = (!is_due(activity.clock())).then(|| match activity.written {
+        Some(written) => format!("it was written on {}, and its usage record is older", time::day(written)),
+        None => "it is in use under another name".to_owned(),
+    });
     let protected = (activity.pinned || activity.locked).then(|| "it is pinned under another name".to_owned());
-    let protected = protected.or_else(|| holds.loaded_by_cron(skill));
+    let protected = protected.or_else(|| holds.dependents.loading(skill));
     if let Some(reason) = protected.clone().or(in_use).filter(|_| settings.hermes_enabled && is_due(activity.own_clock))
     {
         return Ok(Fate::Held(reason));

@@ -93,6 +93,11 @@ impl Provenance {
         at_path.next().or_else(|| self.hub.get(&skill.name)).or_else(|| self.hub.get(&skill.folder))
     }
 
+    /// Whether the hub still lists a skill that had this name and folder.
+    pub fn has_hub_entry(&self, name: &str, dir: &str) -> bool {
+        self.hub.contains_key(name) || self.hub.contains_key(dir.trim_start_matches("skills/"))
+    }
+
     pub fn origin(&self, skill: &Skill, usage: &Usage) -> Origin {
         if skill.external {
             Origin::External

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -121,6 +121,15 @@ pub fn names(path: &Path) -> Result<Vec<String>> {
 /// Whether anything is at `path`, even a link that leads nowhere.
 pub fn exists(path: &Path) -> Result<bool> {
     Ok(if_present(fs::symlink_metadata(path)).reading(path)?.is_some())
+}
+
+/// The link on the way from `root` to `relative` that leads nowhere, and what it names.
+pub fn broken_link(root: &Path, relative: &Path) -> Option<(PathBuf, PathBuf)> {
+    relative.ancestors().filter(|above| !above.as_os_str().is_empty()).find_map(|above| {
+        let path = root.join(above);
+        let target = fs::read_link(&path).ok()?;
+        (!path.exists()).then(|| (above.to_owned(), target))
+    })
 }
 
 #[cfg(test)]

@@ -13,7 +13,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::change::Plan;
+use crate::change::{NewFolder, Plan};
+use crate::clock::ClockCheck;
 use crate::command::Scene;
 use crate::error::{Error, Result};
 use crate::hermes::Home;
@@ -92,6 +93,8 @@ pub struct Context<'a> {
     pub home: &'a Home,
     pub settings: &'a Settings,
     pub now: Time,
+    /// Whether `now` can be trusted.
+    pub clock: ClockCheck,
     /// Nobody is watching.
     pub scheduled: bool,
     /// For wording only ("would archive"): a dry run decides exactly as a real one.
@@ -116,6 +119,8 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     pub metrics: Map<String, Value>,
     pub plan: Plan,
+    /// The part of the plan to carry out even while an interrupted change cannot be settled.
+    pub urgent: Option<Vec<NewFolder>>,
     /// What to remember once the report is delivered; `None` keeps what was remembered.
     pub memo: Option<Value>,
     /// Rules that could not be checked, so that what was reported under them is not forgotten.

@@ -7,14 +7,31 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Finding;
+use super::rule::FILE_UNREADABLE;
+use crate::deliver::Route;
 use crate::deliver::hermes::Handover;
-use crate::store;
+use crate::{store, text};
 
-/// Relative to the home. Scheduled runs have a state of their own, so that a run by hand never
-/// uses up their report.
-pub fn path(job: &str, scheduled: bool) -> PathBuf {
-    let folder = Path::new(store::FOLDER).join(if scheduled { "scheduled" } else { "" });
-    folder.join(format!("{job}.last_state.json"))
+/// Whom a report is for. Each has a state of its own, so that a report to one never uses up another's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reader {
+    ByHand,
+    Scheduled(Route),
+}
+
+impl Reader {
+    pub const ALL: [Self; 4] =
+        [Self::Scheduled(Route::Hermes), Self::Scheduled(Route::Email), Self::Scheduled(Route::Stdout), Self::ByHand];
+
+    /// The file of a job's state, relative to the home.
+    pub fn path(self, job: &str) -> PathBuf {
+        let folder = match self {
+            Self::ByHand => PathBuf::new(),
+            Self::Scheduled(Route::Stdout) => PathBuf::from("scheduled"),
+            Self::Scheduled(route) => Path::new("scheduled").join(route.name()),
+        };
+        Path::new(store::FOLDER).join(folder).join(format!("{job}.last_state.json"))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +39,9 @@ pub struct Mark {
     pub rule: String,
     pub path: Option<String>,
     pub band: u32,
+    /// Tells one fault of a file from another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
 }
 
 /// What the reader has been told.
@@ -49,12 +69,22 @@ pub struct State {
     /// What the job did and reported, in a report that did not arrive.
     #[serde(default)]
     pub owed: Vec<Finding>,
+    /// False in a file of the first release, which had one state for all scheduled runs.
+    #[serde(default)]
+    pub has_one_reader: bool,
 }
 
 impl State {
     /// Lost or damaged state means reporting again, never silence.
-    pub fn load(root: &Path, job: &str, scheduled: bool) -> Self {
-        store::load(&root.join(path(job, scheduled))).ok().flatten().unwrap_or_default()
+    pub fn load(root: &Path, job: &str, reader: Reader) -> Self {
+        let read = |reader: Reader| store::load::<Self>(&root.join(reader.path(job)));
+        let state = match read(reader) {
+            Ok(None) if reader != Reader::ByHand => {
+                read(Reader::Scheduled(Route::Stdout)).ok().flatten().filter(|shared| !shared.has_one_reader)
+            }
+            own => own.ok().flatten(),
+        };
+        Self { has_one_reader: true, ..state.unwrap_or_default() }
     }
 
     /// Takes back the last report if it did not arrive. Tells whether there was one to ask about.
@@ -74,13 +104,15 @@ impl Told {
         let kept = self.seen.iter().filter(|(_, mark)| unchecked(mark));
         let mut seen: BTreeMap<_, _> = kept.map(|(key, mark)| (key.clone(), mark.clone())).collect();
         for finding in findings.iter_mut() {
-            let before = self.seen.get(&finding.key).map(|mark| mark.band);
-            finding.new = before.is_none_or(|band| finding.band > band);
+            let (mark, cause) = (self.seen.get(&finding.key), cause(finding));
+            let before = mark.map(|mark| mark.band);
+            let has_new_cause = mark.is_some_and(|mark| mark.cause.is_some() && mark.cause != cause);
+            finding.new = has_new_cause || before.is_none_or(|band| finding.band > band);
             if before.is_some() || !finding.dormant {
                 let band = finding.band.max(before.unwrap_or(0).min(finding.near_band));
                 seen.insert(
                     finding.key.clone(),
-                    Mark { rule: finding.rule.id.to_owned(), path: finding.path.clone(), band },
+                    Mark { rule: finding.rule.id.to_owned(), path: finding.path.clone(), band, cause },
                 );
             }
         }
@@ -89,10 +121,15 @@ impl Told {
     }
 }
 
+/// What is wrong with an unreadable file, less sizes and line numbers, which change while the fault stays.
+fn cause(finding: &Finding) -> Option<String> {
+    (finding.rule.id == FILE_UNREADABLE.id)
+        .then(|| text::md5(finding.message.replace(|c: char| !c.is_alphabetic(), "")))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::rule::FILE_UNREADABLE;
 
     /// The values in a series of runs that were news.
     fn news(values: &[u8]) -> Vec<u8> {

@@ -15,6 +15,8 @@ pub struct Curator {
     pub enabled: bool,
     /// Whether Hermes runs its own pass too, which knows nothing of what we hold back.
     pub hermes_enabled: bool,
+    /// The fewest idle days after which that pass may archive a skill.
+    hermes_archive_after_days: u64,
     pub interval_hours: u64,
     pub stale_after_days: u64,
     pub archive_after_days: u64,
@@ -82,6 +84,11 @@ impl Layers<'_> {
 }
 
 impl Curator {
+    /// Whether Hermes's own pass may take a skill before the day on which ours would.
+    pub fn hermes_may_archive_sooner(&self) -> bool {
+        self.hermes_enabled && self.hermes_archive_after_days < self.archive_after_days
+    }
+
     pub(super) fn read(ours: &mut Section<'_>, hermes: &Config, version: &Version) -> Result<Self> {
         // With other defaults than Hermes's, each of us would undo the other's marks.
         let defaults = version.curator_defaults();
@@ -94,6 +101,9 @@ impl Curator {
         Ok(Self {
             enabled: layers.flag("curator.enabled", ours.flag("enabled")?, true),
             hermes_enabled: enabled.is_null() || value::truthy(&enabled),
+            hermes_archive_after_days: hermes
+                .count("curator.archive_after_days")
+                .unwrap_or(version.soonest_curator_defaults().archive_after_days),
             interval_hours: layers.count("curator.interval_hours", ours.number("interval_hours", 1)?, 168),
             stale_after_days: layers.count(
                 "curator.stale_after_days",

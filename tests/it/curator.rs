@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, assert_has, run};
+use crate::support::{Home, assert_has, hermes_is_current, run};
 
 fn random_home(seed: u64) -> Home {
     let (home, mut random) = (Home::live(), fastrand::Rng::with_seed(seed));
@@ -12,7 +12,15 @@ fn random_home(seed: u64) -> Home {
         random.bool()
     );
     let (mut bundled, mut hub, mut named) = (String::from("plan:0\n"), json!({}), Vec::new());
-    home.write("config.yaml", config).idle_skill("core/plan", 400);
+    home.write("config.yaml", config);
+    home.write(
+        "upkeep/config.yaml",
+        if hermes_is_current() { "hermes_version: 0.22.2" } else { "hermes_version: 0.19.0" },
+    );
+    // A current Hermes would archive it, and we would not.
+    if !hermes_is_current() {
+        home.idle_skill("core/plan", 400);
+    }
     for number in 0..36 {
         let (name, key) = (format!("s{number}"), format!("{}s{number}", random.choice(["", "a/", "b/c/"]).unwrap()));
         home.skill(&key);
@@ -59,6 +67,9 @@ fn random_homes_are_decided_as_by_hermes() {
             for record in usage.as_object_mut().unwrap().values_mut() {
                 record["created_at"] = record["created_at"].is_string().into();
                 record["archived_at"] = record["archived_at"].is_string().into();
+                record["first_seen_at"] = record["first_seen_at"].is_string().into();
+                // Hermes reads a missing field as empty or zero.
+                record.as_object_mut().unwrap().retain(|_, value| !value.is_null() && *value != 0);
             }
             let suppressed = std::fs::read_to_string(home.path("skills/.curator_suppressed")).unwrap_or_default();
             (
@@ -137,7 +148,7 @@ fn a_pass_reports_once_and_a_dry_run_writes_nothing() {
     - gif-search: archived, unused for 120 days → curator-ctl restore gif-search
 
     Warning: Idle skills that will be archived (skill-stale)
-    - 日记: unused for 45 days; goes on 2026-07-16 unless used or pinned → curator-ctl pin 日记
+    - 日记: unused for 45 days; goes on 2026-07-16 unless used or pinned (Hermes may archive it sooner) → curator-ctl pin 日记
 
     Info: Skills back in use (skill-reactivated)
     - back: no longer stale
@@ -187,7 +198,34 @@ fn what_something_depends_on_is_held_with_the_reason() {
     fn job(home: &Home, job: Value) {
         home.write("cron/jobs.json", json!([job]).to_string());
     }
-    let cases: [(&str, Setup); 12] = [
+    let cases: [(&str, Setup); 22] = [
+        ("uses files in its folder", |home| {
+            job(
+                home.write("scripts/m.sh", "~/.hermes/skills/a/old/watch"),
+                json!({"id": "j", "monitor_script": "m.sh"}),
+            )
+        }),
+        ("config.yaml loads it", |home| _ = home.write("config.yaml", "skills: {auto_load: [old]}")),
+        ("config.yaml loads it", |home| {
+            _ = home.write("config.yaml", "slack: {channel_skill_bindings: [{id: C1, skill: a/old}]}")
+        }),
+        ("config.yaml loads it", |home| {
+            _ = home.write("config.yaml", "quick_commands: {o: {type: alias, target: /old}}")
+        }),
+        ("config.yaml uses files", |home| {
+            _ = home.write("config.yaml", "mcp_servers: {x: {args: [~/.hermes/skills/a/old/serve.py]}}")
+        }),
+        ("webhook_subscriptions.json loads it", |home| {
+            _ = home.write("webhook_subscriptions.json", r#"{"push": {"skills": ["old"]}}"#)
+        }),
+        ("skill-bundles/b.yml loads it", |home| _ = home.write("skill-bundles/b.yml", "skills: [other, old]")),
+        ("skill-bundles/b.yaml loads it", |home| _ = home.write("skill-bundles/b.yaml", "skills: [old, {")),
+        ("the profile work takes skills", |home| {
+            _ = home.write("profiles/work/config.yaml", "skills: {external_dirs: [~/.hermes/skills/a]}")
+        }),
+        ("its usage record is older", |home| {
+            _ = home.log(home.row("1 create old", 1, &[], &[("a/old/SKILL.md", "x")]))
+        }),
         ("loads it as a/old", |home| job(home, json!({"id": "j", "state": "paused", "skills": ["a/old"]}))),
         ("loads it as C:", |home| job(home, json!({"id": "j", "skill": r"C:\hermes\skills\a\old"}))),
         ("uses files in its folder", |home| job(home, json!({"id": "j", "workdir": "~/.hermes/skills/a/old"}))),
@@ -231,15 +269,57 @@ fn skills_that_are_not_the_curator_s_are_left_alone() {
 
 #[test]
 fn defaults_follow_the_version_of_hermes() {
-    for (version, findings) in [("", 1), ("_config_version: 33", 2), ("_config_version: 44", 1)] {
+    let archived_under = |file: &str, marker: &str| {
         let home = Home::new();
-        home.idle_skill("made", 40)
-            .idle_skill("builtin", 100)
-            .write("skills/.bundled_manifest", "builtin:0")
-            .write("config.yaml", version);
-        assert_eq!(home.findings("curator-run").len(), findings, "{version}");
-        assert_eq!(home.has("skills/made"), !version.ends_with("44"));
-    }
+        home.idle_skill("made", 40).idle_skill("builtin", 100).write("skills/.bundled_manifest", "builtin:0");
+        let report = home.write(file, marker).ok("curator-run");
+        (home.list("skills/.archive").join(" "), report.contains("Hermes may archive it sooner"))
+    };
+    // Where the version is unknown nothing goes, and no more time is promised than Hermes may give.
+    assert_eq!(archived_under("config.yaml", ""), (String::new(), true));
+    assert_eq!(archived_under("config.yaml", "_config_version: 33"), (String::new(), true));
+    assert_eq!(archived_under(".skills_prompt_snapshot.json", r#"{"version": 1}"#), ("builtin".into(), false));
+    assert_eq!(archived_under(".skills_prompt_snapshot.json", r#"{"version": 4}"#), ("made".into(), false));
+    assert_eq!(archived_under("config.yaml", "_config_version: 44"), ("made".into(), false));
+}
+
+#[test]
+fn the_skills_that_hermes_s_own_code_loads_stay() {
+    let home = Home::new();
+    let names = ["hermes-agent", "humanizer", "requesting-code-review", "unneeded"];
+    names.iter().for_each(|name| _ = home.idle_skill(&format!("a/{name}"), 200));
+    home.write("skills/.bundled_manifest", names.join(":0\n")).write("config.yaml", "curator: {prune_builtins: true}");
+    home.ok("curator-run");
+    assert_eq!(home.list("skills/.archive"), ["unneeded"]);
+    assert_has(&home.fails("curator-ctl archive hermes-agent"), "Hermes's own code loads it");
+}
+
+#[test]
+fn a_new_skill_does_not_take_over_the_age_of_an_old_record() {
+    // We saw the record while it had no skill.
+    let mut home = Home::new();
+    home.idle_skill("a/reborn", 200).remove("skills/a/reborn").ok("curator-run");
+    home.skill("a/reborn").ok("curator-run");
+    home.pass_days(7);
+    home.ok("curator-run");
+    assert!(home.has("skills/a/reborn"));
+    home.pass_days(90);
+    home.ok("curator-run");
+    assert!(!home.has("skills/a/reborn"));
+
+    // Its files are newer than another skill's.
+    let home = Home::live();
+    home.idle_skill("a/reborn", 200).idle_skill("a/old", 200).ok("touch -t 202001010000 .hermes/skills/a/old/SKILL.md");
+    run(home.command("curator-run").env_remove("UPKEEP_NOW")).ok();
+    assert_eq!(home.list("skills/.archive"), ["old"]);
+}
+
+#[test]
+fn an_ignored_notice_is_said_to_stop_scheduled_archiving() {
+    let home = Home::new();
+    home.idle_skill("a/old", 200).write("upkeep/config.yaml", "ignore: [skill-stale]");
+    assert_has(&home.ok("curator-run --scheduled"), "scheduled runs will never archive old");
+    assert_has(&home.ok("curator-ctl status"), "Scheduled runs will never archive old");
 }
 
 #[test]

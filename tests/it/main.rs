@@ -5,6 +5,7 @@
 mod support;
 
 mod backup;
+mod clock;
 mod crash;
 mod cron;
 mod ctl;
@@ -14,6 +15,7 @@ mod docs;
 mod hostile;
 mod index;
 mod lint;
+mod losses;
 mod memory;
 mod pending;
 mod prune;

@@ -44,6 +44,9 @@ enum Command {
         /// Add only this entry, from 1, to what is there [default file: MEMORY.md]
         #[arg(long, value_name = "N")]
         entry: Option<usize>,
+        /// Add back the entries that memory no longer has, as far as they fit, and keep what is there
+        #[arg(long, conflicts_with = "entry")]
+        missing: bool,
         /// Accepted for scripts: a restore loses nothing, so it never asks
         #[arg(short, long)]
         yes: bool,
@@ -62,8 +65,13 @@ impl Args {
                 manual::show(tool, common, |scene| browse::diff(scene, from.as_deref(), to.as_deref()))
             }
             Command::Search { text } => manual::show(tool, common, |scene| browse::search(scene, text)),
-            Command::Restore { id, file, entry, yes } => {
-                manual::change(tool, common, *yes, |scene| restore::propose(scene, id, file.as_deref(), *entry))
+            Command::Restore { id, file, entry, missing, yes } => {
+                let part = match entry {
+                    Some(number) => restore::Part::Entry(*number),
+                    None if *missing => restore::Part::Missing,
+                    None => restore::Part::Whole,
+                };
+                manual::change(tool, common, *yes, |scene| restore::propose(scene, id, file.as_deref(), part))
             }
         }
     }

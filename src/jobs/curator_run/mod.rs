@@ -1,5 +1,7 @@
 //! `curator-run`: Hermes's curator pass, without Hermes.
 
+mod lost;
+mod notice;
 mod record;
 
 use std::collections::BTreeMap;
@@ -9,6 +11,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use self::notice::Notices;
 use self::record::Counts;
 use super::{Context, Job, Outcome};
 use crate::change::{Lock, Plan};
@@ -18,15 +21,15 @@ use crate::curator::{archiving, snapshots};
 use crate::error::{Error, Result};
 use crate::hermes::config;
 use crate::hermes::curator_state::CuratorState;
-use crate::hermes::library::Skill;
-use crate::hermes::usage::Activity;
+use crate::hermes::usage::State;
 use crate::report::{Finding, Rule, Severity};
-use crate::text::{count, operand, slashed};
+use crate::settings::{self, Settings};
+use crate::text::{count, operand, slashed, some_of};
 use crate::time::{self, Time};
 
 pub static JOB: Job = Job {
     name: "curator-run",
-    rules: &[&ARCHIVED, &STALE, &HELD, &REACTIVATED, &PAUSED],
+    rules: &[&lost::LOST, &ARCHIVED, &STALE, &HELD, &REACTIVATED, &PAUSED],
     writes: true,
     reads_bodies: false,
     decide,
@@ -75,30 +78,17 @@ static PAUSED: Rule = Rule::new(
     "The curator is paused or disabled, so no skill is aged or archived.",
 );
 
-/// How long before a scheduled run may archive a skill that it has announced. Under a week, so
-/// that a weekly job which starts a little early does not wait for a second one.
-const NOTICE_DAYS: u64 = 6;
 /// With nothing remembered, our own archives of this many days are reported again.
 const RECENT_DAYS: u64 = 30;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Memo {
-    /// When each notice was first delivered, by [`notice_id`].
+    /// When each notice was first delivered, by [`notice::id`].
     announced: BTreeMap<String, Time>,
     /// The archives that the reader knows of, by folder, with their times.
     archives: Option<BTreeMap<String, Option<Time>>>,
     /// Stands in for Hermes's `last_run_at` while that must be left alone.
     last_pass: Option<Time>,
-}
-
-/// A notice lapses if the skill is used, or if the day that it gave no longer holds.
-fn notice_id(cx: &Context<'_>, skill: &Skill, activity: &Activity) -> String {
-    format!(
-        "{} {} {}",
-        skill.name,
-        activity.clock().map(time::iso).unwrap_or_default(),
-        cx.settings.curator.archive_after_days
-    )
 }
 
 fn decide(cx: &Context<'_>) -> Result<Outcome> {
@@ -116,30 +106,38 @@ fn try_pass(cx: &Context<'_>) -> Result<Outcome> {
             .unreadable
             .push(Error::damaged(&cx.home.path(config::FILE), settings.misread.join("; ")).hint("mend the value"));
     }
+    // A skill in a folder that cannot be read would look lost.
+    if cx.home.library().faults.is_empty() {
+        let lost = lost::check(cx, &mut outcome.plan);
+        outcome.findings = outcome.readable(lost, &[&lost::LOST]).unwrap_or_default();
+    } else {
+        outcome.unchecked.push(&lost::LOST);
+    }
     if let Some(finding) = switched_off(cx, &state) {
-        return Ok(Outcome { findings: vec![finding], unchecked: vec![&STALE, &HELD], ..outcome });
+        outcome.findings.push(finding);
+        outcome.unchecked.extend([&STALE, &HELD]);
+        return Ok(outcome);
     }
     if settings.if_due && !is_due(cx, &state, &mut memo, &mut outcome.plan) {
         outcome.remember(&memo);
-        return Ok(Outcome { unchecked: vec![&STALE, &HELD], ..outcome });
+        outcome.unchecked.extend([&STALE, &HELD]);
+        return Ok(outcome);
     }
 
-    // A notice dated after now was given by a clock that has since been put back.
-    let announced = |id: &str| memo.announced.get(id).map_or(cx.now, |&at| at.min(cx.now));
+    let notices = Notices::new(cx, &memo.announced);
     let pass = Pass::decide(cx.scene(), |skill, activity| match cx.scheduled {
-        true => announced(&notice_id(cx, skill, activity)) + time::days(NOTICE_DAYS),
+        true => notices.runs_out(&notice::id(cx, skill, activity)),
         false => Time::MIN_UTC,
     })?;
     let waiting =
         pass.verdicts.iter().filter(|it| cx.scheduled && matches!(it.fate, Fate::Stale { .. } | Fate::HeldInMass));
-    // A notice that the user's `ignore` swallows was not given.
-    let waiting = waiting.filter(|it| cx.settings.wants(&Finding::new(&STALE, &it.skill.name, "")));
-    let waiting = waiting.map(|it| notice_id(cx, it.skill, &it.activity));
-    memo.announced = waiting.map(|id| (announced(&id), id)).map(|(at, id)| (id, at)).collect();
+    let (shown, hidden): (Vec<_>, Vec<_>) = waiting.partition(|it| !is_notice_ignored(cx.settings, &it.skill.name));
+    memo.announced = notices.after_showing(shown.iter().map(|it| notice::id(cx, it.skill, &it.activity)));
+    outcome.findings.extend(never_announced(cx, &hidden));
     memo.last_pass = settings.consolidate.then_some(cx.now);
 
     outcome.unreadable.extend(cx.home.library().faults.iter().cloned());
-    outcome.findings = archived_by_others(cx, &mut memo)?;
+    outcome.findings.extend(archived_by_others(cx, &mut memo)?);
     let mut verdicts: Vec<_> = pass.verdicts.iter().collect();
     verdicts.sort_by_key(|verdict| verdict.activity.clock());
     for verdict in &verdicts {
@@ -154,6 +152,26 @@ fn try_pass(cx: &Context<'_>) -> Result<Outcome> {
     outcome.metrics = counts.to_json();
     outcome.remember(&memo);
     Ok(outcome)
+}
+
+/// Whether the user's `ignore` hides the notice for this skill, without which a scheduled run never archives it.
+pub fn is_notice_ignored(settings: &Settings, name: &str) -> bool {
+    !settings.wants(&Finding::new(&STALE, name, ""))
+}
+
+/// One finding for the skills that would be archived by now, if their notice could be shown.
+fn never_announced(cx: &Context<'_>, hidden: &[&Verdict<'_>]) -> Option<Finding> {
+    let is_overdue = |it: &&&Verdict<'_>| it.activity.idle_days(cx.now) >= Some(cx.settings.curator.archive_after_days);
+    let names: Vec<_> = hidden.iter().filter(is_overdue).map(|it| it.skill.name.as_str()).collect();
+    if names.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "scheduled runs will never archive {}: they must give notice first, and `ignore` hides that notice",
+        some_of(&names, 3)
+    );
+    let finding = Finding::new(&HELD, STALE.id, message).path(settings::FILE).data("skills", names);
+    Some(finding.hint(format!("take {} out of `ignore`, or pin the skills", STALE.id)))
 }
 
 fn switched_off(cx: &Context<'_>, state: &CuratorState) -> Option<Finding> {
@@ -201,12 +219,21 @@ fn mark(cx: &Context<'_>, verdict: &Verdict<'_>, pass: &Pass<'_>, plan: &mut Pla
     Ok(match &verdict.fate {
         Fate::Left | Fate::Archived => None,
         Fate::Seeded => {
-            set("seed", json!({}));
+            let is_noted = cx.home.version().restarts_unseen_bundled_skills();
+            set("seed", if is_noted { json!({"first_seen_at": time::iso(cx.now)}) } else { json!({}) });
+            None
+        }
+        Fate::ClockRestarted => {
+            let mut fields = json!({"created_at": time::iso(cx.now), "first_seen_at": time::iso(cx.now)});
+            if verdict.activity.state == State::Stale {
+                fields["state"] = "active".into();
+            }
+            set("seed", fields);
             None
         }
         Fate::Reactivated => {
             set("reactivate", json!({"state": "active", "archived_at": null}));
-            plan.notices.push(about(&REACTIVATED, "no longer stale".into()).identity(notice_id(
+            plan.notices.push(about(&REACTIVATED, "no longer stale".into()).identity(notice::id(
                 cx,
                 verdict.skill,
                 &verdict.activity,
@@ -217,10 +244,14 @@ fn mark(cx: &Context<'_>, verdict: &Verdict<'_>, pass: &Pass<'_>, plan: &mut Pla
             if *marked {
                 set("mark-stale", json!({"state": "stale"}));
             }
-            let finding = about(&STALE, format!("{idle}; goes on {} unless used or pinned", time::day(*due)));
+            let mut message = format!("{idle}; goes on {} unless used or pinned", time::day(*due));
+            if cx.settings.curator.hermes_may_archive_sooner() {
+                message += " (Hermes may archive it sooner)";
+            }
+            let finding = about(&STALE, message);
             Some(
                 finding
-                    .identity(notice_id(cx, verdict.skill, &verdict.activity))
+                    .identity(notice::id(cx, verdict.skill, &verdict.activity))
                     .hint(pin)
                     .data("archive_on", time::day(*due)),
             )

@@ -28,7 +28,7 @@ impl Counts {
     pub fn of(pass: &Pass<'_>) -> Self {
         Self {
             checked: pass.verdicts.len(),
-            seeded: pass.count(&Fate::Seeded),
+            seeded: pass.count(&Fate::Seeded) + pass.count(&Fate::ClockRestarted),
             marked_stale: pass.verdicts.iter().filter(|it| matches!(it.fate, Fate::Stale { marked: true, .. })).count(),
             archived: pass.count(&Fate::Archived),
             reactivated: pass.count(&Fate::Reactivated),
@@ -138,7 +138,7 @@ fn report(cx: &Context<'_>, pass: &Pass<'_>, counts: &Counts) -> String {
                 verdict.activity.state,
                 verdict.activity.idle_days(cx.now).unwrap_or(0)
             ),
-            (Fate::Seeded, _) => "seeded".to_owned(),
+            (Fate::Seeded | Fate::ClockRestarted, _) => "seeded".to_owned(),
             (Fate::Held(reason), _) => format!("kept, since {reason}"),
             _ => continue,
         };

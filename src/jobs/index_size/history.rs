@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{JOB, Memo, bar, view_name};
 use crate::hermes::Home;
 use crate::hermes::index::{Index, View};
-use crate::report::seen::State;
+use crate::report::seen::{Reader, State};
 use crate::text::{count, thousands};
 use crate::time::{self, Time};
 
@@ -30,11 +30,11 @@ pub fn record(points: &mut Vec<Point>, index: &Index<'_>, now: Time) {
 
 /// What scheduled runs and runs by hand have recorded, oldest first, and the size now.
 pub fn load(home: &Home, view: &View, index: &Index<'_>, now: Time) -> Vec<Point> {
-    let recorded = |scheduled| {
-        let memo = State::load(&home.root, JOB.name, scheduled).told.memo;
+    let recorded = |reader| {
+        let memo = State::load(&home.root, JOB.name, reader).told.memo;
         Memo::deserialize(memo).unwrap_or_default().history.remove(&view_name(view)).unwrap_or_default()
     };
-    let mut points = [recorded(true), recorded(false)].concat();
+    let mut points = Reader::ALL.map(recorded).concat();
     points.sort_by(|a, b| a.day.cmp(&b.day));
     points.dedup_by(|a, b| a.day == b.day);
     record(&mut points, index, now);

@@ -19,6 +19,7 @@ pub use self::checks::Checks;
 use self::retention::{Fate, Retention};
 use super::{Context, Job, Outcome};
 use crate::change::{BLOB_BENCH, Lock, OWN_BENCH, Plan, Stage, Step};
+use crate::clock::ClockCheck;
 use crate::error::Result;
 use crate::hermes::gzip::Gzip;
 use crate::hermes::ledger::{self, BLOBS_SET_ASIDE, FILE, Line, Lines, Row};
@@ -97,8 +98,9 @@ fn try_prune(cx: &Context<'_>) -> Result<Outcome> {
         hasher.update(&line.bytes);
         length += line.bytes.len() as u64;
     }
+    let safe_time = safe_time(cx, retention.newest());
     let judged =
-        Judged { path: home.path(FILE), length, fates: retention.decide(home, &cx.settings.ledger, cx.now)?.into() };
+        Judged { path: home.path(FILE), length, fates: retention.decide(home, &cx.settings.ledger, safe_time)?.into() };
     drop(retention);
 
     // Listed after the ledger was read: a row's blobs are written before it, so none can seem missing.
@@ -162,6 +164,14 @@ fn try_prune(cx: &Context<'_>) -> Result<Outcome> {
     outcome.metric("blobs_removed", blobs_removed);
     outcome.metric("bytes_freed", freed);
     Ok(Outcome { plan, ..outcome })
+}
+
+/// The time by which rows age. In a first run only the newest row can show that the clock is years ahead.
+fn safe_time(cx: &Context<'_>, newest_row: Option<time::Time>) -> time::Time {
+    match newest_row {
+        Some(newest) if cx.clock == ClockCheck::FirstRun && cx.now - newest > time::days(365) => newest,
+        _ => cx.clock.safe_time(cx.now),
+    }
 }
 
 /// What was written to a ledger after we had read it to replace it, with each row's id.

@@ -126,6 +126,11 @@ impl Retention {
         Ok(self.deleted.iter().chain(vanished).filter(|gone| !has_copy(gone)).map(|gone| gone.line).collect())
     }
 
+    /// The time of the newest row.
+    pub fn newest(&self) -> Option<Time> {
+        self.lines.iter().filter_map(|line| Some(line.row?.0)).max()
+    }
+
     /// A fate for each line that was added.
     pub fn decide(&self, home: &Home, settings: &Ledger, now: Time) -> Result<Vec<Fate>> {
         let mut by_age: Vec<_> =

@@ -1,11 +1,12 @@
-//! The backups in `memories/_backups/`, and what we note about them.
+//! The backups, and what we note about them. Each is kept twice: beside the memory files, where people
+//! look for it, and under `upkeep/`, where it outlives the loss of `memories/`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::change::{BACKUP_BENCH, Plan, Stage};
+use crate::change::{BACKUP_BENCH, NewFolder, OWN_BENCH, Plan, Stage};
 use crate::error::{Error, Result};
 use crate::hermes::memory::{MemoryFile, Target};
 use crate::hermes::{Home, read};
@@ -13,7 +14,10 @@ use crate::settings::Settings;
 use crate::store;
 use crate::time::{self, Time};
 
-pub const FOLDER: &str = "memories/_backups";
+const FOLDER: &str = "memories/_backups";
+const SECOND_FOLDER: &str = "upkeep/memory-backups";
+/// Each place that has the backups, and the bench on its file system.
+const PLACES: [(&str, &str); 2] = [(FOLDER, BACKUP_BENCH), (SECOND_FOLDER, OWN_BENCH)];
 pub const NOTES: &str = "upkeep/backups.json";
 
 /// A file that is backed up.
@@ -45,16 +49,66 @@ impl Tracked {
     }
 
     pub fn in_backup(&self, home: &Home, id: &str) -> Result<MemoryFile> {
-        MemoryFile::read(&home.path(FOLDER).join(id).join(&self.name))
+        let [first, second] = PLACES.map(|(folder, _)| home.path(folder).join(id).join(&self.name));
+        MemoryFile::read(if first.is_file() || !second.is_file() { &first } else { &second })
+    }
+
+    /// The entries of one version of it. The context file's lines serve as its entries.
+    pub fn entries<'a>(&self, content: &'a MemoryFile) -> Vec<&'a str> {
+        match self.target {
+            Some(_) => content.entries.iter().map(|entry| entry.text.as_str()).collect(),
+            None => content.text.lines().filter(|line| !line.trim().is_empty()).collect(),
+        }
+    }
+}
+
+/// All the files at one time, less those that cannot be read.
+#[derive(Clone)]
+pub struct Version {
+    /// `None` for the files as they are.
+    pub id: Option<String>,
+    pub files: Vec<(Tracked, MemoryFile)>,
+}
+
+impl Version {
+    pub fn read(home: &Home, settings: &Settings, id: &str) -> Self {
+        let read = |file: Tracked| file.in_backup(home, id).ok().map(|content| (file, content));
+        Self { id: Some(id.to_owned()), files: Tracked::all(settings).into_iter().filter_map(read).collect() }
+    }
+
+    pub fn file(&self, wanted: &Tracked) -> Option<&MemoryFile> {
+        self.files.iter().find(|(file, _)| file.path == wanted.path).map(|(_, content)| content)
+    }
+
+    pub fn all_entries(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().flat_map(|(file, content)| file.entries(content))
+    }
+
+    /// The entries of the other files. In the context file an entry is an item of a list.
+    pub fn entries_outside(&self, own: &Tracked) -> HashSet<&str> {
+        let others = self.files.iter().filter(|(file, _)| file.path != own.path);
+        let entries = others.flat_map(|(file, content)| file.entries(content));
+        entries.flat_map(|entry| [entry, entry.trim_start_matches("- ")]).collect()
+    }
+
+    fn as_folder(&self, path: PathBuf) -> NewFolder {
+        let files = self.files.iter().filter_map(|(file, content)| Some((file.name.clone(), content.bytes.clone()?)));
+        NewFolder { path, files: files.collect() }
     }
 }
 
 /// Oldest first. A folder named for a time is a backup, whoever made it.
 pub fn ids(home: &Home) -> Result<Vec<String>> {
-    let folders =
-        read::folder(&home.path(FOLDER))?.into_iter().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-    let names = folders.filter_map(|entry| entry.file_name().into_string().ok());
-    Ok(names.filter(|name| time::from_stamp(name).map(time::stamp).as_ref() == Some(name)).collect())
+    let mut ids = BTreeSet::new();
+    for (folder, _) in PLACES {
+        for entry in read::folder(&home.path(folder))? {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) && time::from_stamp(&name).is_some() {
+                ids.insert(name);
+            }
+        }
+    }
+    Ok(ids.into_iter().collect())
 }
 
 /// The backup that `wanted` names: `latest`, or the start of an id.
@@ -73,45 +127,126 @@ pub fn find(home: &Home, wanted: &str) -> Result<String> {
     Err(Error::new(fault).hint(home.command("memory-backup list")))
 }
 
-/// Adds a backup of `files` to the plan unless the last one has the same, and its id to `ids`.
+/// Adds a backup of `current` to the plan unless the last one has the same, and its id to `ids`. Gives its folders.
 pub fn add(
     home: &Home,
-    files: &[(Tracked, MemoryFile)],
+    current: &Version,
     ids: &mut Vec<String>,
     now: Time,
     plan: &mut Plan,
-) -> Result<()> {
+) -> Result<Vec<NewFolder>> {
+    let files = || current.files.iter();
     let is_in = |id: &String| {
-        files.iter().all(|(file, content)| file.in_backup(home, id).is_ok_and(|old| old.bytes == content.bytes))
+        files().all(|(file, content)| file.in_backup(home, id).is_ok_and(|old| old.bytes == content.bytes))
     };
-    if ids.last().is_some_and(is_in) || files.iter().all(|(_, content)| content.bytes.is_none()) {
-        return Ok(());
+    if ids.last().is_some_and(is_in) || files().all(|(_, content)| content.bytes.is_none()) {
+        return Ok(Vec::new());
     }
     let mut id = time::stamp_after(now, ids.last().map(String::as_str));
-    while read::exists(&home.path(FOLDER).join(&id))? {
+    while read::exists(&home.path(FOLDER).join(&id))? || read::exists(&home.path(SECOND_FOLDER).join(&id))? {
         id = time::stamp_after(now, Some(&id));
     }
-    let bench = Path::new(BACKUP_BENCH).join("new");
-    for (file, content) in files {
-        content.bytes.iter().for_each(|bytes| plan.stage(Stage::bytes(bench.join(&file.name), bytes.clone())));
+    let mut folders = Vec::new();
+    for (place, bench) in PLACES {
+        // A `memories/` that has gone is not made again just to hold a backup.
+        if place == FOLDER && !home.path("memories").is_dir() {
+            continue;
+        }
+        let folder = current.as_folder(Path::new(place).join(&id));
+        plan_folder(&folder, &Path::new(bench).join("new"), plan);
+        folders.push(folder);
     }
-    plan.rename(bench, Path::new(FOLDER).join(&id), None);
     plan.action("backup", &id);
     ids.push(id);
-    Ok(())
+    Ok(folders)
+}
+
+/// Plans the second copy of a backup that has none.
+pub fn copy_outside(home: &Home, settings: &Settings, id: &str, plan: &mut Plan) {
+    let path = Path::new(SECOND_FOLDER).join(id);
+    if home.path(&path).symlink_metadata().is_err() {
+        plan_folder(&Version::read(home, settings, id).as_folder(path), &Path::new(OWN_BENCH).join(id), plan);
+    }
+}
+
+fn plan_folder(folder: &NewFolder, staged: &Path, plan: &mut Plan) {
+    for (name, bytes) in &folder.files {
+        plan.stage(Stage::bytes(staged.join(name), bytes.clone()));
+    }
+    if !folder.files.is_empty() {
+        plan.rename(staged, &folder.path, None);
+    }
+}
+
+pub fn expire(home: &Home, id: &str, plan: &mut Plan) {
+    for (folder, bench) in PLACES {
+        let path = Path::new(folder).join(id);
+        if home.path(&path).is_dir() {
+            plan.discard(path, bench, None);
+        }
+    }
+    plan.action("expire-backup", id);
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Notes {
-    /// The last backup before each loss, and when the loss was noticed. These outlive rotation.
+    /// The last good backup before each loss, and when the loss was noticed. These outlive rotation.
     pub last_good: BTreeMap<String, Time>,
     /// By backup and file: the size that a command of ours then gave the file on purpose.
     pub intended: BTreeMap<String, BTreeMap<String, usize>>,
+    /// By backup: the MD5 of each entry that a command of ours then took out on purpose.
+    #[serde(default)]
+    pub removed: BTreeMap<String, BTreeSet<String>>,
+    /// Oldest first.
+    #[serde(default)]
+    pub losses: Vec<Loss>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Loss {
+    pub file: String,
+    /// The latest backup at the time.
+    pub after: String,
+    /// The backup that has what was lost. For a loss over weeks it is an earlier one.
+    pub backup: String,
+    /// The size that the file should have had.
+    pub chars: usize,
+    pub noticed: Time,
 }
 
 impl Notes {
     /// Without them a loss is worked out from the backups again, so damage is no reason to stop.
     pub fn load(home: &Home) -> Self {
         store::load(&home.path(NOTES)).ok().flatten().unwrap_or_default()
+    }
+
+    pub fn loss(&self, file: &str, after: &str) -> Option<&Loss> {
+        self.losses.iter().find(|loss| loss.file == file && loss.after == after)
+    }
+
+    /// A file that is back as it was before a change of ours is no longer meant to be smaller.
+    pub fn forget_undone_changes(&mut self, latest: &Version, current: &Version) {
+        let Some(id) = &latest.id else { return };
+        for (file, content) in &current.files {
+            if latest.file(file).is_none_or(|old| old.bytes != content.bytes) {
+                continue;
+            }
+            if let Some(sizes) = self.intended.get_mut(id) {
+                sizes.remove(&file.name);
+            }
+            if let Some(removed) = self.removed.get_mut(id) {
+                for entry in file.entries(content) {
+                    removed.remove(&crate::text::md5(entry));
+                }
+            }
+        }
+    }
+
+    /// Drops what is noted about backups that no longer exist.
+    pub fn keep_only(&mut self, ids: &[String]) {
+        self.last_good.retain(|id, _| ids.contains(id));
+        self.intended.retain(|id, _| ids.contains(id));
+        self.removed.retain(|id, _| ids.contains(id));
+        self.losses.retain(|loss| ids.contains(&loss.backup));
     }
 }
