@@ -27,8 +27,8 @@ pub fn err(text: &str) {
 
 pub fn error(tool: &str, error: &Error) {
     err(&format!("{tool}: {}\n", inert(&error.to_string())));
-    if let Some(hint) = &error.hint {
-        err(&format!("  → {}\n", inert(hint)));
+    if let Some(hint) = error.hint.as_deref().and_then(crate::text::pastable) {
+        err(&format!("  → {hint}\n"));
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::read;
 use crate::error::Result;
+use crate::text::secrets;
 
 /// No `Debug`: the values are secrets.
 #[derive(Clone, Default)]
@@ -50,6 +51,28 @@ impl Dotenv {
     pub fn lookup(&self, key: &str) -> Option<String> {
         let from_process = || (!key.is_empty() && !key.contains(['=', '\0'])).then(|| std::env::var(key).ok())?;
         self.0.get(key).cloned().or_else(from_process).filter(|value| !value.is_empty())
+    }
+
+    /// The values that are secrets, and the secrets inside the others, such as a URL's password.
+    pub fn secrets(&self) -> Vec<String> {
+        let mut found = Vec::new();
+        for (name, value) in &self.0 {
+            let is_address = value.contains("://");
+            if secrets::is_secret_variable(name, value)
+                || (is_address && name.contains("WEBHOOK") && value.matches('/').count() > 3)
+            {
+                found.push(value.clone());
+                // A list of keys is used one at a time.
+                let parts = value.split([',', ':', ' ', '\n']).filter(|part| part.len() >= 16 && !is_address);
+                found.extend(parts.map(str::to_owned));
+            }
+            // Looking costs more than all the rest, and a host or a number holds nothing.
+            if value.contains(['@', '=', '{']) || value.matches('/').count() > 3 {
+                let inner = secrets::find_all(value).into_iter().filter_map(|secret| value.get(secret.range));
+                found.extend(inner.filter(|inner| inner.len() >= 6).map(str::to_owned));
+            }
+        }
+        found
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {

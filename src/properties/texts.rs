@@ -11,6 +11,11 @@ use crate::text::{self, clauses, contrast, literal, quantity, secrets};
 
 const UNSAFE: &str =
     "MEDIA:|media:|/x|~| |\n|\t|\u{1b}[2J|\u{202e}|\u{200b}|'|\"|\\|$(x)|`|-|token=|a1b2c3|sk-|://a:|@|密码：|中";
+const SECRET_SHAPES: &str = "ghp_{}|sk-{}|AKIA{}|xoxb-{}|password: {}|Bearer {}|Authorization: Basic {}|--password {}|\
+    curl -u admin:{}|-p{}|DB_PASS={}|mysql://root:P@{}@db/x|https://a.example/v1?q=1&key={}|Cookie: a=1; id={}; b=2|\
+    https://hooks.slack.com/services/T0A/B0E/{}|https://discord.com/api/webhooks/123/{}|https://{}@git.example/x|\
+    https://open.feishu.cn/open-apis/bot/v2/hook/{}|X-Api-Key: {}|the token for the shop is {}|{\"client_secret\": \"{}\"}|\
+    服务器密码{}|账号 admin / {}|账号：admin／{}|密钥＝{}|密码改成了{}|令牌（生产）：{}|login: root/{}|AWS_SECRET_ACCESS_KEY={}";
 const PROSE: &str = " | | |a|not|on|off|Deploys|two|mon|1|2,200|.5|:30|%|h|kb|pm|.|. |,|(|)|;|\n|e.g.|/srv|C:\\|a.com|--x|\
     2026-03-09|。|，|一|十|半|个|点|周|不|這|İ|ß";
 
@@ -37,15 +42,26 @@ proptest! {
     }
 
     #[test]
-    fn a_token_is_never_shown_whatever_surrounds_it(
-        before in soup(UNSAFE), prefix in "ghp_|sk-|AKIA|xoxb-|password: |Bearer ", after in soup(UNSAFE), most in 1..80_usize
+    fn a_secret_is_never_shown_whatever_it_is_and_whatever_surrounds_it(
+        before in soup(UNSAFE),
+        shape in prop::sample::select(SECRET_SHAPES.split('|').collect::<Vec<_>>()),
+        secret in "[A-Za-z0-9]{8,20}(xxx|XxX|your)?[0-9][A-Z][a-z][A-Za-z0-9]{8,20}",
+        after in soup(UNSAFE),
+        most in 1..80_usize,
     ) {
-        let text = format!("{before} {prefix}{} {after}", "Zq7R".repeat(8));
+        let text = format!("{before} {} {after}", shape.replace("{}", &secret));
         for shown in [secrets::mask(&text).into_owned(), text::inert(&text), text::inert_lines(&text), text::excerpt(&text, most)] {
-            prop_assert!(!shown.contains("Zq7"), "{}", shown);
+            prop_assert!((0..secret.len() - 6).all(|at| !shown.contains(&secret[at..at + 7])), "{}", shown);
         }
-        prop_assert!(are_in_order(&text, secrets::find(&text).into_iter().map(|secret| secret.range)));
+        for found in [secrets::find(&text), secrets::find_all(&text)] {
+            prop_assert!(are_in_order(&text, found.into_iter().map(|secret| secret.range)));
+        }
         prop_assert!(text::excerpt(&text, most).chars().count() <= most);
+    }
+
+    #[test]
+    fn any_run_of_chinese_numerals_is_read(text in "[零〇一两三十百千万亿壹拾佰点半周]{1,24}") {
+        prop_assert!(are_in_order(&text, quantity::quantities(&text, &words(&text)).into_iter().map(|it| it.span)));
     }
 
     #[test]

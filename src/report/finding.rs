@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::rule::{FILE_UNREADABLE, JOB_FAILED, Rule, Severity};
@@ -15,14 +15,18 @@ pub struct Finding {
     #[serde(with = "by_id")]
     pub rule: &'static Rule,
     pub severity: Severity,
+    #[serde(serialize_with = "masked")]
     pub subject: String,
     /// Relative to the home.
     pub path: Option<String>,
     pub line: Option<usize>,
     /// Follows the subject and a colon.
+    #[serde(serialize_with = "masked")]
     pub message: String,
     /// The command or edit that settles it.
+    #[serde(serialize_with = "if_safe")]
     pub hint: Option<String>,
+    #[serde(serialize_with = "masked")]
     pub data: Map<String, Value>,
     /// The MD5 of the rule and of what identifies the problem, however bad it is.
     pub key: String,
@@ -126,12 +130,27 @@ impl Finding {
             "path": self.path,
             "line": self.line,
             "message": self.message,
-            "hint": self.hint,
+            "hint": safe(&self.hint),
             "fingerprint": self.fingerprint(),
             "new": self.new,
             "data": self.data,
         })
     }
+}
+
+/// A hint that holds a secret is left out, since it would not work masked.
+fn safe(hint: &Option<String>) -> Option<&str> {
+    hint.as_deref().filter(|hint| text::secrets::find_all(hint).is_empty())
+}
+
+fn if_safe<S: Serializer>(hint: &Option<String>, to: S) -> Result<S::Ok, S::Error> {
+    safe(hint).serialize(to)
+}
+
+fn masked<S: Serializer>(field: &impl Serialize, to: S) -> Result<S::Ok, S::Error> {
+    let mut value = serde_json::to_value(field).map_err(serde::ser::Error::custom)?;
+    super::mask_strings(&mut value);
+    value.serialize(to)
 }
 
 fn key(rule: &Rule, identity: &str) -> String {

@@ -93,9 +93,8 @@ impl Report {
     }
 
     pub fn to_json(&self) -> Value {
-        let mut findings: Value = self.findings.iter().map(Finding::to_json).collect();
-        mask_strings(&mut findings);
-        json!({
+        let findings: Vec<_> = self.findings.iter().map(Finding::to_json).collect();
+        let mut document = json!({
             "schema": 1,
             "tool": self.tool,
             "home": self.location.root.to_string_lossy(),
@@ -104,7 +103,9 @@ impl Report {
             "actions": self.actions,
             "metrics": self.metrics,
             "verified": self.verified,
-        })
+        });
+        mask_strings(&mut document);
+        document
     }
 }
 

@@ -4,7 +4,7 @@ use anstream::adapter::strip_str;
 use clap::builder::styling::{AnsiColor, Style};
 
 use super::{Finding, Report, Rule, Severity};
-use crate::text::{self, count, inert};
+use crate::text::{self, count, inert, secrets};
 
 /// What fits in a chat message once Hermes has added its own lines, in characters.
 pub const CHAT_MESSAGE: usize = 3700;
@@ -151,7 +151,7 @@ impl Group<'_> {
             let (more, etc) =
                 (if shown.is_empty() { "in all" } else { "more" }, if folded.len() > 3 { ", …" } else { "" });
             let text = format!("{} {more}: {}{etc}", text::thousands(folded.len()), names.join(", "));
-            items.push(Item { text, hint: Some(inert(&report.location.command(&command))) });
+            items.push(Item { text, hint: text::pastable(&report.location.command(&command)) });
         }
         Section { severity: self.severity, title: self.rule.title, rule: self.rule.id, items }
     }
@@ -167,7 +167,9 @@ impl Item {
             }
             _ => finding.subject.clone(),
         };
-        Self { text: inert(&format!("{place}: {}", finding.message)), hint: finding.hint.as_deref().map(inert) }
+        // Masked apart, or a skill called `reset-password` would announce its message as one.
+        let line = format!("{}: {}", secrets::mask(&place), secrets::mask(&finding.message));
+        Self { text: text::escaped(&line), hint: finding.hint.as_deref().and_then(text::pastable) }
     }
 }
 

@@ -2,6 +2,7 @@
 //! Hermes's `config.yaml`, which wins over the defaults.
 
 mod curator;
+mod private;
 mod section;
 
 use std::path::{Component, Path, PathBuf};
@@ -83,7 +84,9 @@ pub struct Lint {
 
 impl Settings {
     /// `file` is `--config`, which unlike the default one must exist. `home` is told its version, if that is set.
+    /// Every command begins here, so this is also where the home's secrets become known to masking.
     pub fn read(home: &mut Home, file: Option<&Path>) -> Result<Self> {
+        private::learn(home);
         let path = file.map_or_else(|| home.path(FILE), Path::to_owned);
         if file.is_some() && !read::exists(&path)? {
             return Err(Error::damaged(&path, "does not exist").hint("check the path given to --config"));

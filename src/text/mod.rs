@@ -71,8 +71,18 @@ pub fn is_invisible(c: char) -> bool {
 /// One line of text from a home, made harmless: no secret, no control character, and nothing that
 /// Hermes would turn into an attachment.
 pub fn inert(text: &str) -> String {
+    escaped(&secrets::mask(text))
+}
+
+/// `hint`, unless it would have to be changed to be shown. Pasted, `pin ****` would pin something else.
+pub fn pastable(hint: &str) -> Option<String> {
+    Some(inert(hint)).filter(|shown| shown == hint)
+}
+
+/// [`inert`] for text whose secrets are already masked.
+pub fn escaped(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
-    for c in secrets::mask(text).chars() {
+    for c in text.chars() {
         if c.is_control() || is_invisible(c) {
             line.extend(c.escape_default());
         } else {
@@ -136,6 +146,9 @@ pub fn line_at(bytes: &[u8], offset: usize) -> usize {
 
 /// A unified diff, safe to print.
 pub fn diff(old: &str, new: &str, old_name: &str, new_name: &str) -> String {
+    // A hunk may begin in the middle of a key, where it could no longer be recognised.
+    let (masked_old, masked_new) = (secrets::mask(old), secrets::mask(new));
+    let (old, new) = if masked_old == masked_new { (old, new) } else { (&*masked_old, &*masked_new) };
     let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(2)).diff_lines(old, new);
     inert_lines(&diff.unified_diff().header(old_name, new_name).to_string())
 }

@@ -23,6 +23,7 @@ mod rollback;
 mod round;
 mod saved;
 mod schedule;
+mod secrets;
 mod snapshot;
 mod stored;
 mod version;
