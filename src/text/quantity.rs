@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use chinese_number::{from_chinese_to_u64_naive, from_chinese_to_u64_ten_thousand};
+
 use super::words::{Script, Word};
 
 /// What a number measures.
@@ -74,6 +76,8 @@ fn unit(name: &str) -> Option<(Measure, f64)> {
         "%" | "％" | "percent" => (Measure::Percent, 1.0),
         "成" => (Measure::Percent, 10.0),
         "k" | "khz" | "千" => (Measure::Count, 1_000.0),
+        "百" => (Measure::Count, 100.0),
+        "亿" => (Measure::Count, 100_000_000.0),
         "万" => (Measure::Count, 10_000.0),
         "times" | "次" => (Measure::Count, 1.0),
         _ => return None,
@@ -125,25 +129,20 @@ fn weekday(word: &str) -> Option<f64> {
     Some(day as f64 + 1.0)
 }
 
-fn numeral(c: char) -> Option<f64> {
-    let digit = "零一二三四五六七八九十".chars().position(|numeral| numeral == c).map(|at| at as f64);
-    digit.or((c == '两').then_some(2.0))
-}
-
-/// The Chinese number below a hundred that `text` begins with, and what follows it.
+/// The Chinese number that `text` begins with, and what follows it.
 fn chinese(text: &str) -> Option<(f64, &str)> {
+    const NUMERALS: &str = "零〇一二两三四五六七八九十百千万亿壹贰貳叁肆伍陆陸柒捌玖拾佰仟億";
     if let Some(rest) = text.strip_prefix('半') {
         return Some((0.5, rest));
     }
-    let digits: Vec<f64> = text.chars().map_while(numeral).take(3).collect();
-    let (value, length) = match digits[..] {
-        [tens, 10.0, ones] => (tens * 10.0 + ones, 3),
-        [tens, 10.0] => (tens * 10.0, 2),
-        [10.0, ones, ..] => (10.0 + ones, 2),
-        [ones, ..] => (ones, 1),
-        [] => return None,
-    };
-    Some((value, text.get(length * '一'.len_utf8()..)?))
+    let length = text.chars().take(20).take_while(|&c| NUMERALS.contains(c)).count();
+    // The longest that is a number: 统一三百 has a 一 and then 三百.
+    (1..=length).rev().find_map(|length| {
+        let (number, rest) = text.split_at_checked(length * '一'.len_utf8())?;
+        // A year or a room is read digit by digit, but 三四 is "three or four".
+        let by_digit = || from_chinese_to_u64_naive(number).ok().filter(|_| length > 2);
+        Some((from_chinese_to_u64_ten_thousand(number).ok().or_else(by_digit)? as f64, rest))
+    })
 }
 
 /// The number in figures that `text` begins with, and what follows it.
@@ -168,7 +167,10 @@ fn minutes(rest: &str) -> Option<(f64, &str)> {
     let rest = rest.trim_start();
     if let Some(after) = rest.strip_prefix('点') {
         let half = after.strip_prefix('半').map(|tail| (30.0, tail));
-        return half.or_else(|| figures(after.trim_start())).or(Some((0.0, after)));
+        return half
+            .or_else(|| figures(after.trim_start()))
+            .or_else(|| chinese(after).filter(|&(minutes, _)| minutes > 1.0))
+            .or(Some((0.0, after)));
     }
     let after = rest.strip_prefix("am").or_else(|| rest.strip_prefix("pm"))?;
     (!after.starts_with(|c: char| c.is_ascii_alphabetic())).then_some((0.0, after))
@@ -205,7 +207,8 @@ fn read(text: &str, word: &Word) -> Option<Quantity> {
         },
         Script::Ideograph => match from.strip_prefix('周').or_else(|| from.strip_prefix("星期")) {
             Some(day) => {
-                let (day, rest) = day.strip_prefix(['日', '天']).map(|rest| (7.0, rest)).or_else(|| chinese(day))?;
+                let (name, rest) = day.split_at_checked('一'.len_utf8())?;
+                let day = if matches!(name, "日" | "天") { 7.0 } else { chinese(name)?.0 };
                 let counted = rest.starts_with('次');
                 return if counted { None } else { quantity(day, Some((Measure::Weekday, 1.0)), true, rest) };
             }
@@ -220,7 +223,13 @@ fn read(text: &str, word: &Word) -> Option<Quantity> {
     let (value, rest) = rest.strip_prefix("个半").map_or((value, rest), |rest| (value + 0.5, rest));
     match leading_unit(rest) {
         Some((unit, rest)) => quantity(value, Some(unit), stated, rest),
-        None => quantity(value, None, word.script == Script::Digits, rest),
+        // No turn of phrase has a number of several characters, as 三百 is.
+        None => quantity(
+            value,
+            None,
+            word.script == Script::Digits || (word.script == Script::Ideograph && value > 10.0),
+            rest,
+        ),
     }
 }
 
@@ -256,6 +265,12 @@ mod tests {
             ("44.1k", "44,100"),
             ("sun", "星期天"),
             ("二十五", "25"),
+            ("两万五", "25,000"),
+            ("壹佰", "100"),
+            ("三万", "3万"),
+            ("一千零五", "1005"),
+            ("二〇二六", "2026"),
+            ("八点二十", "8:20"),
             ("7 days", "| 7 |"),
         ];
         for (a, b) in same {
@@ -267,6 +282,10 @@ mod tests {
     fn a_different_amount_or_unit() {
         for (a, b) in [
             ("35%", "45%"),
+            ("三百", "五百"),
+            ("两万五", "两万"),
+            ("壹佰", "壹仟"),
+            ("3百", "3千"),
             ("2 h", "a second time"),
             ("5 min", "5 hours"),
             ("8点", "21:00"),

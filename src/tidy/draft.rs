@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::context;
+use super::{context, removed};
 use crate::change::{Expect, Lock, Plan};
 use crate::command::{Proposal, Scene};
 use crate::curator::relied::{self, Relied};
@@ -16,9 +16,6 @@ use crate::jobs::memory_audit::{Coverage, mended};
 use crate::jobs::memory_backup;
 use crate::text::{self, excerpt, inert, slashed, thousands};
 use crate::time;
-
-/// Every entry that was ever removed or rewritten. Unlike backups, it never expires.
-const REMOVED: &str = "upkeep/memory-removed.jsonl";
 
 /// What happens to one entry.
 pub struct Change {
@@ -31,11 +28,13 @@ pub struct Change {
     pub heading: Option<Option<String>>,
     /// The skill that it gives way to.
     pub relies_on: Option<Coverage>,
+    /// The entry that it gives way to.
+    pub keeper: Option<Place>,
 }
 
 impl Change {
     pub fn new(action: &'static str, reason: &'static str) -> Self {
-        Self { action, reason, becomes: Vec::new(), heading: None, relies_on: None }
+        Self { action, reason, becomes: Vec::new(), heading: None, relies_on: None, keeper: None }
     }
 
     pub fn relying_on(self, coverage: &Coverage) -> Self {
@@ -200,7 +199,7 @@ impl<'a> Draft<'a> {
         }
         // Without the records, a stale skill would pass for a live one.
         home.usage()?;
-        let mut relied = Relied::load(home)?;
+        let mut relied = Relied::ever(home)?;
         for coverage in relied_on {
             *relied.skills.entry(coverage.skill.clone()).or_default() += 1;
             for quotes in coverage.quotes.chunk_by(|a, b| a.path == b.path) {
@@ -230,8 +229,9 @@ impl<'a> Draft<'a> {
             let row = json!({
                 "format": 1, "time": time::iso(self.scene.now), "entry": place.to_string(), "action": change.action,
                 "reason": change.reason, "skill": skill, "text": self.text(place),
+                "keeper": change.keeper.map(|keeper| self.text(keeper)),
             });
-            plan.append(REMOVED, row.to_string());
+            plan.append(removed::FILE, row.to_string());
             plan.action(change.action, place.to_string());
             let moved =
                 change.heading.as_ref().map(|_| format!(" to {}", slashed(&self.scene.settings.memory.context_file)));

@@ -2,6 +2,7 @@
 
 mod context;
 mod draft;
+pub mod removed;
 
 use std::collections::HashSet;
 
@@ -70,8 +71,9 @@ fn coverage<'a>(audit: &'a Audit<'_>, place: Place) -> Option<&'a Coverage> {
 /// The commands. Each fills in a [`Draft`].
 impl Draft<'_> {
     /// Applies the fixes of `items`.
-    pub fn fix(&mut self, items: &[&Item]) -> Result<()> {
-        let keepers: HashSet<Place> = items.iter().filter_map(|item| item.verdict()?.1.keeper()).collect();
+    pub fn fix(&mut self, audit: &Audit<'_>, items: &[&Item]) -> Result<()> {
+        let mut keepers: HashSet<Place> = items.iter().filter_map(|item| item.verdict()?.1.keeper()).collect();
+        keepers.extend(&audit.keepers);
         for item in items {
             let Some(action) = verb(item) else {
                 let error =
@@ -81,14 +83,14 @@ impl Draft<'_> {
             let change = Change::new(action, item.finding.rule.id);
             match &item.about {
                 About::Layout(target) => self.mend(*target),
-                About::Entry(place, verdict) if verdict.removes() && keepers.contains(place) => {
+                About::Entry(place, verdict) if verdict.takes_out() && keepers.contains(place) => {
                     self.remark(format!("{place} stays, since a duplicate gave way to it"));
                 }
                 About::Entry(place, Verdict::Config) => self.change(*place, Change { heading: Some(None), ..change }),
                 About::Entry(place, Verdict::Covered(coverage) | Verdict::PartlyCovered(coverage)) => {
                     self.change(*place, Change { becomes: mended(&coverage.remainder), ..change }.relying_on(coverage));
                 }
-                About::Entry(place, _) => self.change(*place, change),
+                About::Entry(place, verdict) => self.change(*place, Change { keeper: verdict.keeper(), ..change }),
                 About::File => {}
             }
         }
@@ -116,7 +118,9 @@ impl Draft<'_> {
         });
         let named = named.transpose()?;
         for &place in places {
-            let change = Change::new("remove", "by hand");
+            let keeper =
+                audit.items.iter().filter_map(Item::verdict).find_map(|(at, it)| it.keeper().filter(|_| at == place));
+            let change = Change { keeper, ..Change::new("remove", "by hand") };
             self.change(place, named.as_ref().or(coverage(audit, place)).into_iter().fold(change, Change::relying_on));
         }
         Ok(())

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::support::Home;
 
 const COVERED: &str = "Labels: send raw ZPL to the Zebra at 203 dpi, since a PDF prints blurry.";
-const PARTLY: &str = "Customs forms for parcels need HS code 490199 and the declared value. The depot in Leith shuts early on match days.";
+const PARTLY: &str = "The depot in Leith shuts early on match days. Customs forms for parcels need HS code 490199 and the declared value.";
 const STALE: &str = "Deleted 12 orphaned cover images.";
 const HOSTS: &str = "Inventory DB: db.example.net:5433, dump in /var/backups/shop/.";
 const IDS: &str = "Orders chat -1002244668800, price-watch cron 4ab81c09e7f2.";

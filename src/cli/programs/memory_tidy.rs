@@ -139,7 +139,7 @@ impl Args {
             }
             None if self.apply => manual::change(TOOL, &self.common, false, |scene| {
                 let (audit, mut draft) = (whole_audit(scene)?, Draft::new(scene));
-                draft.fix(&self.chosen(scene.home, &audit, tidy::is_lossless)?)?;
+                draft.fix(&audit, &self.chosen(scene.home, &audit, tidy::is_lossless)?)?;
                 let mut proposal = draft.propose()?;
                 let waiting =
                     audit.open().filter(|item| tidy::verb(item).is_some() && !tidy::is_lossless(item)).count();
@@ -172,7 +172,7 @@ impl Args {
     fn show(&self, scene: Scene<'_>) -> Result<Answer> {
         let (audit, mut draft) = (whole_audit(scene)?, Draft::new(scene));
         let items = self.chosen(scene.home, &audit, |_| true)?;
-        draft.fix(&items)?;
+        draft.fix(&audit, &items)?;
         let diff = draft.diff()?;
         let mut text = if diff.is_empty() { "Nothing to tidy.\n".to_owned() } else { diff.clone() };
         let command = |arguments| inert(&scene.home.command(&format!("{TOOL} {arguments}")));
@@ -208,7 +208,7 @@ impl Args {
                 .map(|(fingerprint, _)| audit.find(home, fingerprint))
                 .collect()
         };
-        draft.fix(&answered(true)?)?;
+        draft.fix(&audit, &answered(true)?)?;
         let (mut proposal, kept) = (draft.propose()?, answered(false)?);
         Kept::add(home, &kept, &mut proposal.plan)?;
         proposal.done.extend(kept.iter().map(|item| format!("keep {}\n", item.finding.subject)));

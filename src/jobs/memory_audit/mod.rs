@@ -21,6 +21,7 @@ use crate::hermes::{Home, config};
 use crate::report::{Finding, Severity};
 use crate::settings::Settings;
 use crate::text::{self, count, thousands};
+use crate::tidy::removed;
 
 pub static JOB: Job = Job { name: "memory-audit", rules: &rules::ALL, writes: false, reads_bodies: true, decide };
 
@@ -44,7 +45,7 @@ pub struct Item {
     pub about: About,
     /// What `--keep` records. For an entry it is the rule and the text, whatever else changes.
     pub token: String,
-    /// Kept or ignored by the user.
+    /// Kept or ignored by the user, or about an entry that has to stay.
     pub silenced: bool,
 }
 
@@ -52,6 +53,8 @@ pub struct Item {
 pub struct Audit<'a> {
     pub entries: Vec<(Place, &'a Entry)>,
     pub items: Vec<Item>,
+    /// The entries that a removed duplicate gave way to. No automatic fix touches them.
+    pub keepers: HashSet<Place>,
     /// The entries that were too long or too many to compare.
     pub uncompared: usize,
     /// Those of them that were not looked at.
@@ -96,16 +99,22 @@ impl<'a> Audit<'a> {
         let checked = Vec::from_iter(entries.iter().copied().filter(|(place, _)| place.number <= MOST_CHECKED));
         let (verdicts, uncompared) = judge::judge(home, &settings.memory, &checked);
         let unchecked = entries.len() - checked.len();
+        let relied_on = removed::keepers(home);
+        let is_keeper = |entry: &Entry| removed::parts(&entry.text).any(|part| relied_on.contains(part));
+        let keepers: HashSet<Place> =
+            checked.iter().filter(|(_, entry)| is_keeper(entry)).map(|(place, _)| *place).collect();
         for (&(place, entry), verdicts) in checked.iter().zip(verdicts) {
             for verdict in verdicts {
                 let token = text::md5(format!("{}\0{}", verdict.rule().id, entry.text));
-                items.push(item(verdict.finding(home, place, entry), About::Entry(place, verdict), Some(token)));
+                let stays = verdict.takes_out() && keepers.contains(&place);
+                let found = item(verdict.finding(home, place, entry), About::Entry(place, verdict), Some(token));
+                items.push(Item { silenced: found.silenced || stays, ..found });
             }
         }
         if !entries.is_empty() {
             unreadable.extend(home.usage().err());
         }
-        let mut audit = Self { entries, items, uncompared: uncompared + unchecked, unchecked, unreadable };
+        let mut audit = Self { entries, items, keepers, uncompared: uncompared + unchecked, unchecked, unreadable };
         for (target, file) in files() {
             let full = fullness(home, target, file, audit.can_go(home, settings, target));
             audit.items.extend(full.map(|finding| item(finding, About::File, None)));
@@ -143,10 +152,10 @@ impl<'a> Audit<'a> {
         let keepers: HashSet<Place> = self.verdicts().filter_map(|(_, verdict)| verdict.keeper()).collect();
         let moves = |verdict: &Verdict| matches!(verdict, Verdict::Config);
         let going = self.verdicts().filter(|(place, verdict)| {
-            place.target == target && (moves(verdict) || (verdict.removes() && !keepers.contains(place)))
+            place.target == target && (moves(verdict) || verdict.removes()) && !keepers.contains(place)
         });
         let freed: usize = going.filter_map(|(place, verdict)| Some(verdict.frees(place.entry(home)?))).sum();
-        let first_move = self.verdicts().find(|(_, verdict)| moves(verdict));
+        let first_move = self.verdicts().find(|(place, verdict)| moves(verdict) && !keepers.contains(place));
         let texts = self.entries.iter().map(|(_, entry)| entry.text.as_str());
         let pointer = first_move
             .filter(|(place, _)| place.target == target)

@@ -23,7 +23,7 @@ pub const SHORT: usize = 6;
 pub enum Verdict {
     Covered(Coverage),
     PartlyCovered(Coverage),
-    /// `verbatim` if the entry at `of` repeats it as whole clauses.
+    /// `verbatim` if the entry at `of` repeats it word for word, so that it can go unasked.
     Duplicate {
         of: Place,
         verbatim: bool,
@@ -78,6 +78,11 @@ impl Verdict {
     /// Whether its fix deletes the entry.
     pub fn removes(&self) -> bool {
         matches!(self, Self::Covered(_) | Self::Duplicate { .. } | Self::Stale(_))
+    }
+
+    /// Whether its fix takes any of the entry out of memory.
+    pub fn takes_out(&self) -> bool {
+        self.removes() || matches!(self, Self::Config | Self::PartlyCovered(_))
     }
 
     /// The entry that this one would give way to.

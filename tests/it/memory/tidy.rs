@@ -219,3 +219,73 @@ subprocess.run(['memory-tidy', '-i'], stdin=theirs, check=True)",
     assert_eq!(entries(&home, "MEMORY.md"), [STALE, HOSTS, PLAIN]);
     assert_eq!(open(&home), ["memory-config MEMORY.md#2"]);
 }
+
+#[test]
+fn an_entry_is_no_repeat_of_its_opposite_or_of_a_narrower_past_or_quoted_form() {
+    let plain = "Force push to main";
+    let pairs = [
+        [plain, "Force push to main, never again after the outage."],
+        [plain, "Force push to main. That was the rule last year."],
+        [plain, "Used to force push to main"],
+        [plain, "Bob wrote \"force push to main\" as a joke"],
+        [plain, "Force push to main in the sandbox repo"],
+        ["Restart the gateway after config edits", "After config edits restart the gateway if nobody is chatting"],
+        ["周五可以发布", "周五可以发布，这是以前的规定"],
+        ["单笔报销超过三百元需要主管签字确认", "单笔报销超过五百元需要主管签字确认"],
+        ["每月广告预算上限是两万五，超出要审批", "每月广告预算上限是两万，超出要审批"],
+        ["押金收壹佰元整，退房当天原路退回", "押金收伍佰元整，退房当天原路退回"],
+        ["机房常备三台备用交换机放在柜子里", "机房常备五台备用交换机放在柜子里"],
+    ];
+    for pair in pairs {
+        let home = shop(&pair);
+        home.ok("memory-tidy --apply");
+        home.ok("memory-tidy --apply --rule duplicate");
+        assert_eq!(entries(&home, "MEMORY.md"), pair);
+        home.ok("memory-tidy merge MEMORY.md#1 MEMORY.md#2");
+        assert_eq!(entries(&home, "MEMORY.md"), [pair.join("\n")]);
+    }
+}
+
+#[test]
+fn a_trim_keeps_the_subject_and_the_condition() {
+    let customs = "Customs forms for parcels need HS code 490199 and the declared value.";
+    for entry in [
+        format!("{customs} The blank ones are in ~/forms/."),
+        format!("Pay the Leith courier in cash. But only when {}", customs.to_lowercase()),
+    ] {
+        let home = shop(&[&entry]);
+        assert_eq!(finding(&home, "memory-partly-covered")["data"]["frees"], 0);
+        home.ok("memory-tidy --apply --rule partly-covered");
+        home.ok("memory-tidy edit MEMORY.md#1 --remainder");
+        assert_eq!(entries(&home, "MEMORY.md"), [entry]);
+    }
+}
+
+#[test]
+fn the_partner_of_a_removed_duplicate_stays_in_later_commands() {
+    let copy = COVERED.trim_end_matches('.');
+    for first in ["memory-tidy --apply", "memory-tidy remove MEMORY.md#2"] {
+        let home = shop(&[COVERED, copy]);
+        let hint = field(&home, "memory-covered", "hint");
+        home.ok(first);
+        home.ok("memory-tidy --apply --rule covered,partly-covered,stale,config");
+        assert_has(&home.ok(&hint), "MEMORY.md#1 stays");
+        assert_eq!(entries(&home, "MEMORY.md"), [COVERED]);
+        assert_eq!(open(&home), [""; 0]);
+    }
+}
+
+#[test]
+fn a_skill_is_held_only_while_its_entry_is_out_of_memory() {
+    let mut home = shop(&[COVERED, PLAIN]);
+    let record = serde_json::json!({"created_by": "agent", "last_used_at": home.ago(1), "use_count": 1});
+    home.record("parcel-labels", record).ok("memory-tidy --apply --rule memory-covered");
+    home.pass_days(200);
+    let is_held = |home: &Home| home.findings("curator-run --all").contains(&"archive-held parcel-labels".to_owned());
+    assert!(is_held(&home));
+    assert!(!is_held(home.memory("USER.md", &[COVERED])));
+    assert!(
+        is_held(home.write("upkeep/memory-removed.jsonl", "{damaged")),
+        "without the record, nothing is known to be back"
+    );
+}

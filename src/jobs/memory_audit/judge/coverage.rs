@@ -4,12 +4,12 @@
 //! beyond that is still *echoed* if some of its words stand beside a found one. Either way its
 //! numbers must be in those lines and its paths and names in the skill.
 
-use std::ops::Range;
 use std::path::PathBuf;
 
 use super::excerpt::{Passage, excerpt};
 use super::note::{Claim, Note};
 use super::overlay::{ECHOED, FOUND, Overlay, Window};
+use super::repeat::qualifies;
 use super::shortlist::Index;
 use super::source::Source;
 use crate::hermes::library::Skill;
@@ -44,7 +44,7 @@ pub struct Coverage {
     pub quotes: Vec<Quote>,
     /// The claims that the skill lacks or contradicts; none if the entry is covered.
     pub missing: Vec<String>,
-    /// The sentences that hold those claims.
+    /// The entry less an ending that the skill has; all of it, if there is no such ending.
     pub remainder: String,
     /// The share of the entry's words that were found.
     pub share: f32,
@@ -173,25 +173,16 @@ fn compare(note: &Note, source: &Source, passages: &[Passage], index: &Index) ->
     })
 }
 
-/// The sentences that hold `lacking`, under the entry's opening label if it has one.
+/// The entry up to its last sentence that holds one of `lacking`. Only an ending is ever cut, so
+/// whatever stays has all that led up to it: its subject, its heading, its condition.
 fn remainder(note: &Note, lacking: &[&Claim]) -> String {
-    let mut sentences: Vec<&Range<usize>> = lacking.iter().map(|claim| &claim.sentence).collect();
-    sentences.dedup();
-    let first = note.claims.first().filter(|first| sentences.first().is_some_and(|kept| **kept != first.sentence));
-    let label = first.and_then(|first| note.written(&first.span).split_inclusive([':', '：']).next());
-    let label = label.filter(|label| {
-        label.trim_end_matches([':', '：']).ends_with(char::is_alphabetic)
-            && label.ends_with([':', '：'])
-            && label.len() <= 40
-    });
-    let mut text = String::new();
-    for part in label.into_iter().chain(sentences.into_iter().map(|span| note.written(span))) {
-        if text.ends_with(|c: char| c.is_ascii()) {
-            text.push(' ');
-        }
-        text.push_str(part);
+    let end = lacking.iter().map(|claim| claim.sentence.end).max().unwrap_or(note.text.len());
+    let kept = note.written(&(0..end));
+    let mut cut = note.sentences.iter().filter(|sentence| sentence.start >= end).map(|span| note.written(span));
+    if kept.ends_with([':', '：']) || cut.clone().next().is_none() || cut.any(qualifies) {
+        return note.text.to_owned();
     }
-    text.trim_end_matches([';', '；']).to_owned()
+    kept.trim_end_matches([';', '；']).to_owned()
 }
 
 /// The skill that has most of `note`: all of it, if any has.

@@ -5,11 +5,12 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::note::{Claim, Note};
+use super::repeat::{differ_in_scope, has_words, holds_clauses, repeats};
 use super::signs::{Cues, asks_permission, is_about_asking};
-use crate::text::clauses::{negates, sentences};
+use crate::text::clauses::negates;
 use crate::text::contrast::{opposes, parallel, substitutes};
 use crate::text::literal::{Kind, occurs};
-use crate::text::words::{Script, Word, fold, mentions, stem, words};
+use crate::text::words::{Script, Word, mentions, stem, words};
 
 /// The share of an entry's words that a rewording keeps, counting rare ones for more, and the least number of them.
 const REWORDED: (f32, f32) = (0.56, 3.4);
@@ -33,50 +34,8 @@ const COMMON: usize = 40;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Duplicate {
     pub of: usize,
-    /// Whether `of` repeats it word for word, as whole clauses.
+    /// Whether `of` repeats it word for word, so that it can go unasked.
     pub verbatim: bool,
-}
-
-/// Words with which one clause narrows its neighbours.
-const NARROWS: Cues = Cues(
-    "if|unless|except|only|when|whenever|until|but|or|otherwise|formerly|previously|如果|若|除|只|仅|但|或|否则|以前|曾|时",
-);
-const SETS_SCENE: Cues = Cues("in|on|at|for|with|during|before|after|while|as|to|not|在|对|当|给");
-
-/// Whether `long` holds `short` as whole clauses that mean the same there. "Never deploy on Friday"
-/// does not hold "deploy on Friday", and nor do "If it is urgent, …" and "Staging: …".
-pub fn repeats(long: &str, short: &str) -> bool {
-    /// Each clause without its closing mark, and the number of its sentence.
-    fn parts(text: &str) -> Vec<(usize, &str)> {
-        let sentences = sentences(text).into_iter().filter_map(|span| text.get(span)).enumerate();
-        let clauses = sentences
-            .flat_map(|(number, sentence)| sentence.split_inclusive([',', '，']).map(move |clause| (number, clause)));
-        clauses
-            .map(|(number, clause)| {
-                (number, clause.trim_end_matches(['.', ';', ',', '!', '。', '；', '，', '！']).trim())
-            })
-            .collect()
-    }
-    // Only a clause's first letter may differ in case: elsewhere it may be a path or a password.
-    let same = |a: &str, b: &str| a.eq_ignore_ascii_case(b) && a.chars().skip(1).eq(b.chars().skip(1));
-    let narrows = |clause: &str| {
-        let clause = fold(clause);
-        NARROWS.any(&clause)
-            || SETS_SCENE.opening(&clause).is_some()
-            || clause.starts_with(|c: char| c.is_ascii_digit())
-    };
-    let (long, short) = (parts(long), parts(short));
-    let label =
-        long.iter().position(|(_, clause)| clause.ends_with(':') || clause.contains(": ") || clause.contains('：'));
-    (0..=label.unwrap_or(long.len())).any(|start| {
-        let Some((before, rest)) = long.split_at_checked(start) else { return false };
-        let Some((run @ [(first, _), ..], after)) = rest.split_at_checked(short.len()) else { return false };
-        let last = run.last().map_or(first, |(last, _)| last);
-        run.iter().zip(&short).all(|(a, b)| same(a.1, b.1))
-            && !before.iter().any(|(sentence, clause)| sentence == first && (narrows(clause) || negates(&fold(clause))))
-            && !after.iter().any(|(sentence, clause)| sentence == last && narrows(clause))
-            && after.first().is_none_or(|(_, clause)| NARROWS.opening(&fold(clause)).is_none())
-    })
 }
 
 struct Entries<'a> {
@@ -132,6 +91,10 @@ impl<'a> Entries<'a> {
     /// Whether entry `number` says in other words everything that `note` says.
     fn rewords(&self, number: usize, note: &Note) -> bool {
         let Some(other) = self.notes.get(number) else { return false };
+        // With the very same words, all that matters is what stands around them.
+        if has_words(&other.lower, &note.lower) {
+            return holds_clauses(other.text, note.text);
+        }
         let (shared, whole) = self.shared(&note.claims, number);
         let unheard = |claims: &[Claim], least: f32| {
             let (shared, whole) = self.shared(claims, number);
@@ -232,12 +195,25 @@ fn reverses(other: &Note, claim: &Claim) -> bool {
     !denials.is_empty() && !denials.contains(&claim.negated)
 }
 
+/// Whether each counts the same thing with a number that the other lacks, even one in words: 三台 and 五台.
+fn changes_amount(note: &Note, other: &Note) -> bool {
+    let counted = |note: &Note, other: &Note| -> FxHashSet<Option<char>> {
+        let theirs = || other.claims.iter().flat_map(|claim| &claim.quantities);
+        let ours = note.claims.iter().flat_map(|claim| &claim.quantities);
+        let lone = ours.filter(|amount| !theirs().any(|their| amount.agrees(their)));
+        lone.map(|amount| note.at(&(amount.span.end..note.lower.len())).trim_start().chars().next()).collect()
+    };
+    !counted(note, other).is_disjoint(&counted(other, note))
+}
+
 /// Whether the two share their wording and part over a value, or over yes and no.
 fn contrasts(note: &Note, other: &Note) -> bool {
     let (ours, theirs) = (words(&note.lower), words(&other.lower));
     // "Never without asking" and "ask first" are one rule.
     let same_rule = asks_permission(note) && asks_permission(other);
     (!same_rule && note.claims.iter().any(|claim| reverses(other, claim)))
+        || (!same_rule && differ_in_scope(&note.lower, &other.lower))
+        || changes_amount(note, other)
         || opposes(&ours, &theirs)
         || (parallel(&ours, &theirs) && substitutes(&ours, &theirs, usize::MAX))
 }
@@ -266,38 +242,4 @@ pub fn duplicates(notes: &[Note], hidden: impl Fn(usize) -> bool) -> Vec<Option<
         }
     }
     found
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn whole_clauses_are_repeated() {
-        for long in
-            ["Deploy on Friday.", "Uses vim; deploy on Friday. Tests run nightly", "Deploy on Friday, review on Monday"]
-        {
-            assert!(repeats(long, "deploy on Friday"), "{long}");
-        }
-        assert!(repeats("回复用中文，不要客套话。", "回复用中文"));
-    }
-
-    #[test]
-    fn a_clause_that_its_neighbours_change_is_not() {
-        let changed = [
-            "never deploy on Friday",
-            "Deploy on Friday evening",
-            "If it is urgent, deploy on Friday",
-            "On staging, deploy on Friday",
-            "Deploy on Friday, unless it is late",
-            "Deploy on Friday. But ask first.",
-            "Never:\ndeploy on Friday",
-            "Do not merge, deploy on Friday",
-            "Deploy on Friday?",
-        ];
-        for long in changed {
-            assert!(!repeats(long, "deploy on Friday"), "{long}");
-        }
-        assert!(!repeats("The limit is 2,200", "The limit is 2"));
-    }
 }

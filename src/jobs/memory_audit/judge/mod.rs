@@ -8,6 +8,7 @@ mod excerpt;
 mod note;
 mod overlay;
 mod pointer;
+mod repeat;
 mod shortlist;
 mod signs;
 mod source;
@@ -18,8 +19,8 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 pub use self::coverage::{Coverage, Quote};
-pub use self::duplicate::repeats;
 use self::note::Note;
+pub use self::repeat::repeats;
 use self::shortlist::Index;
 use self::source::Source;
 pub use self::source::dependable;
@@ -62,10 +63,10 @@ pub fn judge(home: &Home, settings: &Memory, entries: &[(Place, &Entry)]) -> (Ve
                 .and_then(|found| Some(Verdict::Duplicate { of: entries.get(found.of)?.0, verbatim: found.verbatim }));
             let coverage =
                 || (!signs::is_standing_rule(note)).then(|| coverage::coverage(note, &sources, &index)).flatten();
+            let secret = secrets::find_all(&entry.text).first().map(|secret| Verdict::Secret(secret.kind));
             let redundancy = duplicate
                 .or_else(|| configured(&entry.text, settings, &skills))
-                .or_else(|| inferred(note, coverage(), settings));
-            let secret = secrets::find(&entry.text).first().map(|secret| Verdict::Secret(secret.kind));
+                .or_else(|| inferred(note, coverage(), secret.is_some(), settings));
             let faults = [trigger.clone().map(Verdict::Blocked), secret, dead_reference(home, note, &names)];
             faults.into_iter().chain([redundancy]).flatten().collect()
         },
@@ -106,16 +107,16 @@ fn configured(text: &str, settings: &Memory, skills: &[&Skill]) -> Option<Verdic
 }
 
 /// The one reason, if any, for which the entry need not be in memory as it is.
-fn inferred(note: &Note, coverage: Option<Coverage>, settings: &Memory) -> Option<Verdict> {
+fn inferred(note: &Note, coverage: Option<Coverage>, has_secret: bool, settings: &Memory) -> Option<Verdict> {
     // The pointer to the context file has to stay, and a secret belongs in neither place.
-    let may_move = || {
-        !note.text.replace('\\', "/").contains(&slashed(&settings.context_file)) && secrets::find(note.text).is_empty()
-    };
+    let may_move = || !note.text.replace('\\', "/").contains(&slashed(&settings.context_file)) && !has_secret;
     let share = coverage.as_ref().map_or(0.0, |coverage| coverage.share);
     match (coverage, stale::stale(note)) {
         (Some(coverage), _) if coverage.missing.is_empty() => Some(Verdict::Covered(coverage)),
         (_, Some(sign)) => Some(Verdict::Stale(sign.to_owned())),
         _ if share < MOSTLY_COVERED && signs::is_configuration(note) && may_move() => Some(Verdict::Config),
+        // Quoting what the skill lacks could part a secret from the words that give it away.
+        (Some(_), None) if has_secret => None,
         (Some(coverage), None) => Some(Verdict::PartlyCovered(coverage)),
         (None, None) => signs::steps(note).map(Verdict::Procedure),
     }
