@@ -177,7 +177,7 @@ static SHAPES: [Shape; 32] = [
         r"| *)[\w.@-]+ *(?:/|／)"
     ),
     shape!(EITHER, Context, "admin root", varied, r"\b(?:admin|root) (?:/|／) "),
-    shape!(EITHER, Context, "word> secret> token> key>", in_address, r"(?i)<\w*(?:password|secret|token|api_?key)>"),
+    shape!(EITHER, Context, "word> secret> token> key>", in_tag, r"(?i)<\w*(?:password|secret|token|api_?key)>"),
     shape!(EITHER, Context, KEY_MARKS, mixed, KEY, IS),
     shape!(EITHER, Context, "key auth sk", random, r"(?i:key|auth|authorization|\bsk)(?:", IS, "| +)"),
     shape!(

@@ -145,6 +145,11 @@ pub fn in_address(text: &str) -> Option<Range<usize>> {
     run(text, |c| is_bare(c) && !"&#<>')".contains(c), |value| value.len() >= 6 && !is_remark(value) && !is_name(value))
 }
 
+/// The text of an XML element.
+pub fn in_tag(text: &str) -> Option<Range<usize>> {
+    run(text, |c| is_bare(c) && c != '<', |value| value.len() >= 4 && !is_remark(value))
+}
+
 /// A URL's password, which goes on to the last `@` before the path.
 pub fn before_host(text: &str) -> Option<Range<usize>> {
     let address = head(text).split(|c| !is_bare(c)).next()?;
