@@ -113,7 +113,7 @@ fn looks_real(value: &str, tell: Tell) -> bool {
         || (value.len() >= 20 && !value.contains(['.', '/']) && lower != value);
     varied
         && !variable
-        && !(tell == Tell::Form && value::is_name(value))
+        && (tell == Tell::Context || !value::is_name(value))
         && !value.starts_with(['$', '/', '~', '.', '%'])
         && !placeholder.iter().any(|mark| lower.contains(mark))
 }

@@ -211,8 +211,8 @@ fn contrasts(note: &Note, other: &Note) -> bool {
     let (ours, theirs) = (words(&note.lower), words(&other.lower));
     // "Never without asking" and "ask first" are one rule.
     let same_rule = asks_permission(note) && asks_permission(other);
-    (!same_rule && note.claims.iter().any(|claim| reverses(other, claim)))
-        || (!same_rule && differ_in_scope(&note.lower, &other.lower))
+    (!same_rule
+        && (note.claims.iter().any(|claim| reverses(other, claim)) || differ_in_scope(&note.lower, &other.lower)))
         || changes_amount(note, other)
         || opposes(&ours, &theirs)
         || (parallel(&ours, &theirs) && substitutes(&ours, &theirs, usize::MAX))
