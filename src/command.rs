@@ -39,6 +39,8 @@ pub struct Proposal {
     pub done: String,
     /// Whether it needs a yes.
     pub asks: bool,
+    /// Whether it goes ahead without that yes where there is no terminal to ask on.
+    pub may_run_unasked: bool,
     /// For an undo: an earlier size of the index, and when that was ("before the archive").
     pub returns_to: Option<(usize, &'static str)>,
     /// Further fields for the JSON document.

@@ -238,7 +238,7 @@ fn rename_all<'a>(disk: &Disk, moves: impl IntoIterator<Item = (&'a PathBuf, &'a
             return Err(Error::new("is in the way").at(&to).hint("run the command again"));
         }
         // A folder that an earlier move changed cannot be found by its old path afterwards.
-        disk.sync(unsynced.iter().map(PathBuf::as_path).filter(|folder| folder.starts_with(&from)))?;
+        disk.sync(unsynced.range(from.clone()..).map(PathBuf::as_path).take_while(|folder| folder.starts_with(&from)))?;
         fs::rename(&from, &to).cannot("move", &from)?;
         unsynced.extend([&to, &from].map(|path| disk::parent(path).to_owned()));
     }

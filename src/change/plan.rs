@@ -62,6 +62,11 @@ pub struct Plan {
     pub(super) locks: BTreeSet<Lock>,
     pub(super) moves: Vec<Move>,
     pub(super) steps: Vec<Step>,
+    /// Where the moves lead.
+    pub(super) destinations: BTreeSet<PathBuf>,
+    /// The places in `steps` of the one [`Step::Usage`] and the one [`Step::Suppress`].
+    usage_step: Option<usize>,
+    suppress_step: Option<usize>,
     guarded_files: Vec<(PathBuf, Expect)>,
     guarded_records: Vec<(String, Option<Value>)>,
 }
@@ -105,7 +110,9 @@ impl Plan {
 
     /// Renames a folder or a file. With `tree`, it must be that before and after.
     pub fn rename(&mut self, from: impl Into<PathBuf>, to: impl Into<PathBuf>, tree: Option<&Tree>) {
-        self.moves.push(Move { from: from.into(), to: to.into(), digest: tree.map(Tree::digest) });
+        let to = to.into();
+        self.destinations.insert(to.clone());
+        self.moves.push(Move { from: from.into(), to, digest: tree.map(Tree::digest) });
     }
 
     /// Deletes a folder in one step, by way of a bench on the same file system.
@@ -115,7 +122,7 @@ impl Plan {
 
     /// Whether an earlier part of the plan moves something to `path`.
     pub fn fills(&self, path: &Path) -> bool {
-        self.moves.iter().any(|step| step.to == path)
+        self.destinations.contains(path)
     }
 
     pub fn write(&mut self, path: impl Into<PathBuf>, content: Vec<u8>, was: Expect) {
@@ -138,7 +145,7 @@ impl Plan {
             source: Source::File(blob),
             sha256: file.sha256.clone(),
             was,
-            mode: file.mode(),
+            mode: Some(file.mode().unwrap_or(disk::SHARED_FILE)),
         });
     }
 
@@ -193,7 +200,8 @@ impl Plan {
 
     fn edit_usage(&mut self, edit: Edit) {
         self.lock(Lock::Usage);
-        match self.steps.iter_mut().find(|step| matches!(step, Step::Usage { .. })) {
+        let at = *self.usage_step.get_or_insert(self.steps.len());
+        match self.steps.get_mut(at) {
             Some(Step::Usage { edits }) => edits.push(edit),
             _ => self.step(Step::Usage { edits: vec![edit] }),
         }
@@ -201,7 +209,8 @@ impl Plan {
 
     /// Puts a name on the list of bundled skills that an update must not bring back, or takes it off.
     pub fn suppress(&mut self, name: &str, suppressed: bool) {
-        match self.steps.iter_mut().find(|step| matches!(step, Step::Suppress { .. })) {
+        let at = *self.suppress_step.get_or_insert(self.steps.len());
+        match self.steps.get_mut(at) {
             Some(Step::Suppress { names }) => names.push((name.to_owned(), suppressed)),
             _ => self.step(Step::Suppress { names: vec![(name.to_owned(), suppressed)] }),
         }
@@ -216,6 +225,9 @@ impl Plan {
 
     /// Where the file that will be at `path` after the moves is before them.
     fn before_moves(&self, path: &Path) -> PathBuf {
+        if !path.ancestors().any(|above| self.fills(above)) {
+            return path.to_owned();
+        }
         let back =
             |path: PathBuf, step: &Move| path.strip_prefix(&step.to).map(|rest| step.from.join(rest)).unwrap_or(path);
         self.moves.iter().rev().fold(path.to_owned(), back)

@@ -37,6 +37,16 @@ pub enum Step {
         path: PathBuf,
         was: Expect,
     },
+    /// Makes a symlink, where nothing is.
+    Link {
+        path: PathBuf,
+        target: PathBuf,
+    },
+    /// Makes a folder if it is missing, and sets its mode.
+    Folder {
+        path: PathBuf,
+        mode: u32,
+    },
     Append {
         path: PathBuf,
         lines: Vec<String>,
@@ -169,6 +179,8 @@ impl Step {
         match self {
             Self::Write { path, .. }
             | Self::Remove { path, .. }
+            | Self::Link { path, .. }
+            | Self::Folder { path, .. }
             | Self::Append { path, .. }
             | Self::Fields { path, .. }
             | Self::Touch { path }
@@ -187,12 +199,13 @@ impl Step {
         let write_json =
             |fields: Map<_, _>| disk.replace(path, PRIVATE_FILE, |out| out.write_all(&value::encode(fields.into())));
         match self {
-            Self::Write { .. } | Self::Remove { .. } if again && self.is_done(root)? => {
+            Self::Write { .. } | Self::Remove { .. } | Self::Link { .. } if again && self.is_done(root)? => {
                 disk.sync([disk::parent(path)])?
             }
             Self::Write { was, .. } | Self::Remove { was, .. } if !was.holds(path)? => return Ok(false),
             Self::Write { source, mode, .. } => {
-                let (folder, file) = match self.path().starts_with(library::FOLDER) {
+                // Only a skill's file has a mode given, and it may be in `skills.create_dir`.
+                let (folder, file) = match mode.is_some() || self.path().starts_with(library::FOLDER) {
                     true => (SHARED_FOLDER, SHARED_FILE),
                     false => (PRIVATE_FOLDER, PRIVATE_FILE),
                 };
@@ -204,6 +217,18 @@ impl Step {
                 })?;
             }
             Self::Remove { .. } => disk.remove(path).and_then(|()| disk.sync([disk::parent(path)]))?,
+            Self::Link { .. } if read::exists(path)? => return Ok(false),
+            Self::Link { target, .. } => {
+                disk.make_folder(disk::parent(path), SHARED_FOLDER)?;
+                sys::symlink(target, path).cannot("create", path)?;
+                disk.claim(path, None)?;
+                disk.sync([disk::parent(path)])?;
+            }
+            Self::Folder { .. } if path.symlink_metadata().is_ok_and(|there| !there.is_dir()) => return Ok(false),
+            Self::Folder { mode, .. } => {
+                disk.make_folder(path, SHARED_FOLDER)?;
+                disk.claim(path, Some(*mode))?;
+            }
             Self::Append { lines, .. } => append::lines(disk, path, lines, again)?,
             Self::Usage { edits } => {
                 let mut records = read::json_object(path)?;
@@ -242,6 +267,8 @@ impl Step {
         Ok(match self {
             Self::Write { sha256, .. } => Expect::Hash(sha256.clone()).holds(path)?,
             Self::Remove { .. } => !read::exists(path)?,
+            Self::Link { target, .. } => path.read_link().is_ok_and(|found| found == *target),
+            Self::Folder { .. } => path.is_dir(),
             Self::Append { lines, .. } => append::missing(path, lines)?.is_empty(),
             Self::Usage { edits } => {
                 read::json_object(path).map(|records| edits.iter().all(|edit| edit.is_made(&records)))?

@@ -1,6 +1,6 @@
 //! Measuring the home after a change. A record shows that a procedure ran, not what state it reached.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::hermes::index::{Index, View};
 use crate::hermes::ledger::BLOBS_SET_ASIDE;
 use crate::hermes::library::{self, CATEGORY_FILE, Category, Library, SKILL_FILE, SUPPORT, Skill};
-use crate::hermes::{Home, archive, read};
+use crate::hermes::{Home, archive, read, tree};
 use crate::text::thousands;
 
 /// The skill index, measured before a change and again after it.
@@ -77,8 +77,15 @@ pub fn predict(home: &Home, plan: &Plan) -> Option<Library> {
         Reach(paths.map(|path| home.path(path)).collect()).part(library, false)
     };
     let mut library = without(home.library(), &mut plan.moves.iter().map(|step| step.from.as_path()));
-    for step in plan.moves.iter().filter(|step| is_walked(&step.to)) {
-        library.absorb(Library::scan_as_moved(&base, &home.path(&step.from), &home.path(&step.to), home.version()));
+    let staged = plan.moves.iter().filter(|step| is_on_bench(&step.from));
+    let staged: HashMap<_, _> = staged.map(|step| (step.from.as_path(), &step.to)).collect();
+    for step in &plan.moves {
+        // What is put inside a staged folder goes on with that folder.
+        let onward = |above| Some(tree::under(staged.get(above)?, step.to.strip_prefix(above).ok()?));
+        let to = step.to.ancestors().find_map(onward).unwrap_or_else(|| step.to.clone());
+        if is_walked(&to) {
+            library.absorb(Library::scan_as_moved(&base, &home.path(&step.from), &home.path(&to), home.version()));
+        }
     }
     library = without(&library, &mut plan.steps.iter().filter_map(|step| step.expects()).map(|(path, _)| path));
     for step in plan.steps.iter().filter(|step| is_walked(step.path())) {
@@ -129,8 +136,10 @@ impl Promise {
         let broken = |what: String| {
             Error::new(format!("`{}` ran, but {what}", plan.title)).hint(home.command("curator-ctl verify"))
         };
-        let moved_wrongly =
-            plan.moves.par_iter().find_first(|step| !has_arrived(step, plan, &home.root).unwrap_or(false));
+        let added_to = folders_added_to(plan);
+        let moved_wrongly = final_moves(plan)
+            .into_par_iter()
+            .find_first(|step| !has_arrived(step, plan, &added_to, &home.root).unwrap_or(false));
         let done_wrongly = || plan.steps.iter().find(|step| !step.is_done(&home.root).unwrap_or(false));
         if let Some(path) = moved_wrongly.map(|step| step.to.as_path()).or_else(|| done_wrongly().map(Step::path)) {
             return Err(broken("this is not as it should be".into()).at(&home.path(path)));
@@ -160,15 +169,37 @@ impl Promise {
     }
 }
 
-fn has_arrived(step: &Move, plan: &Plan, root: &Path) -> Result<bool> {
+fn is_on_bench(path: &Path) -> bool {
+    BENCHES.iter().any(|bench| path.starts_with(bench))
+}
+
+/// The moves, less those into a folder that a later move takes elsewhere.
+fn final_moves(plan: &Plan) -> Vec<&Move> {
+    let (mut moved_later, mut moves) = (HashSet::new(), Vec::new());
+    for step in plan.moves.iter().rev() {
+        if !step.to.ancestors().skip(1).any(|above| moved_later.contains(above)) {
+            moves.push(step);
+        }
+        moved_later.insert(step.from.as_path());
+    }
+    moves
+}
+
+/// The folders in which the plan changes something that a digest covers.
+fn folders_added_to(plan: &Plan) -> HashSet<&Path> {
+    let written = plan.steps.iter().filter(|step| step.expects().is_some()).flat_map(|step| step.path().ancestors());
+    let moved_in =
+        plan.destinations.iter().filter(|to| !to.file_name().is_some_and(|name| tree::is_bulky(name.as_ref())));
+    written.chain(moved_in.flat_map(|to| to.ancestors().skip(1))).collect()
+}
+
+fn has_arrived(step: &Move, plan: &Plan, added_to: &HashSet<&Path>, root: &Path) -> Result<bool> {
     // The folder of blobs that are set aside is emptied and filled again in one change.
-    let refilled =
-        || step.from == Path::new(BLOBS_SET_ASIDE) || plan.moves.iter().any(|other| step.from.starts_with(&other.to));
-    if read::exists(&root.join(&step.from))? && !refilled() {
+    let refilled = step.from == Path::new(BLOBS_SET_ASIDE) || step.from.ancestors().any(|above| plan.fills(above));
+    if read::exists(&root.join(&step.from))? && !refilled {
         return Ok(false);
     }
-    // What went to a bench is gone by now, and what was then added to is checked part by part.
-    let edited = plan.steps.iter().filter_map(Step::expects).any(|(path, _)| path.starts_with(&step.to))
-        || plan.moves.iter().any(|other| other.to != step.to && other.to.starts_with(&step.to));
-    Ok(edited || BENCHES.iter().any(|bench| step.to.starts_with(bench)) || step.is_whole_at(&root.join(&step.to))?)
+    // What went to a bench is gone by now, and what was added to is checked part by part.
+    let edited = added_to.contains(step.to.as_path()) || added_to.contains(step.from.as_path());
+    Ok(edited || is_on_bench(&step.to) || step.is_whole_at(&root.join(&step.to))?)
 }

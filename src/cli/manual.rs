@@ -1,6 +1,8 @@
 //! Commands that a person gives by name: they show something, or propose a change and make it.
 //! They have no seen-state, and always answer.
 
+use std::io::IsTerminal;
+
 use serde_json::{Value, json};
 
 use super::Exit;
@@ -77,7 +79,8 @@ fn settle(tool: &str, home: &mut Home, clock: Clock) -> Result<Vec<Finding>> {
 }
 
 fn needs_consent(proposal: &Proposal) -> bool {
-    proposal.asks && !proposal.plan.is_empty()
+    let is_excused = proposal.may_run_unasked && !std::io::stdin().is_terminal();
+    proposal.asks && !is_excused && !proposal.plan.is_empty()
 }
 
 /// The preview that the person agreed to, if they had to be asked.

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{lines, nothing_to_do, records};
+use super::{layout, lines, nothing_to_do, records};
 use crate::change::{Lock, Plan, SKILLS_BENCH, Step};
 use crate::command::{Proposal, Scene};
-use crate::curator::holds::{self, Holds};
+use crate::curator::holds::Holds;
 use crate::curator::register::{Actor, Register};
 use crate::error::Result;
-use crate::hermes::ledger::{FileRef, Row};
+use crate::hermes::ledger::{self, FileRef, Row};
 use crate::hermes::library::{FOLDER, Skill};
 use crate::hermes::tree::{Node, Tree};
 use crate::hermes::usage::{self, State};
@@ -50,26 +50,11 @@ pub fn find(home: &Home) -> Result<Vec<Fault>> {
         let finding = Finding::new(rule, name, message).identity(format!("{name} {}", slashed(path))).path(path);
         faults.push(Fault { finding: finding.hint(home.command("curator-ctl repair")), mend });
     };
-    let mut discarded: Vec<&Path> = Vec::new();
-    let mut outermost_first: Vec<_> = home.library().local().filter(|skill| holds.uncertain(skill).is_some()).collect();
-    outermost_first.sort_by_key(|skill| &skill.dir);
-    for outer in outermost_first {
-        for inner in
-            holds::inside(home, outer).filter(|inner| inner.name == outer.name && holds.immovable(inner).is_none())
-        {
-            let (dir, tree) = (home.relative(&inner.dir), Tree::read(&inner.dir)?);
-            if !discarded.iter().any(|gone| dir.starts_with(gone) || gone.starts_with(dir)) && is_copy(&tree, outer)? {
-                let mend = Mend::Discard { dir: dir.to_owned(), tree, below: home.relative(&outer.dir).to_owned() };
-                add(
-                    &NESTED,
-                    &inner.name,
-                    dir,
-                    &format!("has an identical copy inside itself, at {}", slashed(dir)),
-                    mend,
-                );
-                discarded.push(dir);
-            }
-        }
+    for (inner, outer, tree) in nested_copies(home, &holds)? {
+        let dir = home.relative(&inner.dir);
+        let kind = if is_copy(&tree, outer)? { "an identical copy" } else { "another version" };
+        let mend = Mend::Discard { dir: dir.to_owned(), tree, below: home.relative(&outer.dir).to_owned() };
+        add(&NESTED, &inner.name, dir, &format!("has {kind} inside itself, at {}", slashed(dir)), mend);
     }
     for archived in home.archives()?.iter().filter(|archived| archived.empty) {
         let tree = Tree::read(&home.path(&archived.dir))?;
@@ -105,16 +90,39 @@ pub fn find(home: &Home) -> Result<Vec<Fault>> {
     Ok(faults)
 }
 
-/// Whether every file and link of `tree` is in the skill around it too.
+/// Each skill that is a copy of one around it, with that one. It may differ from it only where
+/// Hermes's rollback puts the version from a snapshot: elsewhere it may be the one that is wanted.
+fn nested_copies<'a>(home: &'a Home, holds: &Holds<'_>) -> Result<Vec<(&'a Skill, &'a Skill, Tree)>> {
+    let by_dir: BTreeMap<_, _> = home.library().iter().map(|skill| (skill.dir.as_path(), skill)).collect();
+    let mut copies: Vec<(&Skill, &Skill, Tree)> = Vec::new();
+    for &inner in by_dir.values() {
+        if copies.last().is_some_and(|(last, ..)| inner.dir.starts_with(&last.dir)) {
+            continue;
+        }
+        for &outer in inner.dir.ancestors().skip(1).filter_map(|above| by_dir.get(above)) {
+            let is_misplaced =
+                ledger::misplaced_copy(&outer.key).is_some_and(|place| outer.dir.join(place) == inner.dir);
+            if (!is_misplaced && inner.name != outer.name) || holds.immovable(inner).is_some() {
+                continue;
+            }
+            let tree = Tree::read(&inner.dir)?;
+            if tree.left_out.is_empty() && (is_misplaced || is_copy(&tree, outer)?) {
+                copies.push((inner, outer, tree));
+                break;
+            }
+        }
+    }
+    Ok(copies)
+}
+
+/// Whether every file and link of `tree` is in the skill around it too. Hermes makes its copy from
+/// blobs, which have no modes.
 fn is_copy(tree: &Tree, outer: &Skill) -> Result<bool> {
     let whole = Tree::read(&outer.dir)?;
-    let is_there = |(path, node): (&PathBuf, &Node)| match (node, whole.nodes.get(path)) {
-        (Node::Folder { .. }, _) => true,
-        // Hermes makes the copy from blobs, which have no modes.
-        (Node::File { sha256, .. }, Some(Node::File { sha256: other, .. })) => sha256 == other,
-        (link, other) => Some(link) == other,
+    let is_there = |(path, node): (&PathBuf, &Node)| {
+        node.is_folder() || whole.nodes.get(path).is_some_and(|other| node.has_content_of(other))
     };
-    Ok(tree.left_out.is_empty() && tree.nodes.iter().all(is_there))
+    Ok(tree.nodes.iter().all(is_there))
 }
 
 /// Records that are certainly of no skill. While any skill may be out of sight, there are none.
@@ -122,6 +130,7 @@ fn ghosts(home: &Home) -> Result<Vec<&str>> {
     let (library, usage, provenance) = (home.library(), home.usage()?, home.provenance()?);
     if library.unreadable().next().is_some()
         || !library.dangling.is_empty()
+        || library.create_dir.as_ref().is_some_and(|dir| !dir.is_dir())
         || library.external_dirs.len() < home.config()?.strings("skills.external_dirs").len()
     {
         return Ok(Vec::new());
@@ -165,11 +174,8 @@ pub fn repair(scene: Scene<'_>) -> Result<Proposal> {
                 plan.discard(dir, SKILLS_BENCH, Some(tree));
                 plan.step(Step::Sweep { path: dir.clone(), below: below.clone() });
                 row.before = FileRef::with_modes(tree, &home.path(dir));
-                format!(
-                    "remove the {} {}",
-                    if tree.is_hollow() { "empty folder" } else { "identical copy" },
-                    slashed(dir)
-                )
+                layout::note_deleted(home, &mut row, dir, tree);
+                format!("remove the {} {}", if tree.is_hollow() { "empty folder" } else { "nested copy" }, slashed(dir))
             }
             Mend::Revive => records::revive(scene, &mut plan, name).map(|()| format!("record {name} as live"))?,
             Mend::Retire(at) => {

@@ -3,6 +3,7 @@
 
 pub mod faults;
 pub mod history;
+mod layout;
 pub mod listing;
 pub mod marks;
 pub mod pending;

@@ -1,9 +1,9 @@
 //! `purge`: the only command that deletes a skill.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
 
 use super::restore::archives_named;
-use super::{lines, nothing_to_do, proposal, records};
+use super::{layout, lines, nothing_to_do, proposal, records};
 use crate::change::{Plan, SKILLS_BENCH, Step};
 use crate::command::{Proposal, Scene};
 use crate::curator::register::{Actor, Register};
@@ -11,7 +11,7 @@ use crate::error::{IoContext, Result};
 use crate::hermes::Home;
 use crate::hermes::archive::{self, Archived};
 use crate::hermes::ledger::{FileRef, Row};
-use crate::hermes::tree::{Node, Tree};
+use crate::hermes::tree::Tree;
 use crate::text::{count, slashed, some_of};
 use crate::time::{self, Time};
 
@@ -47,38 +47,32 @@ pub fn propose(scene: Scene<'_>, name: Option<&str>, days: Option<u64>) -> Resul
     }
 
     let (mut plan, mut what, mut rows) = (Plan::new("purge archives"), Vec::new(), Vec::new());
+    let going: HashSet<_> = doomed.iter().map(|(archived, _)| &archived.dir).collect();
+    let staying = home.archives()?.iter().filter(|other| !other.empty && !going.contains(&other.dir));
+    // The names whose records stay, or have been removed already.
+    let mut settled: HashSet<_> = staying.map(|it| &it.name).chain(home.library().iter().map(|it| &it.name)).collect();
     for (archived, at) in &doomed {
         let (dir, name, tree) = (&archived.dir, &archived.name, Tree::read(&home.path(&archived.dir))?);
         let mut row = Row {
             before: FileRef::with_modes(&tree, &home.path(dir)),
             ..Row::new(Actor::User.name(), "purge", name, now)
         };
+        layout::note_deleted(home, &mut row, dir, &tree);
         plan.discard(dir, SKILLS_BENCH, Some(&tree));
         plan.step(Step::Sweep { path: dir.clone(), below: archive::FOLDER.into() });
         plan.action("purge", name);
         register.remove(dir);
-        let stays = |other: &Archived| {
-            other.name == *name && !other.empty && doomed.iter().all(|(gone, _)| gone.dir != other.dir)
-        };
-        let is_last = !home.library().iter().any(|skill| skill.name == *name) && !home.archives()?.iter().any(stays);
         // The suppression stays, or an update would bring a bundled skill back.
-        if is_last && rows.iter().all(|row: &Row| row.skill != *name) {
+        if settled.insert(name) {
             records::note(scene, &mut row, name)?;
             plan.remove_record(usage, name);
         }
         if settings.curator.ledger {
             plan.keep_blobs(dir, &tree);
         }
-        let is_unrecorded = |(path, node): &(&PathBuf, &Node)| match node {
-            Node::Folder { .. } => tree.subtree(path).nodes.len() == 1,
-            other => matches!(other, Node::Link { .. }),
-        };
-        let lost: Vec<_> = tree
-            .left_out
-            .iter()
-            .chain(tree.nodes.iter().filter(is_unrecorded).map(|(path, _)| path))
-            .map(|path| slashed(path))
-            .collect();
+        let unrecorded = tree.nodes.iter().filter(|(path, node)| !layout::is_recordable(path, node));
+        let lost: Vec<_> =
+            tree.left_out.iter().chain(unrecorded.map(|(path, _)| path)).map(|path| slashed(path)).collect();
         let lost = (!lost.is_empty()).then(|| format!("; no rollback brings back its {}", some_of(&lost, 5)));
         what.push(format!(
             "{} (archived {}, {}){}",

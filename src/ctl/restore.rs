@@ -1,9 +1,12 @@
 //! `restore`: the folder itself is moved back, so modes, links and empty folders come with it.
 
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
 use chrono::TimeDelta;
 
-use super::whence::whence;
-use super::{nothing_to_do, proposal, records, unknown};
+use super::whence::Whence;
+use super::{lines, nothing_to_do, proposal, records, unknown};
 use crate::change::{Plan, SKILLS_BENCH, Step};
 use crate::command::{Proposal, Scene};
 use crate::curator::register::{Actor, Register};
@@ -11,10 +14,10 @@ use crate::error::{Error, Result};
 use crate::hermes::archive::Archived;
 use crate::hermes::ledger::{FileRef, Row};
 use crate::hermes::library::{FOLDER, Library, Skill};
-use crate::hermes::tree::Tree;
+use crate::hermes::tree::{Node, Tree};
 use crate::hermes::{Home, curator_state};
-use crate::text::{operand, slashed};
-use crate::time::Time;
+use crate::text::{count, operand, slashed};
+use crate::time::{self, Time};
 
 /// Hermes does not say which pass archived what. Its archives this close together are one pass's.
 const SAME_PASS: TimeDelta = TimeDelta::minutes(2);
@@ -75,13 +78,31 @@ pub fn last_run(scene: Scene<'_>) -> Result<Proposal> {
             .next()
             .map_or_else(Vec::new, Vec::from_iter)
     };
-    if pass.is_empty() {
+    let Some(&&(at, by, _)) = pass.first() else {
         return nothing_to_do("Nothing to restore: none of what the last pass archived is still in the archive.");
-    }
-    register.last_pass = pass.first().map(|(at, ..)| *at);
+    };
+    register.last_pass = Some(at);
     let mut chosen: Vec<_> = pass.into_iter().map(|(_, _, it)| *it).collect();
     chosen.sort_by_key(|archived| &archived.name);
-    restore(scene, register, &chosen)
+    let proposal = restore(scene, register, &chosen)?;
+    let who = if by.is_some() { "curator-run" } else { "Hermes" };
+    let heading = lines([format!(
+        "The last pass that archived anything was made by {who} on {} ({} ago). Still in the archive: {}.",
+        time::day(at),
+        count((scene.now - at).num_days().max(0), "day"),
+        count(chosen.len(), "skill")
+    )]);
+    Ok(Proposal {
+        preview: heading.clone() + &proposal.preview,
+        done: heading + &proposal.done,
+        asks: true,
+        may_run_unasked: true,
+        json: serde_json::Map::from_iter([(
+            "pass".to_owned(),
+            serde_json::json!({"at": time::iso(at), "by": who.to_lowercase()}),
+        )]),
+        ..proposal
+    })
 }
 
 fn restore(scene: Scene<'_>, mut register: Register, chosen: &[&Archived]) -> Result<Proposal> {
@@ -90,37 +111,40 @@ fn restore(scene: Scene<'_>, mut register: Register, chosen: &[&Archived]) -> Re
     let (mut plan, mut what, mut rows) =
         (Plan::new(format!("restore {}", crate::text::some_of(&names, 3))), Vec::new(), Vec::new());
     let index_bytes = chosen.iter().filter_map(|archived| register.get(archived)).map(|entry| entry.index_bytes).max();
+    let (mut by_name, mut by_container, mut times_chosen) = (HashMap::new(), HashMap::new(), HashMap::new());
+    for skill in home.library().local() {
+        by_name.entry(&skill.name).or_insert(skill);
+        for above in home.relative(&skill.dir).ancestors().skip(1) {
+            by_container.entry(above).or_insert(skill);
+        }
+    }
+    names.iter().for_each(|name| *times_chosen.entry(*name).or_insert(0) += 1);
+    let whence = Whence::new(home);
     // Outermost first, since one may belong inside another.
-    let mut chosen: Vec<_> = chosen.iter().map(|archived| (whence(home, &register, archived), archived)).collect();
+    let mut chosen: Vec<_> = chosen.iter().map(|archived| (whence.of(&register, archived), archived)).collect();
     chosen.sort_by(|a, b| a.0.cmp(&b.0));
     for (to, archived) in chosen {
         let refusal = |reason: String| Error::new(format!("{} was not restored: {reason}", archived.name));
         let shelve = |skill: &Skill| {
             home.command(&format!("curator-ctl archive {}", operand(&format!("{FOLDER}/{}", skill.key))))
         };
-        if let Some(live) = home.library().local().find(|skill| skill.name == archived.name) {
+        if let Some(live) = by_name.get(&archived.name) {
             let reason = format!("a live skill has that name; archive it, then restore {}", slashed(&archived.dir));
             return Err(refusal(reason).hint(shelve(live)));
         }
-        if names.iter().filter(|name| **name == archived.name).count() > 1 {
+        if times_chosen.get(archived.name.as_str()) > Some(&1) {
             return Err(refusal("two of these archives have that name, and Hermes could load neither".into())
                 .hint("restore one of them"));
         }
-        let in_the_way = Tree::read(&home.path(&to))?;
-        if let Some(inner) = home
-            .library()
-            .local()
-            .find(|skill| skill.dir.parent().is_some_and(|above| above.starts_with(home.path(&to))))
-        {
+        if let Some(inner) = by_container.get(to.as_path()) {
             let reason =
                 format!("the skill {} is inside its folder; archive that, then restore both at once", inner.name);
             return Err(refusal(reason).hint(shelve(inner)));
-        } else if !in_the_way.is_hollow() || plan.fills(&to) {
-            return Err(refusal(format!("{} is in the way", slashed(&to))).hint("move that folder, then restore again"));
-        } else if !in_the_way.nodes.is_empty() && !to.ancestors().any(|above| plan.fills(above)) {
-            plan.discard(&to, SKILLS_BENCH, Some(&in_the_way));
         }
         let tree = Tree::read(&home.path(&archived.dir))?;
+        if !clear_place(home, &mut plan, &to, &archived.dir, &tree)? {
+            return Err(refusal(format!("{} is in the way", slashed(&to))).hint("move that folder, then restore again"));
+        }
         plan.rename(&archived.dir, &to, Some(&tree));
         plan.step(Step::Sweep { path: archived.dir.clone(), below: FOLDER.into() });
         plan.action("restore", &archived.name);
@@ -142,4 +166,22 @@ fn restore(scene: Scene<'_>, mut register: Register, chosen: &[&Archived]) -> Re
         returns_to: index_bytes.map(|bytes| (bytes, "before the archive")),
         ..proposal(plan, ("Would restore", "Restored"), &what)
     })
+}
+
+/// Plans to free `place` for `tree`, now at `archive`, if that loses nothing. A `.git` or the like that
+/// is alone in the place joins the skill again.
+fn clear_place(home: &Home, plan: &mut Plan, place: &Path, archive: &Path, tree: &Tree) -> Result<bool> {
+    let there = Tree::read(&home.path(place))?;
+    let fits = |path: &PathBuf| {
+        !tree.left_out.contains(path)
+            && path.parent().and_then(|above| tree.nodes.get(above)).is_some_and(Node::is_folder)
+    };
+    if plan.fills(place) || !there.nodes.values().all(Node::is_folder) || !there.left_out.iter().all(fits) {
+        return Ok(false);
+    }
+    if !there.nodes.is_empty() && !place.ancestors().any(|above| plan.fills(above)) {
+        there.left_out.iter().for_each(|path| plan.rename(place.join(path), archive.join(path), None));
+        plan.discard(place, SKILLS_BENCH, Some(&there));
+    }
+    Ok(true)
 }

@@ -101,6 +101,14 @@ pub(super) fn saved_tree(home: &Home, snapshot: &Snapshot) -> Result<Tree> {
     Ok(saved)
 }
 
+/// `live` as the maker of `snapshot` would have packed it. Hermes's manifest does not give its version,
+/// but a snapshot that holds any of what 0.22 leaves out is from an older one.
+pub(super) fn comparable(home: &Home, live: &Tree, snapshot: &Snapshot, saved: &Tree) -> Tree {
+    let is_whole = snapshot.manifest(&home.root)[snapshot::OWN_FIELD].is_object()
+        || saved.nodes.iter().any(|(path, node)| snapshot::hermes_omits(path, node));
+    live.omitting(|path, node| !is_whole && snapshot::hermes_omits(path, node))
+}
+
 /// Each file or link that differs, and how.
 pub(super) fn differences<'a>(old: &'a Tree, new: &'a Tree) -> BTreeMap<&'a Path, &'static str> {
     let leaf = |tree: &'a Tree, path| tree.nodes.get(path).filter(|node| !matches!(node, Node::Folder { .. }));
@@ -118,8 +126,17 @@ pub(super) fn differences<'a>(old: &'a Tree, new: &'a Tree) -> BTreeMap<&'a Path
 pub fn diff(scene: Scene<'_>, from: Option<&str>, to: Option<&str>) -> Result<Answer> {
     let (home, from) = (scene.home, find(scene.home, from)?);
     let to = to.map(|id| find(home, Some(id))).transpose()?;
-    let (old, new) =
-        (saved_tree(home, &from)?, to.as_ref().map_or_else(|| live_tree(home), |to| saved_tree(home, to))?);
+    let mut old = saved_tree(home, &from)?;
+    let new = to.as_ref().map_or_else(|| live_tree(home), |to| saved_tree(home, to))?;
+    let mut new = comparable(home, &new, &from, &old);
+    // A snapshot without the archive says nothing about it.
+    let lacks_archive = |tree: &Tree| !tree.nodes.contains_key(Path::new(snapshot::ARCHIVE));
+    if home.version().snapshots_omit_history() == Some(true)
+        && (lacks_archive(&old) || (to.is_some() && lacks_archive(&new)))
+    {
+        old.nodes.retain(|path, _| !path.starts_with(snapshot::ARCHIVE));
+        new.nodes.retain(|path, _| !path.starts_with(snapshot::ARCHIVE));
+    }
     let (changes, to) = (differences(&old, &new), to.map_or_else(|| "now".into(), |to| to.id));
     let heading = format!("{} → {to}: {} differ", from.id, text::count(changes.len(), "file"))
         .replace("file differ", "file differs");

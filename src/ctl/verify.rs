@@ -1,22 +1,27 @@
 //! `verify`: holds the ledger, blobs, usage records, archive folders and snapshots against the disk.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use super::faults::{self, CONTRADICTED};
+use super::whence::{Whence, is_live_place};
 use crate::change;
 use crate::command::{Answer, Exit, Scene};
+use crate::curator::register::Register;
 use crate::error::{Error, Result};
 use crate::hermes::ledger::{self, Lines, Row};
-use crate::hermes::{Home, snapshot, tree};
+use crate::hermes::library::{FOLDER, SKILL_FILE};
+use crate::hermes::tree::{Node, Tree};
+use crate::hermes::{Home, read, snapshot, tree};
 use crate::jobs::ledger_prune::{Blobs, Checks};
 use crate::jobs::skill_lint::ARCHIVE_ALSO_LIVE;
 use crate::report::render::Page;
 use crate::report::{Finding, Report, Rule, Severity};
 use crate::text::{count, operand, slashed};
 
-pub static RULES: &[&Rule] = &[&INTERRUPTED, &BLOB_DAMAGED, &CONTRADICTED, &DIVERGED];
+pub static RULES: &[&Rule] = &[&INTERRUPTED, &BLOB_DAMAGED, &CONTRADICTED, &LEFTOVER, &DIVERGED];
 
 static INTERRUPTED: Rule = Rule::new(
     "change-interrupted",
@@ -41,6 +46,14 @@ static DIVERGED: Rule = Rule::new(
     "A skill's files are not as its newest ledger row left them, so that row can only be rolled back with `--force`.",
 );
 
+static LEFTOVER: Rule = Rule::new(
+    "skill-leftover",
+    Severity::Warning,
+    "Repositories and packages without their skill",
+    "A folder holds a `.git` or installed packages and nothing else. Snapshots leave these out, so a snapshot restore \
+     that removes a skill does not delete them. They join the skill again when it is restored.",
+);
+
 pub fn verify(scene: Scene<'_>, check: bool) -> Result<Answer> {
     let home = scene.home;
     let mut report = Report::new("curator-ctl", (*home).clone(), false);
@@ -57,7 +70,7 @@ pub fn verify(scene: Scene<'_>, check: bool) -> Result<Answer> {
         report.findings.push(finding.hint("move what you need back by hand, then delete the folder"));
     }
     let mendable = faults::find(home).map(|faults| faults.into_iter().map(|fault| fault.finding).collect());
-    for found in [ledger(home, &mut report), mendable, archives(home), snapshots(home, &mut report)] {
+    for found in [ledger(home, &mut report), mendable, leftovers(home), archives(home), snapshots(home, &mut report)] {
         report.findings.extend(found.unwrap_or_else(unreadable));
     }
     report.findings.extend(home.library().unreadable().cloned().flat_map(unreadable));
@@ -108,6 +121,42 @@ fn diverged(home: &Home, row: &Row) -> Option<Finding> {
     let how = if home.path(&path).exists() { "has changed" } else { "has gone" };
     let finding = Finding::new(&DIVERGED, &row.skill, format!("{} {how} since row {}", slashed(&path), row.id));
     Some(finding.path(path).hint(home.command(&format!("curator-ctl show {}", operand(&row.id)))))
+}
+
+fn leftovers(home: &Home) -> Result<Vec<Finding>> {
+    let mut found = Vec::new();
+    find_leftovers(home, Path::new(FOLDER), &mut found)?;
+    if found.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (register, whence) = (Register::load(home)?, Whence::new(home));
+    let archives = home.archives()?.iter().filter(|archived| !archived.empty);
+    let owners: BTreeMap<_, _> = archives.map(|archived| (whence.of(&register, archived), archived)).collect();
+    let finding = |path: &PathBuf| {
+        let hint = match path.ancestors().find_map(|dir| owners.get(dir)) {
+            Some(archived) => home.command(&format!("curator-ctl restore {}", operand(&archived.name))),
+            None => "restore the skill from a snapshot, or move this out of the skills folder".into(),
+        };
+        Finding::new(&LEFTOVER, slashed(path), "is in a folder that holds no skill").path(path).hint(hint)
+    };
+    Ok(found.iter().map(finding).collect())
+}
+
+fn find_leftovers(home: &Home, parent: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
+    for entry in read::folder(&home.path(parent))? {
+        let dir = parent.join(entry.file_name());
+        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        if !is_folder || !is_live_place(&dir) || read::exists(&entry.path().join(SKILL_FILE))? {
+            continue;
+        }
+        let tree = Tree::read(&entry.path())?;
+        if tree.nodes.values().all(Node::is_folder) {
+            found.extend(tree.left_out.iter().map(|path| dir.join(path)));
+        } else {
+            find_leftovers(home, &dir, found)?;
+        }
+    }
+    Ok(())
 }
 
 fn archives(home: &Home) -> Result<Vec<Finding>> {

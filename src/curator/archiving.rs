@@ -1,6 +1,6 @@
 //! Plans the archiving of skills, leaving all that Hermes would so that its commands work on the result.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
@@ -41,7 +41,7 @@ pub fn archive(
         .map(|other| &other.name)
         .collect();
 
-    let (mut places, mut rows) = (Vec::new(), Vec::new());
+    let (mut places, mut rows) = (HashMap::new(), Vec::new());
     for (skill, tree) in tops.into_iter().zip(&trees) {
         let (from, to) = (home.relative(&skill.dir), free_place(scene, plan, skill)?);
         plan.rename(from, &to, Some(tree));
@@ -72,14 +72,14 @@ pub fn archive(
         let along = along.iter().map(|inner| inner.name.clone()).collect();
         register
             .insert(&to, Entry { name: skill.name.clone(), from: from.to_owned(), at: now, by, along, index_bytes });
-        places.push((&skill.dir, to));
+        places.insert(skill.dir.as_path(), to);
     }
     rows.iter().for_each(|row| plan.ledger(row));
     if by == Actor::Curator {
         register.last_pass = Some(now);
     }
     register.save(plan)?;
-    let place_of = |skill: &&Skill| places.iter().find(|(dir, _)| skill.dir.starts_with(dir)).map(|(_, to)| to.clone());
+    let place_of = |skill: &&Skill| skill.dir.ancestors().find_map(|dir| places.get(dir)).cloned();
     Ok(skills.iter().filter_map(place_of).collect())
 }
 

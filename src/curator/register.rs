@@ -1,8 +1,9 @@
 //! Our own record of each archive. Undoing one must not depend on Hermes's ledger or snapshots,
 //! which Hermes trims and the user may turn off.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +52,9 @@ pub struct Register {
     archives: BTreeMap<String, Entry>,
     /// The time of the last archiving pass that we made or undid.
     pub last_pass: Option<Time>,
+    /// By name, the latest time that the suffix of an archive gives.
+    #[serde(skip)]
+    latest_stamps: OnceLock<HashMap<String, Time>>,
 }
 
 impl Register {
@@ -84,8 +88,8 @@ impl Register {
         let record = home.usage().ok().and_then(|usage| usage.record(&archived.name));
         let recorded = record.and_then(|record| time::from_json(&record["archived_at"]));
         // A record has one time for all the archives of its name: that of the latest.
-        let is_later = |other: &Archived| other.name == archived.name && other.stamped > archived.stamped;
-        let recorded = recorded.filter(|_| !home.archives().is_ok_and(|all| all.iter().any(is_later)));
+        let latest = self.latest_stamps.get_or_init(|| latest_stamps(home)).get(&archived.name).copied();
+        let recorded = recorded.filter(|_| latest <= archived.stamped);
         match self.get(archived) {
             Some(entry) if recorded.is_none_or(|recorded| recorded < entry.at + chrono::TimeDelta::seconds(1)) => {
                 (Some(entry.at), Some(entry.by))
@@ -93,4 +97,14 @@ impl Register {
             _ => (recorded.max(archived.stamped), None),
         }
     }
+}
+
+fn latest_stamps(home: &Home) -> HashMap<String, Time> {
+    let mut latest = HashMap::new();
+    for archived in home.archives().unwrap_or_default() {
+        let Some(stamp) = archived.stamped else { continue };
+        let known = latest.entry(archived.name.clone()).or_insert(stamp);
+        *known = stamp.max(*known);
+    }
+    latest
 }

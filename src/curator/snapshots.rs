@@ -20,12 +20,17 @@ pub struct Options<'a> {
     pub spare: Option<&'a str>,
     /// The new one will hold the only copy of something, so it must never expire.
     pub keep_for_ever: bool,
+    /// The archive is about to change, so the new one must hold it.
+    pub needs_archive: bool,
+    /// What is about to be added, and must go again when the new one is restored. Paths are from `skills/`.
+    pub added: &'a [String],
 }
 
 /// Gives the new snapshot's id.
 pub fn take(scene: Scene<'_>, plan: &mut Plan, reason: &str, options: Options<'_>) -> Result<String> {
     let Scene { home, settings, now } = scene;
-    let (existing, survey) = (snapshot::list(&home.root)?, Survey::take(&home.root)?);
+    let existing = snapshot::list(&home.root)?;
+    let survey = Survey::take(&home.root, home.version().snapshots_omit_history(), options.needs_archive)?;
     // It must sort last even if the clock has gone back, or it would be the next to expire.
     let newest =
         existing.last().and_then(|last| NaiveDateTime::parse_from_str(last.id.get(..20)?, snapshot::ID_LAYOUT).ok());
@@ -56,6 +61,7 @@ pub fn take(scene: Scene<'_>, plan: &mut Plan, reason: &str, options: Options<'_
         "archive": snapshot::TARBALL,
         "skill_files": home.library().local().count(),
         "cron_jobs": cron_jobs,
+        snapshot::OWN_FIELD: {"added": options.added},
     });
     plan.stage(Stage::Snapshot { at: at.clone(), survey, manifest });
     plan.rename(at, Path::new(snapshot::FOLDER).join(&id), None);

@@ -1,7 +1,6 @@
 //! `skills/.curator_ledger.jsonl`: a row for each change, with the files' contents in blobs.
 
-use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Component, Path, PathBuf};
@@ -10,8 +9,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use super::library::{CACHES, FOLDER, SKILL_FILE, is_one_of};
-use super::tree::{Node, Tree};
+use super::library::{FOLDER, SKILL_FILE};
+use super::tree::{self, Node, Tree};
 use super::{Home, read};
 use crate::error::{Error, IoContext, Result};
 use crate::text::{self, slashed};
@@ -90,7 +89,7 @@ impl FileRef {
 
 /// Hermes records no caches, and JSON cannot hold a name that is not text.
 pub fn recorded(tree: &Tree) -> impl Iterator<Item = (&Path, &str)> {
-    tree.files().filter(|(path, _)| path.to_str().is_some() && !path.iter().any(|part| is_one_of(part, &CACHES)))
+    tree.files().filter(|(path, _)| path.to_str().is_some() && !tree::is_cached(path))
 }
 
 impl Row {
@@ -135,8 +134,8 @@ impl Row {
         self.evidence["rollback_target"].as_str()
     }
 
-    /// The paths in `before` that never existed. Some Hermes versions list an archived skill's
-    /// files a second time, under its own path repeated: `media/gif/media/gif/SKILL.md`.
+    /// The paths in `before` that never existed. To a skill that it archives or deletes, Hermes 0.22 adds
+    /// its files as the newest snapshot has them, in the wrong place: `media/gif/media/gif/SKILL.md`.
     pub fn phantoms(&self) -> Vec<&FileRef> {
         let forward = |file: &FileRef| file.path.replace('\\', "/");
         let top = self.before.iter().filter(|file| file.is_skill_file()).min_by_key(|file| file.path.len());
@@ -144,28 +143,28 @@ impl Row {
             return Vec::new();
         };
         let dir = top.trim_end_matches(SKILL_FILE);
-        let listed = LazyCell::new(|| {
-            let entry = |file: &FileRef| Some((forward(file).strip_prefix(dir)?.to_owned(), file.sha256.clone()));
-            self.before.iter().filter_map(entry).collect::<HashSet<_>>()
-        });
-        let moved = LazyCell::new(|| {
-            let inside = |file| Some(forward(file).rsplit_once("/.archive/")?.1.split_once('/')?.1.to_owned());
-            self.after.iter().filter_map(inside).collect::<HashSet<_>>()
-        });
+        let inside = |file: &FileRef| Some(forward(file).strip_prefix(dir)?.to_owned());
+        let listed: HashMap<_, _> = self.before.iter().filter_map(|file| Some((inside(file)?, file))).collect();
         let marker = format!("/{FOLDER}/");
-        let is_phantom = |file: &&FileRef| {
-            let path = forward(file);
-            let Some(inside) = path.strip_prefix(dir) else { return false };
-            let cuts = inside.match_indices('/').take(read::DEPTH_LIMIT);
-            let doubled = cuts.filter_map(|(at, _)| inside.split_at_checked(at + 1)).any(|(head, tail)| {
-                dir.strip_suffix(head).is_some_and(|above| above.ends_with(&marker))
-                    && listed.contains(&(tail.to_owned(), file.sha256.clone()))
-            });
-            // A nested copy that did exist was moved along, so it is in `after` too.
-            doubled && !moved.contains(inside)
+        let keys =
+            dir.match_indices(&marker).take(read::DEPTH_LIMIT).filter_map(|(at, _)| dir.get(at + marker.len()..));
+        let mut places = keys.filter_map(|key| misplaced_copy(key.trim_end_matches('/')));
+        let Some(place) = places.find(|place| listed.contains_key(&format!("{place}/{SKILL_FILE}"))) else {
+            return Vec::new();
         };
-        self.before.iter().filter(is_phantom).collect()
+        let in_archive = |file| Some(forward(file).rsplit_once("/.archive/")?.1.split_once('/')?.1.to_owned());
+        let moved: HashSet<_> = self.after.iter().filter_map(in_archive).collect();
+        // A nested copy that did exist was moved along, so it is in `after` too.
+        let is_phantom = |path: String| Path::new(&path).starts_with(place) && !moved.contains(&path);
+        self.before.iter().filter(|file| inside(file).is_some_and(is_phantom)).collect()
     }
+}
+
+/// Where, inside the skill at `key`, Hermes's rollback puts the copy that it takes from a snapshot.
+/// A skill at the top level gets none.
+pub fn misplaced_copy(key: &str) -> Option<&str> {
+    let (first, rest) = key.split_once('/')?;
+    Some(if rest.rsplit('/').next() == Some(first) { rest } else { key })
 }
 
 pub fn is_hash(text: &str) -> bool {
@@ -185,22 +184,42 @@ pub fn find_blob(root: &Path, sha256: &str) -> Option<PathBuf> {
     places.into_iter().find(|path| is_hash(sha256) && root.join(path).is_file())
 }
 
-/// A recorded path as it is in this home, relative to it. The home may have moved since, even
-/// from Windows. `None` if the path is not inside the skills folder.
+/// A recorded path as it is in this home, relative to it if it is inside. The home may have moved since, even
+/// from Windows. `None` if the path is inside neither the skills folder nor `skills.create_dir`.
 pub fn resolve(home: &Home, recorded: &str) -> Option<PathBuf> {
     let is_windows = recorded.starts_with(r"\\") || recorded.get(1..2) == Some(":");
     let path = if is_windows { recorded.replace('\\', "/") } else { recorded.to_owned() };
     let after = |mark: &str| path.split_once(mark).map(|(_, rest)| rest);
-    let inside = match path.strip_prefix(&format!("{}/", slashed(&home.path(FOLDER)))) {
-        Some(inside) => inside,
+    let within = |dir: &Path| path.strip_prefix(&format!("{}/", slashed(dir)));
+    let created = || create_dir(home).and_then(|dir| Some((home.relative(dir), within(dir)?)));
+    let local = Path::new(FOLDER);
+    let (root, inside) = match within(&home.path(FOLDER)).map(|inside| (local, inside)).or_else(created) {
+        Some(found) => found,
         None if home.library().external_dirs.iter().any(|dir| Path::new(&path).starts_with(dir)) => return None,
-        None => after("hermes/skills/")
-            .or_else(|| after("/profiles/")?.split_once('/')?.1.strip_prefix("skills/"))
-            .or_else(|| after("/skills/"))?,
+        None => {
+            let in_profile = || after("/profiles/")?.split_once('/')?.1.strip_prefix("skills/");
+            let inside = after("hermes/skills/").or_else(in_profile).or_else(|| after("/skills/"))?;
+            // A folder that is still there, and has no ledger, is not where this home used to be.
+            let former = Path::new(path.strip_suffix(inside)?);
+            if former.is_absolute() && former.is_dir() && !former.with_file_name(FILE).exists() {
+                return None;
+            }
+            (local, inside)
+        }
     };
     let stays_inside = Path::new(inside).components().all(|part| matches!(part, Component::Normal(_)));
-    (stays_inside && !inside.is_empty() && !inside.contains('\0') && !path.contains("/../"))
-        .then(|| Path::new(FOLDER).join(inside))
+    (stays_inside && !inside.is_empty() && !inside.contains('\0') && !path.contains("/../")).then(|| root.join(inside))
+}
+
+/// `skills.create_dir`, unless the whole home is inside it.
+pub fn create_dir(home: &Home) -> Option<&Path> {
+    home.library().create_dir.as_deref().filter(|dir| !home.root.starts_with(dir))
+}
+
+/// The folder of skills that a path from [`resolve`] is in.
+pub fn root_of<'a>(home: &'a Home, path: &Path) -> &'a Path {
+    let created = create_dir(home).filter(|_| !path.starts_with(FOLDER));
+    created.map_or(Path::new(FOLDER), |dir| home.relative(dir))
 }
 
 pub struct Line {

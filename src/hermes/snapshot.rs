@@ -9,7 +9,7 @@ use serde_json::Value;
 use tar::{EntryType, Header};
 
 use super::gzip::Gzip;
-use super::library::{self, BULKY, is_one_of};
+use super::library::{self, BULKY, CACHES, is_one_of};
 use super::read;
 use super::tree::{self, Node, Tree};
 use crate::error::{Error, IoContext, Result, if_present};
@@ -23,8 +23,25 @@ pub const CRON_JOBS: &str = "cron-jobs.json";
 pub const ID_LAYOUT: &str = "%Y-%m-%dT%H-%M-%SZ";
 /// Ends the name of a snapshot that Hermes would restore wrongly, so that it does not list it.
 pub const OURS_ONLY: &str = "-upkeep";
-/// Ends the name of a snapshot that holds the only copy of a skill. Nobody rotates it out.
+/// Ends the name of a snapshot that holds the only copy of something. Nobody rotates it out.
 pub const KEPT: &str = "-kept";
+/// The field that only our manifests have.
+pub const OWN_FIELD: &str = "upkeep";
+
+/// The archive, from `skills/`.
+pub const ARCHIVE: &str = ".archive";
+const LEDGER: &str = ".curator_ledger.jsonl";
+const LOCKS: &str = ".locks";
+/// Hermes 0.22 takes a folder of such a name for a virtual environment, whatever it holds.
+const ENVIRONMENTS: [&str; 2] = ["env", ".env"];
+
+/// Whether Hermes 0.22 leaves this out of its snapshots, where we and older versions pack it.
+pub fn hermes_omits(path: &Path, node: &Node) -> bool {
+    let Some(name) = path.file_name() else { return false };
+    let is_nested = path.parent() != Some(Path::new(""));
+    (node.is_folder() && (is_one_of(name, &ENVIRONMENTS) || is_one_of(name, &CACHES)))
+        || (is_nested && is_one_of(name, &[".curator_backups", ".hub", ARCHIVE, LEDGER, LOCKS]))
+}
 
 #[derive(Clone, Debug)]
 pub struct Snapshot {
@@ -71,14 +88,28 @@ fn is_stem(text: &str) -> bool {
 /// What a snapshot of the skills folder would hold.
 pub struct Survey {
     members: Vec<PathBuf>,
+    omitted: Vec<&'static str>,
+    may_be_current: bool,
     /// Hermes's rollback replaces the whole folder, so it would delete what a snapshot omits, and
     /// it fails halfway on a link that leads outside.
     pub safe_for_hermes: bool,
 }
 
 impl Survey {
-    pub fn take(root: &Path) -> Result<Self> {
-        let mut survey = Self { members: Vec::new(), safe_for_hermes: true };
+    /// `hermes_omits_history` is what the home's version says. With `needs_archive` the archive is packed in any case.
+    pub fn take(root: &Path, hermes_omits_history: Option<bool>, needs_archive: bool) -> Result<Self> {
+        let (is_current, may_be_current) = (hermes_omits_history == Some(true), hermes_omits_history != Some(false));
+        let mut omitted = vec![".curator_backups", ".hub", ".locks/curator-run"];
+        // In doubt the ledger is left out: an older Hermes saves it before deleting it, and a current one
+        // would rewind it with no copy. The archive is packed, or an older one would delete it all.
+        if may_be_current {
+            omitted.extend([LEDGER, LOCKS]);
+        }
+        if is_current && !needs_archive {
+            omitted.push(ARCHIVE);
+        }
+        let safe_for_hermes = !(is_current && needs_archive);
+        let mut survey = Self { members: Vec::new(), omitted, may_be_current, safe_for_hermes };
         survey.add(&root.join(library::FOLDER), Path::new(""))?;
         Ok(survey)
     }
@@ -91,12 +122,16 @@ impl Survey {
         for entry in read::folder(&base.join(parent))? {
             let member = parent.join(entry.file_name());
             let Some(kind) = if_present(entry.file_type()).reading(&entry.path())? else { continue };
-            if [".curator_backups", ".hub", ".locks/curator-run"].iter().any(|never| member == Path::new(never)) {
+            if self.omitted.iter().any(|never| member == Path::new(never)) {
                 continue;
             }
             if is_one_of(&entry.file_name(), &BULKY) || !(kind.is_dir() || kind.is_file() || kind.is_symlink()) {
                 self.safe_for_hermes = false;
                 continue;
+            }
+            // A current Hermes would put it in place of the live one, of which it saves no copy.
+            if self.may_be_current && kind.is_dir() && is_one_of(&entry.file_name(), &ENVIRONMENTS) {
+                self.safe_for_hermes = false;
             }
             if kind.is_symlink() {
                 let target = fs::read_link(entry.path()).reading(&entry.path())?;

@@ -1,13 +1,13 @@
 //! What a folder holds, exactly: contents, modes, symlinks and empty folders.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::library::{BULKY, is_one_of};
+use super::library::{BULKY, CACHES, is_one_of};
 use super::read;
 use crate::error::{Error, IoContext, Result, if_present};
 use crate::sys;
@@ -19,17 +19,36 @@ pub enum Node {
     Link { target: PathBuf },
 }
 
+impl Node {
+    pub fn is_folder(&self) -> bool {
+        matches!(self, Self::Folder { .. })
+    }
+
+    /// Whether they are equal but for their modes.
+    pub fn has_content_of(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::File { sha256, .. }, Self::File { sha256: other, .. }) => sha256 == other,
+            _ => self == other || (self.is_folder() && other.is_folder()),
+        }
+    }
+}
+
 /// Paths are relative to the top, which is the empty path. A missing top gives an empty tree.
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
     pub nodes: BTreeMap<PathBuf, Node>,
-    /// Not looked into: repositories, installed packages, FIFOs and devices.
+    /// Not looked into: repositories, installed packages, FIFOs and devices. In order.
     pub left_out: Vec<PathBuf>,
 }
 
 /// `base/path`, without the trailing slash that joining an empty path would leave.
 pub fn under(base: &Path, path: &Path) -> PathBuf {
     if path.as_os_str().is_empty() { base.to_owned() } else { base.join(path) }
+}
+
+/// Whether it is, or is inside, a folder that a tool fills again by itself.
+pub fn is_cached(path: &Path) -> bool {
+    path.iter().any(|part| is_one_of(part, &CACHES))
 }
 
 pub fn is_bulky(path: &Path) -> bool {
@@ -72,8 +91,29 @@ impl Tree {
             .nodes
             .range(top.to_owned()..)
             .map_while(|(path, node)| Some((path.strip_prefix(top).ok()?.to_owned(), node.clone())));
-        let left_out = self.left_out.iter().filter_map(|path| path.strip_prefix(top).ok()).map(Path::to_owned);
+        let first = self.left_out.partition_point(|path| path.as_path() < top);
+        let left_out =
+            self.left_out.iter().skip(first).map_while(|path| path.strip_prefix(top).ok()).map(Path::to_owned);
         Self { nodes: inside.collect(), left_out: left_out.collect() }
+    }
+
+    /// The same tree, with the nodes that `is_omitted` picks and all inside them left out.
+    pub fn omitting(&self, is_omitted: impl Fn(&Path, &Node) -> bool) -> Self {
+        let (mut tree, mut omitted) = (Self::default(), BTreeSet::new());
+        for (path, node) in &self.nodes {
+            if path.ancestors().any(|above| omitted.contains(above)) {
+                continue;
+            }
+            if is_omitted(path, node) {
+                omitted.insert(path.as_path());
+            } else {
+                tree.nodes.insert(path.clone(), node.clone());
+            }
+        }
+        let outside = self.left_out.iter().filter(|path| !path.ancestors().any(|above| omitted.contains(above)));
+        tree.left_out = outside.map(PathBuf::as_path).chain(omitted.iter().copied()).map(Path::to_owned).collect();
+        tree.left_out.sort();
+        tree
     }
 
     /// Each regular file and its hash.

@@ -132,6 +132,7 @@ fn status_and_list_count_by_the_folders() {
         .write("upkeep/config.yaml", "curator: {stale_after_days: 20}");
     insta::assert_snapshot!(home.ok("curator-ctl status") + &home.ok("curator-ctl list --sort idle --origin agent"), @r"
     Curator: on; no pass yet; Hermes runs its own passes too
+    Hermes version: unknown, so the most careful defaults apply. To name it, set hermes_version in upkeep/config.yaml
 
     curator.enabled             true   default
     curator.interval_hours      168    default
@@ -266,4 +267,50 @@ fn an_archive_made_by_hand_in_hermes_is_not_the_last_run() {
         .skill(".archive/z")
         .ok("curator-ctl restore --last-run");
     assert_eq!(home.list("skills/.archive"), ["z"]);
+}
+
+#[test]
+fn the_last_run_is_named_and_on_a_terminal_needs_a_yes() {
+    let mut home = Home::new();
+    home.idle_skill("a/old", 200).skill("a/x").ok("curator-run");
+    home.pass_days(40);
+    home.ok("curator-ctl archive x");
+    let heading = "made by curator-run on 2026-06-01 (40 days ago)";
+    for (answer, is_restored) in [("n", false), ("y", true)] {
+        let home = home.copy();
+        let code = format!(
+            "import os, subprocess\nours, theirs = os.openpty()\nos.write(ours, b'{answer}\\n')\n\
+             subprocess.run(['curator-ctl', 'restore', '--last-run'], stdin=theirs, stderr=1)"
+        );
+        let shown = home.python(&code);
+        assert_has(&shown, heading);
+        assert_has(&shown, "Go ahead?");
+        assert_eq!(home.has("skills/a/old"), is_restored);
+    }
+    assert_has(&home.ok("curator-ctl restore --last-run"), heading);
+}
+
+#[test]
+fn a_repository_without_its_skill_is_reported_and_joins_it_again() {
+    let home = Home::new();
+    home.skill("a/x").ok("curator-ctl archive x");
+    home.write("skills/a/x/.git/HEAD", "history").skill("b/y").write("skills/b/.git/HEAD", "of the category");
+    assert_eq!(home.findings("curator-ctl verify"), ["skill-leftover skills/a/x/.git"]);
+    home.ok(home.report("curator-ctl verify")["findings"][0]["hint"].as_str().unwrap());
+    assert_eq!(home.list("skills/a/x"), [".git", "SKILL.md"]);
+    assert_has(&home.ok("curator-ctl verify --check"), "All agree");
+}
+
+#[test]
+fn the_copy_that_hermes_nests_is_repaired_whatever_it_holds() {
+    for (key, copy) in [("media/gif", "media/gif/media/gif"), ("gif/gif", "gif/gif/gif")] {
+        let home = Home::new();
+        home.skill(key).write(&format!("skills/{copy}/SKILL.md"), "---\nname: gif\n---\nOlder");
+        let before = home.link(&format!("skills/{copy}/link"), "SKILL.md").tree(&format!("skills/{key}"));
+        assert_eq!(home.findings("curator-ctl verify"), ["skill-nested gif"]);
+        home.ok("curator-ctl repair -y");
+        assert_eq!(home.list(&format!("skills/{key}")), ["SKILL.md"]);
+        home.ok(&format!("curator-ctl rollback -y {}", home.logged("id")[0]));
+        assert_eq!(home.tree(&format!("skills/{key}")), before);
+    }
 }

@@ -24,6 +24,8 @@ mod round;
 mod saved;
 mod schedule;
 mod secrets;
+mod sequences;
 mod snapshot;
 mod stored;
+mod undo_with_hermes;
 mod version;

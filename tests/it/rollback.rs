@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use crate::ctl::awkward_skill;
-use crate::support::{Home, LEDGER, assert_has};
+use crate::support::{Home, LEDGER, assert_has, hermes_is_current};
 
 fn roll_back_last(home: &Home) -> String {
     home.ok(&format!("curator-ctl rollback -y {}", &home.logged("id").pop().unwrap()[..8]))
@@ -34,7 +34,7 @@ fn archive_then_rollback_gives_the_same_tree_and_can_itself_be_rolled_back() {
     assert_eq!(home.tree("skills/media"), before);
 }
 
-/// Rolled back by Hermes, this row leaves a nested second skill, and the index 91 bytes larger.
+/// Rolled back by Hermes, this row leaves a nested second skill, for which the index of Hermes 0.19 grows by 91 bytes.
 #[test]
 fn a_phantom_path_is_dropped_and_hermes_measures_the_index_as_before() {
     let home = Home::live();
@@ -44,10 +44,8 @@ fn a_phantom_path_is_dropped_and_hermes_measures_the_index_as_before() {
         .record("gif-search", json!({"created_by": "agent"}));
     let (tree, index) = (home.tree("skills/media"), home.hermes_index(""));
     let faulty = home.copy();
-    assert_eq!(
-        faulty.write("skills/media/gif-search/media/gif-search/SKILL.md", text).hermes_index("").len(),
-        index.len() + 91
-    );
+    let grown = faulty.write("skills/media/gif-search/media/gif-search/SKILL.md", text).hermes_index("");
+    assert_eq!(grown.len() - index.len(), if hermes_is_current() { 0 } else { 91 });
 
     home.hermes("curator archive gif-search").ok();
     let before = [("media/gif-search/SKILL.md", text), ("media/gif-search/media/gif-search/SKILL.md", text)];
@@ -271,4 +269,39 @@ fn a_rollback_follows_a_skill_that_has_moved() {
     std::fs::rename(home.path("skills/.archive/x"), home.path("skills/x")).unwrap();
     roll_back_last(&home);
     assert_eq!((home.list("skills/x"), home.has("skills/c")), (vec!["SKILL.md".into()], false));
+}
+
+#[test]
+fn a_purge_is_undone_and_done_again_with_links_empty_folders_and_modes() {
+    let home = Home::new();
+    awkward_skill(&home, "a/x", 1);
+    home.chmod("skills/a/x/scripts", 0o700).chmod("skills/a/x/empty", 0o750).link("skills/a/x/only/link", "..");
+    home.ok("curator-ctl archive x");
+    let archive = home.tree("skills/.archive");
+    assert!(!home.ok("curator-ctl purge -y x").contains("no rollback"));
+    for _ in 0..2 {
+        roll_back_last(&home);
+        assert_eq!(home.tree("skills/.archive"), archive);
+        roll_back_last(&home);
+        assert!(!home.has("skills/.archive"));
+    }
+}
+
+#[test]
+fn a_link_that_a_rollback_removed_comes_back_as_a_link() {
+    let home = Home::new();
+    home.write("skills/a/x/SKILL.md", "x").link("skills/a/x/private/same.md", "../SKILL.md");
+    let before = home.chmod("skills/a/x/private", 0o700).tree("skills/a");
+    roll_back_last(home.log(home.row("abcdef123456 write_file x", 1, &[], &[("a/x/private/same.md", "x")])));
+    assert_eq!(home.list("skills/a/x"), ["SKILL.md"]);
+    roll_back_last(&home);
+    assert_eq!(home.tree("skills/a"), before);
+}
+
+#[test]
+fn a_row_from_another_folder_of_skills_is_not_written_into_this_one() {
+    let home = Home::new();
+    let mut row = home.write("team/skills/x/SKILL.md", "new").row("abc delete x", 1, &[("x/SKILL.md", "old")], &[]);
+    row["before"][0]["path"] = json!(home.path("team/skills/x/SKILL.md"));
+    assert_has(&home.log(row).fails("curator-ctl rollback -y abc"), "outside the skills folder");
 }

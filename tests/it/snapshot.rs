@@ -92,3 +92,85 @@ fn a_skill_that_only_shares_a_name_with_an_archive_is_kept_for_ever() {
     home.write("skills/b/x/SKILL.md", "Another skill");
     assert!(home.report("curator-ctl snapshot restore -y")["safety_snapshot"].as_str().unwrap().ends_with("-kept"));
 }
+
+/// Runs the command that a change printed as its undo, and gives what that prints.
+pub fn undo(home: &Home, done: &str) -> String {
+    home.ok(&format!("{} -y", done.lines().find_map(|line| line.strip_prefix("To undo: ")).unwrap()))
+}
+
+/// A home whose markers show that Hermes, or none.
+pub fn home_of(version: Option<&str>) -> Home {
+    let home = Home::new();
+    if let Some(version) = version {
+        home.write("gateway_state.json", json!({"code_version": version}).to_string());
+    }
+    home
+}
+
+#[test]
+fn what_exists_only_in_the_live_tree_is_named_and_outlasts_rotation() {
+    type Change = fn(&Home);
+    let changes: [(&str, Change); 4] = [
+        ("a/x/references/new.md", |home| _ = home.write("skills/a/x/references/new.md", "new")),
+        ("a/x/SKILL.md", |home| _ = home.write("skills/a/x/SKILL.md", "---\nname: x\n---\nEdited")),
+        ("b/x/SKILL.md", |home| _ = home.remove("skills/a").write("skills/b/x/SKILL.md", "Another")),
+        ("a/x/link", |home| _ = home.link("skills/a/x/link", "SKILL.md")),
+    ];
+    for (path, change) in changes {
+        let home = Home::new();
+        home.skill("a/x").write("config.yaml", "curator: {backup: {keep: 1}}").ok("curator-ctl snapshot create");
+        change(&home);
+        let before = (home.tree("skills/a"), home.tree("skills/b"));
+        assert_has(&home.ok("curator-ctl snapshot restore --dry-run"), &format!("never rotated out: {path}\n"));
+        let done = home.ok("curator-ctl snapshot restore -y");
+        home.ok("curator-ctl snapshot create");
+        home.python("from agent.curator_backup import snapshot_skills as s; assert s()");
+        undo(&home, &done);
+        assert_eq!((home.tree("skills/a"), home.tree("skills/b")), before);
+    }
+}
+
+#[test]
+fn a_restore_that_only_brings_things_back_keeps_no_snapshot_for_ever() {
+    let home = Home::new();
+    home.skill("a/x").skill("a/y").ok("curator-ctl snapshot create");
+    home.remove("skills/a/y").write("skills/a/x/__pycache__/x.pyc", "cache");
+    assert_eq!(home.report("curator-ctl snapshot restore -y")["safety_snapshot"], "2026-06-01T09-00-01Z");
+}
+
+#[test]
+fn a_repository_goes_with_its_skill_through_a_restore_and_its_undo() {
+    for version in [None, Some("0.19.0"), Some("0.22.2")] {
+        let home = home_of(version);
+        let live = home.skill("a/x").skill("a/y").write("skills/a/x/.git/HEAD", "history").tree("skills/a");
+        home.ok("curator-ctl snapshot create");
+        home.ok("curator-ctl archive x");
+        let archived = (home.tree("skills/a"), home.tree("skills/.archive"));
+        let done = home.ok("curator-ctl snapshot restore -y");
+        assert_eq!(home.tree("skills/a"), live);
+        let undone = undo(&home, &done);
+        assert_eq!((home.tree("skills/a"), home.tree("skills/.archive")), archived);
+        home.ok("curator-ctl verify --check");
+        undo(&home, &undone);
+        assert_eq!((home.tree("skills/a"), home.has("skills/.archive")), (live, false));
+    }
+}
+
+#[test]
+fn a_snapshot_holds_the_history_only_where_hermes_would_otherwise_delete_it() {
+    for (version, tops) in [
+        (Some("0.19.0"), ".archive .curator_ledger.jsonl .usage.json a"),
+        (Some("0.22.2"), ".usage.json a"),
+        (None, ".archive .usage.json a"),
+    ] {
+        let home = home_of(version);
+        home.skill("a/x").skill("a/y").ok("curator-ctl archive x");
+        assert_eq!(home.report("curator-ctl snapshot create")["id"], "2026-06-01T09-00-00Z");
+        let listed = home.ok(&format!("tar -tf .hermes/{SNAPSHOTS}/2026-06-01T09-00-00Z/skills.tar.gz"));
+        assert_eq!(
+            listed.lines().filter(|path| !path.contains('/') && !path.ends_with(".lock")).collect::<Vec<_>>().join(" "),
+            tops
+        );
+        assert_has(&home.ok("curator-ctl snapshot diff"), "0 files differ");
+    }
+}

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use self::reversal::{FileChange, Relocation, Reversal};
-use super::{history, lines, nothing_to_do, records};
+use self::reversal::{FileChange, Relocation, Reversal, link_or_folder};
+use super::{history, layout, lines, nothing_to_do, records};
 use crate::change::{self, Expect, Lock, Plan, SKILLS_BENCH, Stage, Step};
 use crate::command::{Proposal, Scene};
 use crate::curator::register::{Actor, Entry, Register};
@@ -16,7 +16,7 @@ use crate::error::{Error, IoContext, Result};
 use crate::hermes::index::{Index, View};
 use crate::hermes::ledger::{self, FileRef, Row};
 use crate::hermes::library::{FOLDER, Library};
-use crate::hermes::tree::Tree;
+use crate::hermes::tree::{Node, Tree};
 use crate::hermes::{Home, archive};
 use crate::text::{self, operand, slashed};
 
@@ -54,7 +54,8 @@ fn plan(scene: Scene<'_>, row: &Row, force: bool) -> Result<Proposal> {
     plan.ledger(&safety);
     // What is written goes before what is removed, so that a crash between them loses nothing.
     let (written, removed): (Vec<_>, Vec<_>) = reversal.files.iter().partition(|file| file.wanted.is_some());
-    steps.extend(written.into_iter().chain(removed).map(|file| change_file(file, &mut plan)));
+    steps.extend(written.into_iter().chain(removed).map(|file| change_file(home, file, &mut plan)));
+    steps.extend(change_layout(home, &reversal, &mut rollback, &mut plan)?);
     let has_files = !steps.is_empty();
     if records::put_back(scene, &mut plan, row)? {
         records::note(scene, &mut rollback, &row.skill)?;
@@ -83,6 +84,7 @@ fn plan(scene: Scene<'_>, row: &Row, force: bool) -> Result<Proposal> {
         preview: lines([format!("Would roll back the {what}:")]) + &steps,
         done: lines([format!("Rolled back the {what}:")]) + &steps + &lines([undo]),
         asks: true,
+        may_run_unasked: false,
         returns_to,
         json: serde_json::Map::from_iter([("id".to_owned(), rollback.id.into())]),
     })
@@ -155,7 +157,7 @@ fn relocate(
 }
 
 /// Plans one file's change, and describes it.
-fn change_file(file: &FileChange<'_>, plan: &mut Plan) -> String {
+fn change_file(home: &Home, file: &FileChange<'_>, plan: &mut Plan) -> String {
     let (path, was) = (file.path.clone(), Expect::hash(file.now.clone()));
     let verb = match &file.wanted {
         Some((wanted, blob)) => {
@@ -163,14 +165,59 @@ fn change_file(file: &FileChange<'_>, plan: &mut Plan) -> String {
             if file.now.is_some() { "rewrite" } else { "bring back" }
         }
         None => {
-            let sweep =
-                Step::Sweep { path: path.parent().unwrap_or(Path::new(FOLDER)).to_owned(), below: FOLDER.into() };
+            let sweep = sweep(home, path.parent().unwrap_or(&path));
             plan.step(Step::Remove { path, was });
             plan.step(sweep);
             "remove"
         }
     };
     format!("{verb} {}{}", slashed(&file.path), if file.edited { " (edited since)" } else { "" })
+}
+
+fn sweep(home: &Home, folder: &Path) -> Step {
+    Step::Sweep { path: folder.to_owned(), below: ledger::root_of(home, folder).to_owned() }
+}
+
+/// Plans the changes to links and folders, notes them in `rollback`, and describes them.
+fn change_layout(home: &Home, reversal: &Reversal<'_>, rollback: &mut Row, plan: &mut Plan) -> Result<Vec<String>> {
+    let mut deleted = reversal.surplus.clone();
+    let mut with_files = BTreeSet::new();
+    for file in &reversal.files {
+        let root = ledger::root_of(home, &file.path);
+        for path in file.path.ancestors().take_while(|above| *above != root && *above != Path::new(archive::FOLDER)) {
+            with_files.insert(path);
+            // What is removed may be a link, and the folders that it leaves empty go too.
+            if file.wanted.is_none() && reversal.relocation.is_none() {
+                deleted.extend(link_or_folder(&home.path(path)).map(|node| (path.to_owned(), node)));
+            }
+        }
+    }
+    let mut steps = Vec::new();
+    // Innermost first: a folder may be read-only, and nothing is made through a new link.
+    for (path, node) in reversal.surplus.iter().rev() {
+        if node.is_folder() {
+            plan.step(sweep(home, path));
+        } else {
+            plan.discard(path, SKILLS_BENCH, Some(&Tree::read(&home.path(path))?));
+            plan.step(sweep(home, path.parent().unwrap_or(path)));
+        }
+        if !with_files.contains(path.as_path()) {
+            steps.push(format!("remove {}{}", slashed(path), if node.is_folder() { " if it is empty" } else { "" }));
+        }
+    }
+    for (path, node) in reversal.missing.iter().rev() {
+        match node {
+            Node::Link { target } => plan.step(Step::Link { path: path.clone(), target: target.clone() }),
+            Node::Folder { mode } => plan.step(Step::Folder { path: path.clone(), mode: *mode }),
+            Node::File { .. } => continue,
+        }
+        if !with_files.contains(path.as_path()) {
+            steps.push(format!("bring back {}", slashed(path)));
+        }
+    }
+    layout::note(home, rollback, layout::BEFORE, deleted);
+    layout::note(home, rollback, layout::AFTER, reversal.missing.clone());
+    Ok(steps)
 }
 
 /// Mends the records of the skills that the plan brings to life or sends to the archive.

@@ -1,12 +1,13 @@
 //! Works out what undoing a ledger row means on the disk as it is now, or why it must be refused.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use crate::ctl::layout;
 use crate::error::{Error, Result};
 use crate::hermes::ledger::{self, FileRef, Row};
-use crate::hermes::library::{FOLDER, SKILL_FILE};
-use crate::hermes::tree::{self, Tree};
+use crate::hermes::library::{FOLDER, SKILL_FILE, Skill};
+use crate::hermes::tree::{self, Node, Tree};
 use crate::hermes::{Home, archive, read, snapshot};
 use crate::text::{operand, slashed};
 
@@ -35,13 +36,20 @@ pub struct FileChange<'a> {
 pub struct Reversal<'a> {
     pub relocation: Option<Relocation>,
     pub files: Vec<FileChange<'a>>,
+    /// The links and folders to bring back.
+    pub missing: BTreeMap<PathBuf, Node>,
+    /// The links and folders that the row made, and that are still there.
+    pub surplus: BTreeMap<PathBuf, Node>,
 }
 
 impl<'a> Reversal<'a> {
     pub fn of(home: &Home, row: &'a Row) -> Result<Self> {
-        let phantoms = row.phantoms();
+        let phantoms: HashSet<_> = row.phantoms().into_iter().collect();
         let mut before = resolve(home, row.before.iter().filter(|file| !phantoms.contains(file)))?;
         let mut after = resolve(home, row.after.iter())?;
+        let (missing, surplus) = layout_changes(home, row)?;
+        // A link that was deleted is also listed as the file that it led to.
+        before.retain(|path, _| !missing.contains_key(path));
         // What the row did not change is left alone, as it would be had Hermes reduced the row.
         if row.action != "pre-rollback" {
             let same: Vec<_> = before
@@ -96,7 +104,7 @@ impl<'a> Reversal<'a> {
                 files.push(FileChange { path: path.clone(), now_at, now, wanted, edited });
             }
         }
-        let reversal = Self { relocation, files };
+        let reversal = Self { relocation, files, missing, surplus };
         reversal.check_skill(home, row).map(|()| reversal)
     }
 
@@ -110,9 +118,7 @@ impl<'a> Reversal<'a> {
         let moved_in = self.relocation.iter().map(|it| it.to.as_path()).filter(|to| !to.starts_with(archive::FOLDER));
         let arrivals: Vec<_> = moved_in.chain(created).collect();
         let is_leaving = |dir: &Path| self.relocation.as_ref().is_some_and(|it| dir.starts_with(&it.from));
-        let mut live = home
-            .library()
-            .local()
+        let mut live = own_skills(home)
             .filter(|skill| skill.name == row.skill)
             .map(|skill| home.relative(&skill.dir))
             .filter(|dir| !is_leaving(dir));
@@ -127,6 +133,40 @@ impl<'a> Reversal<'a> {
         }
         Ok(())
     }
+}
+
+/// The skills in the folders where Hermes makes them.
+fn own_skills(home: &Home) -> impl Iterator<Item = &Skill> {
+    let created = ledger::create_dir(home);
+    home.library().iter().filter(move |skill| !skill.external || created.is_some_and(|dir| skill.dir.starts_with(dir)))
+}
+
+/// The links and folders that are missing, and those that are surplus.
+fn layout_changes(home: &Home, row: &Row) -> Result<(BTreeMap<PathBuf, Node>, BTreeMap<PathBuf, Node>)> {
+    let (mut missing, mut surplus) = (BTreeMap::new(), BTreeMap::new());
+    for (recorded, node) in layout::noted(row, layout::BEFORE) {
+        let path = resolve_path(home, recorded)?;
+        if !read::exists(&home.path(&path))? {
+            stays_inside(home, &path)?;
+            missing.insert(path, node);
+        }
+    }
+    for (recorded, made) in layout::noted(row, layout::AFTER) {
+        let path = resolve_path(home, recorded)?;
+        if let Some(node) = link_or_folder(&home.path(&path)).filter(|node| node.has_content_of(&made)) {
+            stays_inside(home, path.parent().unwrap_or(&path))?;
+            surplus.insert(path, node);
+        }
+    }
+    Ok((missing, surplus))
+}
+
+pub fn link_or_folder(path: &Path) -> Option<Node> {
+    let metadata = path.symlink_metadata().ok()?;
+    if metadata.is_dir() {
+        return Some(Node::Folder { mode: crate::sys::mode(&metadata) });
+    }
+    path.read_link().ok().map(|target| Node::Link { target })
 }
 
 /// For a row that changed a skill in place: where the skill was, and where it is if that differs.
@@ -144,7 +184,7 @@ fn moved_since<'h>(
     if top(before, after).is_some() || paths().next().is_none() || paths().any(is_in_skill) {
         return Ok(None);
     }
-    if let Some(skill) = home.library().local().find(|skill| skill.name == row.skill) {
+    if let Some(skill) = own_skills(home).find(|skill| skill.name == row.skill) {
         let by_file = paths().find(|path| path.ends_with(SKILL_FILE)).and_then(|file| file.parent());
         let by_name = || {
             paths().next()?.ancestors().skip(1).find(|dir| dir.ends_with(&skill.folder) || dir.ends_with(&skill.name))
@@ -167,6 +207,10 @@ fn outside(path: &str) -> Error {
 }
 
 fn resolve<'a>(home: &Home, files: impl Iterator<Item = &'a FileRef>) -> Result<Side<'a>> {
+    files.map(|file| Ok((resolve_path(home, &file.path)?, file))).collect()
+}
+
+fn resolve_path(home: &Home, recorded: &str) -> Result<PathBuf> {
     // The curator's own files, such as `.usage.json`, are no part of any skill.
     let is_content = |path: &PathBuf| {
         let is_dot_file = path.parent() == Some(Path::new(FOLDER))
@@ -174,16 +218,12 @@ fn resolve<'a>(home: &Home, files: impl Iterator<Item = &'a FileRef>) -> Result<
         !is_dot_file
             && !["skills/.hub", "skills/.locks", snapshot::FOLDER].iter().any(|folder| path.starts_with(folder))
     };
-    files
-        .map(|file| {
-            Ok((ledger::resolve(home, &file.path).filter(is_content).ok_or_else(|| outside(&file.path))?, file))
-        })
-        .collect()
+    ledger::resolve(home, recorded).filter(is_content).ok_or_else(|| outside(recorded))
 }
 
 /// Refuses a path that leaves the skills folder through a link.
 fn stays_inside(home: &Home, path: &Path) -> Result<()> {
-    let (whole, base) = (home.path(path), home.path(FOLDER));
+    let (whole, base) = (home.path(path), home.path(ledger::root_of(home, path)));
     let nearest = whole.ancestors().take_while(|above| *above != base).find(|above| above.symlink_metadata().is_ok());
     let is_inside = |path: &Path| {
         path.canonicalize().is_ok_and(|real| base.canonicalize().is_ok_and(|base| real.starts_with(base)))
