@@ -9,6 +9,7 @@ use super::Exit;
 use super::flags::{Clock, Common, Format};
 use crate::change::{Audience, Measured, Writer};
 use crate::command::{Answer, Proposal, Scene};
+use crate::curator::inventory::Inventory;
 use crate::deliver::console::{self, Progress};
 use crate::error::{Error, Result};
 use crate::hermes::Home;
@@ -54,6 +55,7 @@ pub fn change(tool: &'static str, common: &Common, yes: bool, propose: impl Fn(S
                     Error::new("the home changed while you were asked; nothing was done").hint("run the command again")
                 );
             }
+            Inventory::forget_removed(home, &mut proposal.plan)?;
             Ok((std::mem::take(&mut proposal.plan), proposal))
         })?;
         let proposal = Proposal { plan, ..proposal };

@@ -131,7 +131,7 @@ fn ghosts(home: &Home) -> Result<Vec<&str>> {
     if library.unreadable().next().is_some()
         || !library.dangling.is_empty()
         || library.create_dir.as_ref().is_some_and(|dir| !dir.is_dir())
-        || library.external_dirs.len() < home.config()?.strings("skills.external_dirs").len()
+        || library.lacks_a_folder(&home.root, home.config()?)
     {
         return Ok(Vec::new());
     }

@@ -43,7 +43,9 @@ impl<'a> Holds<'a> {
 
     /// Why its folder must never be moved, whoever asks.
     pub fn immovable(&self, skill: &Skill) -> Option<String> {
-        if skill.external || self.is_shared(skill) {
+        if self.home.library().is_in_create_dir(skill) {
+            Some("it is in skills.create_dir, which has no archive".into())
+        } else if skill.external || self.is_shared(skill) {
             Some("it is in skills.external_dirs, which others may share".into())
         } else if skill.linked {
             Some("it is reached through a symlink, so others may share it".into())

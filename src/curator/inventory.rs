@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::register::Register;
 use crate::change::{self, Plan};
 use crate::error::Result;
-use crate::hermes::library::{Library, SKILL_FILE};
+use crate::hermes::library::SKILL_FILE;
 use crate::hermes::origin::HUB_LOCK;
 use crate::hermes::usage::Activity;
 use crate::hermes::{Home, archive};
@@ -113,11 +113,18 @@ impl Inventory {
 
     /// Takes the skills that a command removes off the list, since they are not lost.
     pub fn forget_removed(home: &Home, plan: &mut Plan) -> Result<()> {
-        let Some(after) = change::predict(home, plan) else { return Ok(()) };
-        let names = |library: &Library| library.iter().map(|skill| skill.name.clone()).collect::<HashSet<_>>();
+        let purged = plan.actions.iter().filter(|it| it.action == "purge");
+        let mut removed: Vec<_> = purged.map(|it| it.subject.as_str()).collect();
+        if let Some(after) = change::predict(home, plan) {
+            let staying: HashSet<_> = after.iter().map(|skill| &skill.name).collect();
+            removed.extend(home.library().iter().filter(|it| !staying.contains(&it.name)).map(|it| it.name.as_str()));
+        }
+        if removed.is_empty() {
+            return Ok(());
+        }
         let mut inventory = Self::load(home);
         let known = inventory.skills.len();
-        for name in names(home.library()).difference(&names(&after)) {
+        for name in removed {
             inventory.skills.remove(name);
         }
         if inventory.skills.len() < known { plan.store(FILE, &inventory) } else { Ok(()) }

@@ -69,7 +69,8 @@ impl Location {
 
     pub fn check(&self) -> Result<()> {
         let found = |name: &&str| !matches!(read::exists(&self.root.join(name)), Ok(false));
-        if [config::FILE, "skills", "memories", "cron"].iter().any(found) {
+        // A home that has lost all of these is still one, and our backups are in it.
+        if [config::FILE, "skills", "memories", "cron", "upkeep/lock"].iter().any(found) {
             return Ok(());
         }
         let fault = if self.root.is_dir() {

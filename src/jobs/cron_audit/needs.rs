@@ -136,7 +136,7 @@ fn language<'a>(text: &'a str, extension: &'a str) -> Option<&'a str> {
 
 fn check_skill(audit: &mut Audit<'_>, job: &Job, name: &str) {
     let home = audit.cx.home;
-    let (library, disabled) = (home.library(), home.config_or_empty().strings("skills.disabled"));
+    let (library, disabled) = (home.library(), home.config_or_empty().disabled_skills(home.version(), None));
     let last = name.trim_end_matches("/SKILL.md").rsplit(['/', '\\']).next().unwrap_or(name);
     let archives = home.archives().unwrap_or_default();
     let archived = archives.iter().find(|it| !it.empty && (it.name == last || it.folder == last));
