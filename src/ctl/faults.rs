@@ -130,7 +130,6 @@ fn ghosts(home: &Home) -> Result<Vec<&str>> {
     let (library, usage, provenance) = (home.library(), home.usage()?, home.provenance()?);
     if library.unreadable().next().is_some()
         || !library.dangling.is_empty()
-        || library.create_dir.as_ref().is_some_and(|dir| !dir.is_dir())
         || library.lacks_a_folder(&home.root, home.config()?)
     {
         return Ok(Vec::new());

@@ -140,8 +140,9 @@ fn try_pass(cx: &Context<'_>) -> Result<Outcome> {
     outcome.findings.extend(archived_by_others(cx, &mut memo)?);
     let mut verdicts: Vec<_> = pass.verdicts.iter().collect();
     verdicts.sort_by_key(|verdict| verdict.activity.clock());
+    let held_in_mass = pass.count(&Fate::HeldInMass);
     for verdict in &verdicts {
-        outcome.findings.extend(mark(cx, verdict, &pass, &mut outcome.plan)?);
+        outcome.findings.extend(mark(cx, verdict, (held_in_mass, verdicts.len()), &mut outcome.plan)?);
     }
     verdicts.retain(|verdict| verdict.fate == Fate::Archived);
     if !verdicts.is_empty() {
@@ -201,7 +202,12 @@ fn is_due(cx: &Context<'_>, state: &CuratorState, memo: &mut Memo, plan: &mut Pl
 }
 
 /// Plans the change of state that a verdict calls for, short of archiving, and gives what is open.
-fn mark(cx: &Context<'_>, verdict: &Verdict<'_>, pass: &Pass<'_>, plan: &mut Plan) -> Result<Option<Finding>> {
+fn mark(
+    cx: &Context<'_>,
+    verdict: &Verdict<'_>,
+    (held, all): (usize, usize),
+    plan: &mut Plan,
+) -> Result<Option<Finding>> {
     let (usage, name) = (cx.home.usage()?, &verdict.skill.name);
     let mut set = |action, fields| {
         plan.guard_record(usage, name);
@@ -260,11 +266,7 @@ fn mark(cx: &Context<'_>, verdict: &Verdict<'_>, pass: &Pass<'_>, plan: &mut Pla
             about(&HELD, format!("kept, since {reason}{unsafe_from_hermes}")).hint(pin).data("reason", reason.as_str()),
         ),
         Fate::HeldInMass => {
-            let reason = format!(
-                "{} of {} skills would go at once (a long absence? a wrong clock?)",
-                pass.count(&Fate::HeldInMass),
-                pass.verdicts.len()
-            );
+            let reason = format!("{held} of {all} skills would go at once (a long absence? a wrong clock?)");
             let finding =
                 about(&HELD, format!("kept, since {reason}{unsafe_from_hermes}")).identity(format!("{name} in mass"));
             Some(finding.hint(cx.home.command("curator-run --force")).data("reason", reason))

@@ -92,7 +92,6 @@ impl Retention {
             "archive" => self
                 .deleted
                 .extend(departure().and_then(|departure| self.archived.insert(row.skill.clone(), departure))),
-            "repair" => {}
             "purge" | "restore" => drop(self.archived.remove(&row.skill)),
             "rollback" if remains => drop(self.archived.remove(&row.skill)),
             // A merge archives the skill and then logs a delete, which loses nothing.

@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Lint, Subject, counting, links};
 use crate::hermes::catalog::{self, Listing};
+use crate::hermes::ledger;
 use crate::hermes::library::{Library, Skill};
 use crate::report::{Finding, Rule, Severity};
 use crate::text::{quote, slashed, some_of};
@@ -63,8 +64,10 @@ fn word(path: &Path) -> String {
 
 fn nested(lint: &Lint<'_>, inner: &Subject<'_>, outer: &Skill) -> Finding {
     let is_same = inner.skill.text == outer.text;
+    let is_from_rollback =
+        ledger::misplaced_copy(&outer.key).is_some_and(|inside| outer.dir.join(inside) == inner.skill.dir);
     let hint = match lint.home {
-        Some(home) if is_same && !outer.external => home.command("curator-ctl repair"),
+        Some(home) if (is_same || is_from_rollback) && !outer.external => home.command("curator-ctl repair"),
         _ => format!("keep one: diff -r {} {}", word(&outer.dir), word(&inner.skill.dir)),
     };
     if lint.version.resolves_shared_names() && inner.skill.fingerprint == outer.fingerprint {
