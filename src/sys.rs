@@ -47,6 +47,16 @@ mod imp {
         Ok(rustix::fs::access(path, rustix::fs::Access::WRITE_OK)?)
     }
 
+    /// Rust opens `/dev/null` for reading and writing in the place of a closed stdout, and hides the error from one
+    /// that is open only for reading. A shell's `>/dev/null` is open only for writing, and is the user's choice.
+    pub fn is_stdout_closed() -> bool {
+        use rustix::fs::{FileType, OFlags, fcntl_getfl, fstat, stat};
+        let Ok(access) = fcntl_getfl(io::stdout()).map(|flags| flags & OFlags::RWMODE) else { return true };
+        let (Ok(out), Ok(null)) = (fstat(io::stdout()), stat("/dev/null")) else { return false };
+        let is_null = FileType::from_raw_mode(out.st_mode) == FileType::CharacterDevice && out.st_rdev == null.st_rdev;
+        access == OFlags::RDONLY || (access == OFlags::RDWR && is_null)
+    }
+
     /// A time that is no earlier than the file's last rename.
     pub fn last_moved(metadata: &Metadata) -> io::Result<std::time::SystemTime> {
         Ok(std::time::UNIX_EPOCH + std::time::Duration::from_secs(metadata.ctime().max(0).unsigned_abs()))
@@ -119,6 +129,10 @@ mod imp {
     // An access list can only be tested by writing.
     pub fn may_write(_: &Path) -> io::Result<()> {
         Ok(())
+    }
+
+    pub fn is_stdout_closed() -> bool {
+        std::os::windows::io::AsRawHandle::as_raw_handle(&io::stdout()).is_null()
     }
 
     // The standard library does not give NTFS's change time, so the move may have been just now.

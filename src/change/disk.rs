@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use super::Writer;
 use crate::error::{Error, IoContext, Result, if_present};
 use crate::{store, sys};
 
@@ -143,6 +144,20 @@ impl Disk {
             },
             other => Ok(other.is_err_and(|error| error.kind() == io::ErrorKind::NotFound)),
         }
+    }
+}
+
+/// Writes of one file, which need no plan.
+impl Writer {
+    /// Replaces one of our own files that is not JSON.
+    pub fn store_exactly(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.disk.store(path, bytes)
+    }
+
+    /// Replaces a file outside the home in one step. A new one gets the owner of its folder.
+    pub fn replace_outside(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        fs::create_dir_all(parent(path)).cannot("create", parent(path))?;
+        Disk::new(parent(path))?.replace(path, SHARED_FILE, |out| out.write_all(bytes))
     }
 }
 

@@ -31,7 +31,7 @@ pub enum Way {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Fate {
     Delivered,
-    /// The reader closed the pipe.
+    /// The reader closed the pipe, or stdout was closed from the start.
     Unwanted,
     Failed,
 }
@@ -95,6 +95,7 @@ impl Dispatch {
             (Way::Email(_), _) => Ok(()),
         };
         match written {
+            Ok(()) if report.speaks() && crate::sys::is_stdout_closed() => Fate::Unwanted,
             Ok(()) => Fate::Delivered,
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Fate::Unwanted,
             Err(error) => self.undelivered(Error::new(format!("cannot print: {error}")), &[report]),

@@ -58,8 +58,13 @@ pub struct Login {
 
 impl Email {
     pub fn read(ours: &mut Section<'_>) -> Result<Self> {
-        let mut addresses =
-            |key| mailboxes(&ours.texts(key)?.join(",")).ok_or_else(|| ours.error(key, "should be an email address"));
+        let mut addresses = |key| -> Result<Vec<Mailbox>> {
+            let mut all = Vec::new();
+            for (index, text) in ours.texts(key)?.iter().enumerate() {
+                all.extend(mailboxes(text).ok_or_else(|| ours.item_error(key, index, "should be an email address"))?);
+            }
+            Ok(all)
+        };
         let (to, from) = (addresses("to")?, addresses("from")?.into_iter().next());
         let port = ours.number("port", 1)?.map(u16::try_from).transpose();
         Ok(Self {

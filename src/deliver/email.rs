@@ -1,26 +1,27 @@
 //! Sends one letter, by SMTP or `sendmail`, and gives up within seconds.
 
+use std::io::{self, Read};
 use std::path::PathBuf;
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+use lettre::Message;
 use lettre::message::MultiPart;
 use lettre::message::header::{HeaderName, HeaderValue};
-use lettre::transport::smtp::authentication::Credentials;
-use lettre::transport::smtp::client::{Tls, TlsParameters};
-use lettre::{Message, SendmailTransport, SmtpTransport, Transport};
 
-use super::account::{Account, Login, Security, Server};
+use super::account::{Account, Login, Server};
 use super::letter::Letter;
+use super::{input, smtp};
 use crate::error::{Error, Result};
 use crate::text;
 
 /// For the whole exchange. A timeout on each read would not stop a server that trickles, nor a
 /// slow name lookup. It is less than another run waits for the home's lock.
 const DEADLINE: Duration = Duration::from_secs(15);
-/// For one connection or reply, so that a dead IPv6 route leaves time to try IPv4.
-const STEP: Duration = Duration::from_secs(10);
+/// How much of what `sendmail` says is kept.
+const COMPLAINT_BYTES: u64 = 4096;
 
 pub fn send(account: &Account, letter: &Letter) -> Result<()> {
     let message = compose(account, letter)?;
@@ -49,31 +50,34 @@ fn compose(account: &Account, letter: &Letter) -> Result<Message> {
 }
 
 fn by_smtp(server: &Server, message: &Message) -> Result<(), String> {
-    let verified = || TlsParameters::new(server.host.clone()).map_err(|error| error.to_string());
-    let tls = match server.security {
-        Security::Tls => Tls::Wrapper(verified()?),
-        Security::Starttls => Tls::Required(verified()?),
-        Security::Plain | Security::Sendmail => Tls::None,
-    };
-    let mut transport = SmtpTransport::builder_dangerous(&server.host).port(server.port).tls(tls).timeout(Some(STEP));
-    if let Some(Login { user, password }) = server.login.clone() {
-        transport = transport.credentials(Credentials::new(user, password));
-    }
-    transport.build().send(message).map(drop).map_err(|error| match is_silence(&error) {
-        true => format!("no answer within {} s", STEP.as_secs()),
-        false => error.to_string(),
+    smtp::send(server, message).map_err(|error| match error.kind() {
+        // Unix calls a read that timed out "resource temporarily unavailable".
+        io::ErrorKind::TimedOut | io::ErrorKind::WouldBlock => format!("no answer within {} s", smtp::STEP.as_secs()),
+        _ => error.to_string(),
     })
 }
 
-/// A read that timed out, which Unix calls "resource temporarily unavailable".
-fn is_silence(error: &lettre::transport::smtp::Error) -> bool {
-    let cause = std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<std::io::Error>());
-    error.is_timeout() || cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::WouldBlock)
-}
-
 fn by_sendmail(message: &Message) -> Result<(), String> {
-    let program = sendmail().ok_or("it is not installed")?;
-    SendmailTransport::new_with_command(program).send(message).map_err(|error| error.to_string())
+    let mut command = Command::new(sendmail().ok_or("it is not installed")?);
+    command.arg("-i");
+    if let Some(from) = message.envelope().from() {
+        command.arg("-f").arg(from);
+    }
+    command.arg("--").args(message.envelope().to()).stdout(Stdio::null()).stderr(Stdio::piped());
+    command.stdin(input::finished(&message.formatted()).map_err(|error| error.to_string())?);
+    let mut complaint = Vec::new();
+    let finished = command.spawn().and_then(|mut child| {
+        if let Some(mut stderr) = child.stderr.take() {
+            stderr.by_ref().take(COMPLAINT_BYTES).read_to_end(&mut complaint)?;
+            io::copy(&mut stderr, &mut io::sink())?;
+        }
+        child.wait()
+    });
+    match finished.map_err(|error| error.to_string())? {
+        status if status.success() => Ok(()),
+        status if complaint.trim_ascii().is_empty() => Err(status.to_string()),
+        _ => Err(String::from_utf8_lossy(&complaint).into_owned()),
+    }
 }
 
 /// The `sendmail` program, which is usually in a folder that cron's `PATH` lacks.
@@ -96,11 +100,11 @@ fn explain(account: &Account, mut cause: String) -> Error {
         "check the user and the password; many providers want an app password"
     } else if says(&["certificate"]) {
         "check the host name; for a private CA, point SSL_CERT_FILE at its certificate"
-    } else if says(&["permanent error", "transient error"]) {
+    } else if says(&["the server said no"]) {
         "check the addresses in `email.to` and `email.from`"
     } else {
         "check the host, the port and the security; `hermes-upkeep test-delivery` tries them"
     };
-    let cause = text::excerpt(cause.trim_start_matches("internal client error: "), 300);
+    let cause = text::excerpt(&cause, 300);
     Error::new(format!("cannot send email by {}: {cause}", account.carrier())).hint(hint)
 }

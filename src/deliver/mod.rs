@@ -4,10 +4,13 @@ pub mod account;
 pub mod console;
 pub mod email;
 pub mod hermes;
+pub mod input;
 pub mod letter;
 pub mod ping;
+mod smtp;
 
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -61,4 +64,9 @@ impl Delivery {
 fn is_loopback(host: &str) -> bool {
     let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
     host.eq_ignore_ascii_case("localhost") || address.is_ok_and(|address| address.is_loopback())
+}
+
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange; lettre uses it, and one provider is enough")]
+fn cryptography() -> Arc<rustls::crypto::CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }

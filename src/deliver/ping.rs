@@ -1,6 +1,5 @@
 //! Tells a dead-man monitor that a round has finished, so that silence can be told from death.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use ureq::http::Uri;
@@ -45,13 +44,12 @@ impl Url {
 }
 
 /// The same roots as for email: the system's, or those in `SSL_CERT_FILE`.
-#[expect(deprecated, reason = "ring lacks post-quantum key exchange; lettre uses it, and one provider is enough")]
 fn system_trust() -> TlsConfig {
     let found = rustls_native_certs::load_native_certs().certs;
     let roots: Vec<_> = found.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
     TlsConfig::builder()
         .root_certs(RootCerts::new_with_certs(&roots))
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .unversioned_rustls_crypto_provider(super::cryptography())
         .build()
 }
 

@@ -1,5 +1,7 @@
 //! Who hears a cron job: its `deliver` targets, and the home channels that they fall back on.
 
+use std::path::PathBuf;
+
 use super::cron::Job;
 use super::{Home, value};
 
@@ -34,6 +36,9 @@ pub const PLATFORMS: [&str; 27] = [
     "photon",
 ];
 
+/// The target that posts to the chat of a profile's own bot: `bot-chat`, or `bot-chat:PROFILE`.
+pub const BOT_CHAT: &str = "bot-chat";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reach {
     Somebody,
@@ -43,10 +48,16 @@ pub enum Reach {
     NoOrigin,
     /// This platform, or `all`, has no home channel.
     NoChannel(String),
+    /// `bot-chat`, of a profile that does not exist or in a Hermes that has none.
+    NoBotChat,
 }
 
-/// The platforms that have a home channel.
-pub struct Channels(Vec<String>);
+pub struct Channels {
+    /// The platforms that have a home channel.
+    platforms: Vec<String>,
+    /// The folder of profiles, if Hermes may have bot chats.
+    bot_profiles: Option<PathBuf>,
+}
 
 /// The variable that holds a platform's home channel.
 pub fn variable(platform: &str) -> String {
@@ -65,13 +76,24 @@ impl Channels {
         let mut platforms: Vec<_> = PLATFORMS.map(str::to_owned).into();
         let named = env.keys().filter_map(|key| key.strip_suffix("_HOME_CHANNEL")).map(str::to_lowercase);
         platforms.extend(named.filter(|platform| !PLATFORMS.contains(&platform.as_str())));
-        platforms.retain(|platform| is_set(&variable(platform)));
+        let is_current = home.version().may_have_current_cron();
+        let in_config = |platform: &str| {
+            let chat = |block: &&str| home.config_or_empty().get(&format!("{block}.{platform}.home_channel.chat_id"));
+            is_current && ["platforms", "gateway.platforms", "gateway"].iter().any(|block| value::truthy(&chat(block)))
+        };
+        platforms.retain(|platform| is_set(&variable(platform)) || in_config(platform));
         // `QQ_HOME_CHANNEL` is the older name.
-        Self(platforms.into_iter().map(|platform| if platform == "qq" { "qqbot".into() } else { platform }).collect())
+        let platforms = platforms.into_iter().map(|platform| if platform == "qq" { "qqbot".into() } else { platform });
+        Self { platforms: platforms.collect(), bot_profiles: is_current.then(|| home.top().join("profiles")) }
+    }
+
+    fn has_bot_chat(&self, profile: &str) -> bool {
+        let exists = |profiles: &PathBuf| matches!(profile, "" | "default") || profiles.join(profile).is_dir();
+        self.bot_profiles.as_ref().is_some_and(exists)
     }
 
     pub fn first(&self) -> Option<&str> {
-        self.0.first().map(String::as_str)
+        self.platforms.first().map(String::as_str)
     }
 
     /// The platforms and chats that a job's targets stand for.
@@ -79,9 +101,9 @@ impl Channels {
         let chat = value::display(value::at(&job.0, "origin.chat_id"));
         let spell = |target: String| match (&*target.to_lowercase(), job.origin()) {
             ("local", _) => Vec::new(),
-            ("all", _) => self.0.clone(),
+            ("all", _) => self.platforms.clone(),
             (named, Some(origin)) if named == "origin" || named == origin => vec![format!("{origin}:{chat}")],
-            ("origin", None) => self.0.iter().take(1).cloned().collect(),
+            ("origin", None) => self.platforms.iter().take(1).cloned().collect(),
             _ => vec![target],
         };
         job.targets().into_iter().flat_map(spell).collect()
@@ -95,10 +117,12 @@ impl Channels {
             let (platform, chat) = lower.split_once(':').unwrap_or((&lower, ""));
             reach = match platform {
                 "local" => continue,
-                "origin" if origin.is_none() && self.0.is_empty() => Reach::NoOrigin,
+                BOT_CHAT if self.has_bot_chat(chat.trim()) => return Reach::Somebody,
+                BOT_CHAT => Reach::NoBotChat,
+                "origin" if origin.is_none() && self.platforms.is_empty() => Reach::NoOrigin,
                 "origin" => return Reach::Somebody,
-                "all" if !self.0.is_empty() => return Reach::Somebody,
-                _ if !chat.is_empty() || origin == Some(platform) || self.0.iter().any(|it| it == platform) => {
+                "all" if !self.platforms.is_empty() => return Reach::Somebody,
+                _ if !chat.is_empty() || origin == Some(platform) || self.platforms.iter().any(|it| it == platform) => {
                     return Reach::Somebody;
                 }
                 _ => Reach::NoChannel(platform.to_owned()),

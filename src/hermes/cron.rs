@@ -3,10 +3,13 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde_json::Value;
 
-use super::{channels, config, read, value};
+use super::locate::Location;
+use super::{Home, channels, config, read, value};
 use crate::error::{Error, IoContext, Result};
 use crate::time::{self, Time};
 
@@ -22,15 +25,55 @@ const OUTPUTS_KEPT: usize = 50;
 pub struct Job(pub Value);
 
 pub fn read_jobs(path: &Path) -> Result<Vec<Job>> {
-    let jobs = match read::json(path)? {
+    let jobs = match read::json(path).or_else(|damage| read_leniently(path).map(Some).ok_or(damage))? {
         None => return Ok(Vec::new()),
         Some(Value::Object(mut file)) => file.remove("jobs").unwrap_or_else(|| Value::Array(Vec::new())),
         Some(bare) => bare,
     };
     match jobs {
         Value::Array(jobs) => Ok(jobs.into_iter().map(Job).collect()),
+        Value::Object(by_id) => Ok(by_id.into_iter().filter_map(|(id, job)| with_id(id, job)).collect()),
         _ => Err(Error::damaged(path, "should hold a list of jobs")),
     }
+}
+
+/// Hermes also takes a raw line end or tab inside a string.
+fn read_leniently(path: &Path) -> Option<Value> {
+    let text = read::text(path, read::TEXT_LIMIT).ok()??;
+    let (mut json, mut in_string, mut escaped) = (String::new(), false, false);
+    for c in text.trim_start_matches('\u{feff}').chars() {
+        if in_string && c < ' ' {
+            json += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            json.push(c);
+        }
+        in_string ^= c == '"' && !escaped;
+        escaped = c == '\\' && !escaped;
+    }
+    serde_json::from_str(&json).ok()
+}
+
+/// A job's own id wins over its key.
+fn with_id(key: String, mut job: Value) -> Option<Job> {
+    let fields = job.as_object_mut()?;
+    if !fields.get("id").is_some_and(value::truthy) {
+        fields.insert("id".to_owned(), key.into());
+    }
+    Some(Job(job))
+}
+
+/// Whether the file has its jobs by id instead of in a list.
+pub fn is_keyed(path: &Path) -> bool {
+    read::json_object(path)
+        .is_ok_and(|file| file.get("jobs").and_then(Value::as_object).is_some_and(|it| !it.is_empty()))
+}
+
+/// `hermes gateway VERB`, for the gateway that runs this home's jobs.
+pub fn gateway_command(home: &Home, verb: &str) -> String {
+    let top = Home::new(Location::at(home.top().to_owned()));
+    let is_shared = (home.version().has_one_gateway() || top.version().has_one_gateway())
+        && home.config_or_empty().flag("gateway.standalone") != Some(true);
+    if is_shared { &top } else { home }.hermes_command(&format!("gateway {verb}"))
 }
 
 impl Job {
@@ -107,12 +150,14 @@ impl Job {
     }
 
     /// What a `no_agent` job had to say in each of its saved outputs, newest first.
-    pub fn messages(&self, root: &Path) -> Result<Vec<String>> {
-        let Some(folder) = self.output_folder().map(|folder| root.join(folder)) else { return Ok(Vec::new()) };
+    pub fn messages(&self, home: &Home) -> Result<Vec<String>> {
+        let Some(folder) = self.output_folder().map(|folder| home.path(folder)) else { return Ok(Vec::new()) };
         let mut messages = Vec::new();
         for name in read::names(&folder)?.iter().rev().filter(|name| name.ends_with(".md")).take(OUTPUTS_KEPT) {
             let saved = head(&folder.join(name))?.unwrap_or_default();
-            messages.extend(message_in(&read::universal_newlines(saved)).map(str::to_owned));
+            let saved = read::universal_newlines(saved);
+            let message = message_in(&saved).filter(|text| !is_silence(text, home.version().may_have_current_cron()));
+            messages.extend(message.map(str::to_owned));
         }
         Ok(messages)
     }
@@ -132,9 +177,28 @@ fn message_in(saved: &str) -> Option<&str> {
         true => saved.split_once("\n---\n").filter(|(heading, _)| !heading.contains("**Status:**"))?.1.trim(),
         false => saved.trim(),
     };
-    let is_marker = |line: &str| ["[SILENT]", "SILENT", "NO_REPLY", "NO REPLY"].contains(&&*line.trim().to_uppercase());
-    let (first, last) = (body.lines().next()?, body.lines().next_back()?);
-    (!is_marker(first) && !is_marker(last) && !first.to_uppercase().starts_with("[SILENT]")).then_some(body)
+    Some(body).filter(|body| !body.is_empty())
+}
+
+/// Whether Hermes holds a message back: its first or last line is a mark, or it starts with one in brackets.
+/// A current Hermes also knows Chinese marks, and overlooks punctuation around a mark.
+fn is_silence(message: &str, is_current: bool) -> bool {
+    static PUNCTUATION: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"^[\p{P}--[\[\]]]+|[\p{P}--[\[\]]]+$").ok());
+    let mut marks = vec!["[SILENT]", "SILENT", "NO_REPLY", "NO REPLY"];
+    if is_current {
+        marks.extend(["[静默]", "静默", "[沉默]", "沉默"]);
+    }
+    let is_mark = |text: &str| {
+        let bare = match PUNCTUATION.as_ref().filter(|_| is_current) {
+            Some(punctuation) => punctuation.replace_all(text.trim(), ""),
+            None => text.into(),
+        };
+        marks.contains(&bare.split_whitespace().collect::<Vec<_>>().join(" ").as_str())
+    };
+    let message = message.to_uppercase();
+    marks.iter().any(|mark| mark.starts_with('[') && message.starts_with(mark))
+        || [Some(&*message), message.lines().next(), message.lines().next_back()].into_iter().flatten().any(is_mark)
 }
 
 /// When the gateway last looked for due jobs; `None` if it never said.

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::{Scheduler, Task, our_file, program, wrapper};
-use crate::change::{Audience, Expect, Plan, Step, Writer};
+use crate::change::{self, Audience, Expect, Plan, Step, Writer};
 use crate::error::{Error, Result};
 use crate::hermes::Home;
 use crate::hermes::channels::{self, Channels, PLATFORMS, Reach};
@@ -24,6 +24,7 @@ pub struct Hermes<'a> {
 
 impl Scheduler for Hermes<'_> {
     fn show(&self, task: &Task) -> Result<String> {
+        check_days(task)?;
         let (target, note) = match self.target(task) {
             Err(_) if self.to.is_none() => {
                 ("TARGET".to_owned(), "# This home has no home channel: name a target with --to.\n")
@@ -36,6 +37,7 @@ impl Scheduler for Hermes<'_> {
     }
 
     fn install(&self, task: &Task) -> Result<bool> {
+        check_days(task)?;
         let (target, found) = (self.target(task)?, self.jobs(task)?);
         let is_right = |job: &Job| {
             job.text("schedule.expr") == Some(&task.when.cron())
@@ -78,7 +80,7 @@ impl Scheduler for Hermes<'_> {
 
     fn caveat(&self) -> Option<String> {
         let never_ticked = matches!(cron::heartbeat(&self.home.root), Ok(None));
-        let install = self.home.hermes_command("gateway install");
+        let install = cron::gateway_command(self.home, "install");
         never_ticked
             .then(|| format!("Hermes runs jobs only while its gateway does, and none has run here:\n  {install}"))
     }
@@ -111,21 +113,24 @@ impl Hermes<'_> {
 
     /// Writes or removes the script, and tells whether that changed it.
     fn put(&self, task: &Task, text: Option<String>) -> Result<bool> {
-        let (path, present) = (script(task), our_file(&self.home.path(script(task)))?);
-        if present == text {
+        let (path, whole) = (script(task), self.home.path(script(task)));
+        if our_file(&whole)? == text && !change::is_interrupted(&self.home.root) {
             return Ok(false);
         }
         let writer = Writer::open(&self.home.root, self.patience)?;
-        writer.change(&mut Home::new((**self.home).clone()), Audience::default(), |_| {
-            let (mut plan, was) =
-                (Plan::new(format!("schedule {}", task.tool)), Expect::content(present.as_deref().map(str::as_bytes)));
+        let (plan, ..) = writer.change(&mut Home::new((**self.home).clone()), Audience::default(), |_| {
+            // Read again here, since finishing an interrupted change may have written it.
+            let present = our_file(&whole)?;
+            let was = Expect::content(present.as_deref().map(str::as_bytes));
+            let mut plan = Plan::new(format!("schedule {}", task.tool));
             match &text {
+                _ if present == text => {}
                 Some(text) => plan.write(&path, text.clone().into_bytes(), was),
                 None => plan.step(Step::Remove { path: path.clone(), was }),
             }
             Ok((plan, ()))
         })?;
-        Ok(true)
+        Ok(!plan.is_empty())
     }
 }
 
@@ -152,11 +157,20 @@ fn creation(task: &Task, target: &str) -> [String; 10] {
         .map(str::to_owned)
 }
 
+fn check_days(task: &Task) -> Result<()> {
+    if task.when.is_read_alike_by_hermes() {
+        return Ok(());
+    }
+    let error = Error::new(format!("Hermes and cron read the days in `{}` differently", task.when.cron()));
+    Err(error.hint("give either days of the month or days of the week, and `*` for the other"))
+}
+
 /// Hermes accepts any target, and finds out on Monday.
 fn check_target(channels: &Channels, target: &str) -> Result<()> {
     let targets = channels::targets(target);
     let is_known = |platform: &&str| {
         PLATFORMS.contains(&&*platform.to_lowercase())
+            || platform.eq_ignore_ascii_case(channels::BOT_CHAT)
             || channels.reach(&[(*platform).to_owned()], None) == Reach::Somebody
     };
     let unknown = targets.iter().filter_map(|target| Some(target.split_once(':')?.0)).find(|it| !is_known(it));
@@ -164,6 +178,7 @@ fn check_target(channels: &Channels, target: &str) -> Result<()> {
         (Some(platform), _) => format!("Hermes has no platform named {}", quote(platform)),
         (None, Reach::Somebody) => return Ok(()),
         (None, Reach::Local) => "it only saves the output".to_owned(),
+        (None, Reach::NoBotChat) => "Hermes has no such bot chat".to_owned(),
         (None, Reach::NoChannel(platform)) if platform != "all" => match text::nearest(&platform, PLATFORMS) {
             Some(near) if near != platform => format!("it has no home channel (did you mean {near}?)"),
             _ => format!("{} is not set in the home's .env", channels::variable(&platform)),

@@ -1,19 +1,16 @@
 //! Runs a scheduler's own command.
 
-use std::io::{self, Write};
+use std::io;
 use std::process::{Command, Output, Stdio};
 
+use crate::deliver;
 use crate::error::{Error, Result};
 use crate::text::excerpt;
 
 /// What it printed and how it ended. Only a program that cannot be run is an error.
 pub fn run(command: &mut Command, input: &[u8]) -> Result<Output> {
-    let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let finished = started.and_then(|mut child| {
-        // A program that stops reading says why in its output.
-        child.stdin.take().map(|mut stdin| stdin.write_all(input));
-        child.wait_with_output()
-    });
+    let stdin = if input.is_empty() { Stdio::null() } else { deliver::input::finished(input)?.into() };
+    let finished = command.stdin(stdin).output();
     finished.map_err(|cause| {
         let name = command.get_program().display();
         match cause.kind() {

@@ -3,11 +3,16 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 
 use super::{SIGNATURE, Scheduler, Task, our_file, program};
+use crate::change::Writer;
 use crate::error::{Error, IoContext, Result, if_present};
 
-pub struct Systemd;
+pub struct Systemd {
+    /// How long to wait for the home's lock.
+    pub patience: Duration,
+}
 
 struct Unit {
     path: PathBuf,
@@ -28,11 +33,10 @@ impl Scheduler for Systemd {
         }
         // Without a user manager to talk to, this fails before anything is written.
         systemctl(&["daemon-reload"])?;
+        let writer = Writer::open(&task.home, self.patience)?;
+        // The service comes first, so that a timer is never without it.
         for Unit { path, text } in &stale {
-            path.parent()
-                .map_or(Ok(()), fs::create_dir_all)
-                .and_then(|()| fs::write(path, text))
-                .cannot("write", path)?;
+            writer.replace_outside(path, text.as_bytes())?;
         }
         systemctl(&["daemon-reload"])?;
         systemctl(&["enable", "--now", &timer(task)])?;
@@ -74,12 +78,7 @@ fn units(task: &Task) -> Result<[Unit; 2]> {
         config.ok_or_else(|| Error::new("cannot tell where your units are").hint("set HOME"))?.join("systemd/user");
 
     let heading = format!("# {SIGNATURE}\n[Unit]\nDescription=Hermes upkeep: {}\n", task.what());
-    // Variables are expanded in the arguments, but not in the program's path.
-    let words = task.command.iter().enumerate().map(|(index, word)| match index {
-        0 => escape(word),
-        _ => escape(word).replace('$', "$$"),
-    });
-    let service = format!("{heading}\n[Service]\nType=oneshot\nExecStart={}\n", words.collect::<Vec<_>>().join(" "));
+    let service = format!("{heading}\n[Service]\nType=oneshot\nExecStart={}\n", exec_start(&task.command));
     let calendars: String = task.when.calendars().iter().map(|calendar| format!("OnCalendar={calendar}\n")).collect();
     let clock = format!("{heading}\n[Timer]\n{calendars}Persistent=true\n\n[Install]\nWantedBy=timers.target\n");
     Ok([
@@ -88,9 +87,16 @@ fn units(task: &Task) -> Result<[Unit; 2]> {
     ])
 }
 
+fn exec_start(command: &[String]) -> String {
+    // systemd refuses these in a program's path, however they are quoted, but takes them in an argument.
+    let needs_shell = command.first().is_some_and(|program| program.contains(['\'', '"', '\\', '*', '?', '[', '$']));
+    let shell: &[&str] = if needs_shell { &["/bin/sh", "-c", r#"exec "$0" "$@""#] } else { &[] };
+    shell.iter().copied().chain(command.iter().map(String::as_str)).map(escape).collect::<Vec<_>>().join(" ")
+}
+
 /// One word of `ExecStart=`.
 fn escape(word: &str) -> String {
-    let escaped = word.replace('\\', r"\\").replace('"', "\\\"").replace('%', "%%");
+    let escaped = word.replace('\\', r"\\").replace('"', "\\\"").replace('%', "%%").replace('$', "$$");
     if word.contains([' ', '\'', '"', '\\']) { format!("\"{escaped}\"") } else { escaped }
 }
 

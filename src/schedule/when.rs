@@ -46,6 +46,10 @@ impl When {
     fn of([minutes, hours, days, months, weekdays]: [&str; 5]) -> Option<Self> {
         let mut weekdays = Field::parse(&weekdays.to_lowercase().replace("-sun", "-7"), 0..=7, &WEEKDAYS)?;
         weekdays.values = weekdays.values.iter().map(|day| day % 7).collect();
+        // Hermes turns a 7 into a 0 before it counts the steps.
+        if weekdays.text.contains("7/") {
+            weekdays.text = weekdays.values.iter().map(u32::to_string).collect::<Vec<_>>().join(",");
+        }
         Some(Self {
             minutes: Field::parse(minutes, 0..=59, &[])?,
             hours: Field::parse(hours, 0..=23, &[])?,
@@ -64,6 +68,12 @@ impl When {
     /// To cron, a day of the month and a day of the week are alternatives when both are given.
     fn is_either_day(&self) -> bool {
         !self.days.text.starts_with('*') && !self.weekdays.text.starts_with('*')
+    }
+
+    /// With both kinds of day given, Hermes and cron agree only if each leaves out some days and has no `*`.
+    pub fn is_read_alike_by_hermes(&self) -> bool {
+        let is_plain = |field: &Field, all: usize| !field.text.contains('*') && field.values.len() < all;
+        self.days.text == "*" || self.weekdays.text == "*" || (is_plain(&self.days, 31) && is_plain(&self.weekdays, 7))
     }
 
     /// The values of systemd's `OnCalendar=`.
@@ -103,7 +113,7 @@ impl Field {
             |text: String, (number, name): (u32, &&str)| text.replace(&name.to_lowercase(), &number.to_string());
         let text = range.clone().zip(names).fold(text.to_lowercase(), numbered);
         let number = |digits: &str| digits.parse::<u32>().ok().filter(|_| !digits.starts_with('+'));
-        let mut values = BTreeSet::new();
+        let (mut values, mut parts) = (BTreeSet::new(), Vec::new());
         for part in text.split(',') {
             let (span, step) = part.split_once('/').map_or((part, None), |(span, step)| (span, Some(step)));
             let (first, last) = match span.split_once('-') {
@@ -117,8 +127,10 @@ impl Field {
                 return None;
             }
             values.extend((first..=last).step_by(step as usize));
+            // To Hermes, `5-5` goes once round the whole range.
+            parts.push(if first == last { first.to_string() } else { part.to_owned() });
         }
-        Some(Self { text, values })
+        Some(Self { text: parts.join(","), values })
     }
 
     fn list(&self) -> String {

@@ -1,5 +1,7 @@
 //! Reads one mapping of our config file, and objects to any key that nobody asked for.
 
+mod position;
+
 use std::path::Path;
 
 use serde_json::{Map, Value};
@@ -12,25 +14,34 @@ pub struct Section<'a> {
     file: &'a Path,
     /// The keys above, each followed by a dot.
     prefix: String,
+    /// The keys and list positions that lead here.
+    path: Vec<String>,
     fields: Map<String, Value>,
     asked: Vec<&'static str>,
 }
 
 impl<'a> Section<'a> {
     pub fn top(file: &'a Path, fields: Map<String, Value>) -> Self {
-        Self { file, prefix: String::new(), fields, asked: Vec::new() }
+        Self { file, prefix: String::new(), path: Vec::new(), fields, asked: Vec::new() }
     }
 
     pub fn error(&self, key: &str, fault: impl AsRef<str>) -> Error {
-        let error =
-            Error::damaged(self.file, format!("`{}{key}` {}", self.prefix, fault.as_ref())).hint("mend that line");
-        // The parser keeps no positions, so look for each key in turn, from the one above it.
+        self.error_at(key, &[key], fault.as_ref())
+    }
+
+    /// For a fault in one item of the list under `key`, counted from 0.
+    pub fn item_error(&self, key: &str, index: usize, fault: impl AsRef<str>) -> Error {
+        self.error_at(key, &[key, &index.to_string()], fault.as_ref())
+    }
+
+    fn error_at(&self, key: &str, steps: &[&str], fault: &str) -> Error {
+        let error = Error::damaged(self.file, format!("`{}{key}` {fault}", self.prefix)).hint("mend that line");
         let text = std::fs::read_to_string(self.file).unwrap_or_default();
-        let lines: Vec<_> = text.lines().map(|line| line.split('#').next().unwrap_or_default()).collect();
-        let found = format!("{}{key}", self.prefix).split('.').try_fold(0, |from, part| {
-            Some(from + lines.iter().skip(from).position(|line| line.contains(&format!("{part}:")))?)
-        });
-        Error { line: found.map(|index| index + 1), ..error }
+        Error { line: position::line_of(&text, &self.path_to(steps)), ..error }
+    }
+
+    fn path_to(&self, steps: &[&str]) -> Vec<String> {
+        self.path.iter().cloned().chain(steps.iter().map(|&step| step.to_owned())).collect()
     }
 
     pub fn take(&mut self, key: &'static str) -> Option<Value> {
@@ -78,7 +89,7 @@ impl<'a> Section<'a> {
     /// Reads the mapping under `key`, which may be absent.
     pub fn section<T>(&mut self, key: &'static str, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let value = self.take(key).unwrap_or_else(|| Map::new().into());
-        self.nested(key, value, read)
+        self.nested(key, &[key], value, read)
     }
 
     /// Reads each item of the list under `key`. An item that is bare text stands for `{shorthand: text}`.
@@ -90,7 +101,8 @@ impl<'a> Section<'a> {
     ) -> Result<Vec<T>> {
         let items = self.read(key, "a list", |value| value.as_array().cloned())?.unwrap_or_default();
         let spelt_out = |item: Value| if item.is_string() { Value::from_iter([(shorthand, item)]) } else { item };
-        items.into_iter().map(|item| self.nested(key, spelt_out(item), &mut read)).collect()
+        let numbered = items.into_iter().enumerate();
+        numbered.map(|(index, item)| self.nested(key, &[key, &index.to_string()], spelt_out(item), &mut read)).collect()
     }
 
     /// Reads each mapping in the mapping under `key`, whose keys are the user's to choose.
@@ -98,13 +110,27 @@ impl<'a> Section<'a> {
         let named = self.read(key, "a mapping", |value| value.as_object().cloned())?.unwrap_or_default();
         named
             .into_iter()
-            .map(|(name, value)| self.nested(&format!("{key}.{name}"), value, |inner| read(&name, inner)))
+            .map(|(name, value)| {
+                self.nested(&format!("{key}.{name}"), &[key, &name], value, |inner| read(&name, inner))
+            })
             .collect()
     }
 
-    fn nested<T>(&self, key: &str, value: Value, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let Value::Object(fields) = value else { return Err(self.error(key, "should be a mapping")) };
-        let mut inner = Self { file: self.file, prefix: format!("{}{key}.", self.prefix), fields, asked: Vec::new() };
+    fn nested<T>(
+        &self,
+        key: &str,
+        steps: &[&str],
+        value: Value,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let Value::Object(fields) = value else { return Err(self.error_at(key, steps, "should be a mapping")) };
+        let mut inner = Self {
+            file: self.file,
+            prefix: format!("{}{key}.", self.prefix),
+            path: self.path_to(steps),
+            fields,
+            asked: Vec::new(),
+        };
         let read = read(&mut inner)?;
         inner.finish().map(|()| read)
     }

@@ -2,6 +2,9 @@
 //! Only the state before or the state after is accepted.
 #![cfg(target_os = "linux")]
 
+mod installers;
+mod small_changes;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
@@ -41,8 +44,10 @@ fn state(home: &Home, line: &str) -> BTreeMap<String, String> {
             && !varies(path)
             && !path.starts_with("memories/_backups")
     });
-    tree.entry("skills/.curator_state".into())
-        .and_modify(|state| *state = home.json("skills/.curator_state")["run_count"].to_string());
+    tree.entry("skills/.curator_state".into()).and_modify(|state| {
+        let fields = home.json("skills/.curator_state");
+        *state = format!("{} {}", fields["run_count"], fields["paused"]);
+    });
     tree.extend(actions.map(|actions| (LEDGER.to_owned(), actions)));
     tree.insert(
         "archives".into(),
@@ -78,7 +83,9 @@ fn assert_readable(home: &Home, point: &str) {
 /// A file is synced before it is renamed into place; the journal is on the disk before anything of
 /// Hermes's is touched; and each rename's folder is synced before the journal moves on.
 fn assert_durable_order(trace: &str) {
-    let (mut unsynced_files, mut unsynced_folders, mut journalled) = (BTreeSet::new(), BTreeSet::new(), false);
+    // One rename is all or nothing by itself, and needs no journal.
+    let is_one_rename = trace.lines().filter(|line| line.starts_with("rename")).count() == 1;
+    let (mut unsynced_files, mut unsynced_folders, mut journalled) = (BTreeSet::new(), BTreeSet::new(), is_one_rename);
     for line in trace.lines().filter(|line| !line.contains("= -1")) {
         let handle =
             line.split(['<', '>']).nth(if line.starts_with("copy_file_range") { 3 } else { 1 }).unwrap_or_default();
@@ -105,22 +112,71 @@ fn assert_durable_order(trace: &str) {
     assert!(journalled && unsynced_folders.is_empty());
 }
 
+/// Each call in a trace, with how many of its kind there have been.
+fn crash_points(trace: &str) -> Vec<(&str, usize)> {
+    let mut counts = BTreeMap::new();
+    let calls = trace.lines().filter_map(|line| Some(line.split_once('(')?.0));
+    calls.map(|call| (call, *counts.entry(call).and_modify(|count| *count += 1).or_insert(1))).collect()
+}
+
+/// A command under strace, which logs to `trace` in the user's folder.
+fn under_strace(home: &Home, options: &str, line: &str) -> Command {
+    home.command(&format!("strace -y -s 0 -o trace -e trace={CALLS} {options} {line}"))
+}
+
+fn reset(home: &Home, template: &Home) {
+    run(Command::new("cp").arg("-a").arg(&template.root).arg(&home.remove("").user)).ok();
+}
+
+/// For a command that takes several steps, or makes no journal. After each fault, `check` must hold; and once the
+/// command has run again, `state` must be as if nothing had gone wrong.
+fn sweep_and_repeat<T: PartialEq + std::fmt::Debug>(
+    home: &Home,
+    line: &str,
+    state: impl Fn() -> T,
+    check: impl Fn(&T, &T, &str),
+) {
+    let (template, before) = (home.copy(), state());
+    run(&mut under_strace(home, "", line)).ok();
+    let (after, trace) = (state(), std::fs::read_to_string(home.user.join("trace")).unwrap());
+    assert_ne!(before, after);
+    let points = crash_points(&trace);
+    for (call, nth) in &points {
+        for fault in FAULTS {
+            let point = format!("{line}: {fault} at {call} {nth}");
+            reset(home, &template);
+            let output = run(&mut under_strace(home, &format!("-e inject={call}:{fault}:when={nth}"), line));
+            assert!(
+                output.code != 101 && (output.code != 1 || !output.stderr.is_empty()),
+                "{point}: {}",
+                output.stderr
+            );
+            check(&before, &after, &point);
+            if output.code != 0 {
+                let again = home.run(line);
+                assert_eq!(again.code, 0, "{point}: {}", again.stderr);
+            }
+            assert_eq!(state(), after, "{point}");
+        }
+    }
+    eprintln!("crash points: {} in {line}", points.len());
+}
+
+/// For a command that makes one change, through the journal.
 fn sweep(home: &Home, line: &str) {
     let (template, log) = (home.copy(), home.user.join("trace"));
-    let traced =
-        |options: &str| home.run(&format!("strace -y -s 0 -o {} -e trace={CALLS} {options} {line}", log.display()));
+    let traced = |options: &str| run(&mut under_strace(home, options, line));
     let before = state(home, line);
     traced("").ok();
     let (after, trace) = (state(home, line), std::fs::read_to_string(&log).unwrap());
     assert_ne!(before, after);
     assert_durable_order(&trace);
 
-    let (mut counts, mut outcomes) = (BTreeMap::new(), BTreeSet::new());
-    for call in trace.lines().filter_map(|line| Some(line.split_once('(')?.0)) {
-        let nth = *counts.entry(call).and_modify(|count| *count += 1).or_insert(1);
+    let (points, mut outcomes) = (crash_points(&trace), BTreeSet::new());
+    for (call, nth) in &points {
         for fault in FAULTS {
             let point = format!("{line}: {fault} at {call} {nth}");
-            run(Command::new("cp").arg("-a").arg(&template.root).arg(&home.remove("").user)).ok();
+            reset(home, &template);
             let output = traced(&format!("-e inject={call}:{fault}:when={nth}"));
             assert!(
                 output.code != 101 && (output.code != 1 || !output.stderr.is_empty()),
@@ -160,7 +216,7 @@ fn sweep(home: &Home, line: &str) {
         }
     }
     assert_eq!(outcomes.len(), 2, "both outcomes must occur");
-    eprintln!("crash points: {} in {line}", counts.values().sum::<usize>());
+    eprintln!("crash points: {} in {line}", points.len());
 }
 
 #[test]

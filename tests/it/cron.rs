@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, assert_has};
+use crate::support::{Home, assert_has, hermes_is_current};
 
 const NONE: [&str; 0] = [];
 
@@ -29,6 +29,13 @@ fn rules(home: &Home, fields: Value) -> Vec<String> {
 
 fn hint(home: &Home) -> String {
     home.report("cron-audit --all")["findings"][0]["hint"].as_str().unwrap().to_owned()
+}
+
+/// A home in which Hermes has left the mark of its version.
+fn known_home() -> Home {
+    let home = Home::live();
+    home.skill("a").hermes_index("");
+    home
 }
 
 fn beat(home: &Home, minutes_ago: i64) {
@@ -67,7 +74,7 @@ fn local_is_a_warning_only_when_something_is_lost() {
 
 #[test]
 fn a_target_reaches_somebody_exactly_when_it_does_in_hermes() {
-    let home = Home::live();
+    let home = known_home();
     let targets = json!([
         "origin",
         "all",
@@ -77,7 +84,9 @@ fn a_target_reaches_somebody_exactly_when_it_does_in_hermes() {
         "slack:C1",
         "local,telegram",
         ["local", "slack"],
-        "matrix"
+        "matrix",
+        "bot-chat",
+        "Bot-Chat"
     ]);
     let origins =
         [json!(null), json!("a script"), json!({"platform": "slack"}), json!({"platform": "slack", "chat_id": 7})];
@@ -87,13 +96,25 @@ fn a_target_reaches_somebody_exactly_when_it_does_in_hermes() {
         .enumerate()
         .map(|(id, (target, origin))| job(&home, &format!("{id:02}"), json!({"deliver": target, "origin": origin})));
     set_jobs(&home, &jobs.collect::<Vec<_>>());
-    for env in ["TELEGRAM_HOME_CHANNEL=\n", "TELEGRAM_HOME_CHANNEL=1\n", "MATRIX_HOME_ROOM=r\n"] {
+    for (env, config) in [
+        ("TELEGRAM_HOME_CHANNEL=\n", "platforms: {slack: {enabled: true}}"),
+        ("TELEGRAM_HOME_CHANNEL=1\n", ""),
+        ("MATRIX_HOME_ROOM=r\n", ""),
+        ("", "platforms: {slack: BLOCK}"),
+        ("", "gateway: {platforms: {slack: BLOCK}}"),
+        ("", "gateway: {slack: BLOCK}"),
+        ("", "slack: BLOCK"),
+    ] {
+        home.write(
+            "config.yaml",
+            config.replace("BLOCK", "{home_channel: {platform: slack, chat_id: C1, name: Home}}"),
+        );
         let expected = home.write(".env", env).python(
             "import os, dotenv; dotenv.load_dotenv(os.environ['HERMES_HOME'] + '/.env')\n\
              from cron import jobs, scheduler\n\
              for job in jobs.load_jobs():\n    if not scheduler._resolve_delivery_targets(job): print('cron-undelivered', job['id'])",
         );
-        assert_eq!(home.findings("cron-audit --all"), expected.lines().collect::<Vec<_>>(), "{env}");
+        assert_eq!(home.findings("cron-audit --all"), expected.lines().collect::<Vec<_>>(), "{env}{config}");
     }
 }
 
@@ -185,10 +206,11 @@ fn a_script_is_unrunnable_exactly_when_hermes_cannot_run_it() {
             .map(|(id, name)| job(&home, &format!("{id:02}"), json!({"script": name})))
             .collect::<Vec<_>>(),
     );
-    let expected = home.python(
-        "from cron import jobs, scheduler\n\
-         for job in jobs.load_jobs():\n    if not scheduler._run_job_script(job['script'])[0]: print('cron-script-unrunnable', job['id'])",
-    );
+    let module = if hermes_is_current() { "scheduler_script" } else { "scheduler" };
+    let expected = home.python(&format!(
+        "from cron import jobs, {module} as runner\n\
+         for job in jobs.load_jobs():\n    if not runner._run_job_script(job['script'])[0]: print('cron-script-unrunnable', job['id'])",
+    ));
     assert_eq!(expected.lines().count(), 8);
     assert_eq!(home.findings("cron-audit --all"), expected.lines().collect::<Vec<_>>());
 }
@@ -327,4 +349,90 @@ fn it_writes_nothing_of_hermes_and_a_job_can_be_ignored_by_name() {
     assert_eq!(home.tree("cron"), before);
     home.write("upkeep/config.yaml", "ignore: [{rule: cron-undelivered, subject: nightly-*}]");
     assert_eq!(home.findings("cron-audit --check"), NONE);
+}
+
+#[test]
+fn an_output_is_silence_exactly_when_it_is_to_hermes() {
+    let home = known_home();
+    let outputs = [
+        "[静默]",
+        "沉默",
+        "NO_REPLY.",
+        "**no  reply**",
+        "【静默】",
+        "[沉默] 无事",
+        "done\n静默。",
+        "[SILENT",
+        "沉默是金",
+        "a\nSILENT\nb",
+        "Silent retry",
+        "[silent] ok",
+        "`SILENT`",
+        "no\treply",
+    ];
+    let mut jobs = Vec::new();
+    for id in 0..outputs.len() {
+        let fields = json!({"deliver": "local", "no_agent": true, "script": "a.sh"});
+        jobs.push(job(&home, &format!("{id:02}"), fields));
+    }
+    set_jobs(home.write("scripts/a.sh", "true"), &jobs);
+    let expected = home.python(&format!(
+        "from cron import jobs, scheduler\n\
+         for id, text in enumerate({}):\n    jobs.save_job_output('%02d' % id, '# Cron Job: j\\n\\n---\\n\\n' + text)\n    \
+         if not scheduler._is_cron_silence_response(text): print('cron-undelivered %02d' % id)",
+        json!(outputs)
+    ));
+    assert_eq!(expected.lines().count(), if hermes_is_current() { 5 } else { 12 });
+    assert_eq!(home.findings("cron-audit --all"), expected.lines().collect::<Vec<_>>());
+}
+
+#[test]
+fn jobs_keyed_by_id_and_raw_line_ends_are_read_as_hermes_reads_them() {
+    let home = known_home();
+    let failing = |id| job(&home, id, json!({"last_status": "error", "prompt": "a\nb \"c\""}));
+    let listed = "from cron import jobs\nfor job in jobs.load_jobs(): print('cron-failing', job['id'])";
+    home.write("cron/jobs.json", json!({"jobs": [failing("a")]}).to_string().replace(r"\n", "\n"));
+    assert_eq!(home.findings("cron-audit --all"), home.python(listed).lines().collect::<Vec<_>>());
+
+    home.write("cron/jobs.json", json!({"jobs": {"a": failing(""), "b": failing("own"), "c": 7}}).to_string());
+    let found = home.findings("cron-audit --all");
+    if hermes_is_current() {
+        assert_eq!(found, home.python(listed).lines().collect::<Vec<_>>());
+    } else {
+        assert_eq!(found, ["cron-failing a", "cron-failing own", "cron-invalid jobs.json"]);
+        assert_ne!(crate::support::run(home.oracle("python").args(["-c", listed])).code, 0);
+    }
+}
+
+#[test]
+fn the_hint_names_the_gateway_that_runs_a_profile_s_jobs() {
+    for (top, own, profile) in [
+        ("", "", "work"),
+        ("_config_version: 44", "", "default"),
+        ("", "_config_version: 44", "default"),
+        ("_config_version: 44", "gateway: {standalone: true}", "work"),
+    ] {
+        let home = Home::new();
+        let late = job(&home, "j", json!({"next_run_at": home.ago(14), "last_run_at": null}));
+        home.write("config.yaml", top).write("profiles/work/config.yaml", own);
+        home.write("profiles/work/cron/jobs.json", json!([late]).to_string());
+        let hint = &home.report("cron-audit --profile work")["findings"][0]["hint"];
+        assert_eq!(*hint, format!("hermes -p {profile} gateway install"));
+    }
+}
+
+#[test]
+fn a_fault_in_a_list_of_our_settings_is_reported_at_its_own_line() {
+    let home = Home::new();
+    for (config, line) in [
+        ("ignore:\n  - rule: cron-failing\n  - rule: cron-overdue\n  - rule: nothing\n", 4),
+        ("ignore:\n- cron-failing\n# rule: a\n- cron-overdue\n- nothing\n", 5),
+        ("ignore: [\n  {rule: cron-failing},\n  {rule: cron-overdue},\n  {rule: cron-invalid,\n   subjct: a}]\n", 5),
+        ("ignore:\n  - cron-failing\n  - cron-overdue\n  - subject: a\n", 4),
+        ("ignore:\n  - cron-failing\n  - cron-overdue\n  - [a]\n", 4),
+        ("email:\n  to:\n    - a@example.com\n    - b@example.com\n    - nobody\n", 5),
+        ("deliver: stdout\ncuratr:\n  enabled: true\n", 2),
+    ] {
+        assert_has(&home.write("upkeep/config.yaml", config).fails("cron-audit"), &format!("config.yaml:{line}:"));
+    }
 }

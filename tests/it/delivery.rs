@@ -20,9 +20,10 @@ pub fn troubled() -> Home {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_report_that_cannot_be_printed_is_not_marked_as_seen() {
     let home = troubled();
-    let Ok(full) = File::options().write(true).open("/dev/full") else { return eprintln!("skipped: no /dev/full") };
+    let full = File::options().write(true).open("/dev/full").unwrap();
     let output = run(home.command("cron-audit").stdout(full));
     assert_eq!(output.code, 1);
     assert_has(&output.stderr, "cannot print");
@@ -38,6 +39,29 @@ fn a_closed_pipe_ends_quietly_and_marks_nothing() {
     let output = run(home.command("cron-audit").stdout(writer));
     assert_eq!((output.code, output.stderr.as_str()), (0, ""));
     assert_has(&home.ok("cron-audit"), "disk on fire");
+}
+
+#[test]
+fn a_closed_stdout_ends_quietly_and_marks_nothing() {
+    for (redirection, is_delivered) in
+        [(">&-", false), ("1<>/dev/null", false), ("1</dev/null", false), (">/dev/null", true), ("1<>log", true)]
+    {
+        let home = troubled();
+        home.idle_skill("media/gif", 200);
+        let output = home.run(&format!("sh -c 'cron-audit {redirection} && curator-run {redirection}'"));
+        assert_eq!((output.code, output.stderr.as_str()), (0, ""));
+        assert_eq!(home.ok("cron-audit").contains("disk on fire"), !is_delivered, "{redirection}");
+        assert_eq!(home.ok("curator-run").contains("gif: archived"), !is_delivered, "{redirection}");
+    }
+}
+
+#[test]
+fn a_monitor_that_never_stops_talking_is_a_warning() {
+    let (home, monitor) = (troubled(), Server::start("endless-header"));
+    home.write("upkeep/config.yaml", format!("ping_url: http://127.0.0.1:{}/ping/abc", monitor.port));
+    let output = monitor.run(&home, "hermes-upkeep run");
+    assert_has(&output.stderr, "header is too big");
+    output.ok();
 }
 
 #[test]

@@ -67,6 +67,8 @@ fn check_target(audit: &mut Audit<'_>, job: &Job, reach: Reach) {
         Reach::Somebody => return,
         Reach::Local => loss(audit, job).map(|loss| format!("delivers to local, so nobody {loss}")),
         Reach::NoOrigin => Some("delivers to origin, but came from no chat, and there is no home channel".to_owned()),
+        Reach::NoBotChat if job.delivery_error().is_some() => None,
+        Reach::NoBotChat => Some(format!("delivers to {}, but Hermes has no such bot chat", target(job))),
         // Once Hermes has tried, the failed delivery says it. With no `.env`, the channels
         // are in the gateway's environment, out of sight.
         Reach::NoChannel(_) if job.delivery_error().is_some() || !audit.cx.home.path(".env").exists() => None,
@@ -100,7 +102,7 @@ fn loss(audit: &mut Audit<'_>, job: &Job) -> Option<String> {
     if wrapper::run_by(job, audit.cx.home).is_some_and(|run| !run.mails) {
         return Some("sees our reports".to_owned());
     }
-    let saved = job.is_no_agent().then(|| job.messages(&audit.cx.home.root))?;
+    let saved = job.is_no_agent().then(|| job.messages(audit.cx.home))?;
     let messages = audit.outcome.readable(saved, &[&UNDELIVERED])?;
     let latest = excerpt(messages.first()?, 60);
     Some(format!("saw its {} (the latest: \"{latest}\")", count(messages.len(), "message")))

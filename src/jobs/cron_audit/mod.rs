@@ -1,6 +1,7 @@
 //! `cron-audit`: jobs and approvals that nobody hears from. It only reads.
 
 mod approvals;
+mod copied;
 mod hearing;
 mod needs;
 mod records;
@@ -32,6 +33,7 @@ pub static JOB: Job = Job {
         &needs::SKILL_MISSING,
         &timing::OVERDUE,
         &timing::UPKEEP_OVERDUE,
+        &copied::OTHER_HOME,
         &approvals::WAITING,
     ],
     writes: false,
@@ -74,6 +76,7 @@ fn decide(cx: &Context<'_>) -> Result<Outcome> {
     for job in &active {
         let script_is_sound = needs::check_script(&mut audit, job);
         needs::check_skills(&mut audit, job);
+        copied::check(&mut audit, job);
         hearing::check(&mut audit, job, script_is_sound);
     }
     audit.outcome.metric("jobs", jobs.len());

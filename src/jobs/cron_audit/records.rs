@@ -28,6 +28,10 @@ pub static VANISHED: Rule = Rule::new(
 pub fn check(audit: &mut Audit<'_>, jobs: &[Job]) {
     let mut ids = HashSet::new();
     let by_hand = format!("stop the gateway, then mend {}", audit.cx.home.path(cron::FILE).display());
+    if !audit.cx.home.version().may_have_current_cron() && cron::is_keyed(&audit.cx.home.path(cron::FILE)) {
+        let message = "has its jobs keyed by id, but this version of Hermes reads only a list";
+        audit.raise(Finding::new(&INVALID, "jobs.json", message).path(cron::FILE).hint(&by_hand));
+    }
     for (index, job) in jobs.iter().enumerate() {
         let anonymous = |message: String| {
             let finding = Finding::new(&INVALID, format!("jobs.json#{}", index + 1), message);

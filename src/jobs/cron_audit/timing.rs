@@ -64,11 +64,7 @@ pub fn check(audit: &mut Audit<'_>, active: &[&Job]) {
     let (waiting, span) = (count(active.len(), "job"), audit.since(since));
     let message = format!("has not looked for due jobs for {span} ({waiting}, {} overdue)", late.len());
     let finding = Finding::new(&TICKER_DEAD, "ticker", message).path(cron::HEARTBEAT).data("overdue", late.len());
-    audit.raise(finding.hint(home.hermes_command(if heartbeat.is_some() {
-        "gateway restart"
-    } else {
-        "gateway install"
-    })));
+    audit.raise(finding.hint(cron::gateway_command(home, if heartbeat.is_some() { "restart" } else { "install" })));
     audit.outcome.unchecked.push(&OVERDUE);
 }
 

@@ -126,6 +126,24 @@ fn a_server_that_never_answers_or_never_finishes_is_given_up_on() {
 }
 
 #[test]
+fn a_reply_that_never_ends_is_cut_short() {
+    for kind in ["endless-line", "endless-reply", "endless-answer"] {
+        let (home, server) = (troubled(), Server::start(kind));
+        configure(&home, &server, "starttls", PASSWORD);
+        assert_has(&home.fails(MAIL), "the server's reply is too long");
+        assert_has(&home.ok("cron-audit"), "disk on fire");
+    }
+}
+
+#[test]
+fn a_login_may_take_several_steps() {
+    let (home, server) = (troubled(), Server::start("login"));
+    configure(&home, &server, "plain", PASSWORD);
+    server.run(&home, MAIL).ok();
+    assert_eq!(server.take_one()["logged_in"], true);
+}
+
+#[test]
 fn sendmail_gets_the_message_and_its_failure_is_ours() {
     let home = troubled();
     home.write("upkeep/config.yaml", "email: {to: [me@example.com, you@example.com], security: sendmail}");
@@ -138,6 +156,10 @@ fn sendmail_gets_the_message_and_its_failure_is_ours() {
     let refused = mail("cat >/dev/null; echo queue full >&2; exit 75");
     assert_eq!(refused.code, 1);
     assert_has(&refused.stderr, "by sendmail: queue full");
+    let chatter = "yes chatter | head -c 5000000";
+    let chatty = mail(&format!("{chatter}; {chatter} >&2; exit 75"));
+    assert!(chatty.code == 1 && chatty.stderr.len() < 2000);
+    assert_has(&chatty.stderr, "by sendmail: chatter");
     mail("{ echo \"$@\"; cat; } >.hermes/sent").ok();
     assert_has(&home.read("sent"), "-- me@example.com you@example.com\n");
     assert_has(&home.read("sent"), "multipart/alternative");

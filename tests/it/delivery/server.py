@@ -74,6 +74,27 @@ async def trickle(reader, writer):
             await asyncio.sleep(1)
 
 
+ENDLESS = {
+    "endless-line": (b"220 ", b"a"),
+    "endless-reply": (b"", b"220-Please hold\r\n"),
+    "endless-answer": (b"220 Hello\r\n250 ", b"a"),
+    "endless-header": (b"HTTP/1.1 200 OK\r\nServer: ", b"a"),
+}
+
+
+async def endless(reader, writer):
+    start, more = ENDLESS[KIND]
+    with contextlib.suppress(ConnectionError):
+        if KIND == "endless-header":
+            await reader.readuntil(b"\r\n\r\n")
+        writer.write(start)
+        # Far more than any limit, but not enough to harm the machine if there is none.
+        for _ in range(1000):
+            writer.write(more * 4096)
+            await writer.drain()
+        await reader.read()
+
+
 async def monitor(reader, writer):
     request = await reader.readuntil(b"\r\n\r\n")
     record(path=request.split()[1].decode())
@@ -106,13 +127,13 @@ async def main():
             tls_context=starttls,
             authenticator=authenticate,
             auth_require_tls=False,
+            auth_exclude_mechanism=["PLAIN"] if KIND == "login" else [],
         )
 
     loop = asyncio.get_running_loop()
     wrapped = tls if KIND in ("tls", "https") else None
-    handler = {"mute": mute, "trickle": trickle, "http": monitor, "https": monitor}.get(
-        KIND
-    )
+    handlers = {"mute": mute, "trickle": trickle, "http": monitor, "https": monitor}
+    handler = endless if KIND in ENDLESS else handlers.get(KIND)
     if KIND == "closed":
         # The port is held, so that nothing else answers on it.
         server = await loop.create_server(smtp, "127.0.0.1", 0, start_serving=False)

@@ -18,7 +18,8 @@ pub struct Server {
 }
 
 impl Server {
-    /// `kind` is `plain`, `starttls`, `tls`, `closed`, `mute`, `trickle`, `http` or `https`.
+    /// `kind` is `plain`, `starttls`, `tls`, `closed`, `mute`, `trickle`, `http`, `https`,
+    /// `login` (plain, with only that way to log in) or a key of `ENDLESS`.
     pub fn start(kind: &str) -> Self {
         Self::launch(Command::new(venv().join("bin/python")), kind)
     }

@@ -84,8 +84,8 @@ impl Args {
         let (patience, route) = (Clock::read()?.patience, self.route(scene));
         let hermes = Hermes { home: scene.home, to: self.to.as_deref(), patience };
         let scheduler: &dyn Scheduler = match self.scheduler {
-            Kind::Crontab => &Crontab,
-            Kind::Systemd => &Systemd,
+            Kind::Crontab => &Crontab { now: scene.now, patience },
+            Kind::Systemd => &Systemd { patience },
             Kind::Hermes => &hermes,
         };
         let (task, homes) = (self.task(scene, common, route)?, common.locations()?);

@@ -8,7 +8,7 @@ use crate::deliver::letter::Letter;
 use crate::deliver::{Route, email};
 use crate::error::{Error, Result};
 use crate::hermes::Home;
-use crate::hermes::channels::{Channels, Reach};
+use crate::hermes::channels::{BOT_CHAT, Channels, Reach};
 use crate::hermes::cron::Job;
 use crate::report::ROUND;
 use crate::report::render::Page;
@@ -86,7 +86,14 @@ fn hermes_targets(home: &Home) -> Result<Vec<String>> {
             let error = Error::new(format!("the Hermes job {} reaches nobody", quote(job.label())));
             return Err(error.hint(home.command("cron-audit --all")));
         }
-        targets.extend(channels.destinations(job));
+        let mut destinations = channels.destinations(job);
+        destinations.retain(|target| !target.to_lowercase().starts_with(BOT_CHAT));
+        if destinations.is_empty() {
+            let error = Error::new("Hermes sends to a bot chat only from a job, so run the job to try it");
+            let id = quote(job.text("id").unwrap_or(job.label()));
+            return Err(error.hint(home.hermes_command(&format!("cron run {id}"))));
+        }
+        targets.extend(destinations);
     }
     targets.sort();
     targets.dedup();

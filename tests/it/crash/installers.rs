@@ -1,0 +1,112 @@
+//! `schedule --install` and `--remove`, with stand-ins for the three schedulers.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use super::sweep_and_repeat;
+use crate::cron::job;
+use crate::schedule::CRONTAB;
+use crate::support::{Home, bin_dir};
+
+const HERMES: &str = r#"#!/bin/sh
+case "$4" in
+create) /bin/cp "$HERMES_HOME/created.json" "$HERMES_HOME/cron/jobs.json" ;;
+remove) echo [] >"$HERMES_HOME/cron/jobs.json" ;;
+esac
+"#;
+
+fn home() -> Home {
+    let home = Home::new();
+    for (name, script) in [("crontab", CRONTAB), ("systemctl", "#!/bin/sh\n"), ("hermes", HERMES)] {
+        home.write(&format!("bin/{name}"), script).chmod(&format!("bin/{name}"), 0o755);
+    }
+    let fields =
+        json!({"script": "hermes-upkeep.sh", "no_agent": true, "schedule": {"kind": "cron", "expr": "0 9 * * 1"}});
+    home.write("created.json", json!([job(&home, "ours", fields)]).to_string());
+    home.write("crontab", "MAILTO=me\n1 2 3 4 5 theirs\n").write("cron/jobs.json", "[]\n");
+    home
+}
+
+/// Only the stand-ins are on its PATH, and the units are inside the home, so that they are reset with it.
+fn schedule(home: &Home, arguments: &str) -> String {
+    let (root, bin) = (home.root.display(), bin_dir().display());
+    format!("env PATH={root}/bin XDG_CONFIG_HOME={root}/xdg {bin}/hermes-upkeep schedule {arguments}")
+}
+
+/// The files of the schedulers, and whether we expect to be run.
+fn installed(home: &Home) -> BTreeMap<String, String> {
+    let mut files = home.tree("");
+    files.retain(|path, _| {
+        ["crontab", "cron/jobs.json", "scripts/", "xdg/systemd/user/"].iter().any(|start| path.starts_with(start))
+    });
+    let roster = "upkeep/scheduled/roster.json";
+    let is_expected = home.has(roster) && home.json(roster)["duties"]["hermes-upkeep"]["installed"].is_object();
+    files.insert("expected".into(), is_expected.to_string());
+    files
+}
+
+/// At every point, each file is whole: as it was, or as it will be.
+fn sweep(home: &Home, arguments: &str) {
+    sweep_and_repeat(
+        home,
+        &schedule(home, arguments),
+        || installed(home),
+        |before, after, point| {
+            let now = installed(home);
+            for path in before.keys().chain(after.keys()) {
+                assert!([before.get(path), after.get(path)].contains(&now.get(path)), "{point}: {path}");
+            }
+        },
+    );
+}
+
+fn sweep_removal(scheduler: &str) {
+    let home = home();
+    home.ok(&schedule(&home, &format!("{scheduler} --install")));
+    sweep(&home, &format!("{scheduler} --remove"));
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn crontab_install() {
+    sweep(&home(), "crontab --install");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn crontab_remove() {
+    sweep_removal("crontab");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn systemd_install() {
+    sweep(&home(), "systemd --install");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn systemd_update() {
+    let home = home();
+    home.ok(&schedule(&home, "systemd --install --at 03:30 --deliver stdout"));
+    sweep(&home, "systemd --install");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn systemd_remove() {
+    sweep_removal("systemd");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn hermes_install() {
+    sweep(&home(), "hermes --to telegram:42 --install");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn hermes_remove() {
+    sweep_removal("hermes --to telegram:42");
+}

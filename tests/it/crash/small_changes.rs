@@ -1,0 +1,109 @@
+//! The commands that set a mark or edit an entry, and the round.
+
+use super::{assert_readable, home, state, sweep, sweep_and_repeat};
+use crate::support::Home;
+
+const CONFIGURATION: &str = "NAS 192.0.2.14:5001, share /mnt/audio, backup host 192.0.2.15:22";
+
+#[test]
+#[ignore = "needs strace"]
+fn pin() {
+    sweep(&home(), "curator-ctl pin gif");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn unpin() {
+    let home = home();
+    home.ok("curator-ctl pin gif");
+    sweep(&home, "curator-ctl unpin gif");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn adopt() {
+    sweep(home().skill("a/mine"), "curator-ctl adopt mine");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn pause() {
+    sweep(&home(), "curator-ctl pause");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn resume() {
+    let home = home();
+    home.ok("curator-ctl pause");
+    sweep(&home, "curator-ctl resume");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn snapshot_create() {
+    sweep(&home(), "curator-ctl snapshot create");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn memory_remove() {
+    sweep(&home(), "memory-tidy remove MEMORY.md#2");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn memory_move() {
+    let home = home();
+    sweep(&home, "memory-tidy move MEMORY.md#1");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn memory_merge() {
+    sweep(home().memory("USER.md", &["Terse."]), "memory-tidy merge USER.md#1 MEMORY.md#1");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn memory_edit() {
+    sweep(&home(), "memory-tidy edit MEMORY.md#2 --text 'Use the green server'");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn memory_keep() {
+    let home = home();
+    home.memory("MEMORY.md", &["Deploy on Friday", CONFIGURATION]);
+    let findings = home.report("memory-audit --all --dry-run")["findings"].clone();
+    let finding = findings.as_array().unwrap().iter().find(|finding| finding["rule"] == "memory-config").unwrap();
+    let line = format!("memory-audit --keep {}", finding["fingerprint"].as_str().unwrap());
+    let open = || home.findings("memory-audit --all --dry-run");
+    sweep_and_repeat(&home, &line, open, |before, after, point| {
+        assert_readable(&home, point);
+        assert!([before, after].contains(&&open()), "{point}");
+    });
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn the_round() {
+    let home = home();
+    let line = "hermes-upkeep run";
+    let settled = |home: &Home| {
+        // Ends a change that is still open, as any later command would.
+        home.ok("curator-ctl pin bystander");
+        let mut state = state(home, line);
+        state.retain(|path, _| !path.contains(".curator_backups") && !path.ends_with(".curator_state"));
+        state
+    };
+    sweep_and_repeat(
+        &home,
+        line,
+        || settled(&home),
+        |before, after, point| {
+            assert_readable(&home, point);
+            assert!([before, after].contains(&&settled(&home)), "{point}");
+        },
+    );
+}
