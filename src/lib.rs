@@ -1,30 +1,26 @@
 //! Keeps a Hermes Agent home healthy. The binaries are the interface; this library is their body.
 //!
-//! ```text
-//! arguments → settings → read the home → job decides → apply the plan → report → deliver → remember
-//!    cli      settings      hermes          jobs           change       report   deliver    report
-//! ```
+//! Each module imports only from those that stand before it in `tests/it/layers.rs`; `docs/architecture.md` says why.
 
+mod base;
 mod change;
 mod cli;
-mod clock;
-mod command;
-mod ctl;
-mod curator;
+mod cron;
 mod deliver;
 mod demo;
-mod error;
+mod finding;
 mod hermes;
-mod jobs;
+mod job;
+mod ledger;
+mod memory;
 #[cfg(test)]
 mod properties;
+mod registry;
 mod report;
+mod run;
 mod schedule;
 mod settings;
+mod skills;
 mod store;
-mod sys;
-mod text;
-mod tidy;
-mod time;
 
 pub use cli::programs::Program;

@@ -6,10 +6,9 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::disk::{self, Disk, PRIVATE_FOLDER};
-use crate::error::{IoContext, Result};
+use crate::base::error::{IoContext, Result};
+use crate::base::{read, sys};
 use crate::hermes::ledger::Lines;
-use crate::hermes::read;
-use crate::sys;
 
 /// Those of `lines` that the log does not have whole.
 pub fn missing<'a, L: AsRef<[u8]>>(path: &Path, lines: &'a [L]) -> Result<Vec<&'a [u8]>> {

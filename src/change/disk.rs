@@ -6,8 +6,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::Writer;
-use crate::error::{Error, IoContext, Result, if_present};
-use crate::{store, sys};
+use crate::base::error::{Error, IoContext, Result, if_present};
+use crate::base::sys;
+use crate::store;
 
 pub const PRIVATE_FILE: u32 = 0o600;
 pub const PRIVATE_FOLDER: u32 = 0o700;

@@ -9,18 +9,18 @@ use serde_json::json;
 
 use super::disk::{self, Disk, PRIVATE_FOLDER, SHARED_FOLDER};
 use super::plan::{Move, Plan};
-use super::stage::{self, BACKUP_BENCH, BENCHES};
+use super::stage::{self, BACKUP_STAGING, STAGING_DIRS};
 use super::step::Edit;
 use super::{Audience, Lock, Step};
-use crate::error::{Error, IoContext, Result};
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::text::slashed;
+use crate::base::{read, time};
+use crate::finding::outbox::{self, Notice, Outbox};
+use crate::finding::{CHANGE_RECOVERED, Finding, Severity};
 use crate::hermes::library::{self, Library};
-use crate::hermes::read;
 use crate::hermes::tree::Tree;
 use crate::hermes::usage::{self, State, Usage};
-use crate::report::outbox::{self, Notice, Outbox};
-use crate::report::{CHANGE_RECOVERED, Finding, Severity};
-use crate::text::slashed;
-use crate::{store, time};
+use crate::store;
 
 const RESCUED: &str = "upkeep-rescued-";
 const BEGUN: &str = "upkeep/journal.json";
@@ -48,7 +48,7 @@ pub fn is_interrupted(root: &Path) -> bool {
 }
 
 fn bench_of(path: &Path) -> Option<&'static str> {
-    BENCHES.into_iter().find(|bench| path.starts_with(bench))
+    STAGING_DIRS.into_iter().find(|bench| path.starts_with(bench))
 }
 
 /// The folders in which a recovery kept what it could not put back, relative to the home.
@@ -61,7 +61,7 @@ pub fn rescued(root: &Path) -> Result<Vec<PathBuf>> {
             .map(|name| folder.join(name))
             .collect())
     };
-    BENCHES.into_iter().map(beside).collect::<Result<Vec<Vec<_>>>>().map(|found| found.concat())
+    STAGING_DIRS.into_iter().map(beside).collect::<Result<Vec<Vec<_>>>>().map(|found| found.concat())
 }
 
 /// After a move has been reversed: the bench that now holds something of the user's. Hermes may have
@@ -99,7 +99,8 @@ impl Journal {
     pub fn load(disk: &Disk) -> Result<Option<Self>> {
         let load = |file| {
             let hint = "move it away and check the home with `curator-ctl verify`; what it was moving is in skills/.hub/upkeep-bench";
-            store::load::<Self>(&disk.root().join(file)).map_err(|error| error.hint(hint).so("nothing was changed"))
+            store::load::<Self>(&disk.root().join(file))
+                .map_err(|error| error.hint(hint).with_consequence("nothing was changed"))
         };
         Ok(load(COMMITTED)?.map(|journal| Self { committed: true, ..journal }).or(load(BEGUN)?))
     }
@@ -112,16 +113,16 @@ impl Journal {
         if let Err(error) = self.begin(disk) {
             // What is on the disk decides, as it would after a kill.
             return Err(match Self::load(disk) {
-                Ok(None) => stage::clear(disk).err().unwrap_or(error).so("nothing was changed"),
+                Ok(None) => stage::clear(disk).err().unwrap_or(error).with_consequence("nothing was changed"),
                 Ok(Some(open))
                     if !open.committed && self.undo(disk).is_ok_and(|kept| kept.is_none()) && close(disk).is_ok() =>
                 {
-                    error.so("the change was undone")
+                    error.with_consequence("the change was undone")
                 }
-                _ => error.so("the next run will finish or undo the change"),
+                _ => error.with_consequence("the next run will finish or undo the change"),
             });
         }
-        let unfinished = |error: Error| error.so("the next run will finish the change");
+        let unfinished = |error: Error| error.with_consequence("the next run will finish the change");
         let conflict = self.finish(disk, false).map_err(unfinished)?;
         close(disk).map_err(unfinished)?;
         conflict.map_or(Ok(()), |path| {
@@ -157,7 +158,7 @@ impl Journal {
     fn undo(&mut self, disk: &Disk) -> Result<Option<PathBuf>> {
         let root = disk.root();
         // A backup of memory that has arrived stays: by now it may be the only copy.
-        for step in self.moves.iter().rev().filter(|step| !step.from.starts_with(BACKUP_BENCH)) {
+        for step in self.moves.iter().rev().filter(|step| !step.from.starts_with(BACKUP_STAGING)) {
             if read::exists(&root.join(&step.to))? && !read::exists(&root.join(&step.from))? {
                 rename_all(disk, [(&step.to, &step.from)])?;
             }
@@ -201,7 +202,7 @@ impl Journal {
 
     pub fn recover(mut self, disk: &Disk, scheduled: bool) -> Result<()> {
         let consequence = format!("so the interrupted `{}` is still open", self.title);
-        let stuck = |error: Error| error.so(&consequence);
+        let stuck = |error: Error| error.with_consequence(&consequence);
         self.steps.iter().try_for_each(|step| disk.remove_temporary(&disk.root().join(step.path()))).map_err(stuck)?;
         let (outcome, trouble) = if self.committed {
             let conflict = self.finish(disk, true).map_err(stuck)?;

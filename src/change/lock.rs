@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::disk::{self, Disk};
-use crate::error::{Error, IoContext, Result, if_present};
+use crate::base::error::{Error, IoContext, Result, if_present};
+use crate::base::{read, sys, text};
 use crate::hermes::memory::Target;
 use crate::hermes::version::LOCKS;
-use crate::hermes::{Home, read, usage};
-use crate::{sys, text};
+use crate::hermes::{Home, usage};
 
 const PASS: &str = "skills/.locks/curator-run";
 /// Holds our pid while we hold [`PASS`], so that after a kill we know that lock for our own.

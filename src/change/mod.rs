@@ -32,15 +32,16 @@ use self::journal::Journal;
 pub use self::journal::{is_interrupted, rescued};
 pub use self::lock::Lock;
 use self::lock::Locks;
-pub use self::plan::{Expect, Plan};
-pub use self::stage::{BACKUP_BENCH, BLOB_BENCH, OWN_BENCH, SKILLS_BENCH, Stage};
+pub use self::plan::{Action, Expect, Plan};
+pub use self::stage::{BACKUP_STAGING, BLOB_STAGING, OWN_STAGING, SKILLS_STAGING, Stage};
 pub use self::step::Step;
 pub use self::verify::{Measured, predict};
-use crate::error::{Error, IoContext, Result};
-use crate::hermes::{Home, read};
-use crate::report::outbox::{self, Notice, Outbox};
-use crate::time::{self, Time};
-use crate::{store, text};
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::time::{self, Time};
+use crate::base::{read, text};
+use crate::finding::outbox::{self, Notice, Outbox};
+use crate::hermes::Home;
+use crate::store;
 
 const REPORTS: &str = "upkeep/reports";
 const REPORTS_KEPT: usize = 30;
@@ -114,12 +115,14 @@ impl Writer {
                     return applied.map(|measured| (plan, decided, measured));
                 }
                 Ok(Some(changed)) => raced = Error::new("is not as it was a moment ago").at(&home.path(changed)),
-                Err(error) => return Err(stage::clear(&self.disk).err().unwrap_or(error).so("nothing was changed")),
+                Err(error) => {
+                    return Err(stage::clear(&self.disk).err().unwrap_or(error).with_consequence("nothing was changed"));
+                }
             }
             stage::clear(&self.disk)?;
             home.refresh();
         }
-        Err(raced.so("nothing was changed").hint("run again when Hermes is idle"))
+        Err(raced.with_consequence("nothing was changed").hint("run again when Hermes is idle"))
     }
 
     /// Stages and guards. Gives the path that is no longer as the plan expects, if there is one.

@@ -9,16 +9,17 @@ use serde_json::{Map, Value};
 
 use super::disk;
 use super::lock::Lock;
-use super::stage::{OWN_BENCH, Stage};
+use super::stage::{OWN_STAGING, Stage};
 use super::step::{Edit, Source, Step};
-use crate::error::{Error, IoContext, Result};
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::time::Time;
+use crate::base::{read, sys, text};
+use crate::finding::Finding;
+use crate::hermes::curator_state;
 use crate::hermes::ledger::{self, FileRef, Row};
 use crate::hermes::tree::{self, Tree};
 use crate::hermes::usage::{self, Usage};
-use crate::hermes::{curator_state, read};
-use crate::report::{Action, Finding};
-use crate::time::Time;
-use crate::{store, sys, text};
+use crate::store;
 
 /// What must be at a path for a step to go ahead.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,6 +50,13 @@ pub struct Move {
     pub to: PathBuf,
     /// [`Tree::digest`] of what is moved, where the plan depends on it.
     pub digest: Option<String>,
+}
+
+/// Something that a run did, or in a dry run would do.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Action {
+    pub action: String,
+    pub subject: String,
 }
 
 #[derive(Default)]
@@ -130,7 +138,7 @@ impl Plan {
         let source = match String::from_utf8(content) {
             Ok(text) => Source::Text(text),
             Err(error) => {
-                let at = Path::new(OWN_BENCH).join(self.steps.len().to_string());
+                let at = Path::new(OWN_STAGING).join(self.steps.len().to_string());
                 self.stage(Stage::bytes(at.clone(), error.into_bytes()));
                 Source::File(at)
             }
@@ -177,7 +185,8 @@ impl Plan {
 
     /// Puts content that is not yet in any file in the ledger's blobs, and gives its hash.
     pub fn blob(&mut self, content: Vec<u8>) -> String {
-        let (from, sha256) = (Path::new(OWN_BENCH).join(format!("blob-{}", self.stages.len())), text::sha256(&content));
+        let (from, sha256) =
+            (Path::new(OWN_STAGING).join(format!("blob-{}", self.stages.len())), text::sha256(&content));
         self.stage(Stage::bytes(from.clone(), content));
         self.stage(Stage::Blob { from, sha256: sha256.clone() });
         sha256

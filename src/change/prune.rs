@@ -7,9 +7,10 @@ use std::path::Path;
 
 use super::append;
 use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER};
-use crate::error::{IoContext, Result, if_present};
+use crate::base::error::{IoContext, Result, if_present};
+use crate::base::read;
 use crate::hermes::ledger::{self, Lines};
-use crate::hermes::{read, tree};
+use crate::hermes::tree;
 
 fn starts_with(path: &Path, length: u64, sha256: &str) -> Result<bool> {
     let Some((file, _)) = read::open(path)? else { return Ok(false) };

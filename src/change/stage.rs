@@ -12,17 +12,18 @@ use std::time::{Duration, SystemTime};
 use serde_json::Value;
 
 use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER, SHARED_FILE, SHARED_FOLDER};
-use crate::error::{IoContext, Result};
+use crate::base::error::{IoContext, Result};
+use crate::base::{read, sys};
 use crate::hermes::snapshot::{self, Member, Survey};
-use crate::hermes::{curator_state, ledger, library, read, tree, value};
-use crate::{store, sys};
+use crate::hermes::{curator_state, ledger, library, tree, value};
+use crate::store;
 
 /// Hermes neither scans `.hub` for skills nor replaces it in a rollback.
-pub const SKILLS_BENCH: &str = "skills/.hub/upkeep-bench";
-pub const BACKUP_BENCH: &str = "memories/_backups/.upkeep-bench";
-pub const OWN_BENCH: &str = "upkeep/bench";
-pub const BLOB_BENCH: &str = ".curator_backups/.upkeep-bench";
-pub const BENCHES: [&str; 4] = [SKILLS_BENCH, BACKUP_BENCH, OWN_BENCH, BLOB_BENCH];
+pub const SKILLS_STAGING: &str = "skills/.hub/upkeep-bench";
+pub const BACKUP_STAGING: &str = "memories/_backups/.upkeep-bench";
+pub const OWN_STAGING: &str = "upkeep/bench";
+pub const BLOB_STAGING: &str = ".curator_backups/.upkeep-bench";
+pub const STAGING_DIRS: [&str; 4] = [SKILLS_STAGING, BACKUP_STAGING, OWN_STAGING, BLOB_STAGING];
 
 /// Each is open until its batch is synced, and macOS allows a process 256 open files.
 const BLOBS_AT_ONCE: usize = 64;
@@ -85,8 +86,8 @@ fn file(disk: &Disk, path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Resul
 }
 
 fn bench_folder(disk: &Disk, path: &Path) -> Result<()> {
-    if path.starts_with(disk.root().join(SKILLS_BENCH)) {
-        disk.make_folder(disk::parent(&disk.root().join(SKILLS_BENCH)), SHARED_FOLDER)?;
+    if path.starts_with(disk.root().join(SKILLS_STAGING)) {
+        disk.make_folder(disk::parent(&disk.root().join(SKILLS_STAGING)), SHARED_FOLDER)?;
     }
     disk.make_folder(path, PRIVATE_FOLDER)
 }
@@ -95,7 +96,7 @@ fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
     if wanted.is_empty() {
         return Ok(());
     }
-    let (folder, bench) = (disk.root().join(ledger::BLOBS), disk.root().join(BLOB_BENCH));
+    let (folder, bench) = (disk.root().join(ledger::BLOBS), disk.root().join(BLOB_STAGING));
     disk.make_folder(&folder, PRIVATE_FOLDER)?;
     disk.make_folder(&bench, PRIVATE_FOLDER)?;
     for batch in Vec::from_iter(wanted).chunks(BLOBS_AT_ONCE) {
@@ -169,11 +170,11 @@ fn unpack(disk: &Disk, tarball: &Path, into: &Path, wanted: impl Fn(&Path) -> bo
 pub fn clear(disk: &Disk) -> Result<()> {
     disk.remove_temporary(&disk.root().join(store::FOLDER).join("lock"))?;
     disk.remove_temporary(&disk.root().join(curator_state::FILE))?;
-    for bench in BENCHES.map(|bench| disk.root().join(bench)) {
+    for bench in STAGING_DIRS.map(|bench| disk.root().join(bench)) {
         if read::exists(&bench)? {
             disk.remove(&bench)?;
         }
     }
     // Hermes makes `.hub` when it needs it, and never leaves it empty.
-    disk.remove_if_empty(disk::parent(&disk.root().join(SKILLS_BENCH))).map(drop)
+    disk.remove_if_empty(disk::parent(&disk.root().join(SKILLS_STAGING))).map(drop)
 }

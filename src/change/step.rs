@@ -13,9 +13,9 @@ use serde_json::{Map, Value};
 use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER, SHARED_FILE, SHARED_FOLDER};
 use super::plan::Expect;
 use super::{append, prune};
-use crate::error::{IoContext, Result, if_present};
-use crate::hermes::{curator_state, ledger, library, read, usage, value};
-use crate::sys;
+use crate::base::error::{IoContext, Result, if_present};
+use crate::base::{read, sys};
+use crate::hermes::{curator_state, ledger, library, usage, value};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Source {

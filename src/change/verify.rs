@@ -8,14 +8,15 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::plan::{Move, Plan};
-use super::stage::BENCHES;
+use super::stage::STAGING_DIRS;
 use super::step::{Source, Step};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::read;
+use crate::base::text::thousands;
 use crate::hermes::index::{Index, View};
 use crate::hermes::ledger::BLOBS_SET_ASIDE;
 use crate::hermes::library::{self, CATEGORY_FILE, Category, Library, SKILL_FILE, SUPPORT, Skill};
-use crate::hermes::{Home, archive, read, tree};
-use crate::text::thousands;
+use crate::hermes::{Home, archive, tree};
 
 /// The skill index, measured before a change and again after it.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -170,7 +171,7 @@ impl Promise {
 }
 
 fn is_on_bench(path: &Path) -> bool {
-    BENCHES.iter().any(|bench| path.starts_with(bench))
+    STAGING_DIRS.iter().any(|bench| path.starts_with(bench))
 }
 
 /// The moves, less those into a folder that a later move takes elsewhere.

@@ -6,9 +6,10 @@ use clap::ValueEnum;
 use lettre::message::{Mailbox, Mailboxes};
 
 use super::is_loopback;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::read;
+use crate::hermes::Home;
 use crate::hermes::dotenv::Dotenv;
-use crate::hermes::{Home, read};
 use crate::settings::{self, Section};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -5,10 +5,10 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use crate::error::Error;
-use crate::text::inert;
+use crate::base::error::Error;
+use crate::base::text::sanitize;
 
-/// Prints text that is already inert.
+/// Prints text that is already sanitize.
 pub fn out(text: &str) -> io::Result<()> {
     let mut stream = anstream::AutoStream::auto(io::stdout().lock());
     stream.write_all(text.as_bytes()).and_then(|()| stream.flush())
@@ -26,8 +26,8 @@ pub fn err(text: &str) {
 }
 
 pub fn error(tool: &str, error: &Error) {
-    err(&format!("{tool}: {}\n", inert(&error.to_string())));
-    if let Some(hint) = error.hint.as_deref().and_then(crate::text::pastable) {
+    err(&format!("{tool}: {}\n", sanitize(&error.to_string())));
+    if let Some(hint) = error.hint.as_deref().and_then(crate::base::text::pastable) {
         err(&format!("  → {hint}\n"));
     }
 }

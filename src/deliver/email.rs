@@ -12,10 +12,10 @@ use lettre::message::MultiPart;
 use lettre::message::header::{HeaderName, HeaderValue};
 
 use super::account::{Account, Login, Server};
-use super::letter::Letter;
+use super::email_message::EmailMessage;
 use super::{input, smtp};
-use crate::error::{Error, Result};
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::text;
 
 /// For the whole exchange. A timeout on each read would not stop a server that trickles, nor a
 /// slow name lookup. It is less than another run waits for the home's lock.
@@ -23,7 +23,7 @@ const DEADLINE: Duration = Duration::from_secs(15);
 /// How much of what `sendmail` says is kept.
 const COMPLAINT_BYTES: u64 = 4096;
 
-pub fn send(account: &Account, letter: &Letter) -> Result<()> {
+pub fn send(account: &Account, letter: &EmailMessage) -> Result<()> {
     let message = compose(account, letter)?;
     let (server, (done, finished)) = (account.server.clone(), mpsc::channel());
     // A thread that misses the deadline is left behind, and ends with the process.
@@ -36,7 +36,7 @@ pub fn send(account: &Account, letter: &Letter) -> Result<()> {
     sent.map_err(|cause| explain(account, cause))
 }
 
-fn compose(account: &Account, letter: &Letter) -> Result<Message> {
+fn compose(account: &Account, letter: &EmailMessage) -> Result<Message> {
     let unique = text::md5(format!("{:?} {} {}", std::time::SystemTime::now(), std::process::id(), letter.plain));
     let headers = Message::builder()
         .from(account.from.clone())

@@ -14,7 +14,7 @@ use crate::schedule::wrapper;
 
 /// What was known when a report was handed over.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Handover {
+pub struct DeliveryAttempt {
     /// The program that printed it.
     tool: String,
     /// It was bound not to reach the job's reader, whatever has been mended since.
@@ -24,18 +24,18 @@ pub struct Handover {
 }
 
 /// The home whose job runs us, which under `--all-profiles` is not each home that is reported on.
-pub struct Courier(Home);
+pub struct HermesDelivery(Home);
 
-impl Courier {
+impl HermesDelivery {
     pub fn of(home: &Location) -> Self {
         let named = std::env::var_os("HERMES_HOME").and_then(|_| locate::one(None, None).ok());
         let named = named.filter(|named| !has_started_us(home) && (has_started_us(named) || named.top() == home.top()));
         Self(Home::new(named.unwrap_or_else(|| home.clone())))
     }
 
-    pub fn hand_over(&self, tool: &str) -> Handover {
+    pub fn hand_over(&self, tool: &str) -> DeliveryAttempt {
         let jobs = self.jobs(tool);
-        Handover {
+        DeliveryAttempt {
             tool: tool.to_owned(),
             // Trying the job's command on a terminal must not use up its report.
             unheard: jobs.iter().any(|job| self.tells_nobody(job) || console::is_watched()),
@@ -44,7 +44,7 @@ impl Courier {
     }
 
     /// In doubt it did not: a report twice is better than none.
-    pub fn arrived(&self, handover: &Handover) -> bool {
+    pub fn arrived(&self, handover: &DeliveryAttempt) -> bool {
         let jobs = self.jobs(&handover.tool);
         let lost = |job: &&Job| job.delivery_error().is_some() || job.has_failed() || self.tells_nobody(job);
         let never_finished = |before: &String| jobs.is_empty() || *before == last_runs(&jobs);

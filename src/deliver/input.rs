@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{Seek, Write};
 
-use crate::error::{IoContext, Result};
+use crate::base::error::{IoContext, Result};
 
 /// A finished file with no name. From a pipe, a program would take the part written before a crash for the whole.
 pub fn finished(bytes: &[u8]) -> Result<File> {

@@ -3,9 +3,9 @@
 pub mod account;
 pub mod console;
 pub mod email;
+pub mod email_message;
 pub mod hermes;
 pub mod input;
-pub mod letter;
 pub mod ping;
 mod smtp;
 
@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::settings::Section;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

@@ -6,7 +6,7 @@ use ureq::http::Uri;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use super::is_loopback;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 
 const DEADLINE: Duration = Duration::from_secs(10);
 

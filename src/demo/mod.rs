@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use chrono::TimeDelta;
 
-use crate::error::{IoContext, Result};
-use crate::time::{self, Time};
+use crate::base::error::{IoContext, Result};
+use crate::base::time::{self, Time};
 
 const FILES: &str = include_str!("home.txt");
 

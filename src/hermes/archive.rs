@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::library::{self, SKILL_FILE, Skill};
-use super::read;
-use crate::error::Result;
-use crate::time::{self, Time};
+use crate::base::error::Result;
+use crate::base::read;
+use crate::base::time::{self, Time};
 
 pub const FOLDER: &str = "skills/.archive";
 

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::dotenv::{self, Dotenv};
+use super::value;
 use super::version::Version;
 use super::yaml::{self, Fault};
-use super::{read, value};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::read;
 
 pub const FILE: &str = "config.yaml";
 /// Where Hermes keeps copies of the config, named by reason and time.
@@ -39,7 +40,9 @@ impl Config {
     pub fn as_read_by(&self, version: &Version, path: &Path) -> Result<Self> {
         if let Some(fault) = self.repeated_key.as_ref().filter(|_| version.may_have_strict_yaml()) {
             let message = format!("is not valid YAML ({}), so Hermes 0.22 or later ignores the file", fault.message);
-            return Err(crate::error::Error::damaged(path, message).line(fault.line).hint("keep the key only once"));
+            return Err(crate::base::error::Error::damaged(path, message)
+                .line(fault.line)
+                .hint("keep the key only once"));
         }
         match self.strict.clone().filter(|_| version.has_strict_yaml()) {
             Some(strict) => Ok(Self { fields: yaml::mapping(path, strict)?.into(), ..self.clone() }),

@@ -9,9 +9,10 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::locate::Location;
-use super::{Home, channels, config, read, value};
-use crate::error::{Error, IoContext, Result};
-use crate::time::{self, Time};
+use super::{Home, channels, config, value};
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::read;
+use crate::base::time::{self, Time};
 
 pub const FILE: &str = "cron/jobs.json";
 pub const HEARTBEAT: &str = "cron/ticker_heartbeat";

@@ -6,9 +6,10 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::{read, value};
-use crate::error::Result;
-use crate::time::{self, Time};
+use super::value;
+use crate::base::error::Result;
+use crate::base::read;
+use crate::base::time::{self, Time};
 
 pub const FILE: &str = "skills/.curator_state";
 /// Bundled skills that an update must not bring back, a name a line.

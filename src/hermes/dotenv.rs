@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::read;
-use crate::error::Result;
-use crate::text::secrets;
+use crate::base::error::Result;
+use crate::base::{read, secrets};
 
 /// No `Debug`: the values are secrets.
 #[derive(Clone, Default)]

@@ -7,15 +7,15 @@ use std::sync::OnceLock;
 
 use super::archive::{self, Archived};
 use super::config::{self, Config};
+use super::cron;
 use super::dotenv::Dotenv;
 use super::library::{Library, Skill};
 use super::locate::Location;
 use super::memory::{MemoryFile, Target};
 use super::origin::{Origin, Provenance};
-use super::usage::Usage;
+use super::usage::{self, Usage};
 use super::version::Version;
-use super::{cron, usage};
-use crate::error::Result;
+use crate::base::error::Result;
 
 pub struct Home {
     location: Location,
@@ -93,7 +93,7 @@ impl Home {
 
     /// Lets the rest of a dry run see the skills as a plan would leave them.
     /// Those that it lacks are taken to have been archived.
-    pub fn suppose(&mut self, library: Library) {
+    pub fn use_predicted_library(&mut self, library: Library) {
         let staying: HashSet<_> = library.iter().map(|skill| &skill.dir).collect();
         let gone = self.library().iter().filter(|skill| !staying.contains(&skill.dir)).map(|skill| Archived {
             name: skill.name.clone(),

@@ -11,7 +11,8 @@ use super::catalog::{self, Listing};
 use super::frontmatter::Frontmatter;
 use super::library::{self, Library, Skill};
 use super::version::Version;
-use super::{Home, read, toolsets, value};
+use super::{Home, toolsets, value};
+use crate::base::read;
 
 /// The longest description that is shown whole.
 pub const DESCRIPTION_LIMIT: usize = 60;
@@ -236,7 +237,7 @@ fn is_this_platform(platform: &str, version: &Version) -> bool {
         "termux" | "android" if version.knows_termux() => return is_set("TERMUX_VERSION"),
         other => other,
     };
-    crate::sys::PYTHON_PLATFORM.starts_with(prefix)
+    crate::base::sys::PYTHON_PLATFORM.starts_with(prefix)
 }
 
 const RUNTIMES: [&str; 3] = ["kubepods", "containerd", "crio"];

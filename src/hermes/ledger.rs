@@ -9,12 +9,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
+use super::Home;
 use super::library::{FOLDER, SKILL_FILE};
 use super::tree::{self, Node, Tree};
-use super::{Home, read};
-use crate::error::{Error, IoContext, Result};
-use crate::text::{self, slashed};
-use crate::time::{self, Time};
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::read;
+use crate::base::text::{self, slashed};
+use crate::base::time::{self, Time};
 
 pub const FILE: &str = "skills/.curator_ledger.jsonl";
 pub const BLOBS: &str = ".curator_backups/blobs";

@@ -11,10 +11,11 @@ use rayon::prelude::*;
 
 use super::config::Config;
 use super::frontmatter::Frontmatter;
+use super::value;
 use super::version::Version;
-use super::{read, value};
-use crate::error::{Error, IoContext, Result, if_present};
-use crate::text::slashed;
+use crate::base::error::{Error, IoContext, Result, if_present};
+use crate::base::read;
+use crate::base::text::slashed;
 
 pub const FOLDER: &str = "skills";
 pub const SKILL_FILE: &str = "SKILL.md";

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{config, read};
-use crate::error::{Error, IoContext, Result};
-use crate::text::{self, quote};
+use super::config;
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::read;
+use crate::base::text::{self, quote};
 
 const ROOT_PROFILE: &str = "default";
 
@@ -25,7 +26,7 @@ impl Location {
         let profile = profile.map(|name| name.to_string_lossy().into_owned());
         let mut location = Self { root, profile, flags: String::new() };
         // A hint may be pasted into a shell that has this process's `HERMES_HOME`, or none.
-        let usual = crate::sys::default_home();
+        let usual = crate::base::sys::default_home();
         let is_here = |home: &Path| home == location.root;
         location.flags = if usual.as_deref().is_some_and(|usual| is_here(&active(usual)))
             && from_env().is_none_or(|home| is_here(&home))
@@ -119,7 +120,7 @@ pub fn all(home: Option<&Path>) -> Result<Vec<Location>> {
 fn base(home: Option<&Path>) -> Result<(PathBuf, bool)> {
     match home.map(Path::to_owned).or_else(from_env) {
         Some(path) => Ok((std::path::absolute(&path).cannot("find", &path)?.components().collect(), true)),
-        None => match crate::sys::default_home() {
+        None => match crate::base::sys::default_home() {
             Some(path) => Ok((path, false)),
             None => Err(Error::new("cannot tell where the Hermes home is").hint("name it with --home DIR")),
         },

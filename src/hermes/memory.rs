@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::config::Config;
-use super::{Home, read, value};
-use crate::error::{Error, Result};
+use super::{Home, value};
+use crate::base::error::{Error, Result};
+use crate::base::read;
 
 pub const DELIMITER: &str = "\n§\n";
 

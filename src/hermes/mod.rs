@@ -17,7 +17,6 @@ pub mod locate;
 pub mod memory;
 pub mod origin;
 pub mod pending;
-pub mod read;
 pub mod snapshot;
 pub mod state_db;
 pub mod threat;

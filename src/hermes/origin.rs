@@ -7,10 +7,11 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::curator_state;
 use super::library::Skill;
 use super::usage::Usage;
-use super::{curator_state, read};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::read;
 
 pub const HUB_LOCK: &str = "skills/.hub/lock.json";
 const MANIFEST: &str = "skills/.bundled_manifest";

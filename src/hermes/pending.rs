@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::read;
-use crate::error::Result;
-use crate::time::{self, Time};
+use crate::base::error::Result;
+use crate::base::read;
+use crate::base::time::{self, Time};
 
 #[derive(Clone, Debug)]
 pub struct Pending {

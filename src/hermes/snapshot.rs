@@ -10,10 +10,9 @@ use tar::{EntryType, Header};
 
 use super::gzip::Gzip;
 use super::library::{self, BULKY, CACHES, is_one_of};
-use super::read;
 use super::tree::{self, Node, Tree};
-use crate::error::{Error, IoContext, Result, if_present};
-use crate::sys;
+use crate::base::error::{Error, IoContext, Result, if_present};
+use crate::base::{read, sys};
 
 pub const FOLDER: &str = "skills/.curator_backups";
 pub const TARBALL: &str = "skills.tar.gz";

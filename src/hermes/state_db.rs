@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::read;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::read;
 
 pub const FILE: &str = "state.db";
 

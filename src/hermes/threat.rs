@@ -7,7 +7,7 @@ use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::version::Version;
-use crate::text::excerpt;
+use crate::base::text::excerpt;
 
 /// Hermes looks no further into an entry than this many characters.
 const SCANNED: usize = 65_536;

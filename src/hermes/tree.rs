@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::library::{BULKY, CACHES, is_one_of};
-use super::read;
-use crate::error::{Error, IoContext, Result, if_present};
-use crate::sys;
+use crate::base::error::{Error, IoContext, Result, if_present};
+use crate::base::{read, sys};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Node {
@@ -138,7 +137,7 @@ impl Tree {
                 Node::Folder { mode } => format!("d {mode:o}"),
                 Node::Link { target } => format!("l {}", target.display()),
             };
-            hasher.update(format!("{}\0{detail}\0", crate::text::slashed(path)));
+            hasher.update(format!("{}\0{detail}\0", crate::base::text::slashed(path)));
         }
         hex::encode(hasher.finalize())
     }

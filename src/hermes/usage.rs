@@ -8,9 +8,10 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::library::Skill;
-use super::{read, value};
-use crate::error::Result;
-use crate::time::{self, Time};
+use super::value;
+use crate::base::error::Result;
+use crate::base::read;
+use crate::base::time::{self, Time};
 
 pub const FILE: &str = "skills/.usage.json";
 

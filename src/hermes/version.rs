@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::Path;
 
 use super::config::{self, Config};
-use super::{read, state_db};
+use super::state_db;
+use crate::base::read;
 
 const GATEWAY_STATE: &str = "gateway_state.json";
 const PROMPT_SNAPSHOT: &str = ".skills_prompt_snapshot.json";

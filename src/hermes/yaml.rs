@@ -12,9 +12,9 @@ use std::path::Path;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::read::{self, DEPTH_LIMIT};
 use super::value;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::read::{self, DEPTH_LIMIT};
 
 #[derive(Clone, Debug)]
 pub struct Fault {
@@ -44,7 +44,7 @@ pub fn parse_document(source: &str) -> Result<Document, Fault> {
     let value = parse_with(source, false, &notes)?;
     let fault = |(message, offset): &(String, usize)| Fault {
         message: message.clone(),
-        line: crate::text::line_at(source.as_bytes(), *offset),
+        line: crate::base::text::line_at(source.as_bytes(), *offset),
         past_limit: false,
     };
     let repeated_key = notes.repeated_key.get().map(fault);
@@ -276,7 +276,7 @@ impl<'de> Visitor<'de> for Node<'_> {
             }
         }
         if let Some((key, offset)) = repeated {
-            let message = || format!("the key `{}` is repeated", crate::text::excerpt(&key, 40));
+            let message = || format!("the key `{}` is repeated", crate::base::text::excerpt(&key, 40));
             self.notes.repeated_key.get_or_init(|| (message(), offset));
         }
         Ok(map.into())
@@ -291,7 +291,7 @@ fn plain_scalar(text: &str) -> Result<Value, &'static str> {
         "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Ok(true.into()),
         "no" | "No" | "NO" | "off" | "Off" | "OFF" => Ok(false.into()),
         "=" => Err("a bare `=` is not a value"),
-        _ if is_date && crate::time::parse(text).is_none() => Err("there is no such date"),
+        _ if is_date && crate::base::time::parse(text).is_none() => Err("there is no such date"),
         _ => Ok(integer(text).map_or_else(|| text.into(), Value::from)),
     }
 }

@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{seeded, soup};
+use crate::base::{text, time};
 use crate::hermes::dotenv::{self, Dotenv};
 use crate::hermes::frontmatter::Frontmatter;
 use crate::hermes::ledger::{self, FileRef, Lines, Row};
@@ -15,7 +16,6 @@ use crate::hermes::library::Skill;
 use crate::hermes::locate::Location;
 use crate::hermes::memory::{DELIMITER, MemoryFile};
 use crate::hermes::{Home, value, yaml};
-use crate::{text, time};
 
 const YAML: &str = "a|b: |: |\n|\n  |- |[|]|{|}|,|\"|'|#| |\t|&x |*x|<<|!t |>|yes|null|1_0|017|1:30|2026-02-30|=|\\|\
     ---|\n---\n|中|\u{7f}|\u{85}|\u{2028}|\u{feff}|\u{ffff}";

@@ -5,9 +5,10 @@ use std::ops::Range;
 use proptest::prelude::*;
 
 use super::{seeded, soup};
-use crate::text::sieve::Sieve;
-use crate::text::words::{fold, stem, terms, words};
-use crate::text::{self, clauses, contrast, literal, quantity, secrets};
+use crate::base::{secrets, text};
+use crate::memory::language::sieve::Sieve;
+use crate::memory::language::words::{fold, stem, terms, words};
+use crate::memory::language::{clauses, contrast, literal, quantity};
 
 const UNSAFE: &str =
     "MEDIA:|media:|/x|~| |\n|\t|\u{1b}[2J|\u{202e}|\u{200b}|'|\"|\\|$(x)|`|-|token=|a1b2c3|sk-|://a:|@|密码：|中";
@@ -36,9 +37,9 @@ proptest! {
 
     #[test]
     fn inert_text_cannot_act(text in soup(UNSAFE)) {
-        let line = text::inert(&text);
+        let line = text::sanitize(&text);
         prop_assert!(!line.contains(|c: char| c.is_control() || text::is_invisible(c)) && !line.contains("MEDIA:"));
-        prop_assert!(!text::inert_lines(&text).contains(|c: char| c.is_control() && !"\n\t".contains(c)));
+        prop_assert!(!text::sanitize_lines(&text).contains(|c: char| c.is_control() && !"\n\t".contains(c)));
     }
 
     #[test]
@@ -50,7 +51,7 @@ proptest! {
         most in 1..80_usize,
     ) {
         let text = format!("{before} {} {after}", shape.replace("{}", &secret));
-        for shown in [secrets::mask(&text).into_owned(), text::inert(&text), text::inert_lines(&text), text::excerpt(&text, most)] {
+        for shown in [secrets::mask(&text).into_owned(), text::sanitize(&text), text::sanitize_lines(&text), text::excerpt(&text, most)] {
             prop_assert!((0..secret.len() - 6).all(|at| !shown.contains(&secret[at..at + 7])), "{}", shown);
         }
         for found in [secrets::find(&text), secrets::find_all(&text)] {
@@ -66,7 +67,7 @@ proptest! {
 
     #[test]
     fn a_quoted_word_is_one_word_to_the_shell(word in soup(UNSAFE)) {
-        if !crate::sys::WINDOWS {
+        if !crate::base::sys::WINDOWS {
             prop_assert_eq!(shlex::split(&text::quote(&word)), Some(vec![word.clone()]));
         }
         prop_assert_eq!(text::operand(&word).starts_with("-- "), word.starts_with('-'));

@@ -1,29 +1,16 @@
 //! What a run has to say: findings, the rules behind them, what is new, and how it reads.
 
-mod finding;
-pub mod outbox;
 pub mod render;
-mod rule;
 pub mod seen;
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-pub use self::finding::Finding;
-pub use self::rule::{CHANGE_RECOVERED, COMMON_RULES, Rule, Severity};
-use crate::error::Error;
+use crate::base::error::Error;
+use crate::base::secrets::mask_strings;
+use crate::change::Action;
+use crate::finding::Finding;
 use crate::hermes::locate::Location;
-use crate::text::secrets;
-
-/// The `tool` of a report from `hermes-upkeep run`.
-pub const ROUND: &str = "hermes-upkeep";
-
-/// Something that a run did, or in a dry run would do.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Action {
-    pub action: String,
-    pub subject: String,
-}
+use crate::job::ROUND;
 
 /// One home's report.
 #[derive(Clone)]
@@ -62,7 +49,7 @@ impl Report {
         let mut said = std::collections::HashSet::new();
         self.findings.retain(|finding| said.insert(finding.key.clone()));
         self.findings.sort_by_cached_key(|finding| {
-            (finding.severity, crate::jobs::rules().position(|rule| rule.id == finding.rule.id))
+            (finding.severity, crate::registry::rules().position(|rule| rule.id == finding.rule.id))
         });
     }
 
@@ -106,15 +93,5 @@ impl Report {
         });
         mask_strings(&mut document);
         document
-    }
-}
-
-/// Masks the secrets in every string of a JSON value.
-pub fn mask_strings(value: &mut Value) {
-    match value {
-        Value::String(text) => *text = secrets::mask(text).into_owned(),
-        Value::Array(items) => items.iter_mut().for_each(mask_strings),
-        Value::Object(fields) => fields.values_mut().for_each(mask_strings),
-        _ => {}
     }
 }

@@ -3,13 +3,15 @@
 use anstream::adapter::strip_str;
 use clap::builder::styling::{AnsiColor, Style};
 
-use super::{Finding, Report, Rule, Severity};
-use crate::text::{self, count, inert, secrets};
+use super::Report;
+use crate::base::secrets;
+use crate::base::text::{self, count, sanitize};
+use crate::finding::{Finding, Rule, Severity};
 
 /// What fits in a chat message once Hermes has added its own lines, in characters.
 pub const CHAT_MESSAGE: usize = 3700;
 
-/// A report laid out, ready for any medium. All its text is already inert.
+/// A report laid out, ready for any medium. All its text is already sanitize.
 pub struct Page {
     pub headline: String,
     pub sections: Vec<Section>,
@@ -83,7 +85,7 @@ impl Page {
             footer.extend(intentions(report));
         }
         let is_folded = groups.iter().any(|group| group.shown < group.findings.len());
-        footer.extend(saved.filter(|_| is_folded).map(|path| format!("Whole report: {}", inert(path))));
+        footer.extend(saved.filter(|_| is_folded).map(|path| format!("Whole report: {}", sanitize(path))));
         Self {
             headline: headline(report),
             sections: groups.iter().map(|group| group.section(report)).collect(),
@@ -94,7 +96,7 @@ impl Page {
     /// The last resort, when even a line for each rule is too much.
     fn cut_to(mut self, budget: usize, report: &Report, saved: Option<&str>) -> Self {
         let rest = saved.map_or_else(|| report.location.command(&report.lists_all()), str::to_owned);
-        self.footer = vec![format!("There is more: {}", inert(&rest))];
+        self.footer = vec![format!("There is more: {}", sanitize(&rest))];
         while self.plain().chars().count() > budget && self.sections.pop().is_some() {}
         self
     }
@@ -145,8 +147,8 @@ impl Group<'_> {
         let mut items: Vec<_> = shown.iter().map(|finding| Item::of(finding)).collect();
         if !folded.is_empty() {
             let names: Vec<_> =
-                folded.iter().take(3).map(|finding| inert(&text::excerpt(&finding.subject, 40))).collect();
-            let by_job = || crate::jobs::Job::raising(self.rule).map(|job| format!("{} --all", job.name));
+                folded.iter().take(3).map(|finding| sanitize(&text::excerpt(&finding.subject, 40))).collect();
+            let by_job = || crate::registry::job_raising(self.rule).map(|job| format!("{} --all", job.name));
             let command = self.rule.listed_by.map(str::to_owned).or_else(by_job).unwrap_or_else(|| report.lists_all());
             let (more, etc) =
                 (if shown.is_empty() { "in all" } else { "more" }, if folded.len() > 3 { ", …" } else { "" });
@@ -180,7 +182,7 @@ fn headline(report: &Report) -> String {
         (number > 0).then(|| count(number, noun))
     });
     let counts = Some(counts.collect::<Vec<_>>().join(", ")).filter(|counts| !counts.is_empty());
-    let profile = report.location.profile.as_ref().map(|name| format!(", profile {}", inert(name)));
+    let profile = report.location.profile.as_ref().map(|name| format!(", profile {}", sanitize(name)));
     format!("{}{}: {}", report.tool, profile.unwrap_or_default(), counts.as_deref().unwrap_or("no findings"))
 }
 
@@ -197,7 +199,7 @@ fn intentions(report: &Report) -> Vec<String> {
             report.actions.iter().filter(|it| it.action == verb).map(|it| text::excerpt(&it.subject, 40)).collect();
         let verb =
             if matches!(verb, "backup" | "snapshot") { format!("make a {verb}") } else { verb.replace('-', " ") };
-        inert(&format!("A real run would {verb}: {}", text::some_of(&subjects, 3)))
+        sanitize(&format!("A real run would {verb}: {}", text::some_of(&subjects, 3)))
     };
     verbs.into_iter().map(line).collect()
 }
@@ -205,8 +207,8 @@ fn intentions(report: &Report) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::finding::CHANGE_RECOVERED;
     use crate::hermes::locate::Location;
-    use crate::report::CHANGE_RECOVERED;
 
     #[test]
     fn room_that_a_long_line_leaves_goes_to_a_short_one() {

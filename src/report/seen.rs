@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Finding;
-use super::rule::FILE_UNREADABLE;
+use crate::base::text;
 use crate::deliver::Route;
-use crate::deliver::hermes::Handover;
-use crate::{store, text};
+use crate::deliver::hermes::DeliveryAttempt;
+use crate::finding::Finding;
+use crate::finding::rule::FILE_UNREADABLE;
+use crate::store;
 
 /// Whom a report is for. Each has a state of its own, so that a report to one never uses up another's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +47,7 @@ pub struct Mark {
 
 /// What the reader has been told.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Told {
+pub struct Reported {
     /// By the findings' keys.
     pub seen: BTreeMap<String, Mark>,
     /// Whatever else the job remembers, such as the size that it last reported.
@@ -56,15 +57,15 @@ pub struct Told {
 /// A report handed to Hermes, which may yet fail to deliver it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Unconfirmed {
-    pub handover: Handover,
+    pub handover: DeliveryAttempt,
     /// What to go back to if it did not arrive.
-    pub before: Told,
+    pub before: Reported,
     pub notices: Vec<Finding>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct State {
-    pub told: Told,
+    pub told: Reported,
     pub unconfirmed: Option<Unconfirmed>,
     /// What the job did and reported, in a report that did not arrive.
     #[serde(default)]
@@ -88,7 +89,7 @@ impl State {
     }
 
     /// Takes back the last report if it did not arrive. Tells whether there was one to ask about.
-    pub fn settle(&mut self, arrived: impl FnOnce(&Handover) -> bool) -> bool {
+    pub fn settle(&mut self, arrived: impl FnOnce(&DeliveryAttempt) -> bool) -> bool {
         let Some(Unconfirmed { handover, before, notices }) = self.unconfirmed.take() else { return false };
         if !arrived(&handover) {
             (self.told, self.owed) = (before, notices);
@@ -97,7 +98,7 @@ impl State {
     }
 }
 
-impl Told {
+impl Reported {
     /// Marks which findings are new, drops the dormant ones, and gives what will have been seen once
     /// they are delivered. What is no longer found is forgotten, unless it was `unchecked`.
     pub fn sift(&self, findings: &mut Vec<Finding>, unchecked: impl Fn(&Mark) -> bool) -> BTreeMap<String, Mark> {
@@ -133,7 +134,7 @@ mod tests {
 
     /// The values in a series of runs that were news.
     fn news(values: &[u8]) -> Vec<u8> {
-        let mut told = Told::default();
+        let mut told = Reported::default();
         let mut is_news = |value: &u8| {
             let finding = Finding::new(&FILE_UNREADABLE, "s", "m").banded(f64::from(*value), &[80.0, 90.0, 100.0], 5.0);
             let mut findings = Vec::from_iter(finding);

@@ -5,10 +5,10 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::{Scheduler, Task, program};
+use crate::base::error::{Error, Result};
+use crate::base::text::{md5, quote};
+use crate::base::time::{self, Time};
 use crate::change::Writer;
-use crate::error::{Error, Result};
-use crate::text::{md5, quote};
-use crate::time::{self, Time};
 
 /// Where each table is kept before it is replaced.
 const COPIES: &str = "upkeep/crontabs";
@@ -16,7 +16,7 @@ const COPIES: &str = "upkeep/crontabs";
 pub struct Crontab {
     pub now: Time,
     /// How long to wait for the home's lock.
-    pub patience: Duration,
+    pub lock_timeout: Duration,
 }
 
 impl Scheduler for Crontab {
@@ -50,8 +50,8 @@ fn tag(task: &Task) -> String {
 impl Crontab {
     /// Tells whether the table had to change.
     fn put(&self, task: &Task, line: Option<&str>) -> Result<bool> {
-        let writer = Writer::open(&task.home, self.patience)?;
-        let unchanged = |error: Error| error.so("nothing was changed");
+        let writer = Writer::open(&task.home, self.lock_timeout)?;
+        let unchanged = |error: Error| error.with_consequence("nothing was changed");
         let before = read().map_err(unchanged)?;
         let after = with_line(&before, &tag(task), line);
         if after == before {
@@ -64,7 +64,7 @@ impl Crontab {
         };
 
         let written = write(&after);
-        let found = read().map_err(|error| way_back(error.so("the new table could not be checked")))?;
+        let found = read().map_err(|error| way_back(error.with_consequence("the new table could not be checked")))?;
         if is_same(&found, &after) {
             return Ok(true);
         }
@@ -75,9 +75,9 @@ impl Crontab {
         // It may be somebody's edit of this very moment. Putting the old table back matters more than this copy.
         self.keep(&writer, &found).ok();
         if write(&before).and_then(|()| read()).is_ok_and(|table| is_same(&table, &before)) {
-            return Err(error.so("the old table was put back"));
+            return Err(error.with_consequence("the old table was put back"));
         }
-        Err(way_back(error.so("the old table could not be put back")))
+        Err(way_back(error.with_consequence("the old table could not be put back")))
     }
 
     /// Saves a table that is not empty, under a name that no other table gets.

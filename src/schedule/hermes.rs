@@ -6,20 +6,20 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::{Scheduler, Task, our_file, program, wrapper};
+use crate::base::error::{Error, Result};
+use crate::base::text::{self, quote};
 use crate::change::{self, Audience, Expect, Plan, Step, Writer};
-use crate::error::{Error, Result};
 use crate::hermes::Home;
 use crate::hermes::channels::{self, Channels, PLATFORMS, Reach};
 use crate::hermes::cron::{self, Job};
 use crate::hermes::locate::Location;
-use crate::text::{self, quote};
 
 pub struct Hermes<'a> {
     pub home: &'a Home,
     /// `--to`
     pub to: Option<&'a str>,
     /// How long to wait for the home's lock.
-    pub patience: Duration,
+    pub lock_timeout: Duration,
 }
 
 impl Scheduler for Hermes<'_> {
@@ -117,7 +117,7 @@ impl Hermes<'_> {
         if our_file(&whole)? == text && !change::is_interrupted(&self.home.root) {
             return Ok(false);
         }
-        let writer = Writer::open(&self.home.root, self.patience)?;
+        let writer = Writer::open(&self.home.root, self.lock_timeout)?;
         let (plan, ..) = writer.change(&mut Home::new((**self.home).clone()), Audience::default(), |_| {
             // Read again here, since finishing an interrupted change may have written it.
             let present = our_file(&whole)?;

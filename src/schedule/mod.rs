@@ -3,7 +3,6 @@
 mod crontab;
 pub mod hermes;
 mod program;
-pub mod roster;
 mod systemd;
 mod when;
 pub mod wrapper;
@@ -13,9 +12,9 @@ use std::path::{Path, PathBuf};
 pub use self::crontab::Crontab;
 pub use self::systemd::Systemd;
 pub use self::when::When;
-use crate::error::{Error, Result};
-use crate::report::ROUND;
-use crate::text::quote;
+use crate::base::error::{Error, Result};
+use crate::base::text::quote;
+use crate::job::ROUND;
 
 /// In every file that we write for a scheduler. One without it is somebody else's.
 const SIGNATURE: &str = "Written by `hermes-upkeep schedule`, which overwrites any edits.";
@@ -58,10 +57,10 @@ impl Task {
     /// Its name among the tasks of all the user's homes.
     fn unique_name(&self) -> String {
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if crate::sys::default_home().is_some_and(|usual| real(&usual) == real(&self.home)) {
+        if crate::base::sys::default_home().is_some_and(|usual| real(&usual) == real(&self.home)) {
             return self.name();
         }
-        format!("{}-{:.6}", self.name(), crate::text::md5(real(&self.home).as_os_str().as_encoded_bytes()))
+        format!("{}-{:.6}", self.name(), crate::base::text::md5(real(&self.home).as_os_str().as_encoded_bytes()))
     }
 
     fn shell_command(&self) -> String {
@@ -79,7 +78,7 @@ pub fn word(path: &Path) -> Result<String> {
 
 /// The file at `path`, unless it is one that we did not write and so must not replace.
 fn our_file(path: &Path) -> Result<Option<String>> {
-    match crate::hermes::read::text(path, crate::hermes::read::TEXT_LIMIT)? {
+    match crate::base::read::text(path, crate::base::read::TEXT_LIMIT)? {
         Some(text) if !text.contains(SIGNATURE) => {
             let error = Error::new("was not written by `hermes-upkeep schedule`; nothing was changed");
             Err(error.at(path).hint("move it away, and run the command again"))

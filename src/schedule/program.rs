@@ -3,9 +3,9 @@
 use std::io;
 use std::process::{Command, Output, Stdio};
 
+use crate::base::error::{Error, Result};
+use crate::base::text::excerpt;
 use crate::deliver;
-use crate::error::{Error, Result};
-use crate::text::excerpt;
 
 /// What it printed and how it ended. Only a program that cannot be run is an error.
 pub fn run(command: &mut Command, input: &[u8]) -> Result<Output> {

@@ -6,12 +6,12 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::{SIGNATURE, Scheduler, Task, our_file, program};
+use crate::base::error::{Error, IoContext, Result, if_present};
 use crate::change::Writer;
-use crate::error::{Error, IoContext, Result, if_present};
 
 pub struct Systemd {
     /// How long to wait for the home's lock.
-    pub patience: Duration,
+    pub lock_timeout: Duration,
 }
 
 struct Unit {
@@ -33,7 +33,7 @@ impl Scheduler for Systemd {
         }
         // Without a user manager to talk to, this fails before anything is written.
         systemctl(&["daemon-reload"])?;
-        let writer = Writer::open(&task.home, self.patience)?;
+        let writer = Writer::open(&task.home, self.lock_timeout)?;
         // The service comes first, so that a timer is never without it.
         for Unit { path, text } in &stale {
             writer.replace_outside(path, text.as_bytes())?;

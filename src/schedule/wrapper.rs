@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{SIGNATURE, Task};
+use crate::base::sys::WINDOWS;
+use crate::base::text::quote;
 use crate::hermes::Home;
 use crate::hermes::cron::{self, Job};
-use crate::jobs;
-use crate::report::ROUND;
-use crate::sys::WINDOWS;
-use crate::text::quote;
+use crate::job::ROUND;
 
 /// Hermes runs `.sh` under bash, which Windows may lack, and all else under its own Python.
 pub(super) fn file_name(task: &Task) -> String {
@@ -112,7 +111,7 @@ fn recognise(script: &str) -> Option<Wrapped> {
         .filter(|word| !word.is_empty())
         .collect();
     // Without `run`, `hermes-upkeep` is a folder's name or another command.
-    let tools = || jobs::ALL.iter().map(|job| job.name).chain(words.contains(&"run").then_some(ROUND));
+    let tools = || crate::registry::ALL.iter().map(|job| job.name).chain(words.contains(&"run").then_some(ROUND));
     let tool = words.iter().find_map(|word| tools().find(|tool| tool == word))?;
     Some(Wrapped { tool, mails: words.windows(2).any(|pair| pair == ["--deliver", "email"]) })
 }

@@ -4,11 +4,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Section;
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::text;
 use crate::hermes::config::Config;
 use crate::hermes::value;
 use crate::hermes::version::Version;
-use crate::text;
 
 #[derive(Clone, Debug)]
 pub struct Curator {

@@ -11,14 +11,15 @@ use wildmatch::WildMatch;
 
 pub use self::curator::Curator;
 pub use self::section::Section;
+use crate::base::error::{Error, Result};
+use crate::base::read;
 use crate::deliver::Delivery;
-use crate::error::{Error, Result};
+use crate::finding::{Finding, Rule};
 use crate::hermes::config::Config;
 use crate::hermes::index::View;
 use crate::hermes::version::Version;
-use crate::hermes::{Home, read, yaml};
-use crate::jobs::{self, Job};
-use crate::report::{Finding, Rule};
+use crate::hermes::{Home, yaml};
+use crate::job::Job;
 
 pub const FILE: &str = "upkeep/config.yaml";
 
@@ -121,11 +122,11 @@ impl Settings {
             delivery: Delivery::read(&mut top)?,
             ignore: top.list("ignore", "rule", |item| {
                 let (subject, id) = (item.text("subject")?, item.required_text("rule")?);
-                let rule = jobs::rule(&id).map_err(|fault| item.error("rule", fault))?;
+                let rule = crate::registry::rule(&id).map_err(|fault| item.error("rule", fault))?;
                 Ok(Ignore { rule, subject: subject.as_deref().map(WildMatch::new) })
             })?,
-            select: named(&mut top, "select", jobs::rule)?,
-            skip: named(&mut top, "skip", Job::named)?,
+            select: named(&mut top, "select", crate::registry::rule)?,
+            skip: named(&mut top, "skip", crate::registry::job)?,
             curator: top.section("curator", |ours| Curator::read(ours, hermes, version))?,
             memory: top.section("memory", Memory::read)?,
             ledger: top.section("ledger", |ours| {

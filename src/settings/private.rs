@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use crate::base::{read, secrets};
 use crate::hermes::dotenv::Dotenv;
 use crate::hermes::usage::{self, Usage};
-use crate::hermes::{Home, cron, library, read};
-use crate::text::secrets;
+use crate::hermes::{Home, cron, library};
 
 pub fn learn(home: &Home) {
     // Not `home.env()`: one stray byte in the file must not unmask the rest.

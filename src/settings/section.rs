@@ -6,9 +6,9 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::hermes::value;
-use crate::text;
 
 pub struct Section<'a> {
     file: &'a Path,

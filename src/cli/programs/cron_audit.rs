@@ -1,6 +1,7 @@
-use crate::cli::flags::{Common, Reporting};
-use crate::cli::{Exit, runner};
-use crate::jobs::cron_audit;
+use crate::cron::audit;
+use crate::job::Exit;
+use crate::run::flags::{Common, Reporting};
+use crate::run::jobs;
 
 /// Find cron jobs and approvals that nobody hears from
 #[derive(clap::Parser)]
@@ -15,6 +16,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Exit {
-        runner::job(&cron_audit::JOB, &self.common, &self.reporting, |_| {})
+        jobs::job(&audit::JOB, &self.common, &self.reporting, |_| {})
     }
 }

@@ -1,13 +1,13 @@
-use crate::cli::Exit;
-use crate::cli::flags::Common;
-use crate::cli::manual;
-use crate::command::{Answer, Proposal, Scene};
-use crate::ctl::{
-    faults, history, listing, marks, pending, purge, restore, rollback, shelve, snapshot, snapshot_restore, verify,
-};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::hermes::origin::Origin;
 use crate::hermes::usage::State;
+use crate::job::{Answer, Context, Exit, Proposal};
+use crate::ledger::history;
+use crate::run::by_hand;
+use crate::run::flags::Common;
+use crate::skills::commands::{
+    archive, listing, pending, pin, purge, repair, restore, rollback, snapshot, snapshot_restore, verify,
+};
 
 const TOOL: &str = "curator-ctl";
 
@@ -174,36 +174,36 @@ enum Snapshot {
 
 impl Args {
     pub fn run(self) -> Exit {
-        let show = |answer: &dyn Fn(Scene<'_>) -> Result<Answer>| manual::show(TOOL, &self.common, answer);
+        let show = |answer: &dyn Fn(Context<'_>) -> Result<Answer>| by_hand::show(TOOL, &self.common, answer);
         let change =
-            |propose: &dyn Fn(Scene<'_>) -> Result<Proposal>| manual::change(TOOL, &self.common, self.yes, propose);
+            |propose: &dyn Fn(Context<'_>) -> Result<Proposal>| by_hand::change(TOOL, &self.common, self.yes, propose);
         match &self.command {
             Command::Status => show(&listing::status),
-            Command::List { state, origin, sort } => show(&|scene| listing::list(scene, *state, *origin, *sort)),
+            Command::List { state, origin, sort } => show(&|cx| listing::list(cx, *state, *origin, *sort)),
             Command::ListArchived => show(&listing::list_archived),
-            Command::Pin { names } => change(&|scene| marks::pin(scene, names, true)),
-            Command::Unpin { names } => change(&|scene| marks::pin(scene, names, false)),
-            Command::Adopt { names, origin } => change(&|scene| marks::adopt(scene, names, *origin)),
-            Command::Pause => change(&|scene| marks::pause(scene, true)),
-            Command::Resume => change(&|scene| marks::pause(scene, false)),
+            Command::Pin { names } => change(&|cx| pin::pin(cx, names, true)),
+            Command::Unpin { names } => change(&|cx| pin::pin(cx, names, false)),
+            Command::Adopt { names, origin } => change(&|cx| pin::adopt(cx, names, *origin)),
+            Command::Pause => change(&|cx| pin::pause(cx, true)),
+            Command::Resume => change(&|cx| pin::pause(cx, false)),
             Command::Archive { names, absorbed_into, force } => {
-                change(&|scene| shelve::propose(scene, names, absorbed_into.as_deref(), *force))
+                change(&|cx| archive::propose(cx, names, absorbed_into.as_deref(), *force))
             }
             Command::Restore { last_run: true, .. } => change(&restore::last_run),
-            Command::Restore { names, .. } => change(&|scene| restore::by_name(scene, names)),
-            Command::Ledger(filter) => show(&|scene| history::list(scene, filter)),
-            Command::Show { id } => show(&|scene| history::show(scene, id)),
-            Command::Rollback { id, force } => change(&|scene| rollback::propose(scene, id, *force)),
-            Command::Snapshot(Snapshot::Create { reason }) => change(&|scene| snapshot::create(scene, reason)),
+            Command::Restore { names, .. } => change(&|cx| restore::by_name(cx, names)),
+            Command::Ledger(filter) => show(&|cx| history::list(cx, filter)),
+            Command::Show { id } => show(&|cx| history::show(cx, id)),
+            Command::Rollback { id, force } => change(&|cx| rollback::propose(cx, id, *force)),
+            Command::Snapshot(Snapshot::Create { reason }) => change(&|cx| snapshot::create(cx, reason)),
             Command::Snapshot(Snapshot::List) => show(&snapshot::list),
             Command::Snapshot(Snapshot::Diff { from, to }) => {
-                show(&|scene| snapshot::diff(scene, from.as_deref(), to.as_deref()))
+                show(&|cx| snapshot::diff(cx, from.as_deref(), to.as_deref()))
             }
-            Command::Snapshot(Snapshot::Restore { id }) => change(&|scene| snapshot_restore::propose(scene, id)),
-            Command::Purge { name, days } => change(&|scene| purge::propose(scene, name.as_deref(), *days)),
-            Command::Pending { id } => show(&|scene| pending::show(scene, id.as_deref())),
-            Command::Verify { check } => show(&|scene| verify::verify(scene, *check)),
-            Command::Repair => change(&faults::repair),
+            Command::Snapshot(Snapshot::Restore { id }) => change(&|cx| snapshot_restore::propose(cx, id)),
+            Command::Purge { name, days } => change(&|cx| purge::propose(cx, name.as_deref(), *days)),
+            Command::Pending { id } => show(&|cx| pending::show(cx, id.as_deref())),
+            Command::Verify { check } => show(&|cx| verify::verify(cx, *check)),
+            Command::Repair => change(&repair::repair),
         }
     }
 }

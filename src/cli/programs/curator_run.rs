@@ -1,6 +1,7 @@
-use crate::cli::flags::{Common, Reporting};
-use crate::cli::{Exit, runner};
-use crate::jobs::curator_run::JOB;
+use crate::job::Exit;
+use crate::run::flags::{Common, Reporting};
+use crate::run::jobs;
+use crate::skills::curator_run::JOB;
 
 /// Age unused skills: mark them stale, then archive them
 #[derive(clap::Parser)]
@@ -20,7 +21,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Exit {
-        runner::job(&JOB, &self.common, &self.reporting, |settings| {
+        jobs::job(&JOB, &self.common, &self.reporting, |settings| {
             settings.curator.force = self.force;
             settings.curator.if_due = self.if_due;
         })

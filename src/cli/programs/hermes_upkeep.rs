@@ -4,13 +4,13 @@ mod test_delivery;
 
 use std::path::PathBuf;
 
-use crate::cli::flags::{Clock, Common, Format, Reporting};
-use crate::cli::{Exit, runner};
+use crate::base::error::Result;
 use crate::deliver::console;
-use crate::error::Result;
+use crate::finding::Rule;
 use crate::hermes::locate::Location;
-use crate::jobs::{self, Job};
-use crate::report::{ROUND, Rule};
+use crate::job::{Exit, Job, ROUND};
+use crate::run::flags::{Clock, Common, Format, Reporting};
+use crate::run::jobs;
 use crate::settings::Settings;
 
 /// Keep a Hermes Agent home healthy, and speak only when something is new
@@ -38,7 +38,7 @@ enum Command {
     #[command(after_help = "Example:\n  hermes-upkeep rules memory-covered")]
     Rules {
         /// The rule to explain
-        #[arg(value_parser = jobs::rule)]
+        #[arg(value_parser = crate::registry::rule)]
         id: Option<&'static Rule>,
         /// Print them all as a page of the docs
         #[arg(long, conflicts_with = "id")]
@@ -59,10 +59,10 @@ enum Command {
 #[derive(Default, clap::Args)]
 struct Round {
     /// Run only these jobs
-    #[arg(long, value_name = "JOB,...", value_delimiter = ',', value_parser = Job::named)]
+    #[arg(long, value_name = "JOB,...", value_delimiter = ',', value_parser = crate::registry::job)]
     only: Vec<&'static Job>,
     /// Leave these jobs out
-    #[arg(long, value_name = "JOB,...", value_delimiter = ',', value_parser = Job::named)]
+    #[arg(long, value_name = "JOB,...", value_delimiter = ',', value_parser = crate::registry::job)]
     skip: Vec<&'static Job>,
     #[command(flatten)]
     reporting: Reporting,
@@ -93,9 +93,9 @@ impl Round {
             let among = |job: &Job, jobs: &[&Job]| jobs.iter().any(|other| other.name == job.name);
             let wanted =
                 |job: &Job| if self.only.is_empty() { !among(job, &settings.skip) } else { among(job, &self.only) };
-            jobs::ALL.into_iter().filter(|job| wanted(job) && !among(job, &self.skip)).collect()
+            crate::registry::ALL.into_iter().filter(|job| wanted(job) && !among(job, &self.skip)).collect()
         };
-        runner::Run { tool: ROUND, common, reporting: &self.reporting, configure: &configure }.go()
+        jobs::Run { tool: ROUND, common, reporting: &self.reporting, configure: &configure }.go()
     }
 }
 

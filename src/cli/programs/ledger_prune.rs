@@ -1,6 +1,7 @@
-use crate::cli::flags::{Common, Reporting};
-use crate::cli::{Exit, runner};
-use crate::jobs::ledger_prune::JOB;
+use crate::job::Exit;
+use crate::ledger::prune::JOB;
+use crate::run::flags::{Common, Reporting};
+use crate::run::jobs;
 
 /// Bound the ledger of skill changes, and remove the contents that it no longer names
 #[derive(clap::Parser)]
@@ -17,6 +18,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Exit {
-        runner::job(&JOB, &self.common, &self.reporting, |settings| settings.ledger.free_now = self.now)
+        jobs::job(&JOB, &self.common, &self.reporting, |settings| settings.ledger.free_now = self.now)
     }
 }

@@ -2,16 +2,15 @@ use std::collections::HashMap;
 
 use serde_json::json;
 
+use crate::base::error::Result;
+use crate::base::text::{count, excerpt, sanitize, thousands};
 use crate::change::Plan;
-use crate::cli::flags::{Common, Reporting};
-use crate::cli::manual;
-use crate::cli::{Exit, runner};
-use crate::command::{Answer, Proposal, Scene};
 use crate::deliver::console;
-use crate::error::Result;
 use crate::hermes::memory::{Place, Target};
-use crate::jobs::memory_audit::{Audit, Item, JOB, Kept, short};
-use crate::text::{count, excerpt, inert, thousands};
+use crate::job::{Answer, Context, Exit, Proposal};
+use crate::memory::audit::{Audit, Item, JOB, Kept, short};
+use crate::run::flags::{Common, Reporting};
+use crate::run::{by_hand, jobs};
 
 /// Find memory entries that do not earn their place in every prompt
 #[derive(clap::Parser)]
@@ -32,16 +31,16 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Exit {
         if self.entries {
-            manual::show(JOB.name, &self.common, entries)
+            by_hand::show(JOB.name, &self.common, entries)
         } else if self.keep.is_empty() {
-            runner::job(&JOB, &self.common, &self.reporting, |_| {})
+            jobs::job(&JOB, &self.common, &self.reporting, |_| {})
         } else {
-            manual::change(JOB.name, &self.common, false, |scene| keep(scene, &self.keep))
+            by_hand::change(JOB.name, &self.common, false, |cx| keep(cx, &self.keep))
         }
     }
 }
 
-fn keep(Scene { home, settings, .. }: Scene<'_>, prefixes: &[String]) -> Result<Proposal> {
+fn keep(Context { home, settings, .. }: Context<'_>, prefixes: &[String]) -> Result<Proposal> {
     let audit = Audit::of(home, settings);
     let items = prefixes.iter().map(|prefix| audit.find(home, prefix)).collect::<Result<Vec<_>>>()?;
     let mut plan = Plan::new("keep memory entries");
@@ -57,7 +56,7 @@ fn keep(Scene { home, settings, .. }: Scene<'_>, prefixes: &[String]) -> Result<
     Ok(Proposal { plan, preview: lines("would be"), done: lines("is"), ..Proposal::default() })
 }
 
-fn entries(Scene { home, settings, .. }: Scene<'_>) -> Result<Answer> {
+fn entries(Context { home, settings, .. }: Context<'_>) -> Result<Answer> {
     let audit = Audit::of(home, settings);
     let mut by_place: HashMap<Place, Vec<&Item>> = HashMap::new();
     for (place, item) in audit.items.iter().filter_map(|item| Some((item.verdict()?.0, item))) {
@@ -88,7 +87,7 @@ fn entries(Scene { home, settings, .. }: Scene<'_>) -> Result<Answer> {
             text += &format!(
                 "{:>4} {chars:>5}  {labels:<21}  {}\n",
                 format!("#{}", place.number),
-                inert(&excerpt(&entry.text, 60))
+                sanitize(&excerpt(&entry.text, 60))
             );
             let open = || items.iter().filter(|item| !item.silenced);
             rows.push(json!({

@@ -1,6 +1,7 @@
-use crate::cli::flags::{Common, Reporting};
-use crate::cli::{Exit, manual, runner};
-use crate::jobs::memory_backup::{JOB, browse, restore};
+use crate::job::Exit;
+use crate::memory::backup::{JOB, browse, restore};
+use crate::run::flags::{Common, Reporting};
+use crate::run::{by_hand, jobs};
 
 /// Keep versions of the memory files, and bring one back
 #[derive(clap::Parser)]
@@ -56,22 +57,22 @@ enum Command {
 impl Args {
     pub fn run(self) -> Exit {
         let (tool, common) = (JOB.name, &self.common);
-        let Some(command) = &self.command else { return runner::job(&JOB, common, &self.reporting, |_| {}) };
+        let Some(command) = &self.command else { return jobs::job(&JOB, common, &self.reporting, |_| {}) };
         // `--all` and `--check` promise that nothing is written.
         let common = &Common { dry_run: common.dry_run || self.reporting.shows_all(), ..common.clone() };
         match command {
-            Command::List => manual::show(tool, common, browse::list),
+            Command::List => by_hand::show(tool, common, browse::list),
             Command::Diff { from, to } => {
-                manual::show(tool, common, |scene| browse::diff(scene, from.as_deref(), to.as_deref()))
+                by_hand::show(tool, common, |cx| browse::diff(cx, from.as_deref(), to.as_deref()))
             }
-            Command::Search { text } => manual::show(tool, common, |scene| browse::search(scene, text)),
+            Command::Search { text } => by_hand::show(tool, common, |cx| browse::search(cx, text)),
             Command::Restore { id, file, entry, missing, yes } => {
                 let part = match entry {
                     Some(number) => restore::Part::Entry(*number),
                     None if *missing => restore::Part::Missing,
                     None => restore::Part::Whole,
                 };
-                manual::change(tool, common, *yes, |scene| restore::propose(scene, id, file.as_deref(), part))
+                by_hand::change(tool, common, *yes, |cx| restore::propose(cx, id, file.as_deref(), part))
             }
         }
     }

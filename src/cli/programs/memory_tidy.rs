@@ -2,18 +2,18 @@ use std::cell::OnceCell;
 
 use serde_json::json;
 
-use crate::cli::Exit;
-use crate::cli::flags::Common;
-use crate::cli::manual;
-use crate::command::{Answer, Proposal, Scene};
+use crate::base::error::{Error, IoContext, Result};
+use crate::base::read;
+use crate::base::text::{self, sanitize, sanitize_lines};
 use crate::deliver::console;
-use crate::error::{Error, IoContext, Result};
+use crate::finding::Rule;
+use crate::hermes::Home;
 use crate::hermes::memory::{Place, Target};
-use crate::hermes::{Home, read};
-use crate::jobs::memory_audit::{Audit, Item, Kept, rules, short};
-use crate::report::Rule;
-use crate::text::{self, inert, inert_lines};
-use crate::tidy::{self, Draft};
+use crate::job::{Answer, Context, Exit, Proposal};
+use crate::memory::audit::{Audit, Item, Kept, rules, short};
+use crate::memory::tidy::{self, Draft};
+use crate::run::by_hand;
+use crate::run::flags::Common;
 
 const TOOL: &str = "memory-tidy";
 const ENTRY: &str = "MEMORY.md#4, a finding's fingerprint, or words that only that entry has";
@@ -108,18 +108,18 @@ fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
 }
 
 /// The audit, unless it had to guess at something that a fix would depend on.
-fn audit<'a>(Scene { home, settings, .. }: Scene<'a>) -> Result<Audit<'a>> {
-    home.config().and_then(|_| Kept::load(home)).map_err(|error| error.so("nothing was changed"))?;
+fn audit<'a>(Context { home, settings, .. }: Context<'a>) -> Result<Audit<'a>> {
+    home.config().and_then(|_| Kept::load(home)).map_err(|error| error.with_consequence("nothing was changed"))?;
     Ok(Audit::of(home, settings))
 }
 
 /// For commands that speak of all of memory, and so must have read all of it.
-fn whole_audit<'a>(scene: Scene<'a>) -> Result<Audit<'a>> {
+fn whole_audit<'a>(cx: Context<'a>) -> Result<Audit<'a>> {
     for target in Target::BOTH {
-        let file = scene.home.memory(target).and_then(|file| file.undecodable.clone().map_or(Ok(()), Err));
-        file.map_err(|error| error.so("nothing was changed"))?;
+        let file = cx.home.memory(target).and_then(|file| file.undecodable.clone().map_or(Ok(()), Err));
+        file.map_err(|error| error.with_consequence("nothing was changed"))?;
     }
-    audit(scene)
+    audit(cx)
 }
 
 impl Args {
@@ -131,26 +131,26 @@ impl Args {
             }
             Some(command) => {
                 let (named, written) = (OnceCell::new(), OnceCell::new());
-                manual::change(TOOL, &self.common, false, |scene| command.propose(scene, &named, &written))
+                by_hand::change(TOOL, &self.common, false, |cx| command.propose(cx, &named, &written))
             }
             None if self.interactive => {
                 let answers = OnceCell::new();
-                manual::change(TOOL, &self.common, false, |scene| self.review(scene, &answers))
+                by_hand::change(TOOL, &self.common, false, |cx| self.review(cx, &answers))
             }
-            None if self.apply => manual::change(TOOL, &self.common, false, |scene| {
-                let (audit, mut draft) = (whole_audit(scene)?, Draft::new(scene));
-                draft.fix(&audit, &self.chosen(scene.home, &audit, tidy::is_lossless)?)?;
+            None if self.apply => by_hand::change(TOOL, &self.common, false, |cx| {
+                let (audit, mut draft) = (whole_audit(cx)?, Draft::new(cx));
+                draft.fix(&audit, &self.chosen(cx.home, &audit, tidy::is_lossless)?)?;
                 let mut proposal = draft.propose()?;
                 let waiting =
                     audit.open().filter(|item| tidy::verb(item).is_some() && !tidy::is_lossless(item)).count();
                 if waiting > 0 && !self.names_findings() {
-                    let command = inert(&scene.home.command(TOOL));
+                    let command = sanitize(&cx.home.command(TOOL));
                     proposal.done +=
                         &format!("Waiting for your say-so: {}, shown by {command}\n", text::count(waiting, "finding"));
                 }
                 Ok(proposal)
             }),
-            None => manual::show(TOOL, &self.common, |scene| self.show(scene)),
+            None => by_hand::show(TOOL, &self.common, |cx| self.show(cx)),
         }
     }
 
@@ -169,13 +169,13 @@ impl Args {
     }
 
     /// The whole plan as a diff, and the way to have each part of it.
-    fn show(&self, scene: Scene<'_>) -> Result<Answer> {
-        let (audit, mut draft) = (whole_audit(scene)?, Draft::new(scene));
-        let items = self.chosen(scene.home, &audit, |_| true)?;
+    fn show(&self, cx: Context<'_>) -> Result<Answer> {
+        let (audit, mut draft) = (whole_audit(cx)?, Draft::new(cx));
+        let items = self.chosen(cx.home, &audit, |_| true)?;
         draft.fix(&audit, &items)?;
         let diff = draft.diff()?;
         let mut text = if diff.is_empty() { "Nothing to tidy.\n".to_owned() } else { diff.clone() };
-        let command = |arguments| inert(&scene.home.command(&format!("{TOOL} {arguments}")));
+        let command = |arguments| sanitize(&cx.home.command(&format!("{TOOL} {arguments}")));
         let headings = [
             (true, format!("These lose nothing: {}", command("--apply"))),
             (false, format!("These need your say-so: {}, or --rule ID, or -i", command("--apply FINGERPRINT..."))),
@@ -198,8 +198,8 @@ impl Args {
     }
 
     /// `answers` holds each finding's fingerprint, and whether to fix it or to keep its entry.
-    fn review(&self, scene: Scene<'_>, answers: &OnceCell<Vec<(String, bool)>>) -> Result<Proposal> {
-        let (home, audit, mut draft) = (scene.home, whole_audit(scene)?, Draft::new(scene));
+    fn review(&self, cx: Context<'_>, answers: &OnceCell<Vec<(String, bool)>>) -> Result<Proposal> {
+        let (home, audit, mut draft) = (cx.home, whole_audit(cx)?, Draft::new(cx));
         let answers = once(answers, || ask(home, &self.chosen(home, &audit, |_| true)?))?;
         let answered = |wanted: bool| -> Result<Vec<&Item>> {
             answers
@@ -218,7 +218,7 @@ impl Args {
 
 fn describe(item: &Item) -> String {
     let (finding, verb) = (&item.finding, tidy::verb(item).unwrap_or_default());
-    inert(&format!("  {} {verb} {}: {}", short(finding), finding.subject, finding.message)) + "\n"
+    sanitize(&format!("  {} {verb} {}: {}", short(finding), finding.subject, finding.message)) + "\n"
 }
 
 fn ask(home: &Home, items: &[&Item]) -> Result<Vec<(String, bool)>> {
@@ -239,7 +239,7 @@ fn ask(home: &Home, items: &[&Item]) -> Result<Vec<(String, bool)>> {
             .get("remainder")
             .and_then(|text| text.as_str())
             .map(|text| format!("would become: {text}\n"));
-        let evidence = inert_lines(&whole.chain(quotes).chain(remainder).collect::<String>());
+        let evidence = sanitize_lines(&whole.chain(quotes).chain(remainder).collect::<String>());
         let question = format!(
             "\n{evidence}{}({number}/{}) [y]es, [N]o, [k]eep and stop asking, [q]uit: ",
             describe(item),
@@ -263,11 +263,11 @@ impl Command {
     /// `named` holds the entries as they were when named, and `written` what the editor gave.
     fn propose(
         &self,
-        scene: Scene<'_>,
+        cx: Context<'_>,
         named: &OnceCell<Vec<(Target, String)>>,
         written: &OnceCell<String>,
     ) -> Result<Proposal> {
-        let (home, audit, mut draft) = (scene.home, audit(scene)?, Draft::new(scene));
+        let (home, audit, mut draft) = (cx.home, audit(cx)?, Draft::new(cx));
         let names = match self {
             Self::Remove { entries, .. } | Self::Move { entries, .. } | Self::Merge { entries, .. } => {
                 entries.as_slice()
@@ -313,7 +313,7 @@ impl Command {
 fn in_editor(text: &str) -> Result<String> {
     let chosen =
         ["VISUAL", "EDITOR"].into_iter().find_map(|name| std::env::var(name).ok().filter(|editor| !editor.is_empty()));
-    let usual = console::is_watched().then(|| if crate::sys::WINDOWS { "notepad" } else { "vi" }.to_owned());
+    let usual = console::is_watched().then(|| if crate::base::sys::WINDOWS { "notepad" } else { "vi" }.to_owned());
     let words = chosen.or(usual).and_then(|editor| shlex::split(&editor)).unwrap_or_default();
     let failed =
         |fault: String| Error::new(format!("{fault}; nothing was changed")).hint("give the new text with --text");

@@ -1,16 +1,15 @@
 use serde_json::json;
 
-use crate::cli::flags::{Common, Reporting};
-use crate::cli::manual;
-use crate::cli::{Exit, runner};
-use crate::command::{Answer, Scene};
+use crate::base::error::Result;
 use crate::deliver::console;
-use crate::error::Result;
 use crate::hermes::Home;
 use crate::hermes::index::{Index, Layout, View};
-use crate::jobs::index_size::breakdown::{Breakdown, Style};
-use crate::jobs::index_size::{JOB, history};
+use crate::job::{Answer, Context, Exit};
+use crate::run::flags::{Common, Reporting};
+use crate::run::{by_hand, jobs};
 use crate::settings::Settings;
+use crate::skills::index_size::breakdown::{Breakdown, Style};
+use crate::skills::index_size::{JOB, history};
 
 const EXAMPLES: &str = "Examples:
   skill-index-size --breakdown
@@ -54,12 +53,12 @@ impl Args {
             return self.print_bare(&view).unwrap_or_else(|error| Exit::failure(JOB.name, &error));
         }
         if self.breakdown || self.history {
-            return manual::show(JOB.name, &self.common, |scene| self.explain(scene, &view));
+            return by_hand::show(JOB.name, &self.common, |cx| self.explain(cx, &view));
         }
-        runner::job(&JOB, &self.common, &self.reporting, |settings| settings.index.view = view.clone())
+        jobs::job(&JOB, &self.common, &self.reporting, |settings| settings.index.view = view.clone())
     }
 
-    fn explain(&self, Scene { home, settings, now }: Scene<'_>, view: &View) -> Result<Answer> {
+    fn explain(&self, Context { home, settings, now }: Context<'_>, view: &View) -> Result<Answer> {
         home.library().unreadable().for_each(|error| console::error(JOB.name, error));
         home.config()?;
         let index = Index::build(home.library(), home, view);

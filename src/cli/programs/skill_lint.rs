@@ -2,19 +2,18 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::cli::flags::{Common, Format, Reporting};
-use crate::cli::manual;
-use crate::cli::{Exit, runner};
-use crate::command::{Proposal, Scene};
+use crate::base::error::{IoContext, Result};
+use crate::base::text::{self, sanitize};
 use crate::deliver::console;
-use crate::error::{IoContext, Result};
+use crate::finding::{Finding, Rule, Severity};
 use crate::hermes::locate::Location;
-use crate::jobs;
-use crate::jobs::skill_lint::{self, JOB, fix};
+use crate::job::{Context, Exit, Proposal};
+use crate::report::Report;
 use crate::report::render::Page;
-use crate::report::{Finding, Report, Rule, Severity};
+use crate::run::flags::{Common, Format, Reporting};
+use crate::run::{by_hand, jobs};
 use crate::settings::{Ignore, Settings};
-use crate::text::{self, inert};
+use crate::skills::lint::{self, JOB, fix};
 
 const EXAMPLES: &str = "Examples:
   skill-lint --all                 # everything that is open in the home
@@ -31,10 +30,10 @@ pub struct Args {
     #[arg(value_name = "DIR", conflicts_with_all = ["home", "profile", "all_profiles", "deliver", "scheduled"])]
     paths: Vec<PathBuf>,
     /// Also check these rules; one that is on already then covers bundled and hub skills too
-    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = jobs::rule)]
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = crate::registry::rule)]
     select: Vec<&'static Rule>,
     /// Leave these rules out
-    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = jobs::rule)]
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = crate::registry::rule)]
     ignore: Vec<&'static Rule>,
     /// Check the style of bundled and hub skills too
     #[arg(long)]
@@ -51,9 +50,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Exit {
         if self.fix {
-            manual::change(JOB.name, &self.common, true, |scene| self.propose(scene))
+            by_hand::change(JOB.name, &self.common, true, |cx| self.propose(cx))
         } else if self.paths.is_empty() {
-            runner::job(&JOB, &self.common, &self.reporting, |settings| self.adjust(settings))
+            jobs::job(&JOB, &self.common, &self.reporting, |settings| self.adjust(settings))
         } else {
             self.check_paths().unwrap_or_else(|error| Exit::failure(JOB.name, &error))
         }
@@ -71,7 +70,7 @@ impl Args {
         let mut settings = Settings::without_home(self.common.config.as_deref())?;
         self.adjust(&mut settings);
         let here = std::env::current_dir().and_then(|dir| dir.canonicalize()).reading(".".as_ref())?;
-        let outcome = skill_lint::check_paths(&self.paths, &here, &settings)?;
+        let outcome = lint::check_paths(&self.paths, &here, &settings)?;
         let unreadable = outcome.unreadable.iter().map(|error| Finding::from_error(error, &here, JOB.name));
         let mut report = Report::new(JOB.name, Location::at(here.clone()), true);
         report.findings = unreadable.chain(outcome.findings).filter(|finding| settings.wants(finding)).collect();
@@ -88,15 +87,15 @@ impl Args {
         Ok(Exit::printed(JOB.name, printed).max(if is_open { Exit::Open } else { Exit::Done }))
     }
 
-    fn propose(&self, scene: Scene<'_>) -> Result<Proposal> {
+    fn propose(&self, cx: Context<'_>) -> Result<Proposal> {
         let wants =
-            |finding: &Finding| scene.settings.wants(finding) && self.ignore.iter().all(|it| it.id != finding.rule.id);
-        let (plan, repairs) = fix::plan(scene.home, scene.settings, scene.now, &wants)?;
+            |finding: &Finding| cx.settings.wants(finding) && self.ignore.iter().all(|it| it.id != finding.rule.id);
+        let (plan, repairs) = fix::plan(cx.home, cx.settings, cx.now, &wants)?;
         let mut proposal = Proposal { plan, ..Proposal::default() };
         for repair in &repairs {
-            let undo = scene.home.command(&format!("curator-ctl rollback {}", repair.row));
+            let undo = cx.home.command(&format!("curator-ctl rollback {}", repair.row));
             proposal.preview += &text::diff(&repair.before, &repair.after, &repair.path, &repair.path);
-            proposal.done += &(inert(&format!("Fixed {} ({}); to undo: {undo}", repair.skill, repair.path)) + "\n");
+            proposal.done += &(sanitize(&format!("Fixed {} ({}); to undo: {undo}", repair.skill, repair.path)) + "\n");
         }
         if repairs.is_empty() {
             proposal.done = "Nothing that --fix can mend.\n".to_owned();

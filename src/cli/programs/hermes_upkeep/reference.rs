@@ -6,14 +6,14 @@ use clap_complete::Shell;
 use serde_json::{Value, json};
 
 use crate::Program;
-use crate::cli::flags::Format;
-use crate::error::{IoContext, Result};
-use crate::jobs::{self, Job};
-use crate::report::{COMMON_RULES, Rule};
+use crate::base::error::{IoContext, Result};
+use crate::finding::{COMMON_RULES, Rule};
+use crate::job::Job;
+use crate::run::flags::Format;
 
 fn raised_by(rule: &Rule) -> &'static str {
     let common = COMMON_RULES.iter().any(|common| common.id == rule.id);
-    Job::raising(rule).map_or(if common { "any job" } else { "curator-ctl verify" }, Job::name)
+    crate::registry::job_raising(rule).map_or(if common { "any job" } else { "curator-ctl verify" }, Job::name)
 }
 
 fn level(rule: &Rule) -> String {
@@ -22,7 +22,7 @@ fn level(rule: &Rule) -> String {
 
 /// One rule explained, or all of them listed.
 pub fn rules(only: Option<&'static Rule>, format: Format) -> String {
-    let rules: Vec<_> = only.map_or_else(|| jobs::rules().collect(), |rule| vec![rule]);
+    let rules: Vec<_> = only.map_or_else(|| crate::registry::rules().collect(), |rule| vec![rule]);
     let as_json = |rule: &&Rule| {
         json!({
             "id": rule.id, "job": raised_by(rule), "severity": rule.severity, "on_by_default": !rule.opt_in,
@@ -66,7 +66,7 @@ pub fn rules_page() -> String {
         [the reference](reference.md#settings).\n"
             .to_owned();
     let mut heading = "";
-    for rule in jobs::rules() {
+    for rule in crate::registry::rules() {
         if heading != raised_by(rule) {
             heading = raised_by(rule);
             page += &format!("\n## {heading}\n\n| rule | severity | meaning |\n|---|---|---|\n");

@@ -4,21 +4,18 @@ use clap::ValueEnum;
 use clap::error::ErrorKind;
 use serde_json::json;
 
+use crate::base::error::{Error, Result};
+use crate::base::text::{quote, sanitize_lines};
 use crate::change::Writer;
-use crate::cli::Exit;
-use crate::cli::flags::{Clock, Common};
-use crate::cli::manual;
-use crate::command::{Answer, Scene};
+use crate::cron::run_history::{self, Installed, RunHistory};
 use crate::deliver::Route;
-use crate::error::{Error, Result};
 use crate::hermes::locate::Location;
-use crate::jobs::{self, Job};
-use crate::report::ROUND;
+use crate::job::{Answer, Context, Exit, Job, ROUND};
+use crate::run::by_hand;
+use crate::run::flags::{Clock, Common};
 use crate::schedule::hermes::Hermes;
-use crate::schedule::roster::{self, Installed, Roster};
 use crate::schedule::{Crontab, Scheduler, Systemd, Task, When, word};
 use crate::settings;
-use crate::text::{inert_lines, quote};
 
 /// Show, install or remove a schedule for the round or for one job
 #[derive(clap::Args)]
@@ -29,7 +26,7 @@ pub struct Args {
     #[arg(value_enum)]
     scheduler: Kind,
     /// One job instead of the round
-    #[arg(long, value_parser = Job::named)]
+    #[arg(long, value_parser = crate::registry::job)]
     job: Option<&'static Job>,
     /// '03:30', 'Mon 09:00' or a cron expression [default: Mon 09:00; for memory-backup, 03:30]
     #[arg(long, value_name = "WHEN", value_parser = When::parse)]
@@ -74,22 +71,22 @@ impl Args {
                 // One schedule serves all profiles, also those made later. It belongs to the root home.
                 let profile = common.all_profiles.then(|| "default".to_owned()).or(common.profile.clone());
                 let one = Common { all_profiles: false, profile, ..common.clone() };
-                return manual::show(ROUND, &one, |scene| self.answer(scene, common));
+                return by_hand::show(ROUND, &one, |cx| self.answer(cx, common));
             }
         };
         clap::Error::raw(ErrorKind::ArgumentConflict, misuse).exit()
     }
 
-    fn answer(&self, scene: Scene<'_>, common: &Common) -> Result<Answer> {
-        let (patience, route) = (Clock::read()?.patience, self.route(scene));
-        let hermes = Hermes { home: scene.home, to: self.to.as_deref(), patience };
+    fn answer(&self, cx: Context<'_>, common: &Common) -> Result<Answer> {
+        let (lock_timeout, route) = (Clock::read()?.lock_timeout, self.route(cx));
+        let hermes = Hermes { home: cx.home, to: self.to.as_deref(), lock_timeout };
         let scheduler: &dyn Scheduler = match self.scheduler {
-            Kind::Crontab => &Crontab { now: scene.now, patience },
-            Kind::Systemd => &Systemd { patience },
+            Kind::Crontab => &Crontab { now: cx.now, lock_timeout },
+            Kind::Systemd => &Systemd { lock_timeout },
             Kind::Hermes => &hermes,
         };
-        let (task, homes) = (self.task(scene, common, route)?, common.locations()?);
-        let setup = Setup { scene, homes, patience, kind: self.scheduler, scheduler, task, route };
+        let (task, homes) = (self.task(cx, common, route)?, common.locations()?);
+        let setup = Setup { cx, homes, lock_timeout, kind: self.scheduler, scheduler, task, route };
         let (text, changed) = match (self.install, self.remove, common.dry_run) {
             (true, _, false) => setup.install()?,
             (_, true, false) => setup.remove()?,
@@ -105,10 +102,10 @@ impl Args {
             "changed": changed,
             "text": text,
         });
-        Ok(Answer::new(inert_lines(&text), json))
+        Ok(Answer::new(sanitize_lines(&text), json))
     }
 
-    fn route(&self, Scene { home, settings, .. }: Scene<'_>) -> Route {
+    fn route(&self, Context { home, settings, .. }: Context<'_>) -> Route {
         let (configured, email) = (settings.delivery.route, &settings.delivery.email);
         match self.deliver {
             _ if self.scheduler == Kind::Hermes => Route::Hermes,
@@ -118,7 +115,7 @@ impl Args {
         }
     }
 
-    fn task(&self, Scene { home, settings, .. }: Scene<'_>, common: &Common, route: Route) -> Result<Task> {
+    fn task(&self, Context { home, settings, .. }: Context<'_>, common: &Common, route: Route) -> Result<Task> {
         let tool = self.job.map_or(ROUND, Job::name);
         let here = std::env::current_exe().map_err(|cause| Error::new(format!("cannot find this program: {cause}")))?;
         let program = if self.job.is_some() {
@@ -141,7 +138,7 @@ impl Args {
         if route != Route::Stdout || self.deliver.is_some() || settings.delivery.route != route {
             command.extend(["--deliver", route.name()].map(str::to_owned));
         }
-        let usual = if tool == jobs::memory_backup::JOB.name { "03:30" } else { "Mon 09:00" };
+        let usual = if tool == crate::memory::backup::JOB.name { "03:30" } else { "Mon 09:00" };
         let when = self.at.clone().map_or_else(|| When::parse(usual).map_err(Error::new), Ok)?;
         Ok(Task { tool, home: home.root.clone(), command, when })
     }
@@ -149,10 +146,10 @@ impl Args {
 
 /// One task and its scheduler. Each action gives what to say, and whether anything changed.
 struct Setup<'a> {
-    scene: Scene<'a>,
+    cx: Context<'a>,
     /// Those that the task works on.
     homes: Vec<Location>,
-    patience: Duration,
+    lock_timeout: Duration,
     kind: Kind,
     scheduler: &'a dyn Scheduler,
     task: Task,
@@ -168,13 +165,12 @@ impl Setup<'_> {
     }
 
     fn install(&self) -> Result<(String, bool)> {
-        let Self { scene, scheduler, task, route, .. } = self;
+        let Self { cx, scheduler, task, route, .. } = self;
         if *route == Route::Email {
-            self.check_mail().map_err(|error| error.so("nothing was scheduled"))?;
+            self.check_mail().map_err(|error| error.with_consequence("nothing was scheduled"))?;
         }
         let (changed, by) = (scheduler.install(task)?, self.kind.name());
-        let installed =
-            Installed { at: scene.now, scheduler: by.clone(), route: *route, gap_days: task.when.gap_days() };
+        let installed = Installed { at: cx.now, scheduler: by.clone(), route: *route, gap_days: task.when.gap_days() };
         self.edit_rosters(|roster| roster.enrol(task.tool, installed.clone(), changed))?;
         let done = if changed { "Scheduled" } else { "Already scheduled:" };
         let paragraphs = [
@@ -197,16 +193,16 @@ impl Setup<'_> {
     }
 
     /// `edit` tells whether it changed anything.
-    fn edit_rosters(&self, edit: impl Fn(&mut Roster) -> bool) -> Result<()> {
+    fn edit_rosters(&self, edit: impl Fn(&mut RunHistory) -> bool) -> Result<()> {
         self.homes.iter().filter(|home| home.check().is_ok()).try_for_each(|home| {
-            let (writer, mut roster) = (Writer::open(&home.root, self.patience)?, Roster::load(&home.root));
-            if edit(&mut roster) { writer.store(roster::FILE.as_ref(), &roster) } else { Ok(()) }
+            let (writer, mut roster) = (Writer::open(&home.root, self.lock_timeout)?, RunHistory::load(&home.root));
+            if edit(&mut roster) { writer.store(run_history::FILE.as_ref(), &roster) } else { Ok(()) }
         })
     }
 
     /// Refuses mail settings that would fail once nobody is watching.
     fn check_mail(&self) -> Result<()> {
-        let (home, email) = (self.scene.home, &self.scene.settings.delivery.email);
+        let (home, email) = (self.cx.home, &self.cx.settings.delivery.email);
         email.account(home)?;
         if email.needs_this_shell(&home.env().cloned().unwrap_or_default()) {
             let error = Error::new("the mail password is only in this shell's environment");
@@ -217,7 +213,7 @@ impl Setup<'_> {
 
     /// Who will get the reports, where the scheduler does not say.
     fn audience(&self) -> Option<String> {
-        let Scene { home, settings, .. } = self.scene;
+        let Context { home, settings, .. } = self.cx;
         let remedy = format!("Set `deliver: email` and `email:` in {}, or use `schedule hermes`.", self.config_file());
         Some(match (self.route, self.kind) {
             (Route::Hermes, _) => return None,
@@ -232,7 +228,7 @@ impl Setup<'_> {
 
     /// How to hand the curator over, if the task includes it and that is not yet done.
     fn handover(&self) -> Option<String> {
-        let (Scene { home, settings, .. }, curator) = (self.scene, jobs::curator_run::JOB.name);
+        let (Context { home, settings, .. }, curator) = (self.cx, crate::skills::curator_run::JOB.name);
         let in_round = self.task.tool == ROUND && settings.skip.iter().all(|job| job.name != curator);
         let ours = format!("`curator: {{enabled: true}}` in {}", self.config_file());
         match (settings.curator.hermes_enabled, settings.curator.enabled) {
@@ -248,6 +244,6 @@ impl Setup<'_> {
     }
 
     fn config_file(&self) -> String {
-        quote(&self.scene.home.path(settings::FILE).to_string_lossy()).into_owned()
+        quote(&self.cx.home.path(settings::FILE).to_string_lossy()).into_owned()
     }
 }

@@ -1,20 +1,18 @@
 use serde_json::json;
 
-use crate::cli::Exit;
-use crate::cli::flags::Common;
-use crate::cli::manual;
-use crate::command::{Answer, Scene};
-use crate::deliver::letter::Letter;
+use crate::base::error::{Error, Result};
+use crate::base::text::{quote, sanitize, sanitize_lines};
+use crate::cron::run_history::RunHistory;
+use crate::deliver::email_message::EmailMessage;
 use crate::deliver::{Route, email};
-use crate::error::{Error, Result};
 use crate::hermes::Home;
 use crate::hermes::channels::{BOT_CHAT, Channels, Reach};
 use crate::hermes::cron::Job;
-use crate::report::ROUND;
+use crate::job::{Answer, Context, Exit, ROUND};
 use crate::report::render::Page;
-use crate::schedule::roster::Roster;
+use crate::run::by_hand;
+use crate::run::flags::Common;
 use crate::schedule::{hermes, wrapper};
-use crate::text::{inert, inert_lines, quote};
 
 /// Send a test message the way that reports go, and say what happened
 #[derive(clap::Args)]
@@ -27,15 +25,15 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, common: &Common) -> Exit {
-        manual::show(ROUND, common, |scene| self.answer(scene, common.dry_run))
+        by_hand::show(ROUND, common, |cx| self.answer(cx, common.dry_run))
     }
 
-    fn answer(&self, scene: Scene<'_>, dry_run: bool) -> Result<Answer> {
-        let (home, route) = (scene.home, self.deliver.unwrap_or_else(|| usual_route(scene)));
+    fn answer(&self, cx: Context<'_>, dry_run: bool) -> Result<Answer> {
+        let (home, route) = (cx.home, self.deliver.unwrap_or_else(|| usual_route(cx)));
         let page = Page {
             headline: format!("{ROUND}: test message"),
             sections: Vec::new(),
-            footer: vec![format!("Reports on {} will arrive this way.", inert(&home.root.to_string_lossy()))],
+            footer: vec![format!("Reports on {} will arrive this way.", sanitize(&home.root.to_string_lossy()))],
         };
         let sent = if dry_run { "A real run would send" } else { "Sent" };
         let (text, to) = match route {
@@ -44,9 +42,9 @@ impl Args {
                 (format!("{}{caution}", page.plain()), "stdout".to_owned())
             }
             Route::Email => {
-                let account = scene.settings.delivery.email.account(home)?;
+                let account = cx.settings.delivery.email.account(home)?;
                 if !dry_run {
-                    email::send(&account, &Letter::new(&format!("[{ROUND}] Test message"), &[page]))?;
+                    email::send(&account, &EmailMessage::new(&format!("[{ROUND}] Test message"), &[page]))?;
                 }
                 let to = account.recipients();
                 (format!("{sent} a test message to {to} by {}.", account.carrier()), to)
@@ -60,12 +58,12 @@ impl Args {
                 (format!("{sent} a test message to {to} through Hermes."), to)
             }
         };
-        Ok(Answer::new(inert_lines(&text), json!({"dry_run": dry_run, "route": route, "to": to})))
+        Ok(Answer::new(sanitize_lines(&text), json!({"dry_run": dry_run, "route": route, "to": to})))
     }
 }
 
-fn usual_route(Scene { home, settings, .. }: Scene<'_>) -> Route {
-    let installed = Roster::load(&home.root).duties.into_values().filter_map(|duty| Some(duty.installed?.route));
+fn usual_route(Context { home, settings, .. }: Context<'_>) -> Route {
+    let installed = RunHistory::load(&home.root).duties.into_values().filter_map(|duty| Some(duty.installed?.route));
     let implied =
         [our_jobs(home).next().map(|_| Route::Hermes), settings.delivery.email.is_set().then_some(Route::Email)];
     let mut routes = [settings.delivery.route].into_iter().chain(installed).chain(implied.into_iter().flatten());

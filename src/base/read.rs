@@ -1,0 +1,154 @@
+//! Reading a file that may be missing, huge, not a file at all, or in the wrong encoding.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::error::{Error, IoContext, Result, if_present};
+use super::text;
+
+/// The most that is read of a skill or a memory file.
+pub const TEXT_LIMIT: u64 = 8 << 20;
+/// The most that is read of a JSON or config file, or of one ledger row.
+pub const DATA_LIMIT: u64 = 64 << 20;
+/// How deep folders and YAML may nest.
+pub const DEPTH_LIMIT: usize = 64;
+
+/// Opens a regular file and gives its size. A FIFO is refused unopened, since opening it would block.
+pub fn open(path: &Path) -> Result<Option<(File, u64)>> {
+    let Some(metadata) = if_present(fs::metadata(path)).reading(path)? else { return Ok(None) };
+    if !metadata.is_file() {
+        return Err(Error::damaged(path, "is not a regular file").hint("replace it with a file"));
+    }
+    Ok(if_present(File::open(path)).reading(path)?.map(|file| (file, metadata.len())))
+}
+
+pub fn bytes(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
+    let Some((file, size)) = open(path)? else { return Ok(None) };
+    if size > limit {
+        let message = format!("is {}, past the limit of {} MiB", text::size(size), limit >> 20);
+        return Err(Error::damaged(path, message).hint("split or shorten the file"));
+    }
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    file.take(limit.saturating_add(1)).read_to_end(&mut bytes).reading(path)?;
+    Ok(Some(bytes))
+}
+
+/// At most `limit` bytes of a stream that stands for the file `path`.
+pub fn stream(reader: &mut dyn Read, limit: u64, path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(limit).read_to_end(&mut bytes).reading(path).map(|_| bytes)
+}
+
+/// UTF-8 text without its BOM.
+pub fn text(path: &Path, limit: u64) -> Result<Option<String>> {
+    let decoded = bytes(path, limit)?.map(|bytes| decode(bytes, path)).transpose()?;
+    Ok(decoded.map(|text| text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text)))
+}
+
+/// UTF-8, or an error that names the line and the likely encoding.
+pub fn decode(bytes: Vec<u8>, path: &Path) -> Result<String> {
+    let refuse = |encoding: &str, line| {
+        let message = format!("is not UTF-8 (it looks like {encoding})");
+        Error::damaged(path, message).line(line).hint("save it again as UTF-8")
+    };
+    // Without a BOM, UTF-16 of ASCII is valid UTF-8 in which every other byte is zero.
+    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0xff, 0, 1..=0xff, 0, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] =
+        bytes[..]
+    {
+        return Err(refuse("UTF-16", 1));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let (bytes, at) = (error.as_bytes(), error.utf8_error().valid_up_to());
+        let rest = bytes.get(at..).unwrap_or_default();
+        let encoding = match rest {
+            _ if error.utf8_error().error_len().is_none() && !bytes.get(..at).is_some_and(<[u8]>::is_ascii) => {
+                "UTF-8 that was cut short"
+            }
+            _ if rest.iter().filter(|byte| !byte.is_ascii()).count() < 2 => "Latin-1",
+            [_, 0x80..=0xff, ..] | [0x80..=0xbf, ..]
+                if rest.windows(2).any(|pair| pair.iter().all(|byte| *byte > 0xa0)) =>
+            {
+                "GBK"
+            }
+            _ => "Latin-1",
+        };
+        refuse(encoding, text::line_at(bytes, at))
+    })
+}
+
+/// Line ends as Python reads them: `\r\n` and `\r` become `\n`.
+pub fn universal_newlines(text: String) -> String {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+pub fn json(path: &Path) -> Result<Option<Value>> {
+    let Some(text) = text(path, DATA_LIMIT)? else { return Ok(None) };
+    serde_json::from_str(&text).map(Some).map_err(|error| {
+        let fault = match error.is_eof() {
+            true if text.trim().is_empty() => "is empty".to_owned(),
+            true => "is cut short".to_owned(),
+            false => format!("is not valid JSON ({error})"),
+        };
+        Error::damaged(path, fault).line(error.line().max(1))
+    })
+}
+
+/// A JSON file that holds one object; a missing file is an empty one.
+pub fn json_object(path: &Path) -> Result<serde_json::Map<String, Value>> {
+    match json(path)? {
+        None => Ok(serde_json::Map::new()),
+        Some(Value::Object(map)) => Ok(map),
+        Some(_) => Err(Error::damaged(path, "should hold a JSON object")),
+    }
+}
+
+/// A folder's entries in order of name; a missing folder has none.
+pub fn folder(path: &Path) -> Result<Vec<fs::DirEntry>> {
+    let Some(entries) = if_present(fs::read_dir(path)).reading(path)? else { return Ok(Vec::new()) };
+    let mut entries = entries.collect::<std::io::Result<Vec<_>>>().reading(path)?;
+    entries.sort_by_cached_key(fs::DirEntry::file_name);
+    Ok(entries)
+}
+
+/// The names in a folder that are text, in order.
+pub fn names(path: &Path) -> Result<Vec<String>> {
+    Ok(folder(path)?.iter().filter_map(|entry| entry.file_name().into_string().ok()).collect())
+}
+
+/// Whether anything is at `path`, even a link that leads nowhere.
+pub fn exists(path: &Path) -> Result<bool> {
+    Ok(if_present(fs::symlink_metadata(path)).reading(path)?.is_some())
+}
+
+/// The link on the way from `root` to `relative` that leads nowhere, and what it names.
+pub fn broken_link(root: &Path, relative: &Path) -> Option<(PathBuf, PathBuf)> {
+    relative.ancestors().filter(|above| !above.as_os_str().is_empty()).find_map(|above| {
+        let path = root.join(above);
+        let target = fs::read_link(&path).ok()?;
+        (!path.exists()).then(|| (above.to_owned(), target))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_wrong_encoding_is_named_with_its_line() {
+        let cases: [(&[u8], &str, usize); 5] = [
+            (b"\xff\xfea\0", "UTF-16", 1),
+            (b"a\0b\0", "UTF-16", 1),
+            (b"a\n\xd6\xd0\xce\xc4\n", "GBK", 2),
+            (b"a\nb\ncaf\xe9 ol\xe9\n", "Latin-1", 3),
+            (b"\xe4\xb8\xad\xe6\x96", "cut short", 1),
+        ];
+        for (bytes, encoding, line) in cases {
+            let error = decode(bytes.to_vec(), Path::new("f")).unwrap_err();
+            assert!(error.message.contains(encoding), "{error}");
+            assert_eq!(error.line, Some(line));
+        }
+    }
+}

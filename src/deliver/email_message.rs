@@ -1,0 +1,86 @@
+//! Reports as an email: a subject, and the same unfolded text twice, plain and in HTML.
+
+use crate::base::text::{excerpt, sanitize, thousands};
+use crate::finding::Severity;
+use crate::report::Report;
+use crate::report::render::{Item, Page, Section};
+
+/// How many characters of a finding go into the subject.
+const SUBJECT_ROOM: usize = 90;
+
+pub struct EmailMessage {
+    pub subject: String,
+    pub plain: String,
+    pub html: String,
+}
+
+impl EmailMessage {
+    /// One letter for the reports of several homes.
+    pub fn of(tool: &str, reports: &[&Report]) -> Self {
+        let page = |report: &&Report| {
+            let mut page = Page::whole(report);
+            page.footer.push(format!("Home: {}", sanitize(&report.location.root.to_string_lossy())));
+            page
+        };
+        Self::new(&subject(tool, reports), &reports.iter().map(page).collect::<Vec<_>>())
+    }
+
+    pub fn new(subject: &str, pages: &[Page]) -> Self {
+        let body = pages.iter().map(html).collect::<Vec<_>>().join("<hr>\n");
+        Self {
+            // A mail reader would decode `=?utf-8?b?…?=` in a skill's name.
+            subject: sanitize(subject).replace("=?", "= ?"),
+            plain: pages.iter().map(Page::plain).collect::<Vec<_>>().join("\n"),
+            html: format!(
+                "<!DOCTYPE html>\n<html><head><meta charset=\"utf-8\">\
+                 <meta name=\"viewport\" content=\"width=device-width\"></head>\n\
+                 <body style=\"font:15px/1.45 system-ui,sans-serif;max-width:44em;overflow-wrap:anywhere\">\n\
+                 {body}</body></html>\n"
+            ),
+        }
+    }
+}
+
+/// The worst finding, and how many others there are.
+fn subject(tool: &str, reports: &[&Report]) -> String {
+    let all = || reports.iter().flat_map(|report| report.findings.iter().map(move |finding| (report, finding)));
+    let Some((report, worst)) = all().min_by_key(|(_, finding)| (finding.severity, !finding.failure)) else {
+        return tool.to_owned();
+    };
+    let profile = report.location.profile.as_ref().map(|name| format!(", {name}")).unwrap_or_default();
+    let more = Some(all().count() - 1).filter(|more| *more > 0).map(|more| format!(" (+{} more)", thousands(more)));
+    // A cron job's message has its name, which says more than its id.
+    let what = if worst.data.contains_key("name") { worst.message.clone() } else { Item::of(worst).text };
+    format!("[{tool}{profile}] {}: {}{}", worst.rule.title, excerpt(&what, SUBJECT_ROOM), more.unwrap_or_default())
+}
+
+fn html(page: &Page) -> String {
+    let sections: String = page.sections.iter().map(section).collect();
+    let footer: String =
+        page.footer.iter().map(|line| format!("<p style=\"color:#777\">{}</p>\n", escape(line))).collect();
+    format!("<h2 style=\"font-size:18px\">{}</h2>\n{sections}{footer}", escape(&page.headline))
+}
+
+fn section(section: &Section) -> String {
+    let (colour, label) = match section.severity {
+        Severity::Error => ("#c62828", "Error"),
+        Severity::Warning => ("#b26a00", "Warning"),
+        Severity::Info => ("#1f6f9f", "Info"),
+    };
+    let item = |item: &Item| {
+        let hint = item.hint.as_ref().map(|hint| format!("<br>→ <code>{}</code>", escape(hint)));
+        format!("<li style=\"margin:6px 0\">{}{}</li>\n", escape(&item.text), hint.unwrap_or_default())
+    };
+    format!(
+        "<h3 style=\"font-size:15px;margin:18px 0 0\"><span style=\"color:{colour}\">{label}:</span> {} \
+         <span style=\"color:#777;font-weight:normal\">({})</span></h3>\n\
+         <ul style=\"margin:0;padding-left:20px\">\n{}</ul>\n",
+        escape(section.title),
+        section.rule,
+        section.items.iter().map(item).collect::<String>()
+    )
+}
+
+fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}

@@ -1,0 +1,72 @@
+//! What a command that a person gives by name is shown, and what it gives back. Like a job, it
+//! neither prints nor writes.
+
+use serde_json::{Map, Value};
+
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::base::time::Time;
+use crate::change::Plan;
+use crate::hermes::Home;
+use crate::settings::Settings;
+
+/// All that a command may look at.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub home: &'a Home,
+    pub settings: &'a Settings,
+    pub now: Time,
+}
+
+pub struct Answer {
+    /// Already sanitize, with its line ends.
+    pub text: String,
+    /// Fields for the JSON document.
+    pub json: Value,
+    pub exit: Exit,
+}
+
+impl Answer {
+    pub fn new(text: String, json: Value) -> Self {
+        Self { text, json, exit: Exit::Done }
+    }
+}
+
+#[derive(Default)]
+pub struct Proposal {
+    pub plan: Plan,
+    /// What it will do, shown in a dry run and before asking. Inert, with its line ends.
+    pub preview: String,
+    /// What it has done, or with an empty plan why there is nothing to do. Inert, with its line ends.
+    pub done: String,
+    /// Whether it needs a yes.
+    pub asks: bool,
+    /// Whether it goes ahead without that yes where there is no terminal to ask on.
+    pub may_run_unasked: bool,
+    /// For an undo: an earlier size of the index, and when that was ("before the archive").
+    pub returns_to: Option<(usize, &'static str)>,
+    /// Further fields for the JSON document.
+    pub json: Map<String, Value>,
+}
+
+/// In rising order of what a script most needs to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Done,
+    /// `--check` found something open.
+    Open,
+    Failed,
+}
+
+/// The one of `ids` that `wanted` is, or is the start of.
+pub fn by_prefix(home: &Home, kind: &str, wanted: &str, ids: &[&str], lister: &str) -> Result<String> {
+    let mut fitting: Vec<_> = ids.iter().copied().filter(|id| !wanted.is_empty() && id.starts_with(wanted)).collect();
+    fitting.dedup();
+    let fault = match fitting[..] {
+        _ if fitting.contains(&wanted) => return Ok(wanted.to_owned()),
+        [id] => return Ok(id.to_owned()),
+        [] => format!("there is no {kind} {wanted}"),
+        _ => format!("{wanted} could be any of {}", text::some_of(&fitting, 5)),
+    };
+    Err(Error::new(fault).hint(home.command(lister)))
+}

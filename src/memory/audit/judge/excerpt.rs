@@ -1,0 +1,105 @@
+//! The shortlisted pages of a skill, cut into passages that can be quoted.
+
+use std::ops::Range;
+
+use super::shortlist::Candidate;
+use super::source::Source;
+use crate::memory::language::clauses::{marker, sentences};
+use crate::memory::language::quantity::{Quantity, quantities};
+use crate::memory::language::words::{Word, fold, terms, words};
+
+/// A longer line is a paragraph, and is taken a sentence at a time.
+const LONG_LINE: usize = 240;
+
+/// A line of a skill, or a sentence of a long one.
+pub struct Passage {
+    pub file: usize,
+    pub line: usize,
+    /// Where it starts in its file, in bytes.
+    pub offset: usize,
+    pub text: String,
+    pub lower: String,
+    pub words: Vec<Word>,
+    /// The keys of its terms, sorted.
+    pub keys: Vec<u64>,
+    /// How much it says, in words.
+    pub size: f32,
+    pub quantities: Vec<Quantity>,
+    /// The passages that it is read under: its heading, and its table's header.
+    pub context: [Option<usize>; 2],
+}
+
+impl Passage {
+    fn new(file: usize, line: usize, offset: usize, text: &str, context: [Option<usize>; 2]) -> Self {
+        let lower = fold(text.get(marker(text)..).unwrap_or(text));
+        let words = words(&lower);
+        let mut size = 0.0;
+        let mut keys: Vec<u64> = terms(&words).inspect(|term| size += term.weight).map(|term| term.key).collect();
+        keys.sort_unstable();
+        Self {
+            file,
+            line,
+            offset,
+            text: text.to_owned(),
+            quantities: quantities(&lower, &words),
+            lower,
+            words,
+            keys,
+            size,
+            context,
+        }
+    }
+
+    /// The bytes from the start of `self` to the start of `other`; `None` across files.
+    pub fn distance(&self, other: &Self) -> Option<usize> {
+        (self.file == other.file).then(|| self.offset.abs_diff(other.offset))
+    }
+}
+
+/// The passages on `candidate`'s pages, in order, and the opening of the skill, which says what it is about.
+pub fn excerpt(skill: &Source, candidate: &Candidate) -> Vec<Passage> {
+    let mut pages = candidate.pages.clone();
+    pages.push((0, 0..400));
+    pages.sort_by_key(|(file, range)| (*file, range.start));
+    let (mut passages, mut buffer) = (Vec::new(), Vec::new());
+    for pages in pages.chunk_by(|a, b| a.0 == b.0) {
+        let Some(&(file, _)) = pages.first() else { continue };
+        let wanted = |span: Range<usize>| pages.iter().any(|(_, page)| page.start < span.end && span.start < page.end);
+        let end = pages.iter().map(|(_, page)| page.end).max().unwrap_or(0);
+        let (mut next, mut context) = (0, [None, None]);
+        for (line, bytes) in (1..).zip(skill.read(file, &mut buffer).split(|&byte| byte == b'\n')) {
+            let offset = next;
+            next += bytes.len() + 1;
+            if offset > end {
+                break;
+            }
+            if !wanted(offset..next) {
+                context = [None, None];
+                continue;
+            }
+            let text = str::from_utf8(bytes).unwrap_or_default().trim();
+            let (here, [heading, header]) = (Some(passages.len()), context);
+            context = match text.chars().next() {
+                _ if !text.contains(char::is_alphanumeric) => continue,
+                Some('#') => [here, None],
+                Some('|') => [heading, header.or(here)],
+                _ => [heading, None],
+            };
+            let pieces =
+                if text.len() > LONG_LINE { sentences(text) } else { std::iter::once(0..text.len()).collect() };
+            for piece in pieces
+                .into_iter()
+                .filter(|piece| piece.len() <= 8 * LONG_LINE && wanted(offset + piece.start..offset + piece.end))
+            {
+                passages.push(Passage::new(
+                    file,
+                    line,
+                    offset + piece.start,
+                    text.get(piece).unwrap_or_default(),
+                    context,
+                ));
+            }
+        }
+    }
+    passages
+}

@@ -1,0 +1,8 @@
+//! Words, clauses, numbers and names in English and Chinese, read with no dictionary and no model.
+
+pub mod clauses;
+pub mod contrast;
+pub mod literal;
+pub mod quantity;
+pub mod sieve;
+pub mod words;

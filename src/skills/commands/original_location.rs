@@ -1,0 +1,102 @@
+//! Where an archived skill used to be. Hermes's archive does not say, so every witness is asked.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+use crate::base::read;
+use crate::hermes::Home;
+use crate::hermes::archive::{self, Archived};
+use crate::hermes::ledger::{self, FileRef};
+use crate::hermes::library::{self, FOLDER, SKILL_FILE, Skill};
+use crate::hermes::snapshot::{self, Member, Snapshot};
+use crate::ledger::prune;
+use crate::skills::curator::archive_log::ArchiveLog;
+
+/// Folders by the name of the skill that was in each.
+type Places = HashMap<String, PathBuf>;
+
+/// Reads the ledger and each snapshot at most once. One that cannot be read is passed over.
+pub struct OriginalLocations<'a> {
+    home: &'a Home,
+    ledger: OnceCell<LedgerPlaces>,
+    /// Newest first. Hermes takes a snapshot before each pass, so the skill is often in one.
+    snapshots: Vec<(Snapshot, OnceCell<Places>)>,
+}
+
+#[derive(Default)]
+struct LedgerPlaces {
+    by_archive: HashMap<PathBuf, PathBuf>,
+    by_name: Places,
+}
+
+impl<'a> OriginalLocations<'a> {
+    pub fn new(home: &'a Home) -> Self {
+        let snapshots = snapshot::list(&home.root).unwrap_or_default().into_iter().rev();
+        Self { home, ledger: OnceCell::new(), snapshots: snapshots.map(|it| (it, OnceCell::new())).collect() }
+    }
+
+    /// The folder to restore it to, relative to the home.
+    pub fn of(&self, register: &ArchiveLog, archived: &Archived) -> PathBuf {
+        let registered = || register.get(archived).map(|entry| entry.from.clone());
+        let logged = || {
+            let places = self.ledger.get_or_init(|| in_ledger(self.home));
+            places.by_archive.get(&archived.dir).or_else(|| places.by_name.get(&archived.name)).cloned()
+        };
+        let nested = || {
+            (archived.category() != Path::new(""))
+                .then(|| Path::new(FOLDER).join(archived.category()).join(&archived.folder))
+        };
+        let packed = || {
+            self.snapshots.iter().find_map(|(snapshot, places)| {
+                places.get_or_init(|| in_snapshot(self.home, snapshot)).get(&archived.name).cloned()
+            })
+        };
+        let witnesses: [&dyn Fn() -> Option<PathBuf>; 4] = [&registered, &logged, &nested, &packed];
+        witnesses
+            .iter()
+            .find_map(|ask| ask().filter(|dir| is_live_place(dir)))
+            .unwrap_or_else(|| Path::new(FOLDER).join(&archived.folder))
+    }
+}
+
+/// Whether Hermes would find a skill in this folder.
+pub fn is_live_place(dir: &Path) -> bool {
+    let is_plain = |part: Component<'_>| matches!(part, Component::Normal(name) if !library::is_skipped(name));
+    dir.starts_with(FOLDER)
+        && dir != Path::new(FOLDER)
+        && !dir.starts_with(snapshot::FOLDER)
+        && dir.components().all(is_plain)
+}
+
+fn in_ledger(home: &Home) -> LedgerPlaces {
+    let top = |files: &[FileRef]| {
+        let file = files.iter().filter(|file| file.is_skill_file()).min_by_key(|file| file.path.len())?;
+        Some(ledger::resolve(home, &file.path)?.parent()?.to_owned())
+    };
+    let mut places = LedgerPlaces::default();
+    let read = prune::each_row_ever(home, |row, _| {
+        // A repair's row names the copy that it removed.
+        let Some(from) = top(&row.before).filter(|dir| !dir.starts_with(archive::FOLDER) && row.action != "repair")
+        else {
+            return;
+        };
+        places.by_archive.extend(top(&row.after).map(|to| (to, from.clone())));
+        places.by_name.insert(row.skill, from);
+    });
+    read.ok();
+    places
+}
+
+fn in_snapshot(home: &Home, snapshot: &Snapshot) -> Places {
+    let mut places = Places::new();
+    let read = snapshot::unpack(&snapshot.tarball(&home.root), |path, member| {
+        let dir = Path::new(FOLDER).join(path.parent().unwrap_or(path));
+        if let (Member::File { content, .. }, true) = (member, path.ends_with(SKILL_FILE) && is_live_place(&dir)) {
+            let skill = Skill::new(Path::new(FOLDER), &dir, read::stream(content, read::TEXT_LIMIT, path));
+            places.entry(skill.name).or_insert(dir);
+        }
+        Ok(())
+    });
+    read.map(|()| places).unwrap_or_default()
+}

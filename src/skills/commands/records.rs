@@ -1,0 +1,70 @@
+//! Keeps usage records and suppressions in step with the folders.
+
+use serde_json::{Value, json};
+
+use crate::base::error::Result;
+use crate::base::time::{self, Time};
+use crate::change::{Lock, Plan};
+use crate::hermes::ledger::Row;
+use crate::hermes::usage::State;
+use crate::job::Context;
+
+/// For a skill that is live again. Its clock restarts, or the next pass would take it back. Hermes
+/// has no field for that, and of the three that make its clock, "viewed" claims least.
+pub fn revive(cx: Context<'_>, plan: &mut Plan, name: &str) -> Result<()> {
+    let (usage, now) = (cx.home.usage()?, cx.now);
+    plan.lock(Lock::Skill(name.to_owned()));
+    if usage.record(name).is_some() {
+        plan.set_record(
+            usage,
+            name,
+            now,
+            json!({"state": "active", "archived_at": null, "last_viewed_at": time::iso(now)}),
+        );
+    }
+    if cx.home.provenance()?.suppressed.contains(name) {
+        plan.suppress(name, false);
+    }
+    Ok(())
+}
+
+/// For a skill that is in the archive and not live.
+pub fn retire(cx: Context<'_>, plan: &mut Plan, name: &str, at: Option<Time>) -> Result<()> {
+    let (usage, provenance) = (cx.home.usage()?, cx.home.provenance()?);
+    plan.lock(Lock::Skill(name.to_owned()));
+    if usage.record(name).is_some() && usage.state(name) != State::Archived {
+        plan.set_record(usage, name, cx.now, json!({"state": "archived", "archived_at": at.map(time::iso)}));
+    }
+    if provenance.bundled.contains(name) && !provenance.suppressed.contains(name) {
+        plan.suppress(name, true);
+    }
+    Ok(())
+}
+
+/// Notes a skill's record and suppression in a row's evidence, for [`put_back`].
+pub fn note(cx: Context<'_>, row: &mut Row, name: &str) -> Result<()> {
+    let noted =
+        json!({"record": cx.home.usage()?.record(name), "suppressed": cx.home.provenance()?.suppressed.contains(name)});
+    row.evidence.as_object_mut().map(|evidence| evidence.insert("was".into(), noted));
+    Ok(())
+}
+
+/// Gives a skill the record and suppression that `row` noted, and tells whether that changes anything.
+/// Use counts and times are never turned back.
+pub fn put_back(cx: Context<'_>, plan: &mut Plan, row: &Row) -> Result<bool> {
+    let (usage, was, name) = (cx.home.usage()?, &row.evidence["was"], row.skill.as_str());
+    let fields = match (usage.record(name), &was["record"]) {
+        (None, record @ Value::Object(_)) => Some(record.clone()),
+        (Some(now), record @ Value::Object(_)) if now["state"] != record["state"] => {
+            Some(json!({"state": record["state"], "archived_at": record["archived_at"]}))
+        }
+        _ => None,
+    };
+    let suppressed = was["suppressed"]
+        .as_bool()
+        .filter(|&was| cx.home.provenance().is_ok_and(|now| now.suppressed.contains(name) != was));
+    let changes = fields.is_some() || suppressed.is_some();
+    fields.into_iter().for_each(|fields| plan.set_record(usage, name, cx.now, fields));
+    suppressed.into_iter().for_each(|on| plan.suppress(name, on));
+    Ok(changes)
+}

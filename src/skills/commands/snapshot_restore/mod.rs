@@ -1,0 +1,152 @@
+//! `snapshot restore`. The snapshot is unpacked aside, and each top-level folder that differs is
+//! swapped for its copy. What a snapshot cannot know of is carried over or left in place.
+
+mod inventory;
+mod swap;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use self::inventory::Inventory;
+use self::swap::{Swap, has_skill, outlasts_snapshots, skill_folders};
+use super::snapshot::{comparable, differences, expiries, find, live_tree, saved_tree};
+use super::{lines, nothing_to_do, records};
+use crate::base::error::Result;
+use crate::base::text::{self, count, slashed};
+use crate::change::{Lock, Plan, SKILLS_STAGING, Stage, Step};
+use crate::hermes::archive;
+use crate::hermes::library::{FOLDER, SKILL_FILE};
+use crate::hermes::snapshot::{ARCHIVE, OWN_FIELD};
+use crate::hermes::tree::{self, Tree};
+use crate::job::{Context, Proposal};
+use crate::skills::curator::snapshots::{self, Options};
+
+pub fn propose(cx: Context<'_>, wanted: &str) -> Result<Proposal> {
+    let home = cx.home;
+    home.config()?;
+    let target = find(home, Some(wanted))?;
+    let tarball = target.tarball(&home.root);
+    let (whole, mut saved, inventory) = (live_tree(home)?, saved_tree(home, &target)?, Inventory::read(&tarball)?);
+    let live = comparable(home, &whole, &target, &saved);
+    let unwanted = serde_json::from_value(target.manifest(&home.root)[OWN_FIELD]["added"].clone()).unwrap_or_default();
+    let swap = Swap::plan(home, &live, &mut saved, &inventory, &unwanted)?;
+    let changed = differences(&live, &saved).into_keys().filter(|path| swap.touches(path)).count();
+    if swap.outgoing.iter().chain(&swap.incoming).all(|unit| live.subtree(unit).nodes == saved.subtree(unit).nodes) {
+        return nothing_to_do(format!("Nothing to restore: the skills are as in snapshot {}.", target.id));
+    }
+
+    let (mut live_now, mut archived_after) = (BTreeSet::new(), BTreeSet::new());
+    let folders = skill_folders(home)?;
+    for &(dir, name) in &folders {
+        if !dir.starts_with(ARCHIVE) {
+            live_now.extend(has_skill(&live, dir).then_some(name));
+        } else if !swap.takes_away(dir) {
+            archived_after.insert(name);
+        }
+    }
+    archived_after.extend(inventory.names.iter().filter(|(dir, _)| dir.starts_with(ARCHIVE)).map(|(_, name)| name));
+    let live_then: BTreeSet<_> = inventory.live().map(|(_, name)| name).collect();
+    let shelved: Vec<_> =
+        live_now.difference(&live_then).copied().filter(|name| archived_after.contains(name)).collect();
+    let back: Vec<_> = live_then.difference(&live_now).copied().collect();
+
+    let unique = only_live(&swap, &live, &saved);
+    let is_dropped = |(dir, name): &&(&Path, &String)| {
+        unique.contains(dir.join(SKILL_FILE).as_path()) && inventory.names.get(&swap.counterpart(dir)) != Some(name)
+    };
+    let (dropped_dirs, dropped): (BTreeSet<&Path>, Vec<&String>) = folders.iter().filter(is_dropped).copied().unzip();
+    let files = unique.iter().filter(|path| !path.ancestors().any(|dir| dropped_dirs.contains(dir)));
+    let files: Vec<_> = files.map(|path| slashed(path)).collect();
+    let added = swap.incoming.iter().filter(|unit| !live.nodes.contains_key(*unit) && outlasts_snapshots(unit, &saved));
+    let added: Vec<_> = added.map(|unit| slashed(unit)).collect();
+
+    let mut plan = Plan::new(format!("restore snapshot {}", target.id));
+    let options = Options {
+        spare: Some(&target.id),
+        keep_for_ever: !unique.is_empty(),
+        needs_archive: swap.outgoing.iter().any(|unit| unit.starts_with(ARCHIVE)),
+        added: &added,
+    };
+    let safety = snapshots::take(cx, &mut plan, &format!("pre-rollback to {}", target.id), options)?;
+    plan.lock(Lock::Pass);
+    home.library()
+        .local()
+        .filter(|skill| swap.touches(Path::new(&skill.key)))
+        .for_each(|skill| plan.lock(Lock::Skill(skill.name.clone())));
+    move_folders(&mut plan, &swap, &whole, &saved, tarball);
+    plan.action("restore-snapshot", &target.id);
+
+    // Use counts, clocks and pins stay as they are: to rewind them would get skills archived.
+    let usage = home.usage()?;
+    for name in &back {
+        if usage.record(name).is_none() && inventory.records[name].is_object() {
+            plan.set_record(usage, name, cx.now, inventory.records[name].clone());
+        }
+        records::revive(cx, &mut plan, name)?;
+    }
+    shelved.iter().try_for_each(|name| records::retire(cx, &mut plan, name, Some(cx.now)))?;
+
+    let groups = [
+        ("live again", &back),
+        ("archived again", &shelved),
+        ("only in the safety snapshot, which is never rotated out", &dropped),
+        ("files and edits only in the safety snapshot, which is never rotated out", &files.iter().collect()),
+    ];
+    let groups = groups
+        .into_iter()
+        .filter(|(_, names)| !names.is_empty())
+        .map(|(how, names)| format!("  {how}: {}", text::some_of(names, 10)));
+    let (what, details) = (format!("snapshot {}, changing {}", target.id, count(changed, "file")), lines(groups));
+    let details = details + &expiries(&plan);
+    let undo = format!("To undo: {}", home.command(&format!("curator-ctl snapshot restore {safety}")));
+    let unique: Vec<_> = unique.iter().map(|path| format!("{FOLDER}/{}", slashed(path))).collect();
+    Ok(Proposal {
+        plan,
+        preview: lines([format!("Would take a safety snapshot, then restore {what}")]) + &details,
+        done: lines([format!("Restored {what}")]) + &details + &lines([undo]),
+        asks: true,
+        json: serde_json::Map::from_iter([
+            ("safety_snapshot".to_owned(), safety.into()),
+            ("only_in_safety_snapshot".to_owned(), unique.into()),
+        ]),
+        ..Proposal::default()
+    })
+}
+
+/// The files and links that the swap takes away and the snapshot does not have, less what tools write again.
+fn only_live<'a>(swap: &Swap, live: &'a Tree, saved: &Tree) -> BTreeSet<&'a Path> {
+    let mut unique = BTreeSet::new();
+    for (path, node) in live.nodes.iter().filter(|(path, node)| !node.is_folder() && swap.takes_away(path)) {
+        let is_saved = saved.nodes.get(&swap.counterpart(path)).is_some_and(|other| node.has_content_of(other));
+        if !is_saved && !tree::is_cached(path) && path != Path::new(".bundled_manifest") {
+            unique.insert(path.as_path());
+        }
+    }
+    unique
+}
+
+fn move_folders(plan: &mut Plan, swap: &Swap, live: &Tree, saved: &Tree, tarball: PathBuf) {
+    let (bench, base) = (Path::new(SKILLS_STAGING).join("unpacked"), Path::new(FOLDER));
+    let except = swap.carried.iter().map(|(_, to)| to.clone()).collect();
+    plan.stage(Stage::Unpacked {
+        at: bench.clone(),
+        tarball,
+        only: swap.incoming.clone(),
+        except,
+        folders: swap.new_folders.clone(),
+    });
+    for (from, to) in &swap.carried {
+        plan.rename(base.join(from), bench.join(to), None);
+    }
+    // Each unit is away for as short a time as can be.
+    for unit in swap.outgoing.iter().chain(&swap.incoming).collect::<BTreeSet<_>>() {
+        if swap.outgoing.contains(unit) {
+            plan.discard(base.join(unit), SKILLS_STAGING, Some(&live.subtree(unit)));
+        }
+        if swap.incoming.contains(unit) {
+            plan.rename(bench.join(unit), base.join(unit), Some(&saved.subtree(unit)));
+        } else if base.join(unit).starts_with(archive::FOLDER) {
+            plan.step(Step::Sweep { path: base.join(unit), below: base.to_owned() });
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! What one pass does with each skill. It decides as Hermes does, and differs only to keep a skill.
+
+use std::collections::HashSet;
+
+use super::holds::{self, Holds};
+use super::written::Written;
+use crate::base::error::Result;
+use crate::base::time::{self, Time};
+use crate::hermes::library::Skill;
+use crate::hermes::origin::Origin;
+use crate::hermes::usage::{Activity, State};
+use crate::hermes::value;
+use crate::job::Context;
+
+/// A pass that would archive more than this many, and more than half, is taken for an accident.
+const MASS: usize = 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SkillDecision {
+    Left,
+    Seeded,
+    /// A bundled skill that was never used, and that the curator sees for the first time.
+    ClockRestarted,
+    Reactivated,
+    /// Idle, and to be archived at `due`. `marked` if this pass is the one to mark it.
+    Stale {
+        due: Time,
+        marked: bool,
+    },
+    Archived,
+    Held(String),
+    /// Held with all the others, because there are so many.
+    HeldInMass,
+}
+
+pub struct Verdict<'a> {
+    pub skill: &'a Skill,
+    pub origin: Origin,
+    pub activity: Activity,
+    pub fate: SkillDecision,
+}
+
+pub struct Pass<'a> {
+    /// One for each name that the curator manages, in order of name.
+    pub verdicts: Vec<Verdict<'a>>,
+}
+
+impl<'a> Pass<'a> {
+    /// `earliest` gives the first time at which a skill that is idle enough may be archived.
+    pub fn decide(cx: Context<'a>, earliest: impl Fn(&Skill, &Activity) -> Time) -> Result<Self> {
+        let Context { home, settings, .. } = cx;
+        // Hermes reads each of these as empty when it is damaged, and so forgets what it protects.
+        home.config()?;
+        let (usage, provenance, holds) = (home.usage()?, home.provenance()?, Holds::new(home)?);
+        let written = Written::new(home, cx.now);
+        let first_step_days = settings.curator.stale_after_days.min(settings.curator.archive_after_days);
+        let (mut verdicts, mut names) = (Vec::new(), HashSet::new());
+        for skill in home.library().local() {
+            let origin = provenance.origin(skill, usage);
+            let is_managed = match origin {
+                Origin::Agent => true,
+                Origin::Bundled => settings.curator.prune_builtins && provenance.bundled.contains(&skill.name),
+                Origin::User | Origin::Hub | Origin::External => false,
+            };
+            if is_managed && skill.name != "plan" && !holds.is_shared(skill) && names.insert(&skill.name) {
+                let mut activity = usage.activity(skill);
+                // An update rewrites bundled skills, which does not make them new.
+                if origin == Origin::Agent && activity.idle_days(cx.now) >= Some(first_step_days) {
+                    activity.written = written.of(skill).filter(|&written| Some(written) > activity.clock());
+                }
+                let fate = fate(cx, &holds, skill, origin, &activity, earliest(skill, &activity))?;
+                verdicts.push(Verdict { skill, origin, activity, fate });
+            }
+        }
+        verdicts.sort_by_key(|verdict| &verdict.skill.name);
+        let mut pass = Self { verdicts };
+        pass.hold_containers(cx);
+        let leaving = pass.count(&SkillDecision::Archived);
+        if leaving > MASS && leaving * 2 > pass.verdicts.len() && !settings.curator.force {
+            pass.verdicts
+                .iter_mut()
+                .filter(|it| it.fate == SkillDecision::Archived)
+                .for_each(|it| it.fate = SkillDecision::HeldInMass);
+        }
+        Ok(pass)
+    }
+
+    pub fn count(&self, fate: &SkillDecision) -> usize {
+        self.verdicts.iter().filter(|verdict| verdict.fate == *fate).count()
+    }
+
+    /// A folder stays if a skill inside it does.
+    fn hold_containers(&mut self, cx: Context<'_>) {
+        let leaving: HashSet<_> =
+            self.verdicts.iter().filter(|it| it.fate == SkillDecision::Archived).map(|it| &it.skill.dir).collect();
+        for verdict in self.verdicts.iter_mut().filter(|it| it.fate == SkillDecision::Archived) {
+            if let Some(inner) = holds::inside(cx.home, verdict.skill).find(|inner| !leaving.contains(&inner.dir)) {
+                verdict.fate = SkillDecision::Held(format!("its folder holds the skill {}, which stays", inner.name));
+            }
+        }
+    }
+}
+
+fn fate(
+    cx: Context<'_>,
+    holds: &Holds<'_>,
+    skill: &Skill,
+    origin: Origin,
+    activity: &Activity,
+    earliest: Time,
+) -> Result<SkillDecision> {
+    let (settings, now) = (&cx.settings.curator, cx.now);
+    let record = cx.home.usage()?.record(&skill.name);
+    let own = |field| record.is_some_and(|record| value::truthy(&record[field]));
+    if own("pinned") || own("locked") || holds.dependents.is_named_by_cron(skill) {
+        return Ok(SkillDecision::Left);
+    }
+    let Some(record) = record else {
+        return Ok(if skill.linked { SkillDecision::Left } else { SkillDecision::Seeded });
+    };
+    let is_unseen =
+        origin == Origin::Bundled && activity.uses == 0 && activity.last_active.is_none() && !own("first_seen_at");
+    if is_unseen && cx.home.version().restarts_unseen_bundled_skills() {
+        return Ok(SkillDecision::ClockRestarted);
+    }
+    if activity.state == State::Archived {
+        return Ok(SkillDecision::Left);
+    }
+    let never_used = value::integer(&record["use_count"]).unwrap_or(0) == 0;
+    let grace = time::days(settings.archive_after_days.max(if never_used { settings.stale_after_days } else { 0 }));
+    let is_due = |clock: Option<Time>| clock.is_some_and(|clock| clock + grace <= now);
+    // Where Hermes finds no time it takes the skill for new.
+    let clock = activity.own_clock.and(activity.clock()).unwrap_or(now);
+    let is_idle = clock + time::days(settings.stale_after_days) <= now || is_due(Some(clock));
+
+    // These are no reason to speak, unless Hermes's own pass, which cannot see them, is about to act.
+    let in_use = (!is_due(activity.clock())).then(|| match activity.written {
+        Some(written) => format!("it was written on {}, and its usage record is older", time::day(written)),
+        None => "it is in use under another name".to_owned(),
+    });
+    let protected = (activity.pinned || activity.locked).then(|| "it is pinned under another name".to_owned());
+    let protected = protected.or_else(|| holds.dependents.loading(skill));
+    if let Some(reason) = protected.clone().or(in_use).filter(|_| settings.hermes_enabled && is_due(activity.own_clock))
+    {
+        return Ok(SkillDecision::Held(reason));
+    }
+    if let Some(field) = activity.bad_time.filter(|_| is_idle || activity.clock().is_none()) {
+        return Ok(SkillDecision::Held(format!("`{field}` in its usage record is not an ISO 8601 time")));
+    }
+    if protected.is_some() {
+        return Ok(SkillDecision::Left);
+    }
+    if !is_idle {
+        return Ok(if activity.state == State::Stale { SkillDecision::Reactivated } else { SkillDecision::Left });
+    }
+    let due = (clock + grace).max(earliest);
+    Ok(match holds.immovable(skill).or_else(|| holds.needed(skill)).or_else(|| holds.uncertain(skill)) {
+        Some(reason) if is_due(Some(clock)) => SkillDecision::Held(reason),
+        // It is not going anywhere, so to call it stale and name a day would be untrue.
+        Some(_) => SkillDecision::Left,
+        None if due <= now => SkillDecision::Archived,
+        None => SkillDecision::Stale { due, marked: activity.state == State::Active },
+    })
+}

@@ -1,0 +1,185 @@
+//! Skills that have gone without being archived.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use crate::base::error::Result;
+use crate::base::read;
+use crate::base::text::{count, operand, quote, slashed, some_of};
+use crate::base::time::{self, Time};
+use crate::change::Plan;
+use crate::finding::{Finding, Rule, Severity};
+use crate::hermes::ledger::{self, FileRef};
+use crate::hermes::library::{FOLDER, SKILL_FILE};
+use crate::hermes::{Home, snapshot};
+use crate::job::JobContext;
+use crate::skills::curator::inventory::{self, Inventory, Known};
+
+pub static LOST: Rule = Rule::new(
+    "skills-lost",
+    Severity::Error,
+    "Skills have been lost",
+    "A skill that was used or pinned is neither live nor archived; or half of all skills have gone within 60 days; or \
+     `skills/` is a link that leads nowhere. The hint brings back what the ledger or a snapshot still has. If the loss \
+     was meant, do nothing: the finding closes after 30 days.",
+);
+
+const OPEN_DAYS: u64 = 30;
+/// Fewer skills than this are not "many", unless they were all that there was.
+const LEAST_MANY: usize = 3;
+
+/// Plans to bring the list of skills up to date, and gives the losses that are open.
+pub fn check(cx: &JobContext<'_>, plan: &mut Plan) -> Result<Vec<Finding>> {
+    let (home, now) = (cx.home, cx.clock.safe_time(cx.now));
+    let before = Inventory::load(home);
+    let mut inventory = before.updated(home, cx.now, now)?;
+    group_many(&before, &mut inventory, now);
+    if inventory != before {
+        plan.store(inventory::FILE, &inventory)?;
+    }
+
+    let is_open = |since: Time| (now - since).abs() < time::days(OPEN_DAYS);
+    let (mut alone, mut groups) = (Vec::new(), BTreeMap::<Time, Vec<_>>::new());
+    for (name, known) in &inventory.skills {
+        match (known.missed, known.missed_with_others) {
+            (_, Some(since)) if is_open(since) => groups.entry(since).or_default().push((name.as_str(), known)),
+            (Some(since), None) if is_open(since) && (known.used || known.pinned) => alone.push((name.as_str(), known)),
+            _ => {}
+        }
+    }
+    if alone.is_empty() && groups.is_empty() {
+        return Ok(broken_link(home, FOLDER)
+            .map(|(message, hint)| unreachable_folder(message, hint))
+            .into_iter()
+            .collect());
+    }
+
+    let copies = Copies::find(home, &inventory);
+    let mut findings = Vec::new();
+    // As a notice, a new loss waits in the outbox however long delivery takes.
+    let mut report = |finding: Finding, is_new: bool| {
+        if is_new {
+            plan.notices.push(finding.clone());
+        }
+        findings.push(finding);
+    };
+    for (since, skills) in &groups {
+        let is_new = before.skills.values().all(|known| known.missed_with_others != Some(*since));
+        report(many_lost(home, skills, &copies).identity(format!("{FOLDER} {}", time::iso(*since))), is_new);
+    }
+    for (name, known) in alone {
+        report(
+            one_lost(home, name, known, &copies),
+            before.skills.get(name).is_none_or(|known| known.missed.is_none()),
+        );
+    }
+    Ok(findings)
+}
+
+/// Makes one loss of the missing skills if they are at least half of those that were known.
+fn group_many(before: &Inventory, inventory: &mut Inventory, now: Time) {
+    let was_known = |name: &String| before.skills.contains_key(name);
+    let left = inventory.skills.iter().filter(|(name, known)| known.missed.is_none() && was_known(name)).count();
+    let is_ungrouped = |known: &&mut Known| known.missed.is_some() && known.missed_with_others.is_none();
+    let missing: Vec<_> = inventory.skills.values_mut().filter(is_ungrouped).collect();
+    if left == 0 || missing.len() >= left.max(LEAST_MANY) {
+        missing.into_iter().for_each(|known| known.missed_with_others = Some(now));
+    }
+}
+
+/// What to say and what to do, if a link on the way to `dir` leads nowhere.
+fn broken_link(home: &Home, dir: &str) -> Option<(String, String)> {
+    let (link, target) = read::broken_link(&home.root, Path::new(dir))?;
+    let target = target.display();
+    Some((format!("{} is a link to {target}, which does not exist", slashed(&link)), format!("put back {target}")))
+}
+
+fn unreachable_folder(cause: String, hint: String) -> Finding {
+    Finding::new(&LOST, FOLDER, format!("no skill can be reached: {cause}")).path(FOLDER).hint(hint)
+}
+
+fn one_lost(home: &Home, name: &str, known: &Known, copies: &Copies) -> Finding {
+    let was = if known.pinned { "pinned" } else { "in use" };
+    let (message, hint) = match broken_link(home, &known.dir) {
+        Some((cause, hint)) => (format!("was {was}, and cannot be reached: {cause}"), hint),
+        None => (format!("was {was}, and is gone with no archive"), copies.way_back(home, &[(name, known)])),
+    };
+    let identity = format!("{name} {}", known.missed.map(time::iso).unwrap_or_default());
+    Finding::new(&LOST, name, message).identity(identity).path(&known.dir).hint(hint).data("skills", vec![name])
+}
+
+fn many_lost(home: &Home, skills: &[(&str, &Known)], copies: &Copies) -> Finding {
+    let mut by_worth = skills.to_vec();
+    by_worth.sort_by_key(|(_, known)| (!known.pinned, !known.used));
+    let names: Vec<_> = by_worth.iter().map(|(name, _)| *name).collect();
+    let (number, some) = (count(names.len(), "skill"), some_of(&names, 5));
+    let (message, hint) = match broken_link(home, FOLDER) {
+        Some((cause, hint)) => (format!("{number} cannot be reached ({some}): {cause}"), hint),
+        None => (format!("lost {number}, with no archive: {some}"), copies.way_back(home, skills)),
+    };
+    Finding::new(&LOST, FOLDER, message).path(FOLDER).hint(hint).data("skills", names)
+}
+
+/// Where missing skills can still be had. What cannot be read is passed over.
+struct Copies {
+    /// By name: the ledger row that deleted it.
+    rows: HashMap<String, String>,
+    /// By folder: the newest snapshot that has it.
+    snapshots: HashMap<String, snapshot::Snapshot>,
+}
+
+impl Copies {
+    fn find(home: &Home, inventory: &Inventory) -> Self {
+        let mut copies = Self { rows: HashMap::new(), snapshots: HashMap::new() };
+        for row in ledger::rows(home).into_iter().flatten().flatten() {
+            if row.before.iter().any(FileRef::is_skill_file) && row.after.is_empty() {
+                copies.rows.insert(row.skill, row.id);
+            } else {
+                copies.rows.remove(&row.skill);
+            }
+        }
+        let missing = inventory.skills.values().filter(|known| known.missed.is_some());
+        let wanted: std::collections::HashSet<_> = missing.map(|known| known.dir.as_str()).collect();
+        for snapshot in snapshot::list(&home.root).unwrap_or_default() {
+            let mut found = Vec::new();
+            let read = snapshot::unpack(&snapshot.tarball(&home.root), |path, _| {
+                if path.ends_with(SKILL_FILE) {
+                    found.extend(path.parent().map(|dir| slashed(&Path::new(FOLDER).join(dir))));
+                }
+                Ok(())
+            });
+            for dir in found.into_iter().filter(|dir| read.is_ok() && wanted.contains(dir.as_str())) {
+                copies.snapshots.insert(dir, snapshot.clone());
+            }
+        }
+        copies
+    }
+
+    /// A command that brings the skills back and touches no other, where there is one.
+    fn way_back(&self, home: &Home, skills: &[(&str, &Known)]) -> String {
+        if let [(name, _)] = skills
+            && let Some(row) = self.rows.get(*name)
+        {
+            return home.command(&format!("curator-ctl rollback {}", operand(row)));
+        }
+        let snapshot_of = |known: &Known| self.snapshots.get(&known.dir);
+        let Some(newest) = skills.iter().filter_map(|(_, known)| snapshot_of(known)).max_by_key(|it| it.stem()) else {
+            if skills.iter().any(|(name, _)| self.rows.contains_key(*name)) {
+                return home.command("curator-ctl ledger");
+            }
+            return format!("no snapshot has a copy; use a backup of your own ({} lists the folders)", inventory::FILE);
+        };
+        let held = skills.iter().filter(|(_, known)| snapshot_of(known).is_some_and(|it| it.id == newest.id));
+        let members: Vec<_> = held.filter_map(|(_, known)| known.dir.strip_prefix("skills/")).map(quote).collect();
+        if members.len() > 5 {
+            return home.command(&format!("curator-ctl snapshot restore {}", newest.id));
+        }
+        let word = |path: &Path| quote(&path.to_string_lossy()).into_owned();
+        format!(
+            "tar -xzf {} -C {} -- {}",
+            word(&newest.tarball(&home.root)),
+            word(&home.path(FOLDER)),
+            members.join(" ")
+        )
+    }
+}

@@ -1,0 +1,8 @@
+//! The skills: ageing and archiving them, checking them, measuring their index, and `curator-ctl`'s commands.
+
+pub mod commands;
+pub mod curator;
+pub mod curator_run;
+pub mod index_size;
+pub mod lint;
+mod status;

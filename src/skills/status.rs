@@ -1,0 +1,54 @@
+//! Whose each skill is and how much it is used: what decides whether advice about it is worth giving.
+
+use rustc_hash::FxHashMap;
+
+use crate::hermes::Home;
+use crate::hermes::library::Skill;
+use crate::hermes::origin::Origin;
+use crate::hermes::usage::{Activity, Usage};
+
+#[derive(Clone, Debug, Default)]
+pub struct SkillStatus {
+    /// `None` where the files that tell cannot be read.
+    pub origin: Option<Origin>,
+    pub activity: Activity,
+    /// A cron job loads it.
+    pub scheduled: bool,
+}
+
+impl SkillStatus {
+    /// For each skill of the home's library, in order. A damaged file counts as an empty one.
+    pub fn of_all(home: &Home) -> Vec<Self> {
+        let no_usage = Usage::default();
+        let usage = home.usage().unwrap_or(&no_usage);
+        let mut loaded: FxHashMap<String, Vec<String>> = FxHashMap::default();
+        for reference in home.cron_jobs().unwrap_or_default().iter().flat_map(|job| job.skills()) {
+            let last = reference.rsplit(['/', '\\', ':']).find(|part| !matches!(*part, "" | "SKILL.md"));
+            loaded.entry(last.unwrap_or_default().to_owned()).or_default().push(reference);
+        }
+        let of = |skill: &Skill| {
+            let mut references = [&skill.name, &skill.folder].into_iter().filter_map(|key| loaded.get(key)).flatten();
+            Self {
+                origin: home.provenance().ok().map(|provenance| provenance.origin(skill, usage)),
+                activity: usage.activity(skill),
+                scheduled: references.any(|reference| skill.answers_to(reference)),
+            }
+        };
+        home.library().iter().map(of).collect()
+    }
+
+    /// Someone wants it kept, used or not.
+    pub fn is_wanted(&self) -> bool {
+        self.scheduled || self.activity.pinned || self.activity.locked
+    }
+
+    /// Made in this home, by the user or the agent.
+    pub fn is_homemade(&self) -> bool {
+        matches!(self.origin, Some(Origin::Agent | Origin::User))
+    }
+
+    /// Written by someone else, and replaced by their next release.
+    pub fn is_vendored(&self) -> bool {
+        matches!(self.origin, Some(Origin::Bundled | Origin::Hub))
+    }
+}

@@ -1,0 +1,44 @@
+//! Our own files under `<home>/upkeep/`. Each is JSON that carries its format's version.
+
+pub mod clock;
+pub mod removed_entries;
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::base::error::{Error, Result};
+use crate::base::read;
+
+pub const FOLDER: &str = "upkeep";
+
+const FORMAT: u64 = 1;
+
+/// `None` where there is no such file.
+pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let Some(mut stored) = read::json(path)? else { return Ok(None) };
+    match stored.as_object_mut().and_then(|fields| fields.remove("format")).as_ref().and_then(Value::as_u64) {
+        Some(FORMAT) => {}
+        Some(_) => {
+            return Err(Error::damaged(path, "was written by a newer hermes-upkeep").hint("upgrade hermes-upkeep"));
+        }
+        None => return Err(Error::damaged(path, "has no format version")),
+    }
+    serde_json::from_value(stored).map(Some).map_err(|error| Error::damaged(path, format!("is damaged ({error})")))
+}
+
+/// `value` must be a struct.
+pub fn encode<T: Serialize>(value: &T) -> Result<Vec<u8>> {
+    #[derive(Serialize)]
+    struct Versioned<'a, T> {
+        format: u64,
+        #[serde(flatten)]
+        value: &'a T,
+    }
+    let encoded = serde_json::to_vec(&Versioned { format: FORMAT, value });
+    encoded.map_err(|error| {
+        Error::new(format!("cannot record the change: {error}")).hint("rename the folder whose name is not UTF-8")
+    })
+}

@@ -1,0 +1,51 @@
+//! Every entry that was ever removed or rewritten. Unlike backups, the record never expires.
+
+use std::collections::HashSet;
+
+use serde::Deserialize;
+
+use crate::base::read;
+use crate::hermes::Home;
+use crate::hermes::memory::Target;
+
+pub const FILE: &str = "upkeep/memory-removed.jsonl";
+
+#[derive(Deserialize)]
+pub struct Removed {
+    pub text: String,
+    /// The skill that it gave way to.
+    #[serde(default)]
+    pub skill: Option<String>,
+    /// The text of the entry that it gave way to.
+    #[serde(default)]
+    pub keeper: Option<String>,
+    /// Whether memory has it again, however it came back.
+    #[serde(skip)]
+    pub is_back: bool,
+}
+
+/// The rows that can be read.
+pub fn load(home: &Home) -> Vec<Removed> {
+    let bytes = read::bytes(&home.path(FILE), read::DATA_LIMIT).ok().flatten().unwrap_or_default();
+    let mut rows: Vec<Removed> =
+        bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect();
+    if rows.is_empty() {
+        return rows;
+    }
+    let files = Target::BOTH.into_iter().filter_map(|target| home.memory(target).ok());
+    let present: HashSet<&str> = files.flat_map(|file| &file.entries).flat_map(|entry| parts(&entry.text)).collect();
+    for row in &mut rows {
+        row.is_back = present.contains(row.text.as_str());
+    }
+    rows
+}
+
+/// An entry, and each entry that may have been merged into it.
+pub fn parts(entry: &str) -> impl Iterator<Item = &str> {
+    entry.lines().chain([entry])
+}
+
+/// The texts of the entries that now stand for a removed duplicate too.
+pub fn keepers(home: &Home) -> HashSet<String> {
+    load(home).into_iter().filter(|row| !row.is_back).filter_map(|row| row.keeper).collect()
+}
