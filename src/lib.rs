@@ -9,10 +9,12 @@ mod cron;
 mod deliver;
 mod demo;
 mod finding;
+mod fix;
 mod hermes;
 mod job;
 mod ledger;
 mod memory;
+mod messages;
 #[cfg(test)]
 mod properties;
 mod registry;

@@ -1,30 +1,33 @@
 //! The one error type: what failed, where, and what to do next.
 
-use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
+
+use crate::messages::{Message, msg};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Cloneable, because a file is read once and its damage is told to every job that asks.
 #[derive(Clone, Debug)]
 pub struct Error {
-    pub message: String,
+    /// With a `path`, it follows that path and a colon.
+    pub message: Box<Message>,
     pub path: Option<PathBuf>,
     pub line: Option<usize>,
-    pub hint: Option<String>,
+    pub hint: Option<Box<Message>>,
     /// The file at `path` could not be read or understood.
     pub unreadable: bool,
 }
 
 impl Error {
-    pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), path: None, line: None, hint: None, unreadable: false }
+    pub fn new(message: impl Into<Message>) -> Self {
+        Self { message: Box::new(message.into()), path: None, line: None, hint: None, unreadable: false }
     }
 
     /// A file that exists but cannot be used as it is.
-    pub fn damaged(path: &Path, message: impl Into<String>) -> Self {
-        let error = Self::new(message).at(path).hint("mend the file, or put back a good copy");
+    pub fn damaged(path: &Path, message: impl Into<Message>) -> Self {
+        let error =
+            Self::new(message).at(path).hint(msg!("hint-damaged-file", "fix the file, or put back a good copy"));
         Self { unreadable: true, ..error }
     }
 
@@ -36,50 +39,100 @@ impl Error {
         Self { line: Some(line), ..self }
     }
 
-    pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+    /// What to do next, in words.
+    pub fn hint(self, hint: impl Into<Message>) -> Self {
+        Self { hint: Some(Box::new(hint.into())), ..self }
     }
 
-    /// Adds what follows from the failure, such as "nothing was changed".
-    pub fn with_consequence(self, consequence: &str) -> Self {
-        Self { message: format!("{}; {consequence}", self.message), ..self }
+    /// What to do next, as a command to paste.
+    pub fn hint_command(self, command: impl Into<String>) -> Self {
+        self.hint(Message::text(command))
+    }
+
+    /// Adds what follows from the failure.
+    pub fn with_consequence(self, consequence: impl Into<Message>) -> Self {
+        Self { message: Box::new(self.message.then(consequence.into())), ..self }
+    }
+
+    /// Adds the usual consequence.
+    pub fn nothing_changed(self) -> Self {
+        self.with_consequence(msg!("nothing-changed", "nothing was changed"))
+    }
+
+    /// The file, the line and what is wrong, without the hint.
+    pub fn describe(&self) -> Message {
+        let Some(path) = &self.path else { return (*self.message).clone() };
+        let place = match self.line {
+            Some(line) => format!("{}:{line}", path.display()),
+            None => path.display().to_string(),
+        };
+        msg!("error-in-file", "{$place}: {$fault}", place, fault = &*self.message)
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.path, self.line) {
-            (Some(path), Some(line)) => write!(f, "{}:{line}: ", path.display())?,
-            (Some(path), None) => write!(f, "{}: ", path.display())?,
-            (None, _) => {}
-        }
-        f.write_str(&self.message)
+// TRANSITION
+impl std::fmt::Display for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.describe().render())
     }
 }
-
 impl std::error::Error for Error {}
+// END TRANSITION
+
+/// What was being done to a file when the system refused.
+#[derive(Clone, Copy)]
+pub enum Operation {
+    Read,
+    Write,
+    Create,
+    Replace,
+    Move,
+    Remove,
+    Lock,
+    /// Setting its owner, mode or date.
+    SetAttributes,
+}
 
 /// Names the file in an I/O error.
 pub trait IoContext<T>: Sized {
-    /// `verb` completes "cannot …".
-    fn cannot(self, verb: &str, path: &Path) -> Result<T>;
+    fn cannot(self, operation: Operation, path: &Path) -> Result<T>;
 
     fn reading(self, path: &Path) -> Result<T> {
-        self.cannot("read", path).map_err(|error| Error { unreadable: true, ..error })
+        self.cannot(Operation::Read, path).map_err(|error| Error { unreadable: true, ..error })
     }
 }
 
 impl<T> IoContext<T> for io::Result<T> {
-    fn cannot(self, verb: &str, path: &Path) -> Result<T> {
-        self.map_err(|cause| {
-            let hint = match cause.kind() {
-                io::ErrorKind::PermissionDenied => "check its owner and mode, or run as the home's owner",
-                io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "free some disk space and run again",
-                io::ErrorKind::ReadOnlyFilesystem => "make the home writable, or look with --dry-run",
-                _ => "check the path and the disk, then run again",
-            };
-            Error::new(format!("cannot {verb}: {cause}")).at(path).hint(hint)
-        })
+    fn cannot(self, operation: Operation, path: &Path) -> Result<T> {
+        self.map_err(|error| Error::new(refusal(operation, error.to_string())).at(path).hint(advice(error.kind())))
+    }
+}
+
+fn refusal(operation: Operation, cause: String) -> Message {
+    match operation {
+        Operation::Read => msg!("cannot-read", "cannot read: {$cause}", cause),
+        Operation::Write => msg!("cannot-write", "cannot write: {$cause}", cause),
+        Operation::Create => msg!("cannot-create", "cannot create: {$cause}", cause),
+        Operation::Replace => msg!("cannot-replace", "cannot replace: {$cause}", cause),
+        Operation::Move => msg!("cannot-move", "cannot move: {$cause}", cause),
+        Operation::Remove => msg!("cannot-remove", "cannot remove: {$cause}", cause),
+        Operation::Lock => msg!("cannot-lock", "cannot lock: {$cause}", cause),
+        Operation::SetAttributes => {
+            msg!("cannot-set-attributes", "cannot set its owner, mode or date: {$cause}", cause)
+        }
+    }
+}
+
+fn advice(kind: io::ErrorKind) -> Message {
+    match kind {
+        io::ErrorKind::PermissionDenied => {
+            msg!("hint-permission", "check its owner and mode, or run as the home's owner")
+        }
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+            msg!("hint-disk-full", "free some disk space and run again")
+        }
+        io::ErrorKind::ReadOnlyFilesystem => msg!("hint-read-only", "make the home writable, or look with --dry-run"),
+        _ => msg!("hint-disk", "check the path and the disk, then run again"),
     }
 }
 

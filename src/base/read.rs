@@ -147,7 +147,7 @@ mod tests {
         ];
         for (bytes, encoding, line) in cases {
             let error = decode(bytes.to_vec(), Path::new("f")).unwrap_err();
-            assert!(error.message.contains(encoding), "{error}");
+            assert!(error.message.render().contains(encoding), "{error}");
             assert_eq!(error.line, Some(line));
         }
     }

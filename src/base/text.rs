@@ -6,6 +6,7 @@ use std::path::Path;
 use sha2::Digest;
 
 use super::secrets;
+use crate::messages::{Line, Lines};
 
 /// `12345` as `12,345`.
 pub fn thousands(number: impl TryInto<u64>) -> String {
@@ -98,6 +99,20 @@ pub fn escaped(text: &str) -> String {
 pub fn sanitize_lines(text: &str) -> String {
     let line = |line: &str| line.split('\t').map(sanitize).collect::<Vec<_>>().join("\t") + "\n";
     secrets::mask(text).lines().map(line).collect()
+}
+
+/// What a command says, as text that is safe to print.
+pub fn printable(lines: &Lines) -> String {
+    let mut text = String::new();
+    for line in &lines.0 {
+        match line {
+            Line::Plain(message) => text += &format!("{}\n", sanitize(&message.render())),
+            Line::Indented(message) => text += &format!("  {}\n", sanitize(&message.render())),
+            Line::Block(block) => text += &sanitize_lines(block),
+            Line::Raw(raw) => text += raw,
+        }
+    }
+    text
 }
 
 /// One shell word.

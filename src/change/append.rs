@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::disk::{self, Disk, PRIVATE_FOLDER};
-use crate::base::error::{IoContext, Result};
+use crate::base::error::{IoContext, Operation, Result};
 use crate::base::{read, sys};
 use crate::hermes::ledger::Lines;
 
@@ -25,11 +25,12 @@ pub fn lines<L: AsRef<[u8]>>(disk: &Disk, path: &Path, lines: &[L], again: bool)
     let bytes: Vec<u8> = lines.iter().flat_map(|line| [line, &b"\n"[..]]).flatten().copied().collect();
     let is_new = read::open(path)?.is_none();
     disk.make_folder(disk::parent(path), PRIVATE_FOLDER)?;
-    let mut file = sys::private_file().read(true).append(true).create(true).open(path).cannot("write", path)?;
+    let mut file =
+        sys::private_file().read(true).append(true).create(true).open(path).cannot(Operation::Write, path)?;
     if is_new {
         disk.claim(path, None)?;
     }
-    append(&mut file, &bytes, lines.first().map_or(0, |line| line.len())).cannot("write", path)?;
+    append(&mut file, &bytes, lines.first().map_or(0, |line| line.len())).cannot(Operation::Write, path)?;
     disk.sync([disk::parent(path)])
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use super::Writer;
-use crate::base::error::{Error, IoContext, Result, if_present};
+use crate::base::error::{Error, IoContext, Operation, Result, if_present};
 use crate::base::sys;
 use crate::store;
 
@@ -39,8 +39,8 @@ impl Disk {
 
     /// Gives something that we have just made its owner and mode.
     pub fn claim(&self, path: &Path, mode: Option<u32>) -> Result<()> {
-        sys::give(path, self.owner).cannot("set the owner", path)?;
-        mode.map_or(Ok(()), |mode| sys::set_mode(path, mode).cannot("set the mode", path))
+        sys::give(path, self.owner).cannot(Operation::SetAttributes, path)?;
+        mode.map_or(Ok(()), |mode| sys::set_mode(path, mode).cannot(Operation::SetAttributes, path))
     }
 
     /// Makes a folder and those above it.
@@ -49,7 +49,7 @@ impl Disk {
         for folder in missing.into_iter().rev() {
             match fs::create_dir(folder) {
                 Err(_) if folder.is_dir() => continue,
-                made => made.cannot("create", folder)?,
+                made => made.cannot(Operation::Create, folder)?,
             }
             self.claim(folder, Some(mode))?;
             self.sync([parent(folder)])?;
@@ -96,7 +96,7 @@ impl Disk {
         let replaced = Draft::write(temporary, mode, owner, fill)
             .and_then(Draft::sync)
             .map(drop)
-            .and_then(|()| fs::rename(temporary, path).cannot("replace", path));
+            .and_then(|()| fs::rename(temporary, path).cannot(Operation::Replace, path));
         if let Err(error) = replaced {
             self.remove(temporary)?;
             return Err(error.at(path));
@@ -111,14 +111,16 @@ impl Disk {
 
     pub fn sync<'a>(&self, folders: impl IntoIterator<Item = &'a Path>) -> Result<()> {
         let folders: BTreeSet<_> = folders.into_iter().collect();
-        folders.into_iter().try_for_each(|folder| if_present(sys::sync_folder(folder)).map(drop).cannot("sync", folder))
+        folders
+            .into_iter()
+            .try_for_each(|folder| if_present(sys::sync_folder(folder)).map(drop).cannot(Operation::Write, folder))
     }
 
     /// Removes a file, a link or a whole folder, if it is there. Links are never followed.
     pub fn remove(&self, path: &Path) -> Result<()> {
         let Some(metadata) = if_present(fs::symlink_metadata(path)).reading(path)? else { return Ok(()) };
         if !metadata.is_dir() {
-            return fs::remove_file(path).cannot("remove", path);
+            return fs::remove_file(path).cannot(Operation::Remove, path);
         }
         let removed = fs::remove_dir_all(path).or_else(|error| {
             if error.kind() != io::ErrorKind::PermissionDenied {
@@ -129,7 +131,7 @@ impl Disk {
             folders.into_iter().try_for_each(|folder| sys::set_mode(folder.path(), PRIVATE_FOLDER))?;
             fs::remove_dir_all(path)
         });
-        removed.cannot("remove", path)
+        removed.cannot(Operation::Remove, path)
     }
 
     /// Removes a folder if it is empty, and tells whether it is gone.
@@ -141,7 +143,7 @@ impl Disk {
                 {
                     Ok(false)
                 }
-                removed => removed.map(|()| true).cannot("remove", path),
+                removed => removed.map(|()| true).cannot(Operation::Remove, path),
             },
             other => Ok(other.is_err_and(|error| error.kind() == io::ErrorKind::NotFound)),
         }
@@ -157,7 +159,7 @@ impl Writer {
 
     /// Replaces a file outside the home in one step. A new one gets the owner of its folder.
     pub fn replace_outside(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        fs::create_dir_all(parent(path)).cannot("create", parent(path))?;
+        fs::create_dir_all(parent(path)).cannot(Operation::Create, parent(path))?;
         Disk::new(parent(path))?.replace(path, SHARED_FILE, |out| out.write_all(bytes))
     }
 }
@@ -184,11 +186,11 @@ impl Draft {
             sys::give(path, owner)?;
             sys::set_mode(path, mode).map(|()| Self { file, path: path.to_owned() })
         };
-        write().cannot("write", path)
+        write().cannot(Operation::Write, path)
     }
 
     pub fn sync(self) -> Result<File> {
-        self.file.sync_all().cannot("write", &self.path).map(|()| self.file)
+        self.file.sync_all().cannot(Operation::Write, &self.path).map(|()| self.file)
     }
 }
 

@@ -12,9 +12,10 @@ use super::plan::{Move, Plan};
 use super::stage::{self, BACKUP_STAGING, STAGING_DIRS};
 use super::step::Edit;
 use super::{Audience, Lock, Step};
-use crate::base::error::{Error, IoContext, Result};
+use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::text::slashed;
 use crate::base::{read, time};
+use crate::finding::StoredFinding;
 use crate::finding::outbox::{self, Notice, Outbox};
 use crate::finding::{CHANGE_RECOVERED, Finding, Severity};
 use crate::hermes::library::{self, Library};
@@ -81,7 +82,7 @@ impl Journal {
         let notice = |finding: &Finding| Notice {
             job: audience.job.map(str::to_owned),
             scheduled: audience.scheduled,
-            finding: finding.clone(),
+            finding: StoredFinding::of(finding),
         };
         Ok(Self {
             title: plan.title.clone(),
@@ -99,8 +100,7 @@ impl Journal {
     pub fn load(disk: &Disk) -> Result<Option<Self>> {
         let load = |file| {
             let hint = "move it away and check the home with `curator-ctl verify`; what it was moving is in skills/.hub/upkeep-bench";
-            store::load::<Self>(&disk.root().join(file))
-                .map_err(|error| error.hint(hint).with_consequence("nothing was changed"))
+            store::load::<Self>(&disk.root().join(file)).map_err(|error| error.hint(hint).nothing_changed())
         };
         Ok(load(COMMITTED)?.map(|journal| Self { committed: true, ..journal }).or(load(BEGUN)?))
     }
@@ -113,7 +113,7 @@ impl Journal {
         if let Err(error) = self.begin(disk) {
             // What is on the disk decides, as it would after a kill.
             return Err(match Self::load(disk) {
-                Ok(None) => stage::clear(disk).err().unwrap_or(error).with_consequence("nothing was changed"),
+                Ok(None) => stage::clear(disk).err().unwrap_or(error).nothing_changed(),
                 Ok(Some(open))
                     if !open.committed && self.undo(disk).is_ok_and(|kept| kept.is_none()) && close(disk).is_ok() =>
                 {
@@ -139,7 +139,7 @@ impl Journal {
         }
         rename_all(disk, self.moves.iter().map(|step| (&step.from, &step.to)))?;
         let committed = disk.root().join(COMMITTED);
-        fs::rename(disk.root().join(BEGUN), &committed).cannot("write", &committed)?;
+        fs::rename(disk.root().join(BEGUN), &committed).cannot(Operation::Write, &committed)?;
         disk.sync([disk::parent(&committed)])
     }
 
@@ -223,7 +223,7 @@ impl Journal {
             }
         };
         let finding = finding.identity(time::iso(self.started)).data("outcome", outcome);
-        post(disk, &[Notice { job: None, scheduled, finding }])?;
+        post(disk, &[Notice { job: None, scheduled, finding: StoredFinding::of(&finding) }])?;
         close(disk)
     }
 }
@@ -240,7 +240,7 @@ fn rename_all<'a>(disk: &Disk, moves: impl IntoIterator<Item = (&'a PathBuf, &'a
         }
         // A folder that an earlier move changed cannot be found by its old path afterwards.
         disk.sync(unsynced.range(from.clone()..).map(PathBuf::as_path).take_while(|folder| folder.starts_with(&from)))?;
-        fs::rename(&from, &to).cannot("move", &from)?;
+        fs::rename(&from, &to).cannot(Operation::Move, &from)?;
         unsynced.extend([&to, &from].map(|path| disk::parent(path).to_owned()));
     }
     disk.sync(unsynced.iter().map(PathBuf::as_path))

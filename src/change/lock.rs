@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::disk::{self, Disk};
-use crate::base::error::{Error, IoContext, Result, if_present};
+use crate::base::error::{Error, IoContext, Operation, Result, if_present};
 use crate::base::{read, sys, text};
 use crate::hermes::memory::Target;
 use crate::hermes::version::LOCKS;
@@ -114,7 +114,7 @@ pub fn release_abandoned(disk: &Disk) -> Result<()> {
 pub fn flock(disk: &Disk, path: &Path, wait: Duration) -> Result<File> {
     disk.make_folder(disk::parent(path), disk::SHARED_FOLDER)?;
     let file = match read::open(path)? {
-        Some(_) => File::options().read(true).write(true).open(path).cannot("lock", path)?,
+        Some(_) => File::options().read(true).write(true).open(path).cannot(Operation::Lock, path)?,
         None => {
             let file = sys::private_file()
                 .read(true)
@@ -122,7 +122,7 @@ pub fn flock(disk: &Disk, path: &Path, wait: Duration) -> Result<File> {
                 .create(true)
                 .truncate(false)
                 .open(path)
-                .cannot("lock", path)?;
+                .cannot(Operation::Lock, path)?;
             disk.claim(path, None).map(|()| file)?
         }
     };
@@ -136,7 +136,7 @@ pub fn flock(disk: &Disk, path: &Path, wait: Duration) -> Result<File> {
 
 fn wait_for(path: &Path, wait: Duration, mut try_take: impl FnMut() -> io::Result<bool>) -> Result<()> {
     let started = Instant::now();
-    while !try_take().cannot("lock", path)? {
+    while !try_take().cannot(Operation::Lock, path)? {
         if started.elapsed() >= wait {
             let error = Error::new(format!("is still locked by another process after {} s", wait.as_secs())).at(path);
             return Err(error.hint("run again later; if it stays locked, look for a hung Hermes or hermes-upkeep"));

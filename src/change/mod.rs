@@ -36,7 +36,7 @@ pub use self::plan::{Action, Expect, Plan};
 pub use self::stage::{BACKUP_STAGING, BLOB_STAGING, OWN_STAGING, SKILLS_STAGING, Stage};
 pub use self::step::Step;
 pub use self::verify::{Measured, predict};
-use crate::base::error::{Error, IoContext, Result};
+use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::time::{self, Time};
 use crate::base::{read, text};
 use crate::finding::outbox::{self, Notice, Outbox};
@@ -116,13 +116,13 @@ impl Writer {
                 }
                 Ok(Some(changed)) => raced = Error::new("is not as it was a moment ago").at(&home.path(changed)),
                 Err(error) => {
-                    return Err(stage::clear(&self.disk).err().unwrap_or(error).with_consequence("nothing was changed"));
+                    return Err(stage::clear(&self.disk).err().unwrap_or(error).nothing_changed());
                 }
             }
             stage::clear(&self.disk)?;
             home.refresh();
         }
-        Err(raced.with_consequence("nothing was changed").hint("run again when Hermes is idle"))
+        Err(raced.nothing_changed().hint("run again when Hermes is idle"))
     }
 
     /// Stages and guards. Gives the path that is no longer as the plan expects, if there is one.
@@ -149,7 +149,7 @@ impl Writer {
             self.disk.create(&temporary.join(name), disk::PRIVATE_FILE, |out| out.write_all(bytes))?;
         }
         self.disk.sync([temporary.as_path()])?;
-        std::fs::rename(&temporary, &path).cannot("write", &path)?;
+        std::fs::rename(&temporary, &path).cannot(Operation::Write, &path)?;
         self.disk.sync([disk::parent(&path)])
     }
 

@@ -11,7 +11,7 @@ use super::disk;
 use super::lock::Lock;
 use super::stage::{OWN_STAGING, Stage};
 use super::step::{Edit, Source, Step};
-use crate::base::error::{Error, IoContext, Result};
+use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::time::Time;
 use crate::base::{read, sys, text};
 use crate::finding::Finding;
@@ -253,7 +253,7 @@ impl Plan {
             if nearest != path && !nearest.is_dir() {
                 return Err(Error::new("should be a folder").at(nearest).hint("move it away"));
             }
-            sys::may_write(nearest).cannot("write", nearest)?;
+            sys::may_write(nearest).cannot(Operation::Write, nearest)?;
         }
         Ok(())
     }

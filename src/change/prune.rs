@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::append;
 use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER};
-use crate::base::error::{IoContext, Result, if_present};
+use crate::base::error::{IoContext, Operation, Result, if_present};
 use crate::base::read;
 use crate::hermes::ledger::{self, Lines};
 use crate::hermes::tree;
@@ -74,7 +74,7 @@ fn move_each<'a>(disk: &Disk, from: &Path, to: &Path, names: impl Iterator<Item 
     }
     disk.make_folder(to, PRIVATE_FOLDER)?;
     for name in names {
-        if_present(fs::rename(from.join(name), to.join(name))).cannot("move", &from.join(name))?;
+        if_present(fs::rename(from.join(name), to.join(name))).cannot(Operation::Move, &from.join(name))?;
     }
     disk.sync([to, from])
 }

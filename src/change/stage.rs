@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::Value;
 
 use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER, SHARED_FILE, SHARED_FOLDER};
-use crate::base::error::{IoContext, Result};
+use crate::base::error::{IoContext, Operation, Result};
 use crate::base::{read, sys};
 use crate::hermes::snapshot::{self, Member, Survey};
 use crate::hermes::{curator_state, ledger, library, tree, value};
@@ -106,7 +106,7 @@ fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
             if tree::hash_file(&blob)?.as_ref() == Some(sha256) {
                 // Hermes deletes an old blob that no row names, and our row is not written yet.
                 let file = File::options().write(true).open(&blob);
-                file.and_then(|file| file.set_modified(SystemTime::now())).cannot("touch", &blob)?;
+                file.and_then(|file| file.set_modified(SystemTime::now())).cannot(Operation::SetAttributes, &blob)?;
             } else if let Some((mut original, _)) = read::open(&disk.root().join(from))? {
                 drafts
                     .push(disk.draft(&bench.join(sha256), PRIVATE_FILE, |out| io::copy(&mut original, out).map(drop))?);
@@ -118,7 +118,7 @@ fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
             let (copy, blob) = (bench.join(sha256), folder.join(sha256));
             // A file that has changed or gone since the plan is for the guards to find.
             if tree::hash_file(&copy)?.as_ref() == Some(sha256) {
-                fs::rename(&copy, &blob).cannot("write", &blob)?;
+                fs::rename(&copy, &blob).cannot(Operation::Write, &blob)?;
             }
         }
     }
@@ -141,7 +141,7 @@ fn unpack(disk: &Disk, tarball: &Path, into: &Path, wanted: impl Fn(&Path) -> bo
                 disk.make_folder(&path, SHARED_FOLDER)
             }
             Member::Link { target } => {
-                sys::symlink(&target, &path).cannot("create", &path).and_then(|()| disk.claim(&path, None))
+                sys::symlink(&target, &path).cannot(Operation::Create, &path).and_then(|()| disk.claim(&path, None))
             }
             Member::Same { original } => {
                 // The first name of the file may be in a folder that is not wanted, being the same as the live one.
@@ -157,7 +157,7 @@ fn unpack(disk: &Disk, tarball: &Path, into: &Path, wanted: impl Fn(&Path) -> bo
             Member::File { mode, modified, content } => {
                 let file = disk.create(&path, mode, |out| io::copy(content, out).map(drop))?;
                 let modified = SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(modified));
-                modified.map_or(Ok(()), |time| file.set_modified(time)).cannot("touch", &path)
+                modified.map_or(Ok(()), |time| file.set_modified(time)).cannot(Operation::SetAttributes, &path)
             }
         }
     })?;

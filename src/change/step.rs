@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER, SHARED_FILE, SHARED_FOLDER};
 use super::plan::Expect;
 use super::{append, prune};
-use crate::base::error::{IoContext, Result, if_present};
+use crate::base::error::{IoContext, Operation, Result, if_present};
 use crate::base::{read, sys};
 use crate::hermes::{curator_state, ledger, library, usage, value};
 
@@ -220,7 +220,7 @@ impl Step {
             Self::Link { .. } if read::exists(path)? => return Ok(false),
             Self::Link { target, .. } => {
                 disk.make_folder(disk::parent(path), SHARED_FOLDER)?;
-                sys::symlink(target, path).cannot("create", path)?;
+                sys::symlink(target, path).cannot(Operation::Create, path)?;
                 disk.claim(path, None)?;
                 disk.sync([disk::parent(path)])?;
             }
@@ -240,7 +240,7 @@ impl Step {
             Self::Touch { .. } => match if_present(sys::touch_folder(path, SystemTime::now())) {
                 // Only its owner may date a folder, and that is no reason to leave the change open.
                 Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
-                touched => drop(touched.cannot("touch", path)?),
+                touched => drop(touched.cannot(Operation::SetAttributes, path)?),
             },
             Self::Sweep { below, .. } => {
                 let below = root.join(below);

@@ -1,7 +1,6 @@
 //! Measuring the home after a change. A record shows that a procedure ran, not what state it reached.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -17,6 +16,7 @@ use crate::hermes::index::{Index, View};
 use crate::hermes::ledger::BLOBS_SET_ASIDE;
 use crate::hermes::library::{self, CATEGORY_FILE, Category, Library, SKILL_FILE, SUPPORT, Skill};
 use crate::hermes::{Home, archive, tree};
+use crate::messages::{Message, msg};
 
 /// The skill index, measured before a change and again after it.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -27,9 +27,14 @@ pub struct Measured {
     pub entries: usize,
 }
 
-impl fmt::Display for Measured {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "index {} → {} B", thousands(self.bytes_before), thousands(self.bytes))
+impl Measured {
+    /// `before_archive` is the size to which an undo should return the index, if that is known.
+    pub fn describe(self, before_archive: Option<usize>) -> Message {
+        let (before, after) = (self.bytes_before, self.bytes);
+        if before_archive == Some(after) {
+            return msg!("index-as-before", "index {$before} → {$after} B, as before the archive", before, after);
+        }
+        msg!("index-as-planned", "index {$before} → {$after} B, as planned", before, after)
     }
 }
 
@@ -135,7 +140,7 @@ impl Promise {
         }
         let home = &*home;
         let broken = |what: String| {
-            Error::new(format!("`{}` ran, but {what}", plan.title)).hint(home.command("curator-ctl verify"))
+            Error::new(format!("`{}` ran, but {what}", plan.title)).hint_command(home.command("curator-ctl verify"))
         };
         let added_to = folders_added_to(plan);
         let moved_wrongly = final_moves(plan)

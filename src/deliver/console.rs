@@ -27,7 +27,7 @@ pub fn err(text: &str) {
 
 pub fn error(tool: &str, error: &Error) {
     err(&format!("{tool}: {}\n", sanitize(&error.to_string())));
-    if let Some(hint) = error.hint.as_deref().and_then(crate::base::text::pastable) {
+    if let Some(hint) = error.hint.as_ref().and_then(|hint| crate::base::text::pastable(&hint.render())) {
         err(&format!("  → {hint}\n"));
     }
 }

@@ -44,13 +44,14 @@ impl EmailMessage {
 /// The worst finding, and how many others there are.
 fn subject(tool: &str, reports: &[&Report]) -> String {
     let all = || reports.iter().flat_map(|report| report.findings.iter().map(move |finding| (report, finding)));
-    let Some((report, worst)) = all().min_by_key(|(_, finding)| (finding.severity, !finding.failure)) else {
+    let Some((report, worst)) = all().min_by_key(|(_, finding)| (finding.severity, finding.failed_job.is_none()))
+    else {
         return tool.to_owned();
     };
     let profile = report.location.profile.as_ref().map(|name| format!(", {name}")).unwrap_or_default();
     let more = Some(all().count() - 1).filter(|more| *more > 0).map(|more| format!(" (+{} more)", thousands(more)));
     // A cron job's message has its name, which says more than its id.
-    let what = if worst.data.contains_key("name") { worst.message.clone() } else { Item::of(worst).text };
+    let what = if worst.name.is_some() { worst.message.render() } else { Item::of(worst).text };
     format!("[{tool}{profile}] {}: {}{}", worst.rule.title, excerpt(&what, SUBJECT_ROOM), more.unwrap_or_default())
 }
 

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{Seek, Write};
 
-use crate::base::error::{IoContext, Result};
+use crate::base::error::{IoContext, Operation, Result};
 
 /// A finished file with no name. From a pipe, a program would take the part written before a crash for the whole.
 pub fn finished(bytes: &[u8]) -> Result<File> {
@@ -12,5 +12,5 @@ pub fn finished(bytes: &[u8]) -> Result<File> {
         file.write_all(bytes)?;
         file.rewind().map(|()| file)
     };
-    write().cannot("write a temporary file", &std::env::temp_dir())
+    write().cannot(Operation::Write, &std::env::temp_dir())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use chrono::TimeDelta;
 
-use crate::base::error::{IoContext, Result};
+use crate::base::error::{IoContext, Operation, Result};
 use crate::base::time::{self, Time};
 
 const FILES: &str = include_str!("home.txt");
@@ -13,7 +13,7 @@ const FILES: &str = include_str!("home.txt");
 /// Builds the home in a new temporary folder, which is left for the user to play with.
 pub fn build(now: Time) -> Result<PathBuf> {
     let folder = tempfile::Builder::new().prefix("hermes-demo-").rand_bytes(4).tempdir();
-    let root = folder.cannot("create a folder", &std::env::temp_dir())?.keep();
+    let root = folder.cannot(Operation::Write, &std::env::temp_dir())?.keep();
     // A checkout on Windows may have changed the line ends.
     let files = dated(&FILES.replace('\r', ""), now);
     for (name, content) in files.split("\n=== ").skip(1).filter_map(|file| file.split_once('\n')) {
@@ -22,7 +22,7 @@ pub fn build(now: Time) -> Result<PathBuf> {
         path.parent()
             .map_or(Ok(()), fs::create_dir_all)
             .and_then(|()| fs::write(&path, [content, end].concat()))
-            .cannot("write", &path)?;
+            .cannot(Operation::Write, &path)?;
     }
     Ok(root)
 }

@@ -1,85 +1,102 @@
-//! One thing worth a person's time.
+//! One thing worth a person's time, the rule behind it, and how to settle it.
 
+mod common_rules;
+pub mod fix;
 pub mod outbox;
-pub mod rule;
+mod rule;
+mod stored;
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-pub use self::rule::{CHANGE_RECOVERED, COMMON_RULES, FILE_UNREADABLE, JOB_FAILED, Rule, Severity};
+pub use self::common_rules::{CHANGE_RECOVERED, COMMON_RULES, FILE_UNREADABLE, JOB_FAILED};
+pub use self::fix::Fix;
+pub use self::rule::{Check, Impact, Rule, Severity, rules_of};
+pub use self::stored::StoredFinding;
 use crate::base::error::Error;
+use crate::base::secrets;
 use crate::base::text::{self, slashed};
+use crate::messages::Message;
 
-/// Its serde form is the one stored in the outbox and the journal; reports use [`Finding::to_json`].
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// Enough of a fingerprint to tell a home's findings apart.
+pub const SHORT_FINGERPRINT: usize = 6;
+
+#[derive(Clone, Debug)]
 pub struct Finding {
-    #[serde(with = "by_id")]
     pub rule: &'static Rule,
     pub severity: Severity,
-    #[serde(serialize_with = "masked")]
+    pub impact: Impact,
     pub subject: String,
+    /// What people call the subject, where that is an id.
+    pub name: Option<String>,
     /// Relative to the home.
     pub path: Option<String>,
     pub line: Option<usize>,
     /// Follows the subject and a colon.
-    #[serde(serialize_with = "masked")]
-    pub message: String,
+    pub message: Message,
     /// The command or edit that settles it.
-    #[serde(serialize_with = "if_safe")]
-    pub hint: Option<String>,
-    #[serde(serialize_with = "masked")]
-    pub data: Map<String, Value>,
+    pub hint: Option<Message>,
+    pub fix: Option<Fix>,
+    pub data: Data,
     /// The MD5 of the rule and of what identifies the problem, however bad it is.
     pub key: String,
     /// How bad it is. A higher band than was reported is news; a lower one is not.
-    #[serde(skip)]
     pub band: u32,
     /// The highest band that it is too close to for that to be forgotten.
-    #[serde(skip)]
     pub near_band: u32,
     /// Not open, but too lately or too nearly so for it to be news if it returns.
-    #[serde(skip)]
     pub dormant: bool,
-    #[serde(skip)]
     pub new: bool,
-    /// Why a job could not do its work.
-    #[serde(skip)]
-    pub failure: bool,
+    /// Set if this is why that job could not do its work.
+    pub failed_job: Option<&'static str>,
 }
+
+/// A rule's own fields in the JSON. They can only be written: code reads the typed values that they came from.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Data(Map<String, Value>);
+
+// TRANSITION
+impl std::ops::Deref for Data {
+    type Target = Map<String, Value>;
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+// END TRANSITION
 
 impl Finding {
     /// A finding that its rule and subject identify.
-    pub fn new(rule: &'static Rule, subject: impl Into<String>, message: impl Into<String>) -> Self {
+    pub fn new(rule: &'static Rule, subject: impl Into<String>, message: impl Into<Message>) -> Self {
         let subject = subject.into();
         Self {
             key: key(rule, &subject),
             rule,
             severity: rule.severity,
+            impact: rule.impact,
             subject,
+            name: None,
             path: None,
             line: None,
             message: message.into(),
             hint: None,
-            data: Map::new(),
+            fix: None,
+            data: Data::default(),
             band: 0,
             near_band: 0,
             dormant: false,
             new: true,
-            failure: false,
+            failed_job: None,
         }
     }
 
     pub fn from_error(error: &Error, root: &Path, job: &str) -> Self {
-        let path = error
-            .path
-            .as_deref()
-            .map(|path| path.strip_prefix(root).ok().filter(|_| path != root).unwrap_or(path))
-            .map(slashed);
+        let shown = |path: &Path| slashed(path.strip_prefix(root).ok().filter(|_| path != root).unwrap_or(path));
+        let path = error.path.as_deref().map(shown);
         let rule = if error.unreadable { &FILE_UNREADABLE } else { &JOB_FAILED };
-        let finding = Self::new(rule, path.as_deref().unwrap_or(job), &error.message);
-        Self { path, line: error.line, hint: error.hint.clone(), ..finding }
+        let finding = Self::new(rule, path.as_deref().unwrap_or(job), (*error.message).clone());
+        Self { path, line: error.line, hint: error.hint.as_deref().cloned(), ..finding }
     }
 
     /// Replaces the subject as what identifies the problem. Leave out positions, counts and ages.
@@ -91,6 +108,14 @@ impl Finding {
         Self { severity, ..self }
     }
 
+    pub fn impact(self, impact: Impact) -> Self {
+        Self { impact, ..self }
+    }
+
+    pub fn name(self, name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..self }.data("name", name)
+    }
+
     pub fn path(self, relative: impl AsRef<Path>) -> Self {
         Self { path: Some(slashed(relative.as_ref())), ..self }
     }
@@ -99,12 +124,23 @@ impl Finding {
         Self { line: Some(line), ..self }
     }
 
-    pub fn hint(self, hint: impl Into<String>) -> Self {
+    /// What to do, in words.
+    pub fn hint(self, hint: impl Into<Message>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }
 
-    pub fn data(mut self, name: &str, value: impl Into<Value>) -> Self {
-        self.data.insert(name.to_owned(), value.into());
+    /// What to do, as a command to paste.
+    pub fn hint_command(self, command: impl Into<String>) -> Self {
+        self.hint(Message::text(command))
+    }
+
+    pub fn fix(self, fix: Fix) -> Self {
+        Self { fix: Some(fix), ..self }
+    }
+
+    /// Adds a field to `data` in the JSON.
+    pub fn data(mut self, name: &str, value: impl Serialize) -> Self {
+        self.data.0.insert(name.to_owned(), serde_json::to_value(value).unwrap_or_default());
         self
     }
 
@@ -125,15 +161,27 @@ impl Finding {
         if self.band == 0 { self.key.clone() } else { text::md5(format!("{}\0{}", self.key, self.band)) }
     }
 
+    /// As much of the fingerprint as a command needs.
+    pub fn short_fingerprint(&self) -> String {
+        self.fingerprint().chars().take(SHORT_FINGERPRINT).collect()
+    }
+
+    /// The hint, unless it holds a secret: masked, it would not work.
+    fn safe_hint(&self) -> Option<&Message> {
+        self.hint.as_ref().filter(|hint| secrets::find_all(&hint.render()).is_empty())
+    }
+
     pub fn to_json(&self) -> Value {
         json!({
             "rule": self.rule.id,
             "severity": self.severity,
+            "impact": self.impact,
             "subject": self.subject,
             "path": self.path,
             "line": self.line,
-            "message": self.message,
-            "hint": safe(&self.hint),
+            "message": self.message.render(),
+            "hint": self.safe_hint().map(Message::render),
+            "fix": self.fix.as_ref().map(Fix::to_json),
             "fingerprint": self.fingerprint(),
             "new": self.new,
             "data": self.data,
@@ -141,36 +189,6 @@ impl Finding {
     }
 }
 
-/// A hint that holds a secret is left out, since it would not work masked.
-fn safe(hint: &Option<String>) -> Option<&str> {
-    hint.as_deref().filter(|hint| crate::base::secrets::find_all(hint).is_empty())
-}
-
-fn if_safe<S: Serializer>(hint: &Option<String>, to: S) -> Result<S::Ok, S::Error> {
-    safe(hint).serialize(to)
-}
-
-fn masked<S: Serializer>(field: &impl Serialize, to: S) -> Result<S::Ok, S::Error> {
-    let mut value = serde_json::to_value(field).map_err(serde::ser::Error::custom)?;
-    crate::base::secrets::mask_strings(&mut value);
-    value.serialize(to)
-}
-
 fn key(rule: &Rule, identity: &str) -> String {
     text::md5(format!("{}\0{identity}", rule.id))
-}
-
-mod by_id {
-    use serde::{Deserialize, Deserializer, Serializer, de};
-
-    use super::Rule;
-
-    pub fn serialize<S: Serializer>(rule: &&'static Rule, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_str(rule.id)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<&'static Rule, D::Error> {
-        let id = String::deserialize(from)?;
-        crate::registry::rules().find(|rule| rule.id == id).ok_or_else(|| de::Error::custom(format!("no rule {id}")))
-    }
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Finding;
+use super::{Finding, StoredFinding};
 use crate::base::text::quote;
 use crate::hermes::locate::Location;
+use crate::messages::Message;
 use crate::store;
 
 pub const FILE: &str = "upkeep/outbox.json";
@@ -18,7 +19,7 @@ pub struct Notice {
     pub job: Option<String>,
     /// It is owed to the scheduled report, so a run by hand shows it but leaves it here.
     pub scheduled: bool,
-    pub finding: Finding,
+    pub finding: StoredFinding,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -43,8 +44,10 @@ pub fn refresh_hints(stored: &mut [Finding], open: &[Finding], location: &Locati
     for finding in stored {
         if let Some(&hint) = open.get(&finding.key) {
             finding.hint.clone_from(hint);
-        } else if let Some(command) = finding.hint.as_deref().and_then(without_home) {
-            finding.hint = Some(location.command(&command));
+        } else if let Some(Message::Text(hint)) = &finding.hint
+            && let Some(command) = without_home(hint)
+        {
+            finding.hint = Some(Message::text(location.command(&command)));
         }
     }
 }

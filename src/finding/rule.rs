@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::messages::Message;
+
 /// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -26,15 +28,36 @@ impl fmt::Display for Severity {
     }
 }
 
+/// What is at stake, most first. Severity says how sure we are that the owner should act; this says why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Impact {
+    /// Something has been lost or exposed, or does not work now.
+    Harm,
+    /// That will happen if nothing is done.
+    Risk,
+    /// Tokens or disk space are spent for nothing.
+    Cost,
+    /// It is untidy, or only worth knowing.
+    Minor,
+}
+
+/// Declare one as `Rule { id: …, ..Rule::USUAL }`.
 #[derive(Debug)]
 pub struct Rule {
     pub id: &'static str,
     /// That of its findings, unless one says otherwise.
     pub severity: Severity,
+    /// Likewise.
+    pub impact: Impact,
     /// The heading over its findings.
     pub title: &'static str,
     /// What it finds, why that matters and what to do, in Markdown.
     pub explanation: &'static str,
+    /// One case in which it is raised, in Markdown.
+    pub example: &'static str,
+    /// Whether some of its findings have a [`Fix`](super::Fix).
+    pub has_fix: bool,
     /// How many findings a report spells out before it folds the rest into a count.
     pub shown: usize,
     /// Off unless selected.
@@ -44,46 +67,67 @@ pub struct Rule {
 }
 
 impl Rule {
-    pub const fn new(id: &'static str, severity: Severity, title: &'static str, explanation: &'static str) -> Self {
-        Self { id, severity, title, explanation, shown: 5, opt_in: false, listed_by: None }
+    pub const USUAL: Self = Self {
+        id: "",
+        severity: Severity::Warning,
+        impact: Impact::Minor,
+        title: "",
+        explanation: "",
+        example: "",
+        has_fix: false,
+        shown: 5,
+        opt_in: false,
+        listed_by: None,
+    };
+
+    pub fn title(&self) -> Message {
+        Message::new(format!("{}-title", self.id), self.title, Vec::new())
     }
 
+    pub fn explanation(&self) -> Message {
+        Message::new(format!("{}-explanation", self.id), self.explanation, Vec::new())
+    }
+
+    pub fn example(&self) -> Message {
+        Message::new(format!("{}-example", self.id), self.example, Vec::new())
+    }
+
+    // TRANSITION
+    pub const fn new(id: &'static str, severity: Severity, title: &'static str, explanation: &'static str) -> Self {
+        Self { id, severity, title, explanation, ..Self::USUAL }
+    }
     pub const fn shown(self, shown: usize) -> Self {
         Self { shown, ..self }
     }
-
     pub const fn opt_in(self) -> Self {
         Self { opt_in: true, ..self }
     }
-
     pub const fn listed_by(self, command: &'static str) -> Self {
         Self { listed_by: Some(command), ..self }
     }
+    // END TRANSITION
 }
 
-pub static FILE_UNREADABLE: Rule = Rule::new(
-    "file-unreadable",
-    Severity::Error,
-    "Files that cannot be read",
-    "A file is damaged, not permitted, or past a limit. Hermes reads most such files as empty, and so forgets \
-     what they protect. Jobs that only read go on without it; nothing that depends on it is changed.",
-);
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
 
-pub static JOB_FAILED: Rule = Rule::new(
-    "job-failed",
-    Severity::Error,
-    "Jobs that could not do their work",
-    "A job stopped for a reason other than an unreadable file, such as a full disk or a lock that was never \
-     released. It is reported on every run until the job works again.",
-);
+/// A rule, and the function that checks it. A job lists these, one for each of its rules.
+#[derive(Clone, Copy)]
+pub struct Check<F> {
+    pub rule: &'static Rule,
+    pub run: F,
+}
 
-pub static CHANGE_RECOVERED: Rule = Rule::new(
-    "change-recovered",
-    Severity::Info,
-    "Interrupted changes",
-    "An earlier command was killed, or met a disk error, halfway through a change. The next command that writes \
-     has finished or undone it from the journal. It is a warning if something needs a look.",
-);
-
-/// The rules that any job may raise.
-pub static COMMON_RULES: &[&Rule] = &[&FILE_UNREADABLE, &JOB_FAILED, &CHANGE_RECOVERED];
+/// The rules alone, picked out at compile time, so that a program which only names them does not link their checks.
+pub const fn rules_of<F: Copy, const N: usize>(checks: &[Check<F>]) -> [&'static Rule; N] {
+    let mut rules = [&Rule::USUAL; N];
+    let mut index = 0;
+    while index < N {
+        rules[index] = checks[index].rule;
+        index += 1;
+    }
+    rules
+}

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::config;
-use crate::base::error::{Error, IoContext, Result};
+use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::read;
 use crate::base::text::{self, quote};
 
@@ -57,6 +57,13 @@ impl Location {
             Some((head, operand)) => format!("{head}{} -- {operand}", self.flags),
             None => format!("{command}{}", self.flags),
         }
+    }
+
+    /// One of our commands as separate words, made to act on this home from any shell.
+    pub fn argv(&self, words: &[&str]) -> Vec<String> {
+        let (head, operands) = words.split_at(words.iter().position(|word| *word == "--").unwrap_or(words.len()));
+        let root = self.root.to_string_lossy();
+        [head, &["--home", &root], operands].concat().into_iter().map(str::to_owned).collect()
     }
 
     /// A `hermes` command for this home. Without `-p`, Hermes would follow `active_profile`.
@@ -119,7 +126,7 @@ pub fn all(home: Option<&Path>) -> Result<Vec<Location>> {
 /// The starting point, and whether the user named it.
 fn base(home: Option<&Path>) -> Result<(PathBuf, bool)> {
     match home.map(Path::to_owned).or_else(from_env) {
-        Some(path) => Ok((std::path::absolute(&path).cannot("find", &path)?.components().collect(), true)),
+        Some(path) => Ok((std::path::absolute(&path).cannot(Operation::Read, &path)?.components().collect(), true)),
         None => match crate::base::sys::default_home() {
             Some(path) => Ok((path, false)),
             None => Err(Error::new("cannot tell where the Hermes home is").hint("name it with --home DIR")),

@@ -8,6 +8,7 @@ use crate::base::text;
 use crate::base::time::Time;
 use crate::change::Plan;
 use crate::hermes::Home;
+use crate::messages::{Lines, Message, msg};
 use crate::settings::Settings;
 
 /// All that a command may look at.
@@ -19,34 +20,48 @@ pub struct Context<'a> {
 }
 
 pub struct Answer {
-    /// Already sanitize, with its line ends.
-    pub text: String,
+    pub text: Lines,
     /// Fields for the JSON document.
     pub json: Value,
     pub exit: Exit,
 }
 
 impl Answer {
-    pub fn new(text: String, json: Value) -> Self {
-        Self { text, json, exit: Exit::Done }
+    pub fn new(text: impl Into<Lines>, json: Value) -> Self {
+        Self { text: text.into(), json, exit: Exit::Done }
     }
 }
 
 #[derive(Default)]
 pub struct Proposal {
     pub plan: Plan,
-    /// What it will do, shown in a dry run and before asking. Inert, with its line ends.
-    pub preview: String,
-    /// What it has done, or with an empty plan why there is nothing to do. Inert, with its line ends.
-    pub done: String,
+    /// What it will do, shown in a dry run and before asking.
+    pub preview: Lines,
+    /// What it has done, or with an empty plan why there is nothing to do.
+    pub done: Lines,
     /// Whether it needs a yes.
     pub asks: bool,
     /// Whether it goes ahead without that yes where there is no terminal to ask on.
     pub may_run_unasked: bool,
-    /// For an undo: an earlier size of the index, and when that was ("before the archive").
-    pub returns_to: Option<(usize, &'static str)>,
+    /// For an undo of an archive: the size that the index had before it.
+    pub index_before_archive: Option<usize>,
     /// Further fields for the JSON document.
     pub json: Map<String, Value>,
+}
+
+impl Proposal {
+    /// One that changes nothing, and says why.
+    pub fn nothing_to_do(why: Message) -> Self {
+        Self { done: why.into(), ..Self::default() }
+    }
+
+    /// Ends what it has done with the command that reverses it.
+    pub fn offer_undo(&mut self, command: &str) {
+        // A command that had to be masked would not work.
+        if let Some(command) = text::pastable(command) {
+            self.done.push(msg!("to-undo", "To undo: {$command}", command));
+        }
+    }
 }
 
 /// In rising order of what a script most needs to know.
@@ -68,5 +83,5 @@ pub fn by_prefix(home: &Home, kind: &str, wanted: &str, ids: &[&str], lister: &s
         [] => format!("there is no {kind} {wanted}"),
         _ => format!("{wanted} could be any of {}", text::some_of(&fitting, 5)),
     };
-    Err(Error::new(fault).hint(home.command(lister)))
+    Err(Error::new(fault).hint_command(home.command(lister)))
 }

@@ -99,7 +99,7 @@ pub fn find(home: &Home, wanted: &str) -> Result<(Row, Option<Row>)> {
     }
     if was_pruned {
         return Err(Error::new(format!("row {wanted} was pruned, and its contents with it"))
-            .hint(home.command("curator-ctl ledger --pruned")));
+            .hint_command(home.command("curator-ctl ledger --pruned")));
     }
     let ids: Vec<_> = found.iter().map(|(row, _)| row.id.as_str()).collect();
     let id = by_prefix(home, "ledger row", wanted, &ids, "curator-ctl ledger")?;

@@ -45,7 +45,7 @@ impl Report {
     /// Puts the worst first, keeping each job's own order within a rule, and drops what two jobs
     /// both said.
     pub fn arrange(&mut self) {
-        self.findings.sort_by_key(|finding| (!finding.failure, !finding.new));
+        self.findings.sort_by_key(|finding| (finding.failed_job.is_none(), !finding.new));
         let mut said = std::collections::HashSet::new();
         self.findings.retain(|finding| said.insert(finding.key.clone()));
         self.findings.sort_by_cached_key(|finding| {
@@ -54,13 +54,13 @@ impl Report {
     }
 
     /// Records that `job` could not do its work.
-    pub fn fail(&mut self, job: &str, error: &Error) {
+    pub fn fail(&mut self, job: &'static str, error: &Error) {
         let finding = Finding::from_error(error, &self.location.root, job);
-        self.findings.push(Finding { failure: true, ..finding }.data("job", job));
+        self.findings.push(Finding { failed_job: Some(job), ..finding }.data("job", job));
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.failure)
+        self.findings.iter().filter(|finding| finding.failed_job.is_some())
     }
 
     /// The command that shows this report's findings unfolded, less the flags that name the home.
@@ -70,7 +70,7 @@ impl Report {
 
     pub fn without_failures(&self) -> Self {
         let mut rest = self.clone();
-        rest.findings.retain(|finding| !finding.failure);
+        rest.findings.retain(|finding| finding.failed_job.is_none());
         rest
     }
 

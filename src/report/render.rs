@@ -170,8 +170,8 @@ impl Item {
             _ => finding.subject.clone(),
         };
         // Masked apart, or a skill called `reset-password` would announce its message as one.
-        let line = format!("{}: {}", secrets::mask(&place), secrets::mask(&finding.message));
-        Self { text: text::escaped(&line), hint: finding.hint.as_deref().and_then(text::pastable) }
+        let line = format!("{}: {}", secrets::mask(&place), secrets::mask(&finding.message.render()));
+        Self { text: text::escaped(&line), hint: finding.hint.as_ref().and_then(|hint| text::pastable(&hint.render())) }
     }
 }
 

@@ -9,8 +9,9 @@ use serde_json::Value;
 use crate::base::text;
 use crate::deliver::Route;
 use crate::deliver::hermes::DeliveryAttempt;
+use crate::finding::FILE_UNREADABLE;
 use crate::finding::Finding;
-use crate::finding::rule::FILE_UNREADABLE;
+use crate::finding::StoredFinding;
 use crate::store;
 
 /// Whom a report is for. Each has a state of its own, so that a report to one never uses up another's.
@@ -60,7 +61,7 @@ pub struct Unconfirmed {
     pub handover: DeliveryAttempt,
     /// What to go back to if it did not arrive.
     pub before: Reported,
-    pub notices: Vec<Finding>,
+    pub notices: Vec<StoredFinding>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -69,7 +70,7 @@ pub struct State {
     pub unconfirmed: Option<Unconfirmed>,
     /// What the job did and reported, in a report that did not arrive.
     #[serde(default)]
-    pub owed: Vec<Finding>,
+    pub owed: Vec<StoredFinding>,
     /// False in a file of the first release, which had one state for all scheduled runs.
     #[serde(default)]
     pub has_one_reader: bool,
@@ -122,10 +123,9 @@ impl Reported {
     }
 }
 
-/// What is wrong with an unreadable file, less sizes and line numbers, which change while the fault stays.
+/// What is wrong with an unreadable file, less its sizes and line numbers, which change while the fault stays.
 fn cause(finding: &Finding) -> Option<String> {
-    (finding.rule.id == FILE_UNREADABLE.id)
-        .then(|| text::md5(finding.message.replace(|c: char| !c.is_alphabetic(), "")))
+    (*finding.rule == FILE_UNREADABLE).then(|| text::md5(finding.message.ids().join(" ")))
 }
 
 #[cfg(test)]

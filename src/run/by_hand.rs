@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::flags::{Clock, Common, Format};
 use crate::base::error::{Error, Result};
 use crate::base::secrets::mask_strings;
+use crate::base::text;
 use crate::base::text::sanitize;
 use crate::change::{Audience, Measured, Writer};
 use crate::deliver::console::{self, Progress};
@@ -15,6 +16,7 @@ use crate::finding::Finding;
 use crate::finding::outbox::Outbox;
 use crate::hermes::Home;
 use crate::job::{Answer, Context, Exit, Proposal};
+use crate::messages::{Lines, msg};
 use crate::report::render::Item;
 use crate::settings::Settings;
 use crate::skills::curator::inventory::Inventory;
@@ -38,7 +40,11 @@ pub fn change(
             let proposal = propose(home)?;
             let text = match proposal.plan.is_empty() {
                 true => proposal.done.clone(),
-                false => format!("{}Dry run: nothing was changed.\n", proposal.preview),
+                false => {
+                    let mut text = proposal.preview.clone();
+                    text.push(msg!("dry-run", "Dry run: nothing was changed."));
+                    text
+                }
             };
             return Ok(Answer::new(text, document(&proposal, true, None, &[])));
         }
@@ -64,14 +70,15 @@ pub fn change(
             Ok((std::mem::take(&mut proposal.plan), proposal))
         })?;
         let proposal = Proposal { plan, ..proposal };
-        let verified = measured.map(|measured| match proposal.returns_to {
-            Some((bytes, when)) if bytes == measured.bytes => format!("Verified: {measured}, as {when}\n"),
-            _ => format!("Verified: {measured}, as planned\n"),
-        });
-        Ok(Answer::new(
-            format!("{}{}", proposal.done, verified.unwrap_or_default()),
-            document(&proposal, false, measured, &recovered),
-        ))
+        let mut text = proposal.done.clone();
+        if let Some(measured) = measured {
+            text.push(msg!(
+                "verified",
+                "Verified: {$result}",
+                result = measured.describe(proposal.index_before_archive)
+            ));
+        }
+        Ok(Answer::new(text, document(&proposal, false, measured, &recovered)))
     })
 }
 
@@ -80,7 +87,7 @@ fn settle(tool: &str, home: &mut Home, clock: Clock) -> Result<Vec<Finding>> {
     let writer = Writer::open(&home.root, clock.lock_timeout)?;
     writer.recover(home, false)?;
     let notices = Outbox::load(&home.root).notices.into_iter().filter(|notice| notice.job.is_none());
-    let findings: Vec<_> = notices.map(|notice| notice.finding).collect();
+    let findings: Vec<_> = notices.map(|notice| notice.finding.into_finding(crate::registry::rules())).collect();
     findings.iter().for_each(|finding| console::err(&format!("{tool}: {}\n", Item::of(finding).text)));
     writer.clear_outbox(|notice| notice.job.is_none() && !notice.scheduled).map(|()| findings)
 }
@@ -91,11 +98,11 @@ fn needs_consent(proposal: &Proposal) -> bool {
 }
 
 /// The preview that the person agreed to, if they had to be asked.
-fn consent(proposal: &Proposal) -> Result<Option<String>> {
+fn consent(proposal: &Proposal) -> Result<Option<Lines>> {
     if !needs_consent(proposal) {
         return Ok(None);
     }
-    console::err(&proposal.preview);
+    console::err(&text::printable(&proposal.preview));
     match console::ask("Go ahead? [y/N] ").as_deref() {
         Some("y" | "yes") => Ok(Some(proposal.preview.clone())),
         Some(_) => Err(Error::new("nothing was changed")),
@@ -127,11 +134,13 @@ fn each_home(
         let settings = home.check().and_then(|()| Settings::read(&mut home, common.config.as_deref()));
         let answer = settings.and_then(|settings| work(&mut home, &settings, clock)).unwrap_or_else(|error| {
             let findings = [Finding::from_error(&error, &home.root, tool).to_json()];
-            Answer { text: String::new(), json: json!({"findings": findings}), exit: Exit::failure(tool, &error) }
+            Answer { text: Lines::default(), json: json!({"findings": findings}), exit: Exit::failure(tool, &error) }
         });
         let printed = match common.format {
-            Format::Text if several => console::out(&format!("== {}\n{}", sanitize(home.profile_name()), answer.text)),
-            Format::Text => console::out(&answer.text),
+            Format::Text if several => {
+                console::out(&format!("== {}\n{}", sanitize(home.profile_name()), text::printable(&answer.text)))
+            }
+            Format::Text => console::out(&text::printable(&answer.text)),
             Format::Json => {
                 let mut document = json!({"schema": 1, "tool": tool, "home": home.root.to_string_lossy()});
                 if let (Some(document), Value::Object(fields)) = (document.as_object_mut(), answer.json) {

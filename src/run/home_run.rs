@@ -165,7 +165,7 @@ impl HomeRun {
         let (plan, outcome, measured) = writer.change(home, Audience { job: Some(job.name), scheduled }, |home| {
             decide(home).map(|mut outcome| (std::mem::take(&mut outcome.plan), outcome))
         })?;
-        self.report.verified.extend(measured.map(|measured| format!("{measured}, as planned")));
+        self.report.verified.extend(measured.map(|measured| measured.describe(None).render()));
         Ok(Outcome { plan, ..outcome })
     }
 
@@ -179,7 +179,13 @@ impl HomeRun {
             .notices
             .into_iter()
             .filter(|notice| notice.job.as_ref().is_none_or(|name| name == job.name));
-        let mut notices: Vec<_> = state.owed.iter().cloned().chain(waiting.map(|notice| notice.finding)).collect();
+        let mut notices: Vec<_> = state
+            .owed
+            .iter()
+            .cloned()
+            .chain(waiting.map(|notice| notice.finding))
+            .map(|stored| stored.into_finding(crate::registry::rules()))
+            .collect();
         outbox::refresh_hints(&mut notices, &outcome.findings, &self.report.location);
         let unreadable = outcome.unreadable.iter().map(|error| Finding::from_error(error, &root, job.name));
         let mut findings: Vec<_> = notices.iter().cloned().chain(unreadable).chain(outcome.findings).collect();
@@ -222,7 +228,7 @@ impl HomeRun {
                 let unconfirmed = handover.map(|handover| Unconfirmed {
                     handover,
                     before: state.told.clone(),
-                    notices: notices.clone(),
+                    notices: notices.iter().map(crate::finding::StoredFinding::of).collect(),
                 });
                 let state = State { told: told.clone(), unconfirmed, owed: Vec::new(), has_one_reader: true };
                 writer.store(&self.mode.reader().path(job.name), &state)?;

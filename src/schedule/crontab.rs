@@ -51,7 +51,7 @@ impl Crontab {
     /// Tells whether the table had to change.
     fn put(&self, task: &Task, line: Option<&str>) -> Result<bool> {
         let writer = Writer::open(&task.home, self.lock_timeout)?;
-        let unchanged = |error: Error| error.with_consequence("nothing was changed");
+        let unchanged = |error: Error| error.nothing_changed();
         let before = read().map_err(unchanged)?;
         let after = with_line(&before, &tag(task), line);
         if after == before {

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::{SIGNATURE, Scheduler, Task, our_file, program};
-use crate::base::error::{Error, IoContext, Result, if_present};
+use crate::base::error::{Error, IoContext, Operation, Result, if_present};
 use crate::change::Writer;
 
 pub struct Systemd {
@@ -51,7 +51,7 @@ impl Scheduler for Systemd {
         }
         if has_timer || has_service {
             for Unit { path, .. } in [clock, service] {
-                if_present(fs::remove_file(&path)).cannot("remove", &path)?;
+                if_present(fs::remove_file(&path)).cannot(Operation::Remove, &path)?;
             }
             systemctl(&["daemon-reload"])?;
         }

@@ -53,7 +53,7 @@ fn keep(Context { home, settings, .. }: Context<'_>, prefixes: &[String]) -> Res
             })
             .collect()
     };
-    Ok(Proposal { plan, preview: lines("would be"), done: lines("is"), ..Proposal::default() })
+    Ok(Proposal { plan, preview: lines("would be").into(), done: lines("is").into(), ..Proposal::default() })
 }
 
 fn entries(Context { home, settings, .. }: Context<'_>) -> Result<Answer> {

@@ -2,7 +2,7 @@ use std::cell::OnceCell;
 
 use serde_json::json;
 
-use crate::base::error::{Error, IoContext, Result};
+use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::read;
 use crate::base::text::{self, sanitize, sanitize_lines};
 use crate::deliver::console;
@@ -109,7 +109,7 @@ fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
 
 /// The audit, unless it had to guess at something that a fix would depend on.
 fn audit<'a>(Context { home, settings, .. }: Context<'a>) -> Result<Audit<'a>> {
-    home.config().and_then(|_| Kept::load(home)).map_err(|error| error.with_consequence("nothing was changed"))?;
+    home.config().and_then(|_| Kept::load(home)).map_err(|error| error.nothing_changed())?;
     Ok(Audit::of(home, settings))
 }
 
@@ -117,7 +117,7 @@ fn audit<'a>(Context { home, settings, .. }: Context<'a>) -> Result<Audit<'a>> {
 fn whole_audit<'a>(cx: Context<'a>) -> Result<Audit<'a>> {
     for target in Target::BOTH {
         let file = cx.home.memory(target).and_then(|file| file.undecodable.clone().map_or(Ok(()), Err));
-        file.map_err(|error| error.with_consequence("nothing was changed"))?;
+        file.map_err(|error| error.nothing_changed())?;
     }
     audit(cx)
 }
@@ -211,7 +211,7 @@ impl Args {
         draft.fix(&audit, &answered(true)?)?;
         let (mut proposal, kept) = (draft.propose()?, answered(false)?);
         Kept::add(home, &kept, &mut proposal.plan)?;
-        proposal.done.extend(kept.iter().map(|item| format!("keep {}\n", item.finding.subject)));
+        proposal.done += kept.iter().map(|item| format!("keep {}\n", item.finding.subject)).collect::<String>();
         Ok(proposal)
     }
 }
@@ -285,7 +285,7 @@ impl Command {
             let found = audit.entries.iter().find(|(place, entry)| place.target == *target && entry.text == *text);
             let gone = || {
                 Error::new("the entry has just been changed; nothing was done")
-                    .hint(home.command("memory-audit --entries"))
+                    .hint_command(home.command("memory-audit --entries"))
             };
             let (place, _) = found.ok_or_else(gone)?;
             places.extend((!places.contains(place)).then_some(*place));
@@ -319,9 +319,9 @@ fn in_editor(text: &str) -> Result<String> {
         |fault: String| Error::new(format!("{fault}; nothing was changed")).hint("give the new text with --text");
     let (editor, arguments) =
         words.split_first().ok_or_else(|| failed("there is no editor to ask for the new text".into()))?;
-    let folder = tempfile::tempdir().cannot("write", &std::env::temp_dir())?;
+    let folder = tempfile::tempdir().cannot(Operation::Write, &std::env::temp_dir())?;
     let path = folder.path().join("entry.md");
-    std::fs::write(&path, format!("{text}\n")).cannot("write", &path)?;
+    std::fs::write(&path, format!("{text}\n")).cannot(Operation::Write, &path)?;
     match std::process::Command::new(editor).args(arguments).arg(&path).status() {
         Ok(status) if status.success() => Ok(read::text(&path, read::TEXT_LIMIT)?.unwrap_or_default()),
         Ok(status) => Err(failed(format!("{editor} ended with {status}"))),

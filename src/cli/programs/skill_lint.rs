@@ -98,7 +98,7 @@ impl Args {
             proposal.done += &(sanitize(&format!("Fixed {} ({}); to undo: {undo}", repair.skill, repair.path)) + "\n");
         }
         if repairs.is_empty() {
-            proposal.done = "Nothing that --fix can mend.\n".to_owned();
+            proposal.done = "Nothing that --fix can mend.\n".to_owned().into();
         }
         let fixed = repairs.iter().map(|it| json!({"skill": it.skill, "path": it.path, "ledger_id": it.row}));
         proposal.json.insert("fixed".into(), fixed.collect());

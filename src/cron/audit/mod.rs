@@ -121,5 +121,5 @@ fn subject(job: &cron::Job) -> &str {
 /// A finding about a job. `predicate` follows the job's name, by which people know it.
 fn about(rule: &'static Rule, job: &cron::Job, predicate: &str) -> Finding {
     let message = format!("\"{}\" {predicate}", text::excerpt(job.label(), 40));
-    Finding::new(rule, subject(job), message).path(cron::FILE).data("name", job.label())
+    Finding::new(rule, subject(job), message).path(cron::FILE).name(job.label())
 }

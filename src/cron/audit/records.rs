@@ -113,6 +113,6 @@ fn check_vanished(audit: &mut Audit<'_>, jobs: &[Job]) {
         cron::read_jobs(path).unwrap_or_default().iter().any(|job| job.text("id").is_some_and(|id| ids.contains(&id)))
     };
     let copy = copies.map(|it| audit.cx.home.path(it.dir).join(snapshot::CRON_JOBS)).filter(holds_one).max();
-    finding.hint = copy.map(|path| format!("there is a copy in {}", slashed(&path)));
+    finding.hint = copy.map(|path| format!("there is a copy in {}", slashed(&path)).into());
     audit.raise(finding.data("ids", ids).data("names", names));
 }

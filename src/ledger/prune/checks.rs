@@ -58,7 +58,7 @@ impl Checks {
         let Some(row) = row else {
             let finding = || {
                 let encoding = read::decode(line.bytes.clone(), FILE.as_ref()).err();
-                let fault = encoding.map_or_else(|| "is not a ledger row".to_owned(), |error| error.message);
+                let fault = encoding.map_or_else(|| "is not a ledger row".to_owned(), |error| error.message.render());
                 Finding::new(&MALFORMED, ".curator_ledger.jsonl", format!("{fault}, and is kept as it is"))
             };
             let located =
@@ -94,7 +94,7 @@ impl Checks {
         });
         let phantoms = self.phantoms.into_iter().map(|finding| {
             let id = finding.data.get("id").and_then(|id| id.as_str()).map(operand).unwrap_or_default();
-            finding.hint(home.command(&format!("curator-ctl show {id}")))
+            finding.hint_command(home.command(&format!("curator-ctl show {id}")))
         });
         self.malformed.into_iter().chain(lacking).chain(phantoms).collect()
     }
@@ -110,7 +110,7 @@ pub fn snapshots(home: &Home) -> Result<Option<Finding>> {
     );
     let finding = finding
         .path(snapshot::FOLDER)
-        .hint(home.hermes_command("config set curator.backup.keep 1"))
+        .hint_command(home.hermes_command("config set curator.backup.keep 1"))
         .data("bytes", bytes);
     Ok(finding.banded(bytes as f64, &[5e8, 2e9, 1e10], 1e8))
 }

@@ -82,7 +82,7 @@ pub fn faults(home: &Home, target: Target, file: &MemoryFile) -> Vec<(Finding, b
         .into_iter()
         .flatten()
         .chain(repeats)
-        .map(|finding| (finding.hint(home.command("memory-tidy --apply")), true));
+        .map(|finding| (finding.hint_command(home.command("memory-tidy --apply")), true));
 
     let limit = target.limit(home.config_or_empty());
     let overlong = (1..=MOST_CHECKED).zip(&file.entries).filter(|(_, entry)| entry.text.chars().count() > limit).map(

@@ -144,7 +144,7 @@ impl<'a> Audit<'a> {
                 "no finding has the fingerprint {prefix}: the entry, or what made it redundant, may have changed"
             ),
         };
-        Err(Error::new(fault).hint(home.command("memory-audit --entries")))
+        Err(Error::new(fault).hint_command(home.command("memory-audit --entries")))
     }
 
     /// The characters that `memory-tidy` would free in one file, trimming aside.

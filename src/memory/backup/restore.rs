@@ -62,12 +62,12 @@ pub fn propose(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Res
     }
     if !is_available {
         return Err(Error::new(format!("backup {id} has no {}", only.unwrap_or("memory file")))
-            .hint(home.command("memory-backup list")));
+            .hint_command(home.command("memory-backup list")));
     }
     let remarks: String = remarks.iter().map(|remark| sanitize_lines(remark)).collect();
     if changes.is_empty() {
         let done = if remarks.is_empty() { "Nothing to restore: memory already has that.\n".into() } else { remarks };
-        return Ok(Proposal { done, ..Proposal::default() });
+        return Ok(Proposal { done: done.into(), ..Proposal::default() });
     }
 
     let mut plan = Plan::new(format!("restore memory from {id}"));
@@ -91,8 +91,8 @@ pub fn propose(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Res
         .map(|undo| sanitize_lines(&format!("To undo: {}", home.command(&format!("memory-backup restore {undo}")))));
     Ok(Proposal {
         plan,
-        preview: describe("Would restore"),
-        done: describe("Restored") + &undo.unwrap_or_default(),
+        preview: describe("Would restore").into(),
+        done: (describe("Restored") + &undo.unwrap_or_default()).into(),
         ..Proposal::default()
     })
 }
@@ -123,7 +123,7 @@ fn refuse_broken_link(home: &Home, file: &Tracked) -> Result<()> {
 
 fn refuse_undecodable(current: &MemoryFile, old: &MemoryFile) -> Result<()> {
     match current.undecodable.as_ref().or(old.undecodable.as_ref()) {
-        Some(error) => Err(error.clone().with_consequence("nothing was changed")),
+        Some(error) => Err(error.clone().nothing_changed()),
         None => Ok(()),
     }
 }

@@ -125,7 +125,7 @@ pub fn find(home: &Home, wanted: &str) -> Result<String> {
         [] => format!("there is no backup {wanted}"),
         _ => format!("{wanted} could be any of {}", crate::base::text::some_of(&matching, 4)),
     };
-    Err(Error::new(fault).hint(home.command("memory-backup list")))
+    Err(Error::new(fault).hint_command(home.command("memory-backup list")))
 }
 
 /// Adds a backup of `current` to the plan unless the last one has the same, and its id to `ids`. Gives its folders.

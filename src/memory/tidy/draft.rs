@@ -153,10 +153,10 @@ impl<'a> Draft<'a> {
 
     pub fn propose(self) -> Result<Proposal> {
         let Context { home, settings, now } = self.cx;
-        let rewrites = self.rewrites().map_err(|error| error.with_consequence("nothing was changed"))?;
+        let rewrites = self.rewrites().map_err(|error| error.nothing_changed())?;
         let remarks: String = self.remarks.iter().map(|remark| sanitize(remark) + "\n").collect();
         if rewrites.is_empty() {
-            return Ok(Proposal { done: remarks + "Nothing to change.\n", ..Proposal::default() });
+            return Ok(Proposal { done: (remarks + "Nothing to change.\n").into(), ..Proposal::default() });
         }
         let mut plan = Plan::new("tidy memory");
         let after: Vec<_> =
@@ -184,8 +184,8 @@ impl<'a> Draft<'a> {
         );
         Ok(Proposal {
             plan,
-            preview: rewrites.iter().map(Rewrite::diff).chain([remarks]).collect(),
-            done,
+            preview: rewrites.iter().map(Rewrite::diff).chain([remarks]).collect::<String>().into(),
+            done: done.into(),
             ..Proposal::default()
         })
     }

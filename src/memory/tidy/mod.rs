@@ -36,7 +36,7 @@ pub fn verb(item: &Item) -> Option<&'static str> {
 
 /// The entry that `name` stands for: `MEMORY.md#4`, a finding's fingerprint, or words that only it has.
 pub fn locate(home: &Home, audit: &Audit<'_>, name: &str) -> Result<Place> {
-    let missing = |fault: String| Error::new(fault).hint(home.command("memory-audit --entries"));
+    let missing = |fault: String| Error::new(fault).hint_command(home.command("memory-audit --entries"));
     if let Some(place) = Place::parse(name) {
         let file = home.memory(place.target)?;
         let fault =
@@ -76,7 +76,7 @@ impl Draft<'_> {
             let Some(action) = verb(item) else {
                 let error =
                     Error::new(format!("{} ({}) has no automatic fix", short(&item.finding), item.finding.rule.id));
-                return Err(Error { hint: item.finding.hint.clone(), ..error });
+                return Err(Error { hint: item.finding.hint.clone().map(Box::new), ..error });
             };
             let change = Change::new(action, item.finding.rule.id);
             match &item.about {
@@ -166,9 +166,8 @@ impl Draft<'_> {
     fn worded(&self, place: Place, text: &str) -> Result<Vec<String>> {
         let entries = mended(&crate::base::read::universal_newlines(text.to_owned()));
         if entries.is_empty() {
-            return Err(
-                Error::new("the new text is empty").hint(self.cx.home.command(&format!("memory-tidy remove {place}")))
-            );
+            return Err(Error::new("the new text is empty")
+                .hint_command(self.cx.home.command(&format!("memory-tidy remove {place}"))));
         }
         match entries.iter().find_map(|entry| threat::trigger(entry, self.cx.home.version())) {
             Some(trigger) => {
@@ -178,4 +177,13 @@ impl Draft<'_> {
             None => Ok(entries),
         }
     }
+}
+
+// TRANSITION: to be written.
+pub fn plan_fixes(
+    _: crate::job::Context<'_>,
+    _: &[(&crate::finding::Finding, &crate::finding::fix::memory::MemoryEdit)],
+    _: &mut crate::job::Proposal,
+) -> Result<()> {
+    Ok(())
 }

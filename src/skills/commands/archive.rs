@@ -59,11 +59,12 @@ fn check(cx: Context<'_>, holds: &Holds<'_>, skill: &Skill, force: bool) -> Resu
         Err(refusal(skill, &reason).hint(disable))
     } else if home.origin(skill)? == Origin::Hub {
         Err(refusal(skill, "it was installed from the hub")
-            .hint(home.hermes_command(&format!("skills uninstall {}", operand(&skill.name)))))
+            .hint_command(home.hermes_command(&format!("skills uninstall {}", operand(&skill.name)))))
     } else if skill.name == "plan" && home.origin(skill)? == Origin::Bundled {
         Err(refusal(skill, "Hermes needs it").hint(disable))
     } else if activity.pinned {
-        Err(refusal(skill, "it is pinned").hint(home.command(&format!("curator-ctl unpin {}", operand(&skill.name)))))
+        Err(refusal(skill, "it is pinned")
+            .hint_command(home.command(&format!("curator-ctl unpin {}", operand(&skill.name)))))
     } else {
         let reason =
             holds.needed(skill).or_else(|| activity.locked.then(|| "it is locked".to_owned())).filter(|_| !force);

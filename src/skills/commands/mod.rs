@@ -34,7 +34,7 @@ fn all_named<'a>(home: &'a Home, wanted: &str) -> Result<Vec<&'a Skill>> {
     found.ok_or_else(|| {
         if home.archives().is_ok_and(|all| all.iter().any(|archived| archived.name == wanted && !archived.empty)) {
             return Error::new(format!("{wanted} is archived"))
-                .hint(home.command(&format!("curator-ctl restore {}", operand(wanted))));
+                .hint_command(home.command(&format!("curator-ctl restore {}", operand(wanted))));
         }
         unknown(home, "skill", wanted, home.library().iter().map(|skill| skill.name.as_str()), "curator-ctl list")
     })
@@ -66,9 +66,9 @@ fn lines<S: AsRef<str>>(lines: impl IntoIterator<Item = S>) -> String {
 /// A proposal that tells of each of `what` after a verb: `("Would pin", "Pinned")`.
 fn proposal(plan: Plan, (would, did): (&str, &str), what: &[String]) -> Proposal {
     let told = |verb| lines(what.iter().map(|what| format!("{verb} {what}")));
-    Proposal { plan, preview: told(would), done: told(did), ..Proposal::default() }
+    Proposal { plan, preview: told(would).into(), done: told(did).into(), ..Proposal::default() }
 }
 
 fn nothing_to_do(why: impl AsRef<str>) -> Result<Proposal> {
-    Ok(Proposal { done: lines([why]), ..Proposal::default() })
+    Ok(Proposal { done: lines([why]).into(), ..Proposal::default() })
 }

@@ -48,7 +48,7 @@ pub fn find(home: &Home) -> Result<Vec<Fault>> {
     let mut faults = Vec::new();
     let mut add = |rule, name: &str, path: &Path, message: &str, mend| {
         let finding = Finding::new(rule, name, message).identity(format!("{name} {}", slashed(path))).path(path);
-        faults.push(Fault { finding: finding.hint(home.command("curator-ctl repair")), mend });
+        faults.push(Fault { finding: finding.hint_command(home.command("curator-ctl repair")), mend });
     };
     for (inner, outer, tree) in nested_copies(home, &holds)? {
         let dir = home.relative(&inner.dir);
@@ -193,8 +193,8 @@ pub fn repair(cx: Context<'_>) -> Result<Proposal> {
     let steps = lines(steps.iter().map(|step| format!("  {step}")));
     Ok(Proposal {
         plan,
-        preview: format!("Would repair:\n{steps}"),
-        done: format!("Repaired, each with a ledger row:\n{steps}"),
+        preview: format!("Would repair:\n{steps}").into(),
+        done: format!("Repaired, each with a ledger row:\n{steps}").into(),
         asks: true,
         ..Proposal::default()
     })

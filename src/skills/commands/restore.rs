@@ -93,8 +93,8 @@ pub fn last_run(cx: Context<'_>) -> Result<Proposal> {
         count(chosen.len(), "skill")
     )]);
     Ok(Proposal {
-        preview: heading.clone() + &proposal.preview,
-        done: heading + &proposal.done,
+        preview: (heading.clone() + &crate::base::text::printable(&proposal.preview)).into(),
+        done: (heading + &crate::base::text::printable(&proposal.done)).into(),
         asks: true,
         may_run_unasked: true,
         json: serde_json::Map::from_iter([(
@@ -162,10 +162,7 @@ fn restore(cx: Context<'_>, mut register: ArchiveLog, chosen: &[&Archived]) -> R
     }
     rows.iter().for_each(|row| plan.ledger(row));
     register.save(&mut plan)?;
-    Ok(Proposal {
-        returns_to: index_bytes.map(|bytes| (bytes, "before the archive")),
-        ..proposal(plan, ("Would restore", "Restored"), &what)
-    })
+    Ok(Proposal { index_before_archive: index_bytes, ..proposal(plan, ("Would restore", "Restored"), &what) })
 }
 
 /// Plans to free `place` for `tree`, now at `archive`, if that loses nothing. A `.git` or the like that

@@ -61,7 +61,9 @@ pub(super) fn find(home: &Home, wanted: Option<&str>) -> Result<Snapshot> {
         .map(|wanted| by_prefix(home, "snapshot", wanted, &ids, lister))
         .transpose()?;
     let found = all.iter().rfind(|snapshot| id.as_ref().is_none_or(|id| *id == snapshot.id));
-    found.cloned().ok_or_else(|| Error::new("there are no snapshots").hint(home.command("curator-ctl snapshot create")))
+    found
+        .cloned()
+        .ok_or_else(|| Error::new("there are no snapshots").hint_command(home.command("curator-ctl snapshot create")))
 }
 
 /// Whether an entry of `skills/` is the curator's own running state, which no restore rewinds.

@@ -63,7 +63,7 @@ pub fn verify(cx: Context<'_>, check: bool) -> Result<Answer> {
     if change::is_interrupted(&home.root) {
         report.findings.push(
             Finding::new(&INTERRUPTED, "upkeep", "a change has begun and not ended")
-                .hint(home.command("curator-ctl repair")),
+                .hint_command(home.command("curator-ctl repair")),
         );
     }
     for folder in change::rescued(&home.root).unwrap_or_default() {
@@ -88,7 +88,11 @@ pub fn verify(cx: Context<'_>, check: bool) -> Result<Answer> {
         format!("All agree with the disk: {counted}, usage records and archives.\n")
     };
     let is_open = report.findings.iter().any(|finding| finding.severity != Severity::Info);
-    Ok(Answer { text, json: report.to_json(), exit: if check && is_open { Exit::Open } else { Exit::Done } })
+    Ok(Answer {
+        text: text.into(),
+        json: report.to_json(),
+        exit: if check && is_open { Exit::Open } else { Exit::Done },
+    })
 }
 
 fn ledger(home: &Home, report: &mut Report) -> Result<Vec<Finding>> {
@@ -122,7 +126,7 @@ fn diverged(home: &Home, row: &Row) -> Option<Finding> {
         files.find(|(path, sha256)| tree::hash_file(&home.path(path)).ok().flatten().as_ref() != Some(*sha256))?;
     let how = if home.path(&path).exists() { "has changed" } else { "has gone" };
     let finding = Finding::new(&DIVERGED, &row.skill, format!("{} {how} since row {}", slashed(&path), row.id));
-    Some(finding.path(path).hint(home.command(&format!("curator-ctl show {}", operand(&row.id)))))
+    Some(finding.path(path).hint_command(home.command(&format!("curator-ctl show {}", operand(&row.id)))))
 }
 
 fn leftovers(home: &Home) -> Result<Vec<Finding>> {
@@ -173,7 +177,7 @@ fn archives(home: &Home) -> Result<Vec<Finding>> {
         finding
             .identity(slashed(&archived.dir))
             .path(&archived.dir)
-            .hint(home.command(&format!("curator-ctl purge {}", operand(&archived.name))))
+            .hint_command(home.command(&format!("curator-ctl purge {}", operand(&archived.name))))
     };
     Ok(both.map(finding).collect())
 }

@@ -271,7 +271,7 @@ fn mark(
             let reason = format!("{held} of {all} skills would go at once (a long absence? a wrong clock?)");
             let finding =
                 about(&HELD, format!("kept, since {reason}{unsafe_from_hermes}")).identity(format!("{name} in mass"));
-            Some(finding.hint(cx.home.command("curator-run --force")).data("reason", reason))
+            Some(finding.hint_command(cx.home.command("curator-run --force")).data("reason", reason))
         }
     })
 }
@@ -299,7 +299,7 @@ fn archive(cx: &JobContext<'_>, verdicts: &[&Verdict<'_>], memo: &mut Memo, plan
 fn archived(cx: &JobContext<'_>, name: &str, dir: &Path, at: Option<Time>, message: String) -> Finding {
     let finding =
         Finding::new(&ARCHIVED, name, message).identity(format!("{name} {}", at.map(time::iso).unwrap_or_default()));
-    finding.path(dir).hint(cx.home.command(&format!("curator-ctl restore {}", operand(name))))
+    finding.path(dir).hint_command(cx.home.command(&format!("curator-ctl restore {}", operand(name))))
 }
 
 /// What was archived since the last report by Hermes, or by a run of ours that had another reader.

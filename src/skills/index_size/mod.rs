@@ -114,7 +114,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
         Some(before) if size.bytes.saturating_mul(10) < before.bytes.saturating_mul(11) => {}
         before => {
             let grew = before.map(|before| growth(before, &size).identity(format!("{view} {}", before.bytes)));
-            outcome.findings.extend(grew.map(|grew| grew.hint(cx.home.command(BREAKDOWN))));
+            outcome.findings.extend(grew.map(|grew| grew.hint_command(cx.home.command(BREAKDOWN))));
             memo.reported.insert(view.clone(), size);
         }
     }
@@ -141,10 +141,11 @@ fn with_advice(cx: &JobContext<'_>, index: &Index<'_>, mut over: Finding) -> Fin
     if let Some(saving) = saving {
         let names: Vec<_> = saving.idle.iter().map(|idle| idle.name).collect();
         let (skills, bytes) = (count(names.len(), "unused skill"), thousands(saving.by_disabling));
-        over.message += &format!("; disabling {skills} would save {bytes} B ({})", text::some_of(&names, 3));
+        over.message =
+            over.message.then(format!("disabling {skills} would save {bytes} B ({})", text::some_of(&names, 3)).into());
         over = over.data("unused", names).data("saving", saving.by_disabling);
     }
-    over.hint(cx.home.command(BREAKDOWN))
+    over.hint_command(cx.home.command(BREAKDOWN))
 }
 
 fn growth(before: &Size, now: &Size) -> Finding {

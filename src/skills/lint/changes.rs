@@ -105,5 +105,5 @@ fn removal(home: &Home, name: &str, last: &Version) -> Option<Finding> {
     let message = if is_archived { "removed to the archive" } else { "removed, and not in the archive" };
     let finding = Finding::new(&CHANGED, name, message).path(&last.dir).data("change", "removed");
     let hint = is_archived.then(|| home.command(&format!("curator-ctl restore {}", operand(name))));
-    (!last.vendored).then_some(Finding { hint, ..finding })
+    (!last.vendored).then_some(Finding { hint: hint.map(Into::into), ..finding })
 }

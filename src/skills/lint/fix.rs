@@ -32,7 +32,7 @@ pub fn plan(
     wants: &dyn Fn(&Finding) -> bool,
 ) -> Result<(Plan, Vec<Repair>)> {
     // Without these, someone else's skill could be taken for the user's.
-    home.config().and(home.provenance()).map_err(|error| error.with_consequence("nothing was changed"))?;
+    home.config().and(home.provenance()).map_err(|error| error.nothing_changed())?;
     let (mut plan, mut repairs) = (Plan::new("skill-lint --fix"), Vec::new());
     let lint = Lint::of_home(home, settings);
     // A linked skill may be shared with other homes, whose ledgers would know nothing of the change.
@@ -110,6 +110,15 @@ pub fn requote(line: &str) -> Option<String> {
     // In `"Say "hi" twice"` the outer quotes were meant as YAML's.
     let inner = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote));
     Some(format!("{key}: {}", serde_json::Value::from(inner.unwrap_or(text))))
+}
+
+// TRANSITION: to be written.
+pub fn plan_fixes(
+    _: crate::job::Context<'_>,
+    _: &[(&crate::finding::Finding, &crate::finding::fix::skill::SkillEdit)],
+    _: &mut crate::job::Proposal,
+) -> Result<()> {
+    Ok(())
 }
 
 #[cfg(test)]

@@ -267,7 +267,7 @@ impl<'a> Lint<'a> {
 
 impl Subject<'_> {
     /// A finding at a line of `SKILL.md`.
-    fn finding(&self, rule: &'static Rule, line: usize, message: impl Into<String>) -> Finding {
+    fn finding(&self, rule: &'static Rule, line: usize, message: impl Into<crate::messages::Message>) -> Finding {
         Finding::new(rule, &self.skill.name, message)
             .identity(self.identity())
             .path(self.dir.join(SKILL_FILE))

@@ -59,12 +59,12 @@ fn archive(lint: &Lint<'_>, home: &Home, archived: &Archived) -> Option<Finding>
     if archived.empty {
         let message = format!("{identity} has no SKILL.md, yet Hermes would restore it and report success");
         let finding = Finding::new(&ARCHIVE_EMPTY, name, message).identity(identity).path(&archived.dir);
-        return Some(finding.hint(home.command("curator-ctl repair")));
+        return Some(finding.hint_command(home.command("curator-ctl repair")));
     }
     let live = lint.by_name.get(name.as_str()).filter(|skill| skill.name == *name)?;
     let message = format!("Hermes uses the one in {}", slashed(lint.shown(&live.dir)));
     let finding = Finding::new(&ARCHIVE_ALSO_LIVE, name, message).path(archived.dir.join(SKILL_FILE)).line(1);
-    Some(finding.hint(home.command(&format!("curator-ctl purge {}", operand(name)))))
+    Some(finding.hint_command(home.command(&format!("curator-ctl purge {}", operand(name)))))
 }
 
 fn ghosts(lint: &Lint<'_>, home: &Home, usage: &Usage, archives: &[Archived]) -> Vec<Finding> {
@@ -86,7 +86,7 @@ fn ghosts(lint: &Lint<'_>, home: &Home, usage: &Usage, archives: &[Archived]) ->
     let finding = |key: &String| {
         let finding = Finding::new(&USAGE_GHOST, key, "a new skill of this name would inherit the record");
         let line = lines.get(key.as_str()).copied().unwrap_or(1);
-        finding.path(usage::FILE).line(line).hint(home.command("curator-ctl repair"))
+        finding.path(usage::FILE).line(line).hint_command(home.command("curator-ctl repair"))
     };
     keys.into_iter().map(finding).collect()
 }

@@ -6,7 +6,7 @@ use clap_complete::Shell;
 use serde_json::{Value, json};
 
 use crate::Program;
-use crate::base::error::{IoContext, Result};
+use crate::base::error::{IoContext, Operation, Result};
 use crate::finding::{COMMON_RULES, Rule};
 use crate::job::Job;
 use crate::run::flags::Format;
@@ -95,11 +95,11 @@ pub fn man_pages(folder: &Path, dry_run: bool) -> Result<String> {
     if dry_run {
         return Ok(format!("Would write the man pages to {}\n", folder.display()));
     }
-    std::fs::create_dir_all(folder).cannot("create", folder)?;
+    std::fs::create_dir_all(folder).cannot(Operation::Create, folder)?;
     Program::ALL
         .iter()
         .try_for_each(|program| clap_mangen::generate_to(program.command(), folder))
-        .cannot("write", folder)?;
+        .cannot(Operation::Write, folder)?;
     Ok(format!("Wrote the man pages to {}\n", folder.display()))
 }
 

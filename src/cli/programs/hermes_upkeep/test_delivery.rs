@@ -82,19 +82,20 @@ fn hermes_targets(home: &Home) -> Result<Vec<String>> {
     for job in our_jobs(home) {
         if channels.reach(&job.targets(), job.origin()) != Reach::Somebody {
             let error = Error::new(format!("the Hermes job {} reaches nobody", quote(job.label())));
-            return Err(error.hint(home.command("cron-audit --all")));
+            return Err(error.hint_command(home.command("cron-audit --all")));
         }
         let mut destinations = channels.destinations(job);
         destinations.retain(|target| !target.to_lowercase().starts_with(BOT_CHAT));
         if destinations.is_empty() {
             let error = Error::new("Hermes sends to a bot chat only from a job, so run the job to try it");
             let id = quote(job.text("id").unwrap_or(job.label()));
-            return Err(error.hint(home.hermes_command(&format!("cron run {id}"))));
+            return Err(error.hint_command(home.hermes_command(&format!("cron run {id}"))));
         }
         targets.extend(destinations);
     }
     targets.sort();
     targets.dedup();
-    let none = || Error::new("no Hermes job runs us").hint(home.command("hermes-upkeep schedule hermes --install"));
+    let none =
+        || Error::new("no Hermes job runs us").hint_command(home.command("hermes-upkeep schedule hermes --install"));
     Some(targets).filter(|targets| !targets.is_empty()).ok_or_else(none)
 }

@@ -25,7 +25,7 @@ pub fn propose(cx: Context<'_>, wanted: &str, force: bool) -> Result<Proposal> {
     let (found, sequel) = history::find(cx.home, wanted)?;
     // To go back to a safety row is to undo the rollback that followed it.
     let row = sequel.as_ref().unwrap_or(&found);
-    plan(cx, row, force).map_err(|error| error.with_consequence("nothing was changed"))
+    plan(cx, row, force).map_err(|error| error.nothing_changed())
 }
 
 fn plan(cx: Context<'_>, row: &Row, force: bool) -> Result<Proposal> {
@@ -36,17 +36,14 @@ fn plan(cx: Context<'_>, row: &Row, force: bool) -> Result<Proposal> {
             "{} has been edited since (--force keeps the edit in the ledger)",
             text::some_of(&edited, 3)
         ));
-        return Err(error.hint(home.command(&format!("curator-ctl rollback --force {}", operand(&row.id)))));
+        return Err(error.hint_command(home.command(&format!("curator-ctl rollback --force {}", operand(&row.id)))));
     }
 
     let mut plan = Plan::new(format!("roll back {}", row.id));
     let (safety, mut rollback) = rows(cx, row, &reversal, &mut plan)?;
     let mut register = ArchiveLog::load(home)?;
-    let returns_to = reversal
-        .relocation
-        .as_ref()
-        .and_then(|it| register.at(&it.from))
-        .map(|entry| (entry.index_bytes, "before the archive"));
+    let index_before_archive =
+        reversal.relocation.as_ref().and_then(|it| register.at(&it.from)).map(|entry| entry.index_bytes);
     let mut steps = Vec::new();
     if let Some(relocation) = &reversal.relocation {
         relocate(cx, row, relocation, &mut register, &mut plan)?;
@@ -82,11 +79,11 @@ fn plan(cx: Context<'_>, row: &Row, force: bool) -> Result<Proposal> {
     let undo = format!("To undo: {}", home.command(&format!("curator-ctl rollback {}", rollback.id)));
     Ok(Proposal {
         plan,
-        preview: lines([format!("Would roll back the {what}:")]) + &steps,
-        done: lines([format!("Rolled back the {what}:")]) + &steps + &lines([undo]),
+        preview: (lines([format!("Would roll back the {what}:")]) + &steps).into(),
+        done: (lines([format!("Rolled back the {what}:")]) + &steps + &lines([undo])).into(),
         asks: true,
         may_run_unasked: false,
-        returns_to,
+        index_before_archive,
         json: serde_json::Map::from_iter([("id".to_owned(), rollback.id.into())]),
     })
 }

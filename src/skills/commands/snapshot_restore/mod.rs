@@ -102,8 +102,8 @@ pub fn propose(cx: Context<'_>, wanted: &str) -> Result<Proposal> {
     let unique: Vec<_> = unique.iter().map(|path| format!("{FOLDER}/{}", slashed(path))).collect();
     Ok(Proposal {
         plan,
-        preview: lines([format!("Would take a safety snapshot, then restore {what}")]) + &details,
-        done: lines([format!("Restored {what}")]) + &details + &lines([undo]),
+        preview: (lines([format!("Would take a safety snapshot, then restore {what}")]) + &details).into(),
+        done: (lines([format!("Restored {what}")]) + &details + &lines([undo])).into(),
         asks: true,
         json: serde_json::Map::from_iter([
             ("safety_snapshot".to_owned(), safety.into()),

@@ -1,0 +1,4 @@
+//! A change to a memory file.
+
+#[derive(Clone, Debug)]
+pub enum MemoryEdit {}

@@ -1,0 +1,33 @@
+//! How to settle a finding, described as data. `crate::fix` turns any number of fixes into one change.
+
+pub mod memory;
+pub mod skill;
+
+use serde_json::{Value, json};
+
+use self::memory::MemoryEdit;
+use self::skill::SkillEdit;
+use crate::messages::Message;
+
+#[derive(Clone, Debug)]
+pub struct Fix {
+    /// What it would do: "remove this entry".
+    pub summary: Message,
+    /// The command that applies it, from `Location::argv`.
+    pub argv: Vec<String>,
+    /// Whether every word that the user has is still there afterwards, so that it needs no decision.
+    pub lossless: bool,
+    pub edit: Edit,
+}
+
+#[derive(Clone, Debug)]
+pub enum Edit {
+    Memory(MemoryEdit),
+    Skill(SkillEdit),
+}
+
+impl Fix {
+    pub fn to_json(&self) -> Value {
+        json!({"summary": self.summary.render(), "argv": self.argv, "lossless": self.lossless})
+    }
+}

@@ -1,0 +1,4 @@
+//! A change to a skill.
+
+#[derive(Clone, Debug)]
+pub enum SkillEdit {}

@@ -1,0 +1,73 @@
+//! What a command prints: messages, a line each. Secrets are masked and control characters escaped on printing.
+
+use super::Message;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Lines(pub Vec<Line>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Line {
+    Plain(Message),
+    /// A detail of the line above.
+    Indented(Message),
+    /// Text from a home that keeps its own lines and tabs, such as a diff.
+    Block(String),
+    /// TRANSITION: text that is already safe to print.
+    Raw(String),
+}
+
+impl Lines {
+    pub fn push(&mut self, message: Message) {
+        self.0.push(Line::Plain(message));
+    }
+
+    pub fn push_indented(&mut self, message: Message) {
+        self.0.push(Line::Indented(message));
+    }
+
+    pub fn push_block(&mut self, text: impl Into<String>) {
+        self.0.push(Line::Block(text.into()));
+    }
+
+    pub fn push_blank(&mut self) {
+        self.push(Message::text(""));
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl From<Message> for Lines {
+    fn from(message: Message) -> Self {
+        Self(vec![Line::Plain(message)])
+    }
+}
+
+impl FromIterator<Message> for Lines {
+    fn from_iter<T: IntoIterator<Item = Message>>(messages: T) -> Self {
+        Self(messages.into_iter().map(Line::Plain).collect())
+    }
+}
+
+// TRANSITION: lets code that still builds English strings compile. To be removed.
+impl From<String> for Lines {
+    fn from(text: String) -> Self {
+        Self(vec![Line::Raw(text)])
+    }
+}
+impl From<&str> for Lines {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+impl<S: AsRef<str>> std::ops::AddAssign<S> for Lines {
+    fn add_assign(&mut self, text: S) {
+        self.0.push(Line::Raw(text.as_ref().to_owned()));
+    }
+}
+// END TRANSITION
