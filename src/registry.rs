@@ -24,6 +24,10 @@ pub fn job(name: &str) -> Result<&'static Job, String> {
     })
 }
 
+pub fn job_names() -> Vec<&'static str> {
+    ALL.map(Job::name).into()
+}
+
 /// `None` for a rule that any job may raise.
 pub fn job_raising(rule: &Rule) -> Option<&'static Job> {
     ALL.into_iter().find(|job| job.rules.iter().any(|own| own.id == rule.id))

@@ -109,7 +109,7 @@ pub fn printable(lines: &Lines) -> String {
             Line::Plain(message) => text += &format!("{}\n", sanitize(&message.render())),
             Line::Indented(message) => text += &format!("  {}\n", sanitize(&message.render())),
             Line::Block(block) => text += &sanitize_lines(block),
-            Line::Raw(raw) => text += raw,
+            Line::Report(raw) | Line::Raw(raw) => text += raw,
         }
     }
     text

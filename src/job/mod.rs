@@ -45,6 +45,8 @@ pub struct JobContext<'a> {
     pub now: Time,
     /// Whether `now` can be trusted.
     pub clock: ClockCheck,
+    /// The names of all our jobs.
+    pub job_names: &'a [&'static str],
     /// Nobody is watching.
     pub scheduled: bool,
     /// For wording only ("would archive"): a dry run decides exactly as a real one.

@@ -12,6 +12,8 @@ pub enum Line {
     Indented(Message),
     /// Text from a home that keeps its own lines and tabs, such as a diff.
     Block(String),
+    /// A report that has already been laid out for printing.
+    Report(String),
     /// TRANSITION: text that is already safe to print.
     Raw(String),
 }

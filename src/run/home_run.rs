@@ -144,7 +144,16 @@ impl HomeRun {
     ) -> Result<Outcome> {
         let Mode { clock, dry_run, scheduled, .. } = self.mode;
         let decide = |home: &Home| {
-            (job.decide)(&JobContext { home, settings, now: clock.now, clock: clock_check, scheduled, dry_run, memo })
+            (job.decide)(&JobContext {
+                home,
+                settings,
+                now: clock.now,
+                clock: clock_check,
+                job_names: &crate::registry::job_names(),
+                scheduled,
+                dry_run,
+                memo,
+            })
         };
         let Some(writer) = self.writer.as_ref().filter(|_| job.writes) else {
             let mut outcome = decide(home)?;

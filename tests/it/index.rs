@@ -129,7 +129,7 @@ fn odd_library(seed: u64) -> Home {
         "skills:\n  external_dirs: [outside, further]\n  create_dir: made\n  disabled: {}\n  \
          platform_disabled: {{telegram: [s33, s66]}}\nplatform_toolsets: {{cli: [{}]}}\n",
         disabled[seed as usize % disabled.len()],
-        if seed % 2 == 0 { "kanban" } else { "web" },
+        if seed.is_multiple_of(2) { "kanban" } else { "web" },
     );
     home.write("config.yaml", config);
     home
