@@ -6,7 +6,7 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
-use super::{Secret, Tell, value};
+use super::{Evidence, Kind, Secret, value};
 
 type Names = LazyLock<HashSet<String>, Box<dyn FnOnce() -> HashSet<String> + Send>>;
 
@@ -73,5 +73,5 @@ pub fn find(text: &str) -> Vec<Secret> {
         let is_weak = value.bytes().all(|b| b.is_ascii_lowercase() || b == b'-') || value.len() < 8;
         !is_weak || (widened(text, range, b"-_/") == value && !is_in_name(text, range))
     });
-    ranges.into_iter().map(|range| Secret { range, kind: "a secret from .env", tell: Tell::Form }).collect()
+    ranges.into_iter().map(|range| Secret { range, kind: Kind::FromEnv, evidence: Evidence::Form }).collect()
 }

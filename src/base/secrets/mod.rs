@@ -3,6 +3,7 @@
 //! [`find`] is for manuals and code, which are full of made-up passwords. [`find_all`] is for what a
 //! home really holds, and errs towards secrets.
 
+mod kind;
 mod known;
 mod shapes;
 mod strict;
@@ -13,6 +14,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+pub use self::kind::Kind;
 pub use self::known::{is_secret_variable, learn};
 pub use self::strict::find;
 
@@ -20,14 +22,13 @@ pub use self::strict::find;
 pub struct Secret {
     /// The bytes of the value alone.
     pub range: Range<usize>,
-    /// What it looks like, for a message: "a GitHub token".
-    pub kind: &'static str,
-    pub tell: Tell,
+    pub kind: Kind,
+    pub evidence: Evidence,
 }
 
 /// What gives a secret away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tell {
+pub enum Evidence {
     /// The value itself, such as a provider's prefix.
     Form,
     /// Only the words around it, such as `password:`.
@@ -37,7 +38,7 @@ pub enum Tell {
 /// All that may be a secret in `text`, in order and not overlapping.
 pub fn find_all(text: &str) -> Vec<Secret> {
     let mut found = shapes::find(text);
-    found.retain(|secret| secret.tell == Tell::Context || !known::is_in_name(text, &secret.range));
+    found.retain(|secret| secret.evidence == Evidence::Context || !known::is_in_name(text, &secret.range));
     found.extend(known::find(text));
     in_order(found)
 }

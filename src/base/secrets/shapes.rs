@@ -6,11 +6,11 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::value::{self, Reader};
-use super::{Secret, Tell, known};
+use super::{Evidence, Kind, Secret, known};
 
 struct Shape {
-    kind: &'static str,
-    tell: Tell,
+    kind: Kind,
+    evidence: Evidence,
     /// Every match holds one of these, in any case. The pattern is compiled only once one is seen,
     /// since compiling them all would cost more than a whole quiet run.
     marks: &'static str,
@@ -20,18 +20,16 @@ struct Shape {
 }
 
 macro_rules! shape {
-    ($kind:expr, $tell:ident, $marks:expr, $read:ident, $($lead:expr),+) => {
+    ($kind:expr, $evidence:ident, $marks:expr, $read:ident, $($lead:expr),+) => {
         Shape {
             kind: $kind,
-            tell: Tell::$tell,
+            evidence: Evidence::$evidence,
             marks: $marks,
             lead: LazyLock::new(|| RegexBuilder::new(&[$($lead),+].concat()).unicode(false).build().ok()),
             read: value::$read,
         }
     };
 }
-
-const EITHER: &str = "a password or key";
 
 const PASSWORD_MARKS: &str = "passw passp passc pwd";
 const PASSWORD: &str = r"(?i:pass(?:word|wd|phrase|code)|pwd)";
@@ -45,26 +43,20 @@ const IS: &str = r#"[\\"'`*]*(?:[ \t]|　)*(?:=>|->|:=|[:=]|：|＝|→|(?:是|�
 const HAN: &str = r"(?:[\xe4-\xe9][\x80-\xbf]{2})";
 
 static SHAPES: [Shape; 32] = [
-    shape!("a private key", Form, "-----begin", key_block, r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"),
+    shape!(Kind::PrivateKey, Form, "-----begin", key_block, r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----"),
     shape!(
-        "a Git hosting token",
+        Kind::GitToken,
         Form,
         "ghp_ gho_ ghs_ ghu_ ghr_ github_pat_ glpat- glrt-",
         prefixed,
         r"(gh[posur]_|github_pat_|glpat-|glrt-)"
     ),
-    shape!("a Slack token", Form, "xox xapp-", prefixed, r"(xox[a-z]-|xapp-)"),
+    shape!(Kind::SlackToken, Form, "xox xapp-", prefixed, r"(xox[a-z]-|xapp-)"),
+    shape!(Kind::CloudKey, Form, "akia asia ltai akid aklt", prefixed, r"\b(AKIA|ASIA|LTAI|AKID|AKLT)[A-Za-z0-9]{16}"),
+    shape!(Kind::TelegramToken, Form, ":aa", prefixed, r"\d{8}:(AA)"),
+    shape!(Kind::WebToken, Form, "eyj", prefixed, r"\b(eyJ)[\w-]{10,}\."),
     shape!(
-        "a cloud access key",
-        Form,
-        "akia asia ltai akid aklt",
-        prefixed,
-        r"\b(AKIA|ASIA|LTAI|AKID|AKLT)[A-Za-z0-9]{16}"
-    ),
-    shape!("a Telegram bot token", Form, ":aa", prefixed, r"\d{8}:(AA)"),
-    shape!("a JSON web token", Form, "eyj", prefixed, r"\b(eyJ)[\w-]{10,}\."),
-    shape!(
-        "an API key",
+        Kind::ApiKey,
         Form,
         "sk- sk_ rk_ hf_ aiza xai- tvly- pplx- nvapi- r8_ npm_ pypi- ntn_ secret_ whsec_ sg. ya29. gocspx- _v1_ shpat_ \
          lin_api_ dckr_pat_ syt_ hvs. sbp_ figd_ fc- jina_ bb_live_ tskey- atatt",
@@ -73,64 +65,64 @@ static SHAPES: [Shape; 32] = [
         r"GOCSPX-|do[por]_v1_|shpat_|lin_api_|dckr_pat_|syt_|hvs\.|sbp_|figd_|fc-|jina_|bb_live_|tskey-|ATATT)"
     ),
     shape!(
-        "a webhook's address",
+        Kind::Webhook,
         Context,
         "hook hc-ping.com api.day.app ftqq.com",
         in_address,
         r"(?:hooks\.slack\.com/\w+|hooks\.zapier\.com/hooks|/api/(?:v\d+/)?webhooks?|/bot/(?:v2/)?hook|/webhookb2|hc-ping\.com|api\.day\.app|ftqq\.com)/"
     ),
-    shape!("a webhook's address", Context, "hook", random, r"/(?:web)?hooks?/"),
-    shape!("a password in a URL", Context, "://", before_host, r"://[\w.%+@-]*:"),
-    shape!("a token in a URL", Context, "://", token_before_host, "://"),
+    shape!(Kind::Webhook, Context, "hook", random, r"/(?:web)?hooks?/"),
+    shape!(Kind::PasswordInUrl, Context, "://", before_host, r"://[\w.%+@-]*:"),
+    shape!(Kind::TokenInUrl, Context, "://", token_before_host, "://"),
     shape!(
-        "a key in a URL",
+        Kind::KeyInUrl,
         Context,
         "key= token= secret= sig= signature= auth= pass= pwd= code= session= sid= ticket=",
         in_address,
         r"(?i)[?&](?:amp;)?(?:[\w-]*(?:key|token|secret|signature)|sig|auth|pass|pwd|code|session|sid|ticket)="
     ),
-    shape!("a bearer token", Context, "bearer", mixed, r"(?i)bearer:? +"),
-    shape!("a password in a header", Context, "basic", random, r"(?i)\bbasic +"),
+    shape!(Kind::BearerToken, Context, "bearer", mixed, r"(?i)bearer:? +"),
+    shape!(Kind::PasswordInHeader, Context, "basic", random, r"(?i)\bbasic +"),
     shape!(
-        "a password in a header",
+        Kind::PasswordInHeader,
         Context,
         "authorization",
         any,
         r#"(?i)authorization[\\"']*[:=] *[\\"']*(?:basic|bearer|token|bot|digest|apikey|key) +"#
     ),
-    shape!("a cookie", Context, "cookie", cookies, r#"(?i)(?:cookies?"#, IS, r#"|--cookie[ =])[\\"']*"#),
-    shape!("a cookie", Context, "sess sid", mixed, r"(?i)(?:sess(?:ion)?(?:id|data)?|\bsid)="),
+    shape!(Kind::Cookie, Context, "cookie", cookies, r#"(?i)(?:cookies?"#, IS, r#"|--cookie[ =])[\\"']*"#),
+    shape!(Kind::Cookie, Context, "sess sid", mixed, r"(?i)(?:sess(?:ion)?(?:id|data)?|\bsid)="),
     shape!(
-        EITHER,
+        Kind::PasswordOrKey,
         Context,
         "-pass -pwd -token -secret -key -apikey -auth",
         any,
         r"(?:^|\s)--?(?:[a-z]+-)*(?:pass(?:word|wd|phrase)?|pwd|token|secret|(?:api|access|secret)-?key|auth)[ =]+"
     ),
     shape!(
-        EITHER,
+        Kind::PasswordOrKey,
         Context,
         "-u",
         any,
         r#"(?:^|\s)(?:-[a-zA-Z]*u ?|--user[ =]|--proxy-user[ =])["']?[A-Za-z][\w.@+-]*:"#
     ),
     shape!(
-        EITHER,
+        Kind::PasswordOrKey,
         Context,
         "mysql maria sshpass mongo login redis-cli",
         any,
         r"(?:(?:mysql|maria)[^\n|;]*? -p|(?:sshpass|mongo|(?:docker|podman|az) login)[^\n|;]*? -p ?|redis-cli[^\n|;]*? -a )"
     ),
-    shape!(EITHER, Context, "-p", attached, r"(?:^|\s)-p"),
+    shape!(Kind::PasswordOrKey, Context, "-p", attached, r"(?:^|\s)-p"),
     shape!(
-        EITHER,
+        Kind::PasswordOrKey,
         Context,
         "pass pw secret token key psk",
         any,
         r"(?:(?i:pass(?:word|wd|phrase)|pwd|secret|(?:\b|_)(?:pass|pw|psk))|TOKEN|API_?KEY|_KEY)="
     ),
     shape!(
-        EITHER,
+        Kind::PasswordOrKey,
         Context,
         PASSWORD_MARKS,
         stated,
@@ -139,7 +131,7 @@ static SHAPES: [Shape; 32] = [
         IS
     ),
     shape!(
-        EITHER,
+        Kind::PasswordOrKey,
         Context,
         "passphrase seed recovery mnemonic 助记词",
         phrase,
@@ -147,7 +139,7 @@ static SHAPES: [Shape; 32] = [
         IS
     ),
     shape!(
-        EITHER,
+        Kind::PasswordOrKey,
         Context,
         "pass pw pin psk identified",
         varied,
@@ -156,7 +148,7 @@ static SHAPES: [Shape; 32] = [
         r"|\bPIN +)"
     ),
     shape!(
-        EITHER,
+        Kind::PasswordOrKey,
         Context,
         CHINESE_PASSWORD_MARKS,
         stated,
@@ -168,7 +160,7 @@ static SHAPES: [Shape; 32] = [
         "|成了? *)|(?: |　)*)"
     ),
     shape!(
-        EITHER,
+        Kind::PasswordOrKey,
         Context,
         "账 帐 帳 賬 用户 login account credential creds user",
         after_account,
@@ -176,12 +168,18 @@ static SHAPES: [Shape; 32] = [
         IS,
         r"| *)[\w.@-]+ *(?:/|／)"
     ),
-    shape!(EITHER, Context, "admin root", varied, r"\b(?:admin|root) (?:/|／) "),
-    shape!(EITHER, Context, "word> secret> token> key>", in_tag, r"(?i)<\w*(?:password|secret|token|api_?key)>"),
-    shape!(EITHER, Context, KEY_MARKS, mixed, KEY, IS),
-    shape!(EITHER, Context, "key auth sk", random, r"(?i:key|auth|authorization|\bsk)(?:", IS, "| +)"),
+    shape!(Kind::PasswordOrKey, Context, "admin root", varied, r"\b(?:admin|root) (?:/|／) "),
     shape!(
-        EITHER,
+        Kind::PasswordOrKey,
+        Context,
+        "word> secret> token> key>",
+        in_tag,
+        r"(?i)<\w*(?:password|secret|token|api_?key)>"
+    ),
+    shape!(Kind::PasswordOrKey, Context, KEY_MARKS, mixed, KEY, IS),
+    shape!(Kind::PasswordOrKey, Context, "key auth sk", random, r"(?i:key|auth|authorization|\bsk)(?:", IS, "| +)"),
+    shape!(
+        Kind::PasswordOrKey,
         Context,
         "secret token key credential passw 密 秘钥 私钥 金鑰 令牌 凭证 凭据",
         nearby,
@@ -233,7 +231,7 @@ impl Shape {
                 && !text.get(range.clone()).is_some_and(value::is_random)
                 && known::is_in_name(text, &(label..label));
             if !ends_name {
-                found.push(Secret { range, kind: self.kind, tell: self.tell });
+                found.push(Secret { range, kind: self.kind, evidence: self.evidence });
             }
         }
         found

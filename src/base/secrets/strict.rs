@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::{Secret, Tell, in_order, value};
+use super::{Evidence, Kind, Secret, in_order, value};
 
 /// A kind of secret. The pattern's one group is the value.
 struct Shape {
-    kind: &'static str,
-    tell: Tell,
+    kind: Kind,
+    evidence: Evidence,
     /// Every match holds one of these within its first [`LEAD`] bytes. The pattern runs only where
     /// one is, and is not even compiled before then, which would cost more than a whole quiet run.
     marks: &'static [&'static str],
@@ -18,13 +18,12 @@ struct Shape {
 }
 
 const LEAD: usize = 16;
-const PRIVATE_KEY: &str = "a private key";
 
 macro_rules! shape {
-    ($kind:expr, $tell:ident, $marks:expr, $pattern:literal) => {
+    ($kind:expr, $evidence:ident, $marks:expr, $pattern:literal) => {
         Shape {
             kind: $kind,
-            tell: Tell::$tell,
+            evidence: Evidence::$evidence,
             marks: &$marks,
             pattern: LazyLock::new(|| RegexBuilder::new($pattern).unicode(false).build().ok()),
         }
@@ -32,27 +31,27 @@ macro_rules! shape {
 }
 
 static SHAPES: [Shape; 10] = [
-    shape!(PRIVATE_KEY, Form, ["-----BEGIN "], r"-----BEGIN [A-Z ]*PRIVATE KEY-----\s*([A-Za-z0-9+/=\s]{40,})"),
+    shape!(Kind::PrivateKey, Form, ["-----BEGIN "], r"-----BEGIN [A-Z ]*PRIVATE KEY-----\s*([A-Za-z0-9+/=\s]{40,})"),
     shape!(
-        "an API key",
+        Kind::ApiKey,
         Form,
         ["sk-", "sk_live_", "gsk_", "hf_", "AIza", "xai-", "tvly-"],
         r"\b((?:sk-|sk_live_|gsk_|hf_|AIza|xai-|tvly-)[\w-]{20,})"
     ),
     shape!(
-        "a Git hosting token",
+        Kind::GitToken,
         Form,
         ["ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-"],
         r"\b((?:gh[posu]_|github_pat_|glpat-)[\w-]{20,})"
     ),
-    shape!("a Slack token", Form, ["xox"], r"\b(xox[abprs]-[\w-]{20,})"),
-    shape!("a cloud access key", Form, ["AKIA", "LTAI", "AKID"], r"\b((?:AKIA|LTAI|AKID)[A-Za-z0-9]{16,})"),
-    shape!("a Telegram bot token", Form, [":AA"], r"\d{8,10}:(AA[\w-]{30,})"),
-    shape!("a JSON web token", Form, ["eyJ"], r"\b(eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,})"),
-    shape!("a bearer token", Context, ["earer ", "EARER "], r"(?i:bearer) ([\w.~+/=-]{20,})"),
-    shape!("a password in a URL", Context, ["://"], r"://[\w.%+-]*:([!$-.0-9;=A-Z_a-z~]{3,})@"),
+    shape!(Kind::SlackToken, Form, ["xox"], r"\b(xox[abprs]-[\w-]{20,})"),
+    shape!(Kind::CloudKey, Form, ["AKIA", "LTAI", "AKID"], r"\b((?:AKIA|LTAI|AKID)[A-Za-z0-9]{16,})"),
+    shape!(Kind::TelegramToken, Form, [":AA"], r"\d{8,10}:(AA[\w-]{30,})"),
+    shape!(Kind::WebToken, Form, ["eyJ"], r"\b(eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,})"),
+    shape!(Kind::BearerToken, Context, ["earer ", "EARER "], r"(?i:bearer) ([\w.~+/=-]{20,})"),
+    shape!(Kind::PasswordInUrl, Context, ["://"], r"://[\w.%+-]*:([!$-.0-9;=A-Z_a-z~]{3,})@"),
     shape!(
-        "a password or key",
+        Kind::PasswordOrKey,
         Context,
         [
             "assw", "assW", "ASSW", "pwd", "Pwd", "PWD", "ecret", "ECRET", "oken", "OKEN", "key", "Key", "KEY", "密码",
@@ -84,7 +83,7 @@ pub fn find(text: &str) -> Vec<Secret> {
             continue;
         }
         // Only a private key goes on past the end of its line.
-        let rest = text.as_bytes().get(mark.end()..).filter(|_| shape.kind != PRIVATE_KEY).unwrap_or_default();
+        let rest = text.as_bytes().get(mark.end()..).filter(|_| shape.kind != Kind::PrivateKey).unwrap_or_default();
         let mut from = mark.start().saturating_sub(LEAD).max(*done);
         *done = memchr::memchr(b'\n', rest).map_or(text.len(), |length| mark.end() + length);
         let Some((pattern, stretch)) = shape.pattern.as_ref().zip(text.as_bytes().get(..*done)) else { continue };
@@ -93,8 +92,8 @@ pub fn find(text: &str) -> Vec<Secret> {
         {
             // The end of a value may be the word that announces the next: `token: password: …`.
             from = value.end().saturating_sub(LEAD).max(value.start()).max(from + 1);
-            if text.get(value.range()).is_some_and(|value| looks_real(value, shape.tell)) {
-                found.push(Secret { range: value.range(), kind: shape.kind, tell: shape.tell });
+            if text.get(value.range()).is_some_and(|value| looks_real(value, shape.evidence)) {
+                found.push(Secret { range: value.range(), kind: shape.kind, evidence: shape.evidence });
             }
         }
     }
@@ -102,10 +101,10 @@ pub fn find(text: &str) -> Vec<Secret> {
 }
 
 /// Not a placeholder, a variable, a path or a word.
-fn looks_real(value: &str, tell: Tell) -> bool {
+fn looks_real(value: &str, evidence: Evidence) -> bool {
     let lower = value.to_ascii_lowercase();
     // Three of one letter turn up in a real token by chance.
-    let blanks = if tell == Tell::Form && !lower.ends_with("xxx") { "xxxxx" } else { "xxx" };
+    let blanks = if evidence == Evidence::Form && !lower.ends_with("xxx") { "xxxxx" } else { "xxx" };
     let placeholder = [blanks, "***", "...", "your", "example", "changeme", "placeholder", "redacted"];
     let variable =
         value.contains('_') && value.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
@@ -113,7 +112,7 @@ fn looks_real(value: &str, tell: Tell) -> bool {
         || (value.len() >= 20 && !value.contains(['.', '/']) && lower != value);
     varied
         && !variable
-        && (tell == Tell::Context || !value::is_name(value))
+        && (evidence == Evidence::Context || !value::is_name(value))
         && !value.starts_with(['$', '/', '~', '.', '%'])
         && !placeholder.iter().any(|mark| lower.contains(mark))
 }

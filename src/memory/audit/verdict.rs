@@ -38,7 +38,7 @@ pub enum Verdict {
         archived: bool,
     },
     /// With the kind of secret.
-    Secret(&'static str),
+    Secret(crate::base::secrets::Kind),
     Blocked(Trigger),
 }
 
@@ -150,7 +150,7 @@ impl Verdict {
             Self::Procedure(steps) => format!("has {steps} steps that no skill has"),
             Self::DeadReference { skill, archived: true } => format!("points to skill {skill}, which is archived"),
             Self::DeadReference { skill, archived: false } => format!("points to skill {skill}, which does not exist"),
-            Self::Secret(kind) => format!("holds {kind}, which goes to the model with every prompt"),
+            Self::Secret(kind) => format!("holds {}, which goes to the model with every prompt", kind.message()),
             Self::Blocked(trigger) => format!("is hidden from the agent for {trigger}"),
         }
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::markdown::{self, Lines};
 use super::{Found, Lint, Subject, hidden, injection, links};
 use crate::base::read;
-use crate::base::secrets::{self, Secret, Tell};
+use crate::base::secrets::{self, Evidence, Secret};
 use crate::base::text::{self, thousands};
 use crate::finding::{Finding, Rule, Severity};
 use crate::hermes::library::SKILL_FILE;
@@ -120,10 +120,12 @@ fn leaks(file: &File<'_>) -> Vec<Finding> {
         let looks_typed = value.contains("abcdef") || value.contains("123456");
         // Fingerprints are stored and printed, so they hold too little of the value to guess it by.
         let digest: String = text::sha256(value).chars().take(3).collect();
-        let message = format!("holds {}, which the model's provider sees when the file is read", secret.kind);
+        let message = format!("holds {}, which the model's provider sees when the file is read", secret.kind.message());
         let finding = file.finding(&SECRET, lines.seek(secret.range.start).number, &digest, message);
         let finding = if looks_typed { finding.severity(Severity::Info) } else { finding };
-        finding.hint("replace the credential, and keep the new one in .env").data("kind", secret.kind)
+        finding
+            .hint("replace the credential, and keep the new one in .env")
+            .data("kind", secret.kind.message().render())
     };
     real.take(MOST_PER_FILE).map(finding).collect()
 }
@@ -133,7 +135,7 @@ fn leaks(file: &File<'_>) -> Vec<Finding> {
 fn is_sample(text: &str, secret: &Secret) -> bool {
     const MADE_UP: &str = "pass secret token key test demo dummy sample fake abc123 123456 hunter2 p@ss s3cr \
                            base64 sha256 sha512 oauth2 ed25519";
-    if secret.tell == Tell::Form {
+    if secret.evidence == Evidence::Form {
         return false;
     }
     let value = text.get(secret.range.clone()).unwrap_or_default().to_ascii_lowercase();
