@@ -1,6 +1,6 @@
 //! Keeps a Hermes Agent home healthy. The binaries are the interface; this library is their body.
 //!
-//! Each module imports only from those that stand before it in `tests/it/layers.rs`; `docs/architecture.md` says why.
+//! Each module imports only from those that stand before it in `tests/it/source.rs`; `docs/architecture.md` says why.
 
 mod base;
 mod change;

@@ -14,6 +14,16 @@ pub fn out(text: &str) -> io::Result<()> {
     stream.write_all(text.as_bytes()).and_then(|()| stream.flush())
 }
 
+/// Prints what a command says.
+pub fn say(lines: &crate::messages::Lines) -> io::Result<()> {
+    out(&crate::base::text::printable(lines))
+}
+
+/// Likewise, to stderr.
+pub fn warn(lines: &crate::messages::Lines) {
+    err(&crate::base::text::printable(lines));
+}
+
 /// Prints bytes exactly, for a pipeline.
 pub fn out_raw(bytes: &[u8]) -> io::Result<()> {
     let mut stream = io::stdout().lock();

@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 
 pub use self::common_rules::{CHANGE_RECOVERED, COMMON_RULES, FILE_UNREADABLE, JOB_FAILED};
 pub use self::fix::Fix;
-pub use self::rule::{Check, Impact, Rule, Severity, rules_of};
+pub use self::rule::{Check, Impact, Role, Rule, Severity, rules_of};
 pub use self::stored::StoredFinding;
 use crate::base::error::Error;
 use crate::base::secrets;
@@ -39,6 +39,10 @@ pub struct Finding {
     /// The command or edit that settles it.
     pub hint: Option<Message>,
     pub fix: Option<Fix>,
+    /// In a briefing, findings with the same cause are one item. Without one, those of a rule are.
+    pub cause: Option<Cause>,
+    /// What it costs, to rank findings of the same impact. Tokens a week where that is known, else bytes.
+    pub amount: u64,
     pub data: Data,
     /// The MD5 of the rule and of what identifies the problem, however bad it is.
     pub key: String,
@@ -51,6 +55,15 @@ pub struct Finding {
     pub new: bool,
     /// Set if this is why that job could not do its work.
     pub failed_job: Option<&'static str>,
+}
+
+/// What lies behind a finding, where its rule alone does not say.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    /// The same for all findings with this cause, from week to week: `cron job 3fa1c2`.
+    pub key: String,
+    /// Says it, where several findings share it: "skills/old is a copy of the whole library".
+    pub summary: Option<Message>,
 }
 
 /// A rule's own fields in the JSON. They can only be written: code reads the typed values that they came from.
@@ -82,6 +95,8 @@ impl Finding {
             message: message.into(),
             hint: None,
             fix: None,
+            cause: None,
+            amount: 0,
             data: Data::default(),
             band: 0,
             near_band: 0,
@@ -136,6 +151,15 @@ impl Finding {
 
     pub fn fix(self, fix: Fix) -> Self {
         Self { fix: Some(fix), ..self }
+    }
+
+    /// Makes it one item with the findings that have the same `key`, of whatever rule, and with no others.
+    pub fn cause(self, key: impl Into<String>, summary: Option<Message>) -> Self {
+        Self { cause: Some(Cause { key: key.into(), summary }), ..self }
+    }
+
+    pub fn amount(self, amount: u64) -> Self {
+        Self { amount, ..self }
     }
 
     /// Adds a field to `data` in the JSON.

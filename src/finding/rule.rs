@@ -42,6 +42,17 @@ pub enum Impact {
     Minor,
 }
 
+/// How a briefing presents a rule's findings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// As a numbered item, for the owner to answer.
+    Decision,
+    /// As something that a job has done.
+    Done,
+    /// As notice of something that a job will do.
+    Notice,
+}
+
 /// Declare one as `Rule { id: …, ..Rule::USUAL }`.
 #[derive(Debug)]
 pub struct Rule {
@@ -50,14 +61,17 @@ pub struct Rule {
     pub severity: Severity,
     /// Likewise.
     pub impact: Impact,
-    /// The heading over its findings.
+    pub role: Role,
+    /// The heading over its findings: "Skills with broken links".
     pub title: &'static str,
+    /// Why the owner should care, as one short sentence that is true of one finding or of many.
+    pub why: &'static str,
     /// What it finds, why that matters and what to do, in Markdown.
     pub explanation: &'static str,
     /// One case in which it is raised, in Markdown.
     pub example: &'static str,
-    /// Whether some of its findings have a [`Fix`](super::Fix).
-    pub has_fix: bool,
+    /// If some of its findings have a [`Fix`](super::Fix), what it does to several: "switch them off".
+    pub fix: Option<&'static str>,
     /// How many findings a report spells out before it folds the rest into a count.
     pub shown: usize,
     /// Off unless selected.
@@ -71,25 +85,40 @@ impl Rule {
         id: "",
         severity: Severity::Warning,
         impact: Impact::Minor,
+        role: Role::Decision,
         title: "",
+        why: "",
         explanation: "",
         example: "",
-        has_fix: false,
+        fix: None,
         shown: 5,
         opt_in: false,
         listed_by: None,
     };
 
     pub fn title(&self) -> Message {
-        Message::new(format!("{}-title", self.id), self.title, Vec::new())
+        self.message("title", self.title)
+    }
+
+    pub fn why(&self) -> Message {
+        self.message("why", self.why)
     }
 
     pub fn explanation(&self) -> Message {
-        Message::new(format!("{}-explanation", self.id), self.explanation, Vec::new())
+        self.message("explanation", self.explanation)
     }
 
     pub fn example(&self) -> Message {
-        Message::new(format!("{}-example", self.id), self.example, Vec::new())
+        self.message("example", self.example)
+    }
+
+    pub fn fix(&self) -> Option<Message> {
+        self.fix.map(|english| self.message("fix", english))
+    }
+
+    /// A translation has the rule's id, and each text as an attribute of it.
+    fn message(&self, attribute: &str, english: &'static str) -> Message {
+        Message::new(format!("rule-{}.{attribute}", self.id), english, Vec::new())
     }
 
     // TRANSITION

@@ -149,7 +149,8 @@ impl Row {
         let marker = format!("/{FOLDER}/");
         let keys =
             dir.match_indices(&marker).take(read::DEPTH_LIMIT).filter_map(|(at, _)| dir.get(at + marker.len()..));
-        let mut places = keys.filter_map(|key| misplaced_copy(key.trim_end_matches('/')));
+        let mut places =
+            keys.map(|key| key.trim_end_matches('/')).flat_map(|key| misplaced_copy(key).into_iter().chain([key]));
         let Some(place) = places.find(|place| listed.contains_key(&format!("{place}/{SKILL_FILE}"))) else {
             return Vec::new();
         };

@@ -4,6 +4,7 @@
 //! and wording are read together. A translation replaces it by its id.
 
 pub mod count;
+mod language;
 mod lines;
 mod render;
 
@@ -11,6 +12,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::language::Language;
 pub use self::lines::{Line, Lines};
 
 /// Makes a [`Message`] from its id, its English and its arguments:

@@ -5,61 +5,85 @@ use std::collections::HashMap;
 
 use fluent_bundle::{FluentArgs, FluentBundle, FluentResource, FluentValue};
 
-use super::{Argument, Message};
+use super::language::CHINESE;
+use super::{Argument, Language, Message};
 
 type Bundle = FluentBundle<FluentResource>;
 
+// Each is parsed when it is first needed, so a quiet run parses nothing.
 thread_local! {
-    /// Each English text that has been used, parsed. A quiet run parses none.
-    static PARSED: RefCell<HashMap<String, Option<Bundle>>> = RefCell::default();
+    static ENGLISH: RefCell<HashMap<String, Bundle>> = RefCell::default();
+    static TRANSLATIONS: Bundle = bundle("zh", CHINESE.iter().map(|file| (*file).to_owned()));
 }
 
-/// The one entry of each bundle.
-const ENTRY: &str = "message";
-
 impl Message {
-    /// Its text. Only code that prints, sends or writes a file for people should need this.
+    /// Its English.
     pub fn render(&self) -> String {
-        let join = |parts: &[Self], between| parts.iter().map(Self::render).collect::<Vec<_>>().join(between);
-        match self {
-            Self::Text(text) => text.clone(),
-            Self::List { items } => join(items, ", "),
-            Self::Statements { statements } => join(statements, "; "),
-            Self::Words { english, arguments, .. } if arguments.is_empty() => english.to_string(),
-            Self::Words { english, arguments, .. } => {
+        self.render_in(Language::English)
+    }
+
+    /// Its text. Only code that prints, sends or writes a file for people should need this.
+    pub fn render_in(&self, language: Language) -> String {
+        let join = |parts: &[Self], between| {
+            parts.iter().map(|part| part.render_in(language)).collect::<Vec<_>>().join(between)
+        };
+        match (self, language) {
+            (Self::Text(text), _) => text.clone(),
+            (Self::List { items }, Language::English) => join(items, ", "),
+            (Self::List { items }, Language::Chinese) => join(items, "、"),
+            (Self::Statements { statements }, Language::English) => join(statements, "; "),
+            (Self::Statements { statements }, Language::Chinese) => join(statements, "；"),
+            (Self::Words { id, english, arguments }, _) => {
                 let mut values = FluentArgs::new();
                 for (name, argument) in arguments {
                     match argument {
                         Argument::Number(number) => values.set(name.as_ref(), *number),
-                        Argument::Message(message) => values.set(name.as_ref(), message.render()),
+                        Argument::Message(message) => values.set(name.as_ref(), message.render_in(language)),
                     }
                 }
-                // Only a damaged file can hold English that does not parse.
-                fill(english, &values).unwrap_or_else(|| english.to_string())
+                // A message that another release stored may have no translation that fits it.
+                let translation = match language {
+                    Language::English => None,
+                    Language::Chinese => TRANSLATIONS.with(|bundle| fill(bundle, id, &values)),
+                };
+                translation.or_else(|| fill_english(english, &values)).unwrap_or_else(|| english.to_string())
             }
         }
     }
 }
 
-fn fill(english: &str, values: &FluentArgs<'_>) -> Option<String> {
-    PARSED.with_borrow_mut(|parsed| {
-        let bundle = parsed.entry(english.to_owned()).or_insert_with(|| parse(english)).as_ref()?;
-        let pattern = bundle.get_message(ENTRY)?.value()?;
-        Some(bundle.format_pattern(pattern, Some(values), &mut Vec::new()).into_owned())
+/// `None` for English without arguments, which is plain text and no pattern.
+fn fill_english(english: &str, values: &FluentArgs<'_>) -> Option<String> {
+    values.iter().next()?;
+    ENGLISH.with_borrow_mut(|parsed| {
+        let parse = || bundle("en", [format!("message = {}\n", english.replace('\n', "\n "))]);
+        fill(parsed.entry(english.to_owned()).or_insert_with(parse), "message", values)
     })
 }
 
-fn parse(english: &str) -> Option<Bundle> {
-    let mut bundle = Bundle::new(vec!["en".parse().ok()?]);
+/// `id` may end in `.attribute`.
+fn fill(bundle: &Bundle, id: &str, values: &FluentArgs<'_>) -> Option<String> {
+    let pattern = match id.split_once('.') {
+        Some((id, attribute)) => bundle.get_message(id)?.get_attribute(attribute)?.value(),
+        None => bundle.get_message(id)?.value()?,
+    };
+    let mut errors = Vec::new();
+    let text = bundle.format_pattern(pattern, Some(values), &mut errors).into_owned();
+    errors.is_empty().then_some(text)
+}
+
+fn bundle(language: &str, sources: impl IntoIterator<Item = String>) -> Bundle {
+    let mut bundle = Bundle::new(language.parse().into_iter().collect());
     // Fluent would put invisible direction marks around each argument, which break a pasted command.
     bundle.set_use_isolating(false);
     bundle.set_formatter(Some(|value, _| match value {
         FluentValue::Number(number) => Some(with_commas(number.value as i64)),
         _ => None,
     }));
-    let source = format!("{ENTRY} = {}\n", english.replace('\n', "\n "));
-    bundle.add_resource(FluentResource::try_new(source).ok()?).ok()?;
-    Some(bundle)
+    for resource in sources.into_iter().filter_map(|source| FluentResource::try_new(source).ok()) {
+        bundle.add_resource_overriding(resource);
+    }
+    bundle
 }
 
 /// `12345` as `12,345`.

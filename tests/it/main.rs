@@ -26,6 +26,7 @@ mod schedule;
 mod secrets;
 mod sequences;
 mod snapshot;
+mod source;
 mod stored;
 mod undo_with_hermes;
 mod version;
