@@ -3,6 +3,10 @@
 
 deliver: stdout # or email, or hermes (for a no_agent cron job)
 
+# language: zh # or en; the default follows Hermes's display.language
+digest: false # true sends the news every round, even with nothing to decide
+# remind_after_days: 28 # repeats an error that is still open
+
 # Without this, email uses the EMAIL_* values in the home's .env.
 email:
   to: me@example.com

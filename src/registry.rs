@@ -37,6 +37,10 @@ pub fn rules() -> impl Iterator<Item = &'static Rule> {
     COMMON_RULES.iter().chain(ALL.iter().flat_map(|job| job.rules)).chain(skills::commands::verify::RULES).copied()
 }
 
+pub fn rule_ids() -> Vec<&'static str> {
+    rules().map(|rule| rule.id).collect()
+}
+
 pub fn rule(id: &str) -> Result<&'static Rule, String> {
     rules()
         .find(|rule| rule.id == id)

@@ -7,7 +7,7 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 
 use crate::base::time::{self, Time};
-use crate::deliver::Route;
+use crate::settings::Route;
 use crate::store;
 
 pub const FILE: &str = "upkeep/scheduled/roster.json";

@@ -2,36 +2,15 @@
 
 use std::fmt;
 
-use clap::ValueEnum;
-use lettre::message::{Mailbox, Mailboxes};
+use lettre::message::Mailbox;
 
 use super::is_loopback;
 use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::hermes::Home;
 use crate::hermes::dotenv::Dotenv;
-use crate::settings::{self, Section};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Security {
-    Tls,
-    Starttls,
-    Plain,
-    Sendmail,
-}
-
-/// The `email:` settings as they are written.
-#[derive(Clone, Default, PartialEq)]
-pub struct Email {
-    to: Vec<Mailbox>,
-    from: Option<Mailbox>,
-    host: Option<String>,
-    port: Option<u16>,
-    security: Option<Security>,
-    user: Option<String>,
-    password_env: Option<String>,
-    password_file: Option<String>,
-}
+use crate::messages::{Message, msg};
+use crate::settings::{self, Email, Security, mailboxes};
 
 /// All that is needed to send a message.
 #[derive(Clone, PartialEq)]
@@ -57,114 +36,34 @@ pub struct Login {
     pub password: String,
 }
 
-impl Email {
-    pub fn read(ours: &mut Section<'_>) -> Result<Self> {
-        let mut addresses = |key| -> Result<Vec<Mailbox>> {
-            let mut all = Vec::new();
-            for (index, text) in ours.texts(key)?.iter().enumerate() {
-                all.extend(mailboxes(text).ok_or_else(|| ours.item_error(key, index, "should be an email address"))?);
-            }
-            Ok(all)
-        };
-        let (to, from) = (addresses("to")?, addresses("from")?.into_iter().next());
-        let port = ours.number("port", 1)?.map(u16::try_from).transpose();
-        Ok(Self {
-            to,
-            from,
-            port: port.map_err(|_| ours.error("port", "should be at most 65535"))?,
-            host: ours.text("host")?,
-            security: ours.choice("security")?,
-            user: ours.text("user")?,
-            password_env: ours.text("password_env")?,
-            password_file: ours.text("password_file")?,
-        })
-    }
-
-    pub fn is_set(&self) -> bool {
-        *self != Self::default()
-    }
-
-    /// Whether the password is only in this process's environment, which a scheduler will not have.
-    pub fn needs_this_shell(&self, env: &Dotenv) -> bool {
-        let variable = self.password_env.as_deref().filter(|_| self.password_file.is_none());
-        variable.is_some_and(|name| env.get(name).is_none())
-    }
-
-    pub fn account(&self, home: &Home) -> Result<Account> {
+impl Account {
+    pub fn of(email: &Email, home: &Home) -> Result<Self> {
         // Settings that are complete need no `.env`, so a damaged one matters only if they are not.
         match home.env() {
-            Ok(env) => self.resolve(home, env),
-            Err(damage) => self.resolve(home, &Dotenv::default()).map_err(|_| damage),
+            Ok(env) => Self::resolve(email, home, env),
+            Err(damage) => Self::resolve(email, home, &Dotenv::default()).map_err(|_| damage),
         }
     }
 
-    fn resolve(&self, home: &Home, env: &Dotenv) -> Result<Account> {
-        let from_env = |key: &str| {
-            let found = env.get(key).map_or(Some(Vec::new()), mailboxes);
-            found.ok_or_else(|| wrong(key, "an email address"))
+    fn resolve(email: &Email, home: &Home, env: &Dotenv) -> Result<Self> {
+        let server = match email.security {
+            Some(Security::Sendmail) => None,
+            _ => Some(Server::resolve(email, home, env)?),
         };
-        let server = (self.security != Some(Security::Sendmail)).then(|| self.server(home, env)).transpose()?;
-        let to = if self.to.is_empty() { from_env("EMAIL_HOME_ADDRESS")? } else { self.to.clone() };
-        let first = to.first().ok_or_else(|| missing("no recipient", "to", "EMAIL_HOME_ADDRESS"))?;
+        let mut to = email.to.clone();
+        if to.is_empty() {
+            let not_address =
+                || wrong_in_env(msg!("email-env-address", "EMAIL_HOME_ADDRESS should be an email address"));
+            to = mailboxes(env.get("EMAIL_HOME_ADDRESS").unwrap_or_default()).ok_or_else(not_address)?;
+        }
+        let Some(first) = to.first() else {
+            return Err(missing(msg!("email-no-recipient", "there is no recipient"), "to", "EMAIL_HOME_ADDRESS"));
+        };
         // Most servers accept mail only from the address that logged in.
         let user = server.as_ref().and_then(|server| server.login.as_ref()?.user.parse().ok());
-        Ok(Account { from: self.from.clone().or(user).unwrap_or_else(|| first.clone()), to, server })
+        Ok(Self { from: email.from.clone().or(user).unwrap_or_else(|| first.clone()), to, server })
     }
 
-    fn server(&self, home: &Home, env: &Dotenv) -> Result<Server> {
-        // Hermes's password is for Hermes's server, and must not go to another.
-        let hermes = |key| env.get(key).filter(|_| self.host.is_none());
-        let host = self.host.as_deref().or(hermes("EMAIL_SMTP_HOST"));
-        let host = host.ok_or_else(|| missing("no mail server", "host", "EMAIL_SMTP_HOST"))?.trim().to_owned();
-        let port = hermes("EMAIL_SMTP_PORT").map(|port| port.trim().parse()).transpose();
-        let port = self.port.or(port.map_err(|_| wrong("EMAIL_SMTP_PORT", "a port number"))?);
-        let security = hermes("EMAIL_SMTP_SECURITY").map(|name| {
-            let known = Security::from_str(name.trim(), true).ok().filter(|it| *it != Security::Sendmail);
-            known.ok_or_else(|| wrong("EMAIL_SMTP_SECURITY", "tls, starttls or plain"))
-        });
-        let usual = if port == Some(465) { Security::Tls } else { Security::Starttls };
-        let security = self.security.or(security.transpose()?).unwrap_or(usual);
-
-        let user = self.user.as_deref().or(hermes("EMAIL_ADDRESS")).map(str::to_owned);
-        let password = self.password(home, env)?.or(hermes("EMAIL_PASSWORD").map(str::to_owned));
-        let login = match (user.or_else(|| Some(self.from.as_ref()?.email.to_string())), password) {
-            (Some(user), Some(password)) => Some(Login { user, password }),
-            (None, Some(_)) => return Err(missing("a password but no user", "user", "EMAIL_ADDRESS")),
-            (_, None) if self.user.is_some() => {
-                return Err(missing("a user but no password", "password_env", "EMAIL_PASSWORD"));
-            }
-            (_, None) => None,
-        };
-        if login.is_some() && security == Security::Plain && !is_loopback(&host) {
-            let error = Error::new(format!("will not send a password to {host} unencrypted"));
-            return Err(error.hint("set `email.security` to starttls or tls"));
-        }
-        let usual_port = match security {
-            Security::Tls => 465,
-            Security::Starttls => 587,
-            Security::Plain | Security::Sendmail => 25,
-        };
-        Ok(Server { host, port: port.unwrap_or(usual_port), security, login })
-    }
-
-    fn password(&self, home: &Home, env: &Dotenv) -> Result<Option<String>> {
-        if let Some(file) = &self.password_file {
-            let path = home.config_or_empty().path(file, &home.root);
-            let text = read::text(&path, read::TEXT_LIMIT)?.unwrap_or_default();
-            let line = text.lines().next().filter(|line| !line.is_empty()).map(str::to_owned);
-            let empty = || Error::new("is missing or empty").at(&path).hint("put the mail password on its first line");
-            return line.map(Some).ok_or_else(empty);
-        }
-        // The name is not repeated, in case the password itself was written there.
-        let unset = || {
-            Error::new("cannot send email: the variable that `email.password_env` names is not set")
-                .hint("set it in the home's .env, where a scheduled run finds it too")
-        };
-        self.password_env.as_deref().map(|name| env.lookup(name).ok_or_else(unset)).transpose()
-    }
-}
-
-impl Account {
     pub fn recipients(&self) -> String {
         self.to.iter().map(|mailbox| mailbox.email.to_string()).collect::<Vec<_>>().join(", ")
     }
@@ -181,21 +80,105 @@ impl fmt::Display for Server {
     }
 }
 
-fn mailboxes(text: &str) -> Option<Vec<Mailbox>> {
-    match text.trim() {
-        "" => Some(Vec::new()),
-        text if text.contains(char::is_control) => None,
-        text => text.parse::<Mailboxes>().ok().map(Vec::from),
+impl Server {
+    fn resolve(email: &Email, home: &Home, env: &Dotenv) -> Result<Self> {
+        let Some(host) = email.host.as_deref().or(of_hermes(email, env, "EMAIL_SMTP_HOST")).map(str::trim) else {
+            return Err(missing(msg!("email-no-server", "there is no mail server"), "host", "EMAIL_SMTP_HOST"));
+        };
+        let port = email.port.or(of_hermes(email, env, "EMAIL_SMTP_PORT").map(parse_port).transpose()?);
+        let named = of_hermes(email, env, "EMAIL_SMTP_SECURITY").map(parse_security).transpose()?;
+        let usual = if port == Some(465) { Security::Tls } else { Security::Starttls };
+        let security = email.security.or(named).unwrap_or(usual);
+
+        let login = login(email, home, env)?;
+        if login.is_some() && security == Security::Plain && !is_loopback(host) {
+            let error = Error::new(msg!("email-unencrypted", "will not send a password to {$host} unencrypted", host));
+            return Err(error.hint(msg!("email-unencrypted-hint", "set `email.security` to starttls or tls")));
+        }
+        let usual_port = match security {
+            Security::Tls => 465,
+            Security::Starttls => 587,
+            Security::Plain | Security::Sendmail => 25,
+        };
+        Ok(Self { host: host.to_owned(), port: port.unwrap_or(usual_port), security, login })
     }
 }
 
-fn missing(fault: &str, key: &str, variable: &str) -> Error {
-    let hint = format!("set `email.{key}` in {}, or {variable} in the home's .env", settings::FILE);
-    Error::new(format!("cannot send email: there is {fault}")).hint(hint)
+/// One of Hermes's mail variables. Its password is for its own server, so none counts once we name another.
+fn of_hermes<'a>(email: &Email, env: &'a Dotenv, variable: &str) -> Option<&'a str> {
+    env.get(variable).filter(|_| email.host.is_none())
 }
 
-fn wrong(variable: &str, wanted: &str) -> Error {
-    Error::new(format!("cannot send email: {variable} should be {wanted}")).hint("mend it in the home's .env")
+fn parse_port(text: &str) -> Result<u16> {
+    text.trim().parse().map_err(|_| wrong_in_env(msg!("email-env-port", "EMAIL_SMTP_PORT should be a port number")))
+}
+
+fn parse_security(text: &str) -> Result<Security> {
+    match text.trim().to_lowercase().as_str() {
+        "tls" => Ok(Security::Tls),
+        "starttls" => Ok(Security::Starttls),
+        "plain" => Ok(Security::Plain),
+        _ => Err(wrong_in_env(msg!("email-env-security", "EMAIL_SMTP_SECURITY should be tls, starttls or plain"))),
+    }
+}
+
+fn login(email: &Email, home: &Home, env: &Dotenv) -> Result<Option<Login>> {
+    let user = email.user.as_deref().or(of_hermes(email, env, "EMAIL_ADDRESS")).map(str::to_owned);
+    let user = user.or_else(|| Some(email.from.as_ref()?.email.to_string()));
+    let password = password(email, home, env)?.or(of_hermes(email, env, "EMAIL_PASSWORD").map(str::to_owned));
+    match (user, password) {
+        (Some(user), Some(password)) => Ok(Some(Login { user, password })),
+        (None, Some(_)) => {
+            Err(missing(msg!("email-no-user", "there is a password but no user"), "user", "EMAIL_ADDRESS"))
+        }
+        (_, None) if email.user.is_some() => {
+            Err(missing(msg!("email-no-password", "there is a user but no password"), "password_env", "EMAIL_PASSWORD"))
+        }
+        (_, None) => Ok(None),
+    }
+}
+
+fn password(email: &Email, home: &Home, env: &Dotenv) -> Result<Option<String>> {
+    if let Some(file) = &email.password_file {
+        let path = home.config_or_empty().path(file, &home.root);
+        let text = read::text(&path, read::TEXT_LIMIT)?.unwrap_or_default();
+        let Some(line) = text.lines().next().filter(|line| !line.is_empty()) else {
+            let error = Error::new(msg!("email-password-file-empty", "is missing or empty")).at(&path);
+            return Err(error.hint(msg!("email-password-file-hint", "put the mail password on its first line")));
+        };
+        return Ok(Some(line.to_owned()));
+    }
+    let Some(variable) = &email.password_env else { return Ok(None) };
+    // The name is not repeated, in case the password itself was written there.
+    env.lookup(variable).map(Some).ok_or_else(|| {
+        cannot_send(msg!("email-password-unset", "the variable that `email.password_env` names is not set"))
+            .hint(msg!("email-password-unset-hint", "set it in the home's .env, where a scheduled run finds it too"))
+    })
+}
+
+/// Whether the password is only in this process's environment, which a scheduler will not have.
+pub fn needs_this_shell(email: &Email, env: &Dotenv) -> bool {
+    let variable = email.password_env.as_deref().filter(|_| email.password_file.is_none());
+    variable.is_some_and(|name| env.get(name).is_none())
+}
+
+fn cannot_send(reason: Message) -> Error {
+    Error::new(msg!("email-cannot-send", "cannot send email: {$reason}", reason))
+}
+
+fn missing(reason: Message, key: &str, variable: &str) -> Error {
+    let file = settings::FILE;
+    cannot_send(reason).hint(msg!(
+        "email-missing-hint",
+        "set `email.{$key}` in {$file}, or {$variable} in the home's .env",
+        key,
+        file,
+        variable
+    ))
+}
+
+fn wrong_in_env(reason: Message) -> Error {
+    cannot_send(reason).hint(msg!("email-env-hint", "correct it in the home's .env"))
 }
 
 #[cfg(test)]
@@ -204,7 +187,7 @@ mod tests {
     use crate::hermes::locate::Location;
 
     fn server(email: &Email, env: &str) -> Result<Server> {
-        email.server(&Home::new(Location::at("unread".into())), &Dotenv::parse(env))
+        Server::resolve(email, &Home::new(Location::at("unread".into())), &Dotenv::parse(env))
     }
 
     const HERMES: &str = "EMAIL_ADDRESS=a@example.com\nEMAIL_PASSWORD=p\nEMAIL_SMTP_HOST=smtp.example.com\n";

@@ -14,7 +14,8 @@ use lettre::transport::smtp::extension::{ClientId, Extension, MailBodyParameter,
 use lettre::transport::smtp::response::Response;
 use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
-use super::account::{Login, Security, Server};
+use super::account::{Login, Server};
+use crate::settings::Security;
 
 /// For one connection or reply, so that a dead IPv6 route leaves time to try IPv4.
 pub const STEP: Duration = Duration::from_secs(10);

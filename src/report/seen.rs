@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::text;
-use crate::deliver::Route;
 use crate::deliver::hermes::DeliveryAttempt;
 use crate::finding::FILE_UNREADABLE;
 use crate::finding::Finding;
 use crate::finding::StoredFinding;
+use crate::settings::Route;
 use crate::store;
 
 /// Whom a report is for. Each has a state of its own, so that a report to one never uses up another's.

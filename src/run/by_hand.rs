@@ -131,7 +131,7 @@ fn each_home(
     let several = locations.len() > 1;
     let exits = locations.into_iter().map(|location| {
         let mut home = Home::new(location);
-        let settings = home.check().and_then(|()| Settings::read(&mut home, common.config.as_deref()));
+        let settings = home.check().and_then(|()| super::read_settings(&mut home, common.config.as_deref()));
         let answer = settings.and_then(|settings| work(&mut home, &settings, clock)).unwrap_or_else(|error| {
             let findings = [Finding::from_error(&error, &home.root, tool).to_json()];
             Answer { text: Lines::default(), json: json!({"findings": findings}), exit: Exit::failure(tool, &error) }

@@ -13,12 +13,13 @@ use crate::deliver::{email, ping};
 use crate::job::Exit;
 use crate::report::Report;
 use crate::report::render::{CHAT_MESSAGE, Item, Page};
+use crate::settings::PingUrl;
 
 /// One home's work, ready to go.
 pub struct PendingDelivery {
     pub home_run: HomeRun,
     pub way: Destination,
-    pub monitor: Option<ping::Url>,
+    pub monitor: Option<PingUrl>,
 }
 
 pub enum Destination {
@@ -46,7 +47,7 @@ impl Dispatch {
     pub fn deliver(&self, parcels: &[PendingDelivery]) -> Exit {
         let speakers = parcels.iter().filter(|parcel| parcel.home_run.report.speaks()).count();
         let mut letters: Vec<(&Account, DeliveryResult)> = Vec::new();
-        let mut monitors: Vec<(&ping::Url, bool)> = Vec::new();
+        let mut monitors: Vec<(&PingUrl, bool)> = Vec::new();
         let mut exit = Exit::Done;
         for parcel in parcels {
             let printed = self.print(parcel, CHAT_MESSAGE / speakers.max(1));
@@ -75,7 +76,7 @@ impl Dispatch {
             }
         }
         for (url, failed) in monitors {
-            url.ping(failed).unwrap_or_else(|error| console::error(self.tool, &error));
+            ping::send(url, failed).unwrap_or_else(|error| console::error(self.tool, &error));
         }
         exit
     }

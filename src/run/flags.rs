@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use crate::base::error::{Error, Result};
 use crate::base::time::{self, Time};
-use crate::deliver::Route;
 use crate::hermes::locate::{self, Location};
+use crate::settings::Route;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -10,7 +10,6 @@ use crate::base::error::Result;
 use crate::base::text::slashed;
 use crate::change::{self, Audience, Plan, Writer};
 use crate::cron::run_history::{self, RunHistory};
-use crate::deliver::Route;
 use crate::deliver::console::Progress;
 use crate::deliver::hermes::{DeliveryAttempt, HermesDelivery};
 use crate::finding::Finding;
@@ -20,7 +19,7 @@ use crate::job::{Job, JobContext, Outcome};
 use crate::report::Report;
 use crate::report::render::Page;
 use crate::report::seen::{Reader, Reported, State, Unconfirmed};
-use crate::settings::Settings;
+use crate::settings::{Route, Settings};
 use crate::store::clock::{self, ClockCheck, RunTimes};
 
 #[derive(Clone, Copy)]

@@ -5,13 +5,14 @@ use super::delivery::{Destination, Dispatch, PendingDelivery};
 use super::flags::{Clock, Common, Format, Reporting};
 use super::home_run::{HomeRun, Mode};
 use crate::base::error::{Error, Result};
-use crate::deliver::{Route, console};
+use crate::deliver::account::Account;
+use crate::deliver::console;
 use crate::finding::Severity;
 use crate::hermes::Home;
 use crate::hermes::locate::Location;
 use crate::job::{Exit, Job, ROUND};
 use crate::report::Report;
-use crate::settings::Settings;
+use crate::settings::{Route, Settings};
 
 pub struct Run<'a> {
     pub tool: &'static str,
@@ -71,7 +72,7 @@ impl Run<'_> {
     fn parcel(&self, location: Location, clock: Clock) -> PendingDelivery {
         let (mut home, file) = (Home::new(location.clone()), self.common.config.as_deref());
         let found = location.check();
-        let settings = found.clone().and_then(|()| Settings::read(&mut home, file));
+        let settings = found.clone().and_then(|()| super::read_settings(&mut home, file));
         let delivery =
             settings.as_ref().map(|it| it.delivery.clone()).ok().or_else(|| Settings::delivery_only(&home, file));
         let route = self.reporting.deliver.or(delivery.as_ref().map(|it| it.route)).unwrap_or_default();
@@ -96,7 +97,7 @@ impl Run<'_> {
             // Whoever asks `--check` wants its exit code.
             Route::Hermes if !self.reporting.check => Destination::Hermes,
             Route::Email if !dry_run => {
-                Destination::Email(delivery.as_ref().ok_or_else(unknown).and_then(|it| it.email.account(&home)))
+                Destination::Email(delivery.as_ref().ok_or_else(unknown).and_then(|it| Account::of(&it.email, &home)))
             }
             _ => Destination::Stdout,
         };

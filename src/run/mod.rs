@@ -8,10 +8,24 @@ mod home_run;
 pub mod jobs;
 
 use std::io;
+use std::path::Path;
 
-use crate::base::error::Error;
+use crate::base::error::{Error, Result};
 use crate::deliver::console;
+use crate::hermes::Home;
 use crate::job::Exit;
+use crate::registry;
+use crate::settings::{Known, Settings};
+
+/// A home's settings, with the rules and jobs that they name checked. `file` is `--config`.
+pub fn read_settings(home: &mut Home, file: Option<&Path>) -> Result<Settings> {
+    Settings::read(home, file, Known { rules: &registry::rule_ids(), jobs: &registry::job_names() })
+}
+
+/// Likewise, for work outside any home.
+pub fn read_settings_without_home(file: Option<&Path>) -> Result<Settings> {
+    Settings::without_home(file, Known { rules: &registry::rule_ids(), jobs: &registry::job_names() })
+}
 
 impl From<Exit> for std::process::ExitCode {
     fn from(exit: Exit) -> Self {

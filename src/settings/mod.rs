@@ -2,34 +2,45 @@
 //! Hermes's `config.yaml`, which wins over the defaults.
 
 mod curator;
-mod private;
-mod section;
+mod delivery;
+mod file;
+mod lenient;
+mod masking;
+mod memory;
+mod position;
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use wildmatch::WildMatch;
 
 pub use self::curator::Curator;
-pub use self::section::Section;
+pub use self::delivery::{Delivery, Email, PingUrl, Route, Security, mailboxes};
+use self::file::{File, Written};
+pub use self::memory::Memory;
+use self::position::Step::{self, Item, Key};
 use crate::base::error::{Error, Result};
-use crate::base::read;
-use crate::deliver::Delivery;
+use crate::base::{read, text};
 use crate::finding::{Finding, Rule};
+use crate::hermes::Home;
 use crate::hermes::config::Config;
 use crate::hermes::index::View;
 use crate::hermes::version::Version;
-use crate::hermes::{Home, yaml};
-use crate::job::Job;
+use crate::messages::{Language, Message, msg};
 
 pub const FILE: &str = "upkeep/config.yaml";
 
 pub struct Settings {
     pub delivery: Delivery,
+    pub language: Language,
+    /// Whether the news is sent every round, even with nothing to decide.
+    pub digest: bool,
+    /// After how long an error that is still open is reported again.
+    pub remind_after_days: Option<u64>,
     pub ignore: Vec<Ignore>,
-    /// Rules that are off unless selected.
-    pub select: Vec<&'static Rule>,
-    /// Jobs left out of the round.
-    pub skip: Vec<&'static Job>,
+    /// The ids of rules that are off unless selected.
+    pub select: Vec<String>,
+    /// The names of jobs left out of the round.
+    pub skip: Vec<String>,
     pub curator: Curator,
     pub memory: Memory,
     pub ledger: Ledger,
@@ -37,29 +48,18 @@ pub struct Settings {
     pub lint: Lint,
 }
 
+/// What `ignore`, `select` and `skip` may name.
+#[derive(Clone, Copy)]
+pub struct Known<'a> {
+    pub rules: &'a [&'a str],
+    pub jobs: &'a [&'a str],
+}
+
 pub struct Ignore {
-    pub rule: &'static Rule,
+    /// Its id.
+    pub rule: String,
     /// A pattern with `*` and `?`; without one, the whole rule is ignored.
     pub subject: Option<WildMatch>,
-}
-
-pub struct Memory {
-    pub backups: usize,
-    /// Relative to the home.
-    pub context_file: PathBuf,
-    pub keywords: Vec<Keywords>,
-    pub stale_patterns: Vec<StalePattern>,
-}
-
-pub struct Keywords {
-    pub skill: String,
-    pub primary: Vec<String>,
-    pub secondary: Vec<String>,
-}
-
-pub struct StalePattern {
-    pub pattern: regex::Regex,
-    pub label: String,
 }
 
 pub struct Ledger {
@@ -84,130 +84,222 @@ pub struct Lint {
 }
 
 impl Settings {
-    /// `file` is `--config`, which unlike the default one must exist. `home` is told its version, if that is set.
+    /// `named` is `--config`, which unlike the default file must exist. `home` is told its version, if that is set.
     /// Every command begins here, so this is also where the home's secrets become known to masking.
-    pub fn read(home: &mut Home, file: Option<&Path>) -> Result<Self> {
-        private::learn(home);
-        let path = file.map_or_else(|| home.path(FILE), Path::to_owned);
-        if file.is_some() && !read::exists(&path)? {
-            return Err(Error::damaged(&path, "does not exist").hint("check the path given to --config"));
-        }
-        let mut top = Section::top(&path, yaml::read_mapping(&path)?);
-        if let Some(version) = hermes_version(&mut top)? {
+    pub fn read(home: &mut Home, named: Option<&Path>, known: Known<'_>) -> Result<Self> {
+        masking::learn(home);
+        let file = open(home, named)?;
+        if let Some(version) = hermes_version(&file)? {
             home.set_version(version);
         }
-        Self::from_section(top, home.config_or_empty(), home.version())
-    }
-
-    /// The delivery settings alone, so that a slip elsewhere in the file can still be reported.
-    pub fn delivery_only(home: &Home, file: Option<&Path>) -> Option<Delivery> {
-        let path = file.map_or_else(|| home.path(FILE), Path::to_owned);
-        let fields = yaml::read_mapping(&path).ok().filter(|_| file.is_none() || path.exists())?;
-        Delivery::read(&mut Section::top(&path, fields)).ok()
+        Self::resolve(&file, home.config_or_empty(), home.version(), known)
     }
 
     /// For work outside any home: the defaults, under `--config` if that is given.
-    pub fn without_home(file: Option<&Path>) -> Result<Self> {
-        if let Some(missing) = file.filter(|path| !path.exists()) {
-            return Err(Error::damaged(missing, "does not exist").hint("check the path given to --config"));
-        }
-        let fields = file.map(yaml::read_mapping).transpose()?.unwrap_or_default();
-        let mut top = Section::top(file.unwrap_or(Path::new(FILE)), fields);
-        let version = hermes_version(&mut top)?.unwrap_or(Version::UNKNOWN);
-        Self::from_section(top, &Config::default(), &version)
+    pub fn without_home(named: Option<&Path>, known: Known<'_>) -> Result<Self> {
+        let file = named.map(open_named).transpose()?.unwrap_or_default();
+        let version = hermes_version(&file)?.unwrap_or(Version::UNKNOWN);
+        Self::resolve(&file, &Config::default(), &version, known)
     }
 
-    fn from_section(mut top: Section<'_>, hermes: &Config, version: &Version) -> Result<Self> {
-        let settings = Self {
-            delivery: Delivery::read(&mut top)?,
-            ignore: top.list("ignore", "rule", |item| {
-                let (subject, id) = (item.text("subject")?, item.required_text("rule")?);
-                let rule = crate::registry::rule(&id).map_err(|fault| item.error("rule", fault))?;
-                Ok(Ignore { rule, subject: subject.as_deref().map(WildMatch::new) })
-            })?,
-            select: named(&mut top, "select", crate::registry::rule)?,
-            skip: named(&mut top, "skip", crate::registry::job)?,
-            curator: top.section("curator", |ours| Curator::read(ours, hermes, version))?,
-            memory: top.section("memory", Memory::read)?,
-            ledger: top.section("ledger", |ours| {
-                Ok(Ledger {
-                    keep_days: ours.number("keep_days", 0)?.unwrap_or(90),
-                    keep_last: ours.number("keep_last", 0)?.unwrap_or(10) as usize,
-                    max_bytes: ours
-                        .number("max_bytes", 0)?
-                        .or(hermes.count("skills.ledger_max_bytes"))
-                        .unwrap_or(4 << 20),
-                    free_now: false,
-                })
-            })?,
-            index: top.section("index", |ours| {
-                Ok(Index {
-                    budget_bytes: ours.number("budget_bytes", 0)?.unwrap_or(20_000) as usize,
-                    view: View::default(),
-                })
-            })?,
+    /// The delivery settings alone, so that a mistake elsewhere in the file can still be reported.
+    pub fn delivery_only(home: &Home, named: Option<&Path>) -> Option<Delivery> {
+        let file = open(home, named).ok()?;
+        Delivery::resolve(&file, &file.only(Delivery::KEYS).ok()?).ok()
+    }
+
+    /// The language alone, in which to report such a mistake.
+    pub fn language_only(home: &Home, named: Option<&Path>) -> Language {
+        let written = open(home, named).and_then(|file| file.only(&["language"])).unwrap_or_default();
+        written.language.unwrap_or_else(|| language_of_hermes(home.config_or_empty()))
+    }
+
+    fn resolve(file: &File, hermes: &Config, version: &Version, known: Known<'_>) -> Result<Self> {
+        let written = file.all()?;
+        let delivery = Delivery::resolve(file, &written)?;
+        check_names(file, &written, known)?;
+        let mut ignore = Vec::new();
+        for item in written.ignore {
+            ignore.push(Ignore { rule: item.rule, subject: item.subject.as_deref().map(WildMatch::new) });
+        }
+        Ok(Self {
+            delivery,
+            language: written.language.unwrap_or_else(|| language_of_hermes(hermes)),
+            digest: written.digest.unwrap_or(false),
+            remind_after_days: written.remind_after_days.filter(|&days| days > 0),
+            ignore,
+            select: written.select.0,
+            skip: written.skip.0,
+            curator: Curator::resolve(&written.curator, hermes, version),
+            memory: Memory::resolve(file, written.memory)?,
+            ledger: Ledger {
+                keep_days: written.ledger.keep_days.unwrap_or(90),
+                keep_last: written.ledger.keep_last.unwrap_or(10) as usize,
+                max_bytes: written.ledger.max_bytes.or(hermes.count("skills.ledger_max_bytes")).unwrap_or(4 << 20),
+                free_now: false,
+            },
+            index: Index { budget_bytes: written.index.budget_bytes.unwrap_or(20_000) as usize, view: View::default() },
             lint: Lint::default(),
-        };
-        top.finish().map(|()| settings)
+        })
     }
 
     pub fn is_selected(&self, rule: &Rule) -> bool {
-        self.select.iter().any(|selected| selected.id == rule.id)
+        self.select.iter().any(|id| id == rule.id)
+    }
+
+    pub fn skips(&self, job: &str) -> bool {
+        self.skip.iter().any(|name| name == job)
     }
 
     /// Whether a rule can raise anything, so that it is worth checking.
     pub fn is_on(&self, rule: &Rule) -> bool {
-        (!rule.opt_in || self.is_selected(rule))
-            && !self.ignore.iter().any(|it| it.rule.id == rule.id && it.subject.is_none())
+        let is_ignored = self.ignore.iter().any(|it| it.rule == rule.id && it.subject.is_none());
+        !is_ignored && (!rule.opt_in || self.is_selected(rule))
     }
 
     pub fn wants(&self, finding: &Finding) -> bool {
-        // A cron job's subject is its id, but people know it by name.
-        let names = [Some(finding.subject.as_str()), finding.data.get("name").and_then(|name| name.as_str())];
-        let matches = |pattern: &WildMatch| names.iter().flatten().any(|name| pattern.matches(name));
-        self.is_on(finding.rule)
-            && !self.ignore.iter().any(|it| it.rule.id == finding.rule.id && it.subject.as_ref().is_some_and(matches))
+        self.is_on(finding.rule) && !self.ignore.iter().any(|ignore| ignore.names(finding))
     }
 }
 
-fn hermes_version(top: &mut Section<'_>) -> Result<Option<Version>> {
-    let Some(number) = top.text("hermes_version")? else { return Ok(None) };
+impl Ignore {
+    fn names(&self, finding: &Finding) -> bool {
+        let Some(pattern) = self.subject.as_ref().filter(|_| self.rule == finding.rule.id) else { return false };
+        // A cron job's subject is its id, but people know it by name.
+        pattern.matches(&finding.subject) || finding.name.as_ref().is_some_and(|name| pattern.matches(name))
+    }
+}
+
+fn open(home: &Home, named: Option<&Path>) -> Result<File> {
+    named.map_or_else(|| File::open(home.path(FILE)), open_named)
+}
+
+fn open_named(path: &Path) -> Result<File> {
+    if !read::exists(path)? {
+        let error = Error::damaged(path, msg!("settings-file-missing", "does not exist"));
+        return Err(error.hint(msg!("settings-file-missing-hint", "check the path given to --config")));
+    }
+    File::open(path.to_owned())
+}
+
+fn hermes_version(file: &File) -> Result<Option<Version>> {
+    let Some(number) = file.only(&["hermes_version"])?.hermes_version else { return Ok(None) };
     match Version::parse(&number, FILE) {
         Some(version) => Ok(Some(version)),
-        None => Err(top.error("hermes_version", "should be a version such as 0.22.2")),
+        None => Err(file.error(&[Key("hermes_version")], |key| {
+            msg!("setting-not-version", "`{$key}` should be a version such as 0.22.2", key)
+        })),
     }
 }
 
-fn named<T>(section: &mut Section<'_>, key: &'static str, find: fn(&str) -> Result<T, String>) -> Result<Vec<T>> {
-    section.texts(key)?.iter().map(|name| find(name).map_err(|fault| section.error(key, fault))).collect()
+/// Hermes takes `zh`, `zh-CN`, `Chinese` and the like. A reader of Traditional Chinese gets Simplified.
+fn language_of_hermes(hermes: &Config) -> Language {
+    let name = hermes.get("display.language").as_str().unwrap_or_default().trim().to_lowercase();
+    let is_chinese = name.split(['-', '_']).any(|part| ["zh", "chinese", "mandarin"].contains(&part));
+    if is_chinese { Language::Chinese } else { Language::English }
 }
 
-impl Memory {
-    fn read(ours: &mut Section<'_>) -> Result<Self> {
-        let context_file = PathBuf::from(ours.text("context_file")?.unwrap_or_else(|| "config/context.md".into()));
-        let is_inside = context_file.components().all(|part| matches!(part, Component::Normal(_)));
-        // In a backup it sits beside the memory files, under its own name.
-        if !is_inside || context_file.file_name().is_none_or(|name| name == "MEMORY.md" || name == "USER.md") {
-            return Err(ours.error("context_file", "should be a file inside the home, such as config/context.md"));
+fn check_names(file: &File, written: &Written, known: Known<'_>) -> Result<()> {
+    for (index, item) in written.ignore.iter().enumerate() {
+        check_rule(file, &[Key("ignore"), Item(index), Key("rule")], &item.rule, known.rules)?;
+    }
+    for (index, id) in written.select.0.iter().enumerate() {
+        check_rule(file, &[Key("select"), Item(index)], id, known.rules)?;
+    }
+    for (index, name) in written.skip.0.iter().enumerate() {
+        if !known.jobs.contains(&name.as_str()) {
+            let jobs = Message::some_of(known.jobs, known.jobs.len());
+            let advice = likely(name, known.jobs).unwrap_or(msg!("setting-known-jobs", "the jobs are {$jobs}", jobs));
+            let name = text::excerpt(name, 80);
+            return Err(file.error(&[Key("skip"), Item(index)], |key| {
+                msg!("setting-no-such-job", "`{$key}` names no job: {$name} ({$advice})", key, name, advice)
+            }));
         }
-        Ok(Self {
-            backups: ours.number("backups", 1)?.unwrap_or(30) as usize,
-            context_file,
-            keywords: ours.each("keywords", |skill, words| {
-                Ok(Keywords {
-                    skill: skill.to_owned(),
-                    primary: words.texts("primary")?,
-                    secondary: words.texts("secondary")?,
-                })
-            })?,
-            stale_patterns: ours.list("stale_patterns", "pattern", |item| {
-                let (label, pattern) = (item.text("label")?, item.required_text("pattern")?);
-                let compiled = regex::Regex::new(&pattern).map_err(|error| {
-                    let cause = error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-                    item.error("pattern", format!("is not a regular expression ({cause}): {pattern}"))
-                })?;
-                Ok(StalePattern { pattern: compiled, label: label.unwrap_or(pattern) })
-            })?,
-        })
+    }
+    Ok(())
+}
+
+fn check_rule(file: &File, place: &[Step<'_>], id: &str, rules: &[&str]) -> Result<()> {
+    if rules.contains(&id) {
+        return Ok(());
+    }
+    let advice = likely(id, rules).unwrap_or(msg!("setting-known-rules", "`hermes-upkeep rules` lists them"));
+    let id = text::excerpt(id, 80);
+    Err(file
+        .error(place, |key| msg!("setting-no-such-rule", "`{$key}` names no rule: {$id} ({$advice})", key, id, advice)))
+}
+
+fn likely(name: &str, known: &[&str]) -> Option<Message> {
+    text::nearest(name, known.iter().copied()).map(|meant| msg!("setting-likely-name", "did you mean {$meant}?", meant))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hermes::locate::Location;
+
+    const KNOWN: Known<'_> = Known { rules: &["a-rule"], jobs: &["a-job"] };
+
+    fn home(ours: &str, hermes: &str) -> (tempfile::TempDir, Home) {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::create_dir(root.path().join("upkeep")).unwrap();
+        std::fs::write(root.path().join(FILE), ours).unwrap();
+        std::fs::write(root.path().join("config.yaml"), hermes).unwrap();
+        let home = Home::new(Location::at(root.path().to_owned()));
+        (root, home)
+    }
+
+    fn read(ours: &str) -> Result<Settings> {
+        Settings::read(&mut home(ours, "").1, None, KNOWN)
+    }
+
+    #[test]
+    fn values_may_be_written_loosely() {
+        let settings = read(
+            "deliver: EMAIL\ndigest: 'yes'\nremind_after_days: '14'\nselect: a-rule\nskip:\nignore: [a-rule]\n\
+             curator:\nledger: {keep_days: 7.0, keep_last: ~}\nemail: {user: 1234, security: TLS}\n\
+             memory: {keywords: {blog: {primary: [2024, {a: b}]}}, stale_patterns: [done]}",
+        )
+        .unwrap();
+        assert!(settings.delivery.route == Route::Email && settings.digest && settings.skip.is_empty());
+        assert_eq!(
+            (settings.remind_after_days, settings.ledger.keep_days, settings.ledger.keep_last),
+            (Some(14), 7, 10)
+        );
+        assert_eq!([&settings.select[0], &settings.ignore[0].rule], ["a-rule"; 2]);
+        assert_eq!(settings.delivery.email.user.as_deref(), Some("1234"));
+        assert_eq!(settings.memory.keywords[0].primary, ["2024", "{'a': 'b'}"]);
+        assert_eq!(settings.memory.stale_patterns[0].label, "done");
+    }
+
+    #[test]
+    fn an_error_names_the_key_and_its_line() {
+        for (config, line, fault) in [
+            ("digest: no\nlanguage: fr", 2, "`language` should be one of en, zh"),
+            ("memory:\n  keywords:\n    blog:\n      primry: [a]", 4, "`memory.keywords.blog.primry` is not a setting"),
+            ("memory:\n  backups: 0", 2, "`memory.backups` should be a whole number, 1 or more"),
+            ("ignore:\n- a-rule\n- subject: a", 3, "`ignore.rule` is missing"),
+            ("select: {a: b}", 1, "`select` should be a list"),
+            ("skip:\n- a-job\n- a-jbo", 3, "`skip` names no job: a-jbo (did you mean a-job?)"),
+            ("index: big", 1, "`index` should be a mapping"),
+        ] {
+            let error = read(config).err().unwrap();
+            assert_eq!((error.line, error.message.render().as_str()), (Some(line), fault));
+        }
+    }
+
+    #[test]
+    fn the_language_is_ours_else_that_of_hermes_whatever_else_is_wrong() {
+        for (ours, hermes, language) in [
+            ("", "", Language::English),
+            ("", "display: {language: zh-CN}", Language::Chinese),
+            ("a: [", "display: {language: Chinese}", Language::Chinese),
+            ("language: en", "display: {language: zh}", Language::English),
+            ("language: zh\ncuratr: 1", "display: {language: de}", Language::Chinese),
+        ] {
+            let (_root, mut home) = home(ours, hermes);
+            assert_eq!(Settings::language_only(&home, None), language);
+            assert!(Settings::read(&mut home, None, KNOWN).ok().is_none_or(|it| it.language == language));
+        }
     }
 }

@@ -92,7 +92,7 @@ impl Round {
         let configure = |settings: &mut Settings| {
             let among = |job: &Job, jobs: &[&Job]| jobs.iter().any(|other| other.name == job.name);
             let wanted =
-                |job: &Job| if self.only.is_empty() { !among(job, &settings.skip) } else { among(job, &self.only) };
+                |job: &Job| if self.only.is_empty() { !settings.skips(job.name) } else { among(job, &self.only) };
             crate::registry::ALL.into_iter().filter(|job| wanted(job) && !among(job, &self.skip)).collect()
         };
         jobs::Run { tool: ROUND, common, reporting: &self.reporting, configure: &configure }.go()

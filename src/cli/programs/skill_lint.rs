@@ -59,15 +59,15 @@ impl Args {
     }
 
     fn adjust(&self, settings: &mut Settings) {
-        let is_selected = |it: &Ignore| it.subject.is_none() && self.select.iter().any(|rule| rule.id == it.rule.id);
+        let is_selected = |it: &Ignore| it.subject.is_none() && self.select.iter().any(|rule| rule.id == it.rule);
         settings.ignore.retain(|ignored| !is_selected(ignored));
-        settings.select.extend(&self.select);
-        settings.ignore.extend(self.ignore.iter().map(|&rule| Ignore { rule, subject: None }));
+        settings.select.extend(self.select.iter().map(|rule| rule.id.to_owned()));
+        settings.ignore.extend(self.ignore.iter().map(|rule| Ignore { rule: rule.id.to_owned(), subject: None }));
         settings.lint.all_origins |= self.all_origins;
     }
 
     fn check_paths(&self) -> Result<Exit> {
-        let mut settings = Settings::without_home(self.common.config.as_deref())?;
+        let mut settings = crate::run::read_settings_without_home(self.common.config.as_deref())?;
         self.adjust(&mut settings);
         let here = std::env::current_dir().and_then(|dir| dir.canonicalize()).reading(".".as_ref())?;
         let outcome = lint::check_paths(&self.paths, &here, &settings)?;

@@ -141,7 +141,12 @@ pub fn status(cx: Context<'_>) -> Result<Answer> {
     };
     let version = cx.home.version();
     let mut text = vec![format!("Curator: {mode}; {last}; {hermes}"), version_line(version), String::new()];
-    text.extend(settings.in_force.iter().map(|it| format!("{:<27} {:<6} {}", it.key, it.value.to_string(), it.source)));
+    text.extend(
+        settings
+            .in_force
+            .iter()
+            .map(|it| format!("{:<27} {:<6} {}", it.key, it.value.to_string(), it.source.describe())),
+    );
 
     let (skills, mut counts) = (every_skill(cx)?, Map::new());
     text.extend([String::new(), "Skills     active  stale  archived".into()]);

@@ -101,10 +101,8 @@ fn try_pass(cx: &JobContext<'_>) -> Result<Outcome> {
     let (state, mut memo) = (CuratorState::read(&cx.home.root)?, cx.recall::<Memo>());
     let mut outcome =
         Outcome { plan: Plan::new("the curator's pass"), metrics: Counts::default().to_json(), ..Outcome::default() };
-    if !settings.misread.is_empty() {
-        outcome
-            .unreadable
-            .push(Error::damaged(&cx.home.path(config::FILE), settings.misread.join("; ")).hint("mend the value"));
+    if let Some(misread) = &settings.misread {
+        outcome.unreadable.push(Error::damaged(&cx.home.path(config::FILE), misread.clone()).hint("mend the value"));
     }
     // A skill in a folder that cannot be read would look lost.
     if cx.home.library().faults.is_empty() {

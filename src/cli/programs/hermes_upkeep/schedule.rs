@@ -8,14 +8,14 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{quote, sanitize_lines};
 use crate::change::Writer;
 use crate::cron::run_history::{self, Installed, RunHistory};
-use crate::deliver::Route;
+use crate::deliver::account::{self, Account};
 use crate::hermes::locate::Location;
 use crate::job::{Answer, Context, Exit, Job, ROUND};
 use crate::run::by_hand;
 use crate::run::flags::{Clock, Common};
 use crate::schedule::hermes::Hermes;
 use crate::schedule::{Crontab, Scheduler, Systemd, Task, When, word};
-use crate::settings;
+use crate::settings::{self, Route};
 
 /// Show, install or remove a schedule for the round or for one job
 #[derive(clap::Args)]
@@ -110,7 +110,7 @@ impl Args {
         match self.deliver {
             _ if self.scheduler == Kind::Hermes => Route::Hermes,
             Some(route) => route,
-            None if configured == Route::Email || email.is_set() || email.account(home).is_ok() => Route::Email,
+            None if configured == Route::Email || email.is_set() || Account::of(email, home).is_ok() => Route::Email,
             None => Route::Stdout,
         }
     }
@@ -203,8 +203,8 @@ impl Setup<'_> {
     /// Refuses mail settings that would fail once nobody is watching.
     fn check_mail(&self) -> Result<()> {
         let (home, email) = (self.cx.home, &self.cx.settings.delivery.email);
-        email.account(home)?;
-        if email.needs_this_shell(&home.env().cloned().unwrap_or_default()) {
+        Account::of(email, home)?;
+        if account::needs_this_shell(email, &home.env().cloned().unwrap_or_default()) {
             let error = Error::new("the mail password is only in this shell's environment");
             return Err(error.hint("put it in the home's .env, or use `email.password_file`"));
         }
@@ -217,7 +217,7 @@ impl Setup<'_> {
         let remedy = format!("Set `deliver: email` and `email:` in {}, or use `schedule hermes`.", self.config_file());
         Some(match (self.route, self.kind) {
             (Route::Hermes, _) => return None,
-            (Route::Email, _) => match settings.delivery.email.account(home) {
+            (Route::Email, _) => match Account::of(&settings.delivery.email, home) {
                 Ok(account) => format!("Reports go by email to {}.", account.recipients()),
                 Err(error) => format!("Warning: {error}."),
             },
@@ -229,7 +229,7 @@ impl Setup<'_> {
     /// How to hand the curator over, if the task includes it and that is not yet done.
     fn handover(&self) -> Option<String> {
         let (Context { home, settings, .. }, curator) = (self.cx, crate::skills::curator_run::JOB.name);
-        let in_round = self.task.tool == ROUND && settings.skip.iter().all(|job| job.name != curator);
+        let in_round = self.task.tool == ROUND && !settings.skips(curator);
         let ours = format!("`curator: {{enabled: true}}` in {}", self.config_file());
         match (settings.curator.hermes_enabled, settings.curator.enabled) {
             _ if !in_round && self.task.tool != curator => None,

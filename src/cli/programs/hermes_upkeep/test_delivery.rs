@@ -3,8 +3,9 @@ use serde_json::json;
 use crate::base::error::{Error, Result};
 use crate::base::text::{quote, sanitize, sanitize_lines};
 use crate::cron::run_history::RunHistory;
+use crate::deliver::account::Account;
+use crate::deliver::email;
 use crate::deliver::email_message::EmailMessage;
-use crate::deliver::{Route, email};
 use crate::hermes::Home;
 use crate::hermes::channels::{BOT_CHAT, Channels, Reach};
 use crate::hermes::cron::Job;
@@ -13,6 +14,7 @@ use crate::report::render::Page;
 use crate::run::by_hand;
 use crate::run::flags::Common;
 use crate::schedule::{hermes, wrapper};
+use crate::settings::Route;
 
 /// Send a test message the way that reports go, and say what happened
 #[derive(clap::Args)]
@@ -42,7 +44,7 @@ impl Args {
                 (format!("{}{caution}", page.plain()), "stdout".to_owned())
             }
             Route::Email => {
-                let account = cx.settings.delivery.email.account(home)?;
+                let account = Account::of(&cx.settings.delivery.email, home)?;
                 if !dry_run {
                     email::send(&account, &EmailMessage::new(&format!("[{ROUND}] Test message"), &[page]))?;
                 }

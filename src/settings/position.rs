@@ -5,14 +5,22 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-/// `path` has keys, and positions in lists. Where it leads nowhere, this gives the last part that exists.
-pub fn line_of(yaml: &str, path: &[String]) -> Option<usize> {
+/// One part of the way to a setting.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Step<'a> {
+    Key(&'a str),
+    /// A position in a list, from 0.
+    Item(usize),
+}
+
+/// Where `path` leads nowhere, this gives the line of the last part that exists.
+pub fn line_of(yaml: &str, path: &[Step<'_>]) -> Option<usize> {
     let parser = serde_yaml::Deserializer::from_str(yaml.trim_start_matches('\u{feff}'));
     Some(Walk { path, is_key: false }.deserialize(parser).err()?.location()?.line())
 }
 
 struct Walk<'a> {
-    path: &'a [String],
+    path: &'a [Step<'a>],
     is_key: bool,
 }
 
@@ -33,10 +41,10 @@ impl<'de> Visitor<'de> for Walk<'_> {
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<bool, E> {
-        if !self.is_key || self.path == [text] {
+        if !self.is_key || self.path == [Step::Key(text)] {
             return Err(E::custom("here"));
         }
-        Ok(self.path.first().is_some_and(|next| next == text))
+        Ok(self.path.first() == Some(&Step::Key(text)))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<bool, A::Error> {
@@ -50,9 +58,7 @@ impl<'de> Visitor<'de> for Walk<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<bool, A::Error> {
-        if let Some((next, path)) = self.path.split_first()
-            && let Ok(index) = next.parse::<usize>()
-        {
+        if let Some((&Step::Item(index), path)) = self.path.split_first() {
             for _ in 0..index {
                 list.next_element::<IgnoredAny>()?;
             }
