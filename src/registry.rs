@@ -9,7 +9,7 @@ use crate::{cron, ledger, memory, skills};
 /// are archived before they are measured or quoted.
 pub static ALL: [&Job; 7] = [
     &memory::backup::JOB,
-    &skills::curator_run::JOB,
+    &skills::curator::JOB,
     &ledger::prune::JOB,
     &cron::audit::JOB,
     &memory::audit::JOB,

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::error::{Error, IoContext, Result, if_present};
 use super::text;
+use crate::messages::msg;
 
 /// The most that is read of a skill or a memory file.
 pub const TEXT_LIMIT: u64 = 8 << 20;
@@ -16,11 +17,18 @@ pub const DATA_LIMIT: u64 = 64 << 20;
 /// How deep folders and YAML may nest.
 pub const DEPTH_LIMIT: usize = 64;
 
+/// The error for a folder past [`DEPTH_LIMIT`].
+pub fn too_deep(folder: &Path) -> Error {
+    let message = msg!("folder-too-deep", "is more than {$limit} folders deep", limit = DEPTH_LIMIT);
+    Error::damaged(folder, message).hint(msg!("folder-too-deep-hint", "flatten or remove it"))
+}
+
 /// Opens a regular file and gives its size. A FIFO is refused unopened, since opening it would block.
 pub fn open(path: &Path) -> Result<Option<(File, u64)>> {
     let Some(metadata) = if_present(fs::metadata(path)).reading(path)? else { return Ok(None) };
     if !metadata.is_file() {
-        return Err(Error::damaged(path, "is not a regular file").hint("replace it with a file"));
+        let error = Error::damaged(path, msg!("file-not-regular", "is not a regular file"));
+        return Err(error.hint(msg!("file-not-regular-hint", "replace it with a file")));
     }
     Ok(if_present(File::open(path)).reading(path)?.map(|file| (file, metadata.len())))
 }
@@ -28,8 +36,9 @@ pub fn open(path: &Path) -> Result<Option<(File, u64)>> {
 pub fn bytes(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
     let Some((file, size)) = open(path)? else { return Ok(None) };
     if size > limit {
-        let message = format!("is {}, past the limit of {} MiB", text::size(size), limit >> 20);
-        return Err(Error::damaged(path, message).hint("split or shorten the file"));
+        let (size, limit) = (text::size(size), limit >> 20);
+        let message = msg!("file-too-large", "is {$size}, past the limit of {$limit} MiB", size, limit);
+        return Err(Error::damaged(path, message).hint(msg!("file-too-large-hint", "split or shorten the file")));
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(limit.saturating_add(1)).read_to_end(&mut bytes).reading(path)?;
@@ -48,35 +57,17 @@ pub fn text(path: &Path, limit: u64) -> Result<Option<String>> {
     Ok(decoded.map(|text| text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text)))
 }
 
-/// UTF-8, or an error that names the line and the likely encoding.
+/// UTF-8, or an error that names the first line that is not.
 pub fn decode(bytes: Vec<u8>, path: &Path) -> Result<String> {
-    let refuse = |encoding: &str, line| {
-        let message = format!("is not UTF-8 (it looks like {encoding})");
-        Error::damaged(path, message).line(line).hint("save it again as UTF-8")
+    let refuse = |line| {
+        let error = Error::damaged(path, msg!("file-not-utf8", "is not UTF-8")).line(line);
+        error.hint(msg!("file-not-utf8-hint", "save it again as UTF-8"))
     };
     // Without a BOM, UTF-16 of ASCII is valid UTF-8 in which every other byte is zero.
-    if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0xff, 0, 1..=0xff, 0, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] =
-        bytes[..]
-    {
-        return Err(refuse("UTF-16", 1));
+    if let [1..=0xff, 0, 1..=0xff, 0, ..] | [0, 1..=0xff, 0, 1..=0xff, ..] = bytes[..] {
+        return Err(refuse(1));
     }
-    String::from_utf8(bytes).map_err(|error| {
-        let (bytes, at) = (error.as_bytes(), error.utf8_error().valid_up_to());
-        let rest = bytes.get(at..).unwrap_or_default();
-        let encoding = match rest {
-            _ if error.utf8_error().error_len().is_none() && !bytes.get(..at).is_some_and(<[u8]>::is_ascii) => {
-                "UTF-8 that was cut short"
-            }
-            _ if rest.iter().filter(|byte| !byte.is_ascii()).count() < 2 => "Latin-1",
-            [_, 0x80..=0xff, ..] | [0x80..=0xbf, ..]
-                if rest.windows(2).any(|pair| pair.iter().all(|byte| *byte > 0xa0)) =>
-            {
-                "GBK"
-            }
-            _ => "Latin-1",
-        };
-        refuse(encoding, text::line_at(bytes, at))
-    })
+    String::from_utf8(bytes).map_err(|error| refuse(text::line_at(error.as_bytes(), error.utf8_error().valid_up_to())))
 }
 
 /// Line ends as Python reads them: `\r\n` and `\r` become `\n`.
@@ -88,9 +79,9 @@ pub fn json(path: &Path) -> Result<Option<Value>> {
     let Some(text) = text(path, DATA_LIMIT)? else { return Ok(None) };
     serde_json::from_str(&text).map(Some).map_err(|error| {
         let fault = match error.is_eof() {
-            true if text.trim().is_empty() => "is empty".to_owned(),
-            true => "is cut short".to_owned(),
-            false => format!("is not valid JSON ({error})"),
+            true if text.trim().is_empty() => msg!("file-empty", "is empty"),
+            true => msg!("file-cut-short", "is cut short"),
+            false => msg!("file-not-json", "is not valid JSON ({$cause})", cause = error.to_string()),
         };
         Error::damaged(path, fault).line(error.line().max(1))
     })
@@ -101,7 +92,7 @@ pub fn json_object(path: &Path) -> Result<serde_json::Map<String, Value>> {
     match json(path)? {
         None => Ok(serde_json::Map::new()),
         Some(Value::Object(map)) => Ok(map),
-        Some(_) => Err(Error::damaged(path, "should hold a JSON object")),
+        Some(_) => Err(Error::damaged(path, msg!("file-not-json-object", "should hold a JSON object"))),
     }
 }
 
@@ -137,18 +128,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_wrong_encoding_is_named_with_its_line() {
-        let cases: [(&[u8], &str, usize); 5] = [
-            (b"\xff\xfea\0", "UTF-16", 1),
-            (b"a\0b\0", "UTF-16", 1),
-            (b"a\n\xd6\xd0\xce\xc4\n", "GBK", 2),
-            (b"a\nb\ncaf\xe9 ol\xe9\n", "Latin-1", 3),
-            (b"\xe4\xb8\xad\xe6\x96", "cut short", 1),
+    fn another_encoding_is_refused_at_its_line() {
+        let cases: [(&[u8], usize); 7] = [
+            (b"\xff\xfea\0", 1),
+            (b"\xfe\xff\0a", 1),
+            (b"a\0b\0", 1),
+            (b"\0a\0b", 1),
+            (b"a\n\xd6\xd0\xce\xc4\n", 2),
+            (b"a\nb\ncaf\xe9 ol\xe9\n", 3),
+            (b"\xe4\xb8\xad\xe6\x96", 1),
         ];
-        for (bytes, encoding, line) in cases {
+        for (bytes, line) in cases {
             let error = decode(bytes.to_vec(), Path::new("f")).unwrap_err();
-            assert!(error.message.render().contains(encoding), "{error}");
-            assert_eq!(error.line, Some(line));
+            assert_eq!((error.message.render().as_str(), error.line), ("is not UTF-8", Some(line)));
         }
     }
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::Writer;
 use crate::base::error::{Error, IoContext, Operation, Result, if_present};
 use crate::base::sys;
+use crate::messages::msg;
 use crate::store;
 
 pub const PRIVATE_FILE: u32 = 0o600;
@@ -203,5 +204,5 @@ pub fn through_links(path: &Path) -> Result<PathBuf> {
         }
         target = parent(&target).join(fs::read_link(&target).reading(&target)?);
     }
-    Err(Error::damaged(path, "is a loop of symlinks"))
+    Err(Error::damaged(path, msg!("link-loop", "is a loop of symlinks")))
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::disk::{self, Disk, PRIVATE_FOLDER, SHARED_FOLDER};
 use super::plan::{Move, Plan};
 use super::stage::{self, BACKUP_STAGING, STAGING_DIRS};
-use super::step::Edit;
+use super::step::RecordEdit;
 use super::{Audience, Lock, Step};
 use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::text::slashed;
@@ -21,6 +21,7 @@ use crate::finding::{CHANGE_RECOVERED, Finding, Severity};
 use crate::hermes::library::{self, Library};
 use crate::hermes::tree::Tree;
 use crate::hermes::usage::{self, State, Usage};
+use crate::messages::{Message, msg};
 use crate::store;
 
 const RESCUED: &str = "upkeep-rescued-";
@@ -29,7 +30,7 @@ const COMMITTED: &str = "upkeep/journal.committed.json";
 
 #[derive(Serialize, Deserialize)]
 pub struct Journal {
-    title: String,
+    title: Message,
     started: time::Time,
     pub locks: BTreeSet<Lock>,
     moves: Vec<Move>,
@@ -37,7 +38,7 @@ pub struct Journal {
     new_folders: BTreeSet<PathBuf>,
     steps: Vec<Step>,
     notices: Vec<Notice>,
-    /// Benches to keep rather than clear, each with its new name.
+    /// Staging folders to keep rather than clear, each with its new name.
     rescues: Vec<(PathBuf, PathBuf)>,
     #[serde(skip)]
     committed: bool,
@@ -48,32 +49,30 @@ pub fn is_interrupted(root: &Path) -> bool {
     [BEGUN, COMMITTED].iter().any(|file| root.join(file).exists())
 }
 
-fn bench_of(path: &Path) -> Option<&'static str> {
-    STAGING_DIRS.into_iter().find(|bench| path.starts_with(bench))
+fn staging_dir_of(path: &Path) -> Option<&'static str> {
+    STAGING_DIRS.into_iter().find(|dir| path.starts_with(dir))
 }
 
 /// The folders in which a recovery kept what it could not put back, relative to the home.
 pub fn rescued(root: &Path) -> Result<Vec<PathBuf>> {
-    let beside = |bench: &str| {
-        let folder = disk::parent(Path::new(bench));
-        Ok(read::names(&root.join(folder))?
-            .iter()
-            .filter(|name| name.starts_with(RESCUED))
-            .map(|name| folder.join(name))
-            .collect())
-    };
-    STAGING_DIRS.into_iter().map(beside).collect::<Result<Vec<Vec<_>>>>().map(|found| found.concat())
+    let mut found = Vec::new();
+    for dir in STAGING_DIRS {
+        let parent = disk::parent(Path::new(dir));
+        let names = read::names(&root.join(parent))?;
+        found.extend(names.iter().filter(|name| name.starts_with(RESCUED)).map(|name| parent.join(name)));
+    }
+    Ok(found)
 }
 
-/// After a move has been reversed: the bench that now holds something of the user's. Hermes may have
+/// After a move has been reversed: the staging folder that now holds something of the user's. Hermes may have
 /// taken a folder's old place meanwhile, or worked in a new one.
-fn bench_to_keep(step: &Move, root: &Path) -> Option<&'static str> {
+fn staging_dir_to_keep(step: &Move, root: &Path) -> Option<&'static str> {
     let is_edited = |digest: &String| {
         let is_same = |tree: Tree| tree.nodes.is_empty() || (tree.digest() == *digest && tree.left_out.is_empty());
         !Tree::read(&root.join(&step.from)).is_ok_and(is_same)
     };
-    let stranded = bench_of(&step.to).filter(|_| root.join(&step.to).symlink_metadata().is_ok());
-    stranded.or_else(|| bench_of(&step.from).filter(|_| step.digest.as_ref().is_some_and(is_edited)))
+    let stranded = staging_dir_of(&step.to).filter(|_| root.join(&step.to).symlink_metadata().is_ok());
+    stranded.or_else(|| staging_dir_of(&step.from).filter(|_| step.digest.as_ref().is_some_and(is_edited)))
 }
 
 impl Journal {
@@ -99,7 +98,11 @@ impl Journal {
 
     pub fn load(disk: &Disk) -> Result<Option<Self>> {
         let load = |file| {
-            let hint = "move it away and check the home with `curator-ctl verify`; what it was moving is in skills/.hub/upkeep-bench";
+            let hint = msg!(
+                "journal-damaged-hint",
+                "move it away and check the home with `curator-ctl verify`; what it was moving is in {$folder}",
+                folder = stage::SKILLS_STAGING
+            );
             store::load::<Self>(&disk.root().join(file)).map_err(|error| error.hint(hint).nothing_changed())
         };
         Ok(load(COMMITTED)?.map(|journal| Self { committed: true, ..journal }).or(load(BEGUN)?))
@@ -117,18 +120,20 @@ impl Journal {
                 Ok(Some(open))
                     if !open.committed && self.undo(disk).is_ok_and(|kept| kept.is_none()) && close(disk).is_ok() =>
                 {
-                    error.with_consequence("the change was undone")
+                    error.with_consequence(msg!("change-undone", "the change was undone"))
                 }
-                _ => error.with_consequence("the next run will finish or undo the change"),
+                _ => error.with_consequence(msg!("change-left-open", "the next run will finish or undo the change")),
             });
         }
-        let unfinished = |error: Error| error.with_consequence("the next run will finish the change");
+        let unfinished =
+            |error: Error| error.with_consequence(msg!("change-left-to-finish", "the next run will finish the change"));
         let conflict = self.finish(disk, false).map_err(unfinished)?;
         close(disk).map_err(unfinished)?;
-        conflict.map_or(Ok(()), |path| {
-            let error = Error::new(format!("was changed by something else, so `{}` stopped short of it", self.title));
-            Err(error.at(&disk.root().join(path)).hint("run the command again"))
-        })
+        let Some(path) = conflict else { return Ok(()) };
+        let title = &self.title;
+        let fault =
+            msg!("change-conflict", "was changed by something else, so `{$title}` stopped before writing it", title);
+        Err(Error::new(fault).at(&disk.root().join(path)).hint(run_again()))
     }
 
     /// Writes the journal, makes the moves and commits.
@@ -163,20 +168,19 @@ impl Journal {
                 rename_all(disk, [(&step.to, &step.from)])?;
             }
         }
-        let unsafe_to_clear: BTreeSet<_> = self.moves.iter().filter_map(|step| bench_to_keep(step, root)).collect();
+        let unsafe_to_clear: BTreeSet<_> =
+            self.moves.iter().filter_map(|step| staging_dir_to_keep(step, root)).collect();
         if !unsafe_to_clear.is_empty() {
-            // Once a bench has gone, its moves would look as if they still had to be reversed.
+            // Once a staging folder has gone, its moves would look as if they still had to be reversed.
             let name = format!("{RESCUED}{}", self.started.format("%Y%m%d-%H%M%S%.3f"));
-            self.rescues = unsafe_to_clear
-                .into_iter()
-                .map(|bench| (bench.into(), Path::new(bench).with_file_name(&name)))
-                .collect();
+            self.rescues =
+                unsafe_to_clear.into_iter().map(|dir| (dir.into(), Path::new(dir).with_file_name(&name))).collect();
             self.moves.clear();
             disk.store(Path::new(BEGUN), &store::encode(self)?)?;
         }
         rename_all(
             disk,
-            self.rescues.iter().filter(|(bench, _)| root.join(bench).exists()).map(|(bench, kept)| (bench, kept)),
+            self.rescues.iter().filter(|(dir, _)| root.join(dir).exists()).map(|(dir, kept)| (dir, kept)),
         )?;
         self.new_folders.iter().rev().try_for_each(|folder| disk.remove_if_empty(&root.join(folder)).map(drop))?;
         Ok(self.rescues.first().map(|(_, kept)| kept.clone()))
@@ -185,7 +189,7 @@ impl Journal {
     /// Hermes may itself have archived or restored one of these skills meanwhile. The folders win.
     fn reconcile(&self, disk: &Disk) -> Result<()> {
         let edits = self.steps.iter().flat_map(Step::edits);
-        let archived: BTreeSet<_> = edits.filter_map(Edit::archives).collect();
+        let archived: BTreeSet<_> = edits.filter_map(RecordEdit::archives).collect();
         if archived.is_empty() {
             return Ok(());
         }
@@ -201,31 +205,44 @@ impl Journal {
     }
 
     pub fn recover(mut self, disk: &Disk, scheduled: bool) -> Result<()> {
-        let consequence = format!("so the interrupted `{}` is still open", self.title);
-        let stuck = |error: Error| error.with_consequence(&consequence);
+        let consequence = msg!("change-still-open", "so the interrupted `{$title}` is still open", title = &self.title);
+        let stuck = |error: Error| error.with_consequence(consequence.clone());
         self.steps.iter().try_for_each(|step| disk.remove_temporary(&disk.root().join(step.path()))).map_err(stuck)?;
-        let (outcome, trouble) = if self.committed {
-            let conflict = self.finish(disk, true).map_err(stuck)?;
-            ("finished", conflict.map(|path| format!("as far as {}, which has changed since", slashed(path))))
+        let trouble = if self.committed {
+            self.finish(disk, true).map_err(stuck)?.map(slashed)
         } else {
-            let kept = self.undo(disk).map_err(stuck)?;
-            (
-                "undone",
-                kept.map(|folder| format!("but for what has changed since, which is kept in {}", slashed(&folder))),
-            )
+            self.undo(disk).map_err(stuck)?.as_deref().map(slashed)
         };
         self.reconcile(disk).map_err(stuck)?;
-        let finding = match trouble {
-            None => Finding::new(&CHANGE_RECOVERED, &self.title, format!("was interrupted, and is now {outcome}")),
-            Some(trouble) => {
-                Finding::new(&CHANGE_RECOVERED, &self.title, format!("was interrupted, and is now {outcome} {trouble}"))
-                    .severity(Severity::Warning)
-            }
-        };
-        let finding = finding.identity(time::iso(self.started)).data("outcome", outcome);
+        let finding = self.recovered(trouble);
         post(disk, &[Notice { job: None, scheduled, finding: StoredFinding::of(&finding) }])?;
         close(disk)
     }
+
+    /// `trouble` is the file at which finishing stopped, or the folder with what could not be put back.
+    fn recovered(&self, trouble: Option<String>) -> Finding {
+        let severity = if trouble.is_some() { Severity::Warning } else { Severity::Info };
+        let message = match (self.committed, trouble) {
+            (true, None) => msg!("recovered-finished", "was interrupted, and is now finished"),
+            (false, None) => msg!("recovered-undone", "was interrupted, and is now undone"),
+            (true, Some(path)) => msg!(
+                "recovered-partly-finished",
+                "was interrupted, and is now finished as far as {$path}, which has changed since",
+                path
+            ),
+            (false, Some(folder)) => msg!(
+                "recovered-partly-undone",
+                "was interrupted, and is now undone; what has changed since is kept in {$folder}",
+                folder
+            ),
+        };
+        let finding = Finding::new(&CHANGE_RECOVERED, self.title.render(), message).severity(severity);
+        finding.identity(time::iso(self.started)).data("outcome", if self.committed { "finished" } else { "undone" })
+    }
+}
+
+fn run_again() -> Message {
+    msg!("change-run-again", "run the command again")
 }
 
 fn rename_all<'a>(disk: &Disk, moves: impl IntoIterator<Item = (&'a PathBuf, &'a PathBuf)>) -> Result<()> {
@@ -236,7 +253,7 @@ fn rename_all<'a>(disk: &Disk, moves: impl IntoIterator<Item = (&'a PathBuf, &'a
         disk.make_folder(disk::parent(&to), mode)?;
         // A rename would silently replace a file or an empty folder.
         if read::exists(&to)? {
-            return Err(Error::new("is in the way").at(&to).hint("run the command again"));
+            return Err(Error::new(msg!("change-in-the-way", "is in the way")).at(&to).hint(run_again()));
         }
         // A folder that an earlier move changed cannot be found by its old path afterwards.
         disk.sync(unsynced.range(from.clone()..).map(PathBuf::as_path).take_while(|folder| folder.starts_with(&from)))?;
@@ -257,7 +274,7 @@ fn post(disk: &Disk, notices: &[Notice]) -> Result<()> {
     disk.store(Path::new(outbox::FILE), &store::encode(&outbox)?)
 }
 
-/// The journal goes before the benches, which it refers to.
+/// The journal goes before the staging folders, which it refers to.
 fn close(disk: &Disk) -> Result<()> {
     [BEGUN, COMMITTED].iter().try_for_each(|file| disk.remove(&disk.root().join(file)))?;
     disk.sync([disk.root().join(store::FOLDER).as_path()])?;

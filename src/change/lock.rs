@@ -14,6 +14,7 @@ use crate::base::{read, sys, text};
 use crate::hermes::memory::Target;
 use crate::hermes::version::LOCKS;
 use crate::hermes::{Home, usage};
+use crate::messages::msg;
 
 const PASS: &str = "skills/.locks/curator-run";
 /// Holds our pid while we hold [`PASS`], so that after a kill we know that lock for our own.
@@ -138,8 +139,13 @@ fn wait_for(path: &Path, wait: Duration, mut try_take: impl FnMut() -> io::Resul
     let started = Instant::now();
     while !try_take().cannot(Operation::Lock, path)? {
         if started.elapsed() >= wait {
-            let error = Error::new(format!("is still locked by another process after {} s", wait.as_secs())).at(path);
-            return Err(error.hint("run again later; if it stays locked, look for a hung Hermes or hermes-upkeep"));
+            let seconds = wait.as_secs();
+            let fault = msg!("lock-timeout", "is still locked by another process after {$seconds} s", seconds);
+            let hint = msg!(
+                "lock-timeout-hint",
+                "run again later; if it stays locked, look for a hung Hermes or hermes-upkeep"
+            );
+            return Err(Error::new(fault).at(path).hint(hint));
         }
         // A busy writer leaves only short gaps, so look often.
         std::thread::sleep(Duration::from_micros(500));

@@ -9,7 +9,7 @@
 //!    can be reversed, so a change that stops here is *undone*.
 //! 4. **Record.** The journal is marked committed, then files are rewritten. Each step can be
 //!    repeated, so a change that stops here is *finished*.
-//! 5. **Verify.** The home is read afresh and held against the plan.
+//! 5. **Verify.** The home is read afresh and compared with the plan.
 
 mod append;
 mod disk;
@@ -41,6 +41,7 @@ use crate::base::time::{self, Time};
 use crate::base::{read, text};
 use crate::finding::outbox::{self, Notice, Outbox};
 use crate::hermes::Home;
+use crate::messages::msg;
 use crate::store;
 
 const REPORTS: &str = "upkeep/reports";
@@ -100,7 +101,7 @@ impl Writer {
     ) -> Result<(Plan, T, Option<Measured>)> {
         self.recover(home, audience.scheduled)?;
         let mut locks = Locks::new(&self.disk, home, self.wait);
-        let mut raced = Error::new("the home keeps changing");
+        let mut changed_path = PathBuf::new();
         for _ in 0..ATTEMPTS {
             let (plan, decided) = decide(home)?;
             if plan.is_empty() {
@@ -114,7 +115,7 @@ impl Writer {
                     }
                     return applied.map(|measured| (plan, decided, measured));
                 }
-                Ok(Some(changed)) => raced = Error::new("is not as it was a moment ago").at(&home.path(changed)),
+                Ok(Some(changed)) => changed_path = changed,
                 Err(error) => {
                     return Err(stage::clear(&self.disk).err().unwrap_or(error).nothing_changed());
                 }
@@ -122,7 +123,8 @@ impl Writer {
             stage::clear(&self.disk)?;
             home.refresh();
         }
-        Err(raced.nothing_changed().hint("run again when Hermes is idle"))
+        let error = Error::new(msg!("change-raced", "is not as it was a moment ago")).at(&home.path(changed_path));
+        Err(error.nothing_changed().hint(msg!("change-raced-hint", "run again when Hermes is idle")))
     }
 
     /// Stages and guards. Gives the path that is no longer as the plan expects, if there is one.
@@ -134,9 +136,9 @@ impl Writer {
     }
 
     fn apply(&self, home: &mut Home, plan: &Plan, audience: Audience) -> Result<Option<Measured>> {
-        let promise = verify::Promise::make(home, plan);
+        let prediction = verify::Prediction::of(home, plan);
         Journal::of(&self.disk, plan, audience)?.run(&self.disk)?;
-        promise.check(home, plan)
+        prediction.check(home, plan)
     }
 
     /// Adds a folder with one rename. That needs no journal, so it can be done while another change is stuck.

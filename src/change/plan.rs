@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::disk;
 use super::lock::Lock;
 use super::stage::{OWN_STAGING, Stage};
-use super::step::{Edit, Source, Step};
+use super::step::{RecordEdit, Source, Step};
 use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::time::Time;
 use crate::base::{read, sys, text};
@@ -19,6 +19,7 @@ use crate::hermes::curator_state;
 use crate::hermes::ledger::{self, FileRef, Row};
 use crate::hermes::tree::{self, Tree};
 use crate::hermes::usage::{self, Usage};
+use crate::messages::{Message, msg};
 use crate::store;
 
 /// What must be at a path for a step to go ahead.
@@ -62,7 +63,7 @@ pub struct Action {
 #[derive(Default)]
 pub struct Plan {
     /// Names the change if it is interrupted: "archive gif-search".
-    pub title: String,
+    pub title: Message,
     pub actions: Vec<Action>,
     /// What to report once it is done, even by a later run.
     pub notices: Vec<Finding>,
@@ -80,7 +81,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(title: impl Into<String>) -> Self {
+    pub fn new(title: impl Into<Message>) -> Self {
         Self { title: title.into(), ..Self::default() }
     }
 
@@ -123,9 +124,9 @@ impl Plan {
         self.moves.push(Move { from: from.into(), to, digest: tree.map(Tree::digest) });
     }
 
-    /// Deletes a folder in one step, by way of a bench on the same file system.
-    pub fn discard(&mut self, path: impl Into<PathBuf>, bench: &str, tree: Option<&Tree>) {
-        self.rename(path, Path::new(bench).join(format!("discarded-{}", self.moves.len())), tree);
+    /// Deletes a folder in one step, by way of a staging folder on the same file system.
+    pub fn discard(&mut self, path: impl Into<PathBuf>, staging_dir: &str, tree: Option<&Tree>) {
+        self.rename(path, Path::new(staging_dir).join(format!("discarded-{}", self.moves.len())), tree);
     }
 
     /// Whether an earlier part of the plan moves something to `path`.
@@ -198,16 +199,16 @@ impl Plan {
         let current = usage.record(key).or(create.as_ref()).unwrap_or(&Value::Null);
         let set = if let Value::Object(set) = fields { set } else { Map::new() };
         let was = set.keys().map(|field| (field.clone(), current[field].clone())).collect();
-        self.edit_usage(Edit::Set { key: key.to_owned(), create, was, set });
+        self.edit_usage(RecordEdit::Set { key: key.to_owned(), create, was, set });
     }
 
     pub fn remove_record(&mut self, usage: &Usage, key: &str) {
         if let Some(was) = usage.records.get(key) {
-            self.edit_usage(Edit::Remove { key: key.to_owned(), was: was.clone() });
+            self.edit_usage(RecordEdit::Remove { key: key.to_owned(), was: was.clone() });
         }
     }
 
-    fn edit_usage(&mut self, edit: Edit) {
+    fn edit_usage(&mut self, edit: RecordEdit) {
         self.lock(Lock::Usage);
         let at = *self.usage_step.get_or_insert(self.steps.len());
         match self.steps.get_mut(at) {
@@ -251,7 +252,8 @@ impl Plan {
                 continue;
             };
             if nearest != path && !nearest.is_dir() {
-                return Err(Error::new("should be a folder").at(nearest).hint("move it away"));
+                let error = Error::new(msg!("change-not-folder", "should be a folder")).at(nearest);
+                return Err(error.hint(msg!("change-not-folder-hint", "move it away")));
             }
             sys::may_write(nearest).cannot(Operation::Write, nearest)?;
         }

@@ -1,6 +1,6 @@
-//! Builds what a change will need, on benches that Hermes does not look at.
+//! Builds what a change will need, in staging folders that Hermes does not look at.
 //!
-//! There is a bench beside each place that things are moved to or from, because a rename cannot
+//! There is one beside each place that things are moved to or from, because a rename cannot
 //! cross file systems and any of those places may be a mount or a link.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,7 +32,7 @@ const BLOBS_AT_ONCE: usize = 64;
 pub type Fill = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync>;
 
 pub enum Stage {
-    /// A private file on a bench.
+    /// A private file in a staging folder.
     File { at: PathBuf, fill: Fill },
     /// A file's content in the ledger's blobs. One that no row comes to name does no harm.
     Blob { from: PathBuf, sha256: String },
@@ -80,12 +80,12 @@ pub fn build(disk: &Disk, stages: &[Stage]) -> Result<()> {
 }
 
 fn file(disk: &Disk, path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    bench_folder(disk, disk::parent(path))?;
+    make_staging_folder(disk, disk::parent(path))?;
     disk.create(path, PRIVATE_FILE, fill)?;
     disk.sync([disk::parent(path)])
 }
 
-fn bench_folder(disk: &Disk, path: &Path) -> Result<()> {
+fn make_staging_folder(disk: &Disk, path: &Path) -> Result<()> {
     if path.starts_with(disk.root().join(SKILLS_STAGING)) {
         disk.make_folder(disk::parent(&disk.root().join(SKILLS_STAGING)), SHARED_FOLDER)?;
     }
@@ -96,9 +96,9 @@ fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
     if wanted.is_empty() {
         return Ok(());
     }
-    let (folder, bench) = (disk.root().join(ledger::BLOBS), disk.root().join(BLOB_STAGING));
+    let (folder, staging_dir) = (disk.root().join(ledger::BLOBS), disk.root().join(BLOB_STAGING));
     disk.make_folder(&folder, PRIVATE_FOLDER)?;
-    disk.make_folder(&bench, PRIVATE_FOLDER)?;
+    disk.make_folder(&staging_dir, PRIVATE_FOLDER)?;
     for batch in Vec::from_iter(wanted).chunks(BLOBS_AT_ONCE) {
         let (mut drafts, mut copied) = (Vec::new(), Vec::new());
         for &(&sha256, from) in batch {
@@ -108,14 +108,15 @@ fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
                 let file = File::options().write(true).open(&blob);
                 file.and_then(|file| file.set_modified(SystemTime::now())).cannot(Operation::SetAttributes, &blob)?;
             } else if let Some((mut original, _)) = read::open(&disk.root().join(from))? {
-                drafts
-                    .push(disk.draft(&bench.join(sha256), PRIVATE_FILE, |out| io::copy(&mut original, out).map(drop))?);
+                drafts.push(
+                    disk.draft(&staging_dir.join(sha256), PRIVATE_FILE, |out| io::copy(&mut original, out).map(drop))?,
+                );
                 copied.push(sha256);
             }
         }
         drafts.into_iter().try_for_each(|draft| draft.sync().map(drop))?;
         for sha256 in copied {
-            let (copy, blob) = (bench.join(sha256), folder.join(sha256));
+            let (copy, blob) = (staging_dir.join(sha256), folder.join(sha256));
             // A file that has changed or gone since the plan is for the guards to find.
             if tree::hash_file(&copy)?.as_ref() == Some(sha256) {
                 fs::rename(&copy, &blob).cannot(Operation::Write, &blob)?;
@@ -126,7 +127,7 @@ fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
 }
 
 fn unpack(disk: &Disk, tarball: &Path, into: &Path, wanted: impl Fn(&Path) -> bool) -> Result<()> {
-    bench_folder(disk, into)?;
+    make_staging_folder(disk, into)?;
     let mut folders = BTreeMap::new();
     snapshot::unpack(tarball, |member, kind| {
         if !wanted(member) {
@@ -166,13 +167,13 @@ fn unpack(disk: &Disk, tarball: &Path, into: &Path, wanted: impl Fn(&Path) -> bo
     folders.iter().rev().try_for_each(|(path, mode)| disk.claim(path, Some(*mode)))
 }
 
-/// Empties every bench. Only to be called when no journal is open.
+/// Empties every staging folder. Only to be called when no journal is open.
 pub fn clear(disk: &Disk) -> Result<()> {
     disk.remove_temporary(&disk.root().join(store::FOLDER).join("lock"))?;
     disk.remove_temporary(&disk.root().join(curator_state::FILE))?;
-    for bench in STAGING_DIRS.map(|bench| disk.root().join(bench)) {
-        if read::exists(&bench)? {
-            disk.remove(&bench)?;
+    for staging_dir in STAGING_DIRS.map(|staging_dir| disk.root().join(staging_dir)) {
+        if read::exists(&staging_dir)? {
+            disk.remove(&staging_dir)?;
         }
     }
     // Hermes makes `.hub` when it needs it, and never leaves it empty.

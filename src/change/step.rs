@@ -52,7 +52,7 @@ pub enum Step {
         lines: Vec<String>,
     },
     Usage {
-        edits: Vec<Edit>,
+        edits: Vec<RecordEdit>,
     },
     /// Sets fields of the JSON object in a file.
     Fields {
@@ -93,7 +93,7 @@ pub enum Step {
 
 /// A change to one usage record.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Edit {
+pub enum RecordEdit {
     /// `create` is the record to start from if there is none. A field is set only if it is as it `was`.
     Set {
         key: String,
@@ -107,7 +107,7 @@ pub enum Edit {
     },
 }
 
-impl Edit {
+impl RecordEdit {
     /// Whether nothing that it changes has been changed by someone else.
     pub(super) fn fits(&self, records: &Map<String, Value>) -> bool {
         match self {
@@ -164,7 +164,7 @@ impl Step {
         }
     }
 
-    pub(super) fn edits(&self) -> &[Edit] {
+    pub(super) fn edits(&self) -> &[RecordEdit] {
         if let Self::Usage { edits } = self { edits } else { &[] }
     }
 

@@ -11,7 +11,6 @@ use super::stage::STAGING_DIRS;
 use super::step::{Source, Step};
 use crate::base::error::{Error, Result};
 use crate::base::read;
-use crate::base::text::thousands;
 use crate::hermes::index::{Index, View};
 use crate::hermes::ledger::BLOBS_SET_ASIDE;
 use crate::hermes::library::{self, CATEGORY_FILE, Category, Library, SKILL_FILE, SUPPORT, Skill};
@@ -51,9 +50,9 @@ fn is_walked(path: &Path) -> bool {
 }
 
 /// The paths at and under which a plan may change what skills there are.
-struct Reach(BTreeSet<PathBuf>);
+struct Affected(BTreeSet<PathBuf>);
 
-impl Reach {
+impl Affected {
     fn of(plan: &Plan, root: &Path) -> Self {
         let moved = plan.moves.iter().flat_map(|step| [step.from.as_path(), &step.to]);
         let written = plan.steps.iter().filter_map(|step| step.expects()).map(|(path, _)| path);
@@ -64,7 +63,7 @@ impl Reach {
         file.ancestors().any(|above| self.0.contains(above))
     }
 
-    /// The part of `library` that is inside the reach, or outside it.
+    /// The part of `library` that is inside these paths, or outside them.
     fn part(&self, library: &Library, inside: bool) -> Library {
         let mut part = library.clone();
         part.skills.retain(|skill| self.covers(&skill.file()) == inside);
@@ -76,14 +75,14 @@ impl Reach {
 /// The skills as `plan` would leave them, worked out from the plan alone.
 pub fn predict(home: &Home, plan: &Plan) -> Option<Library> {
     let base = home.path(library::FOLDER);
-    if Reach::of(plan, &home.root).0.is_empty() {
+    if Affected::of(plan, &home.root).0.is_empty() {
         return None;
     }
     let without = |library: &Library, paths: &mut dyn Iterator<Item = &Path>| {
-        Reach(paths.map(|path| home.path(path)).collect()).part(library, false)
+        Affected(paths.map(|path| home.path(path)).collect()).part(library, false)
     };
     let mut library = without(home.library(), &mut plan.moves.iter().map(|step| step.from.as_path()));
-    let staged = plan.moves.iter().filter(|step| is_on_bench(&step.from));
+    let staged = plan.moves.iter().filter(|step| is_staged(&step.from));
     let staged: HashMap<_, _> = staged.map(|step| (step.from.as_path(), &step.to)).collect();
     for step in &plan.moves {
         // What is put inside a staged folder goes on with that folder.
@@ -117,13 +116,13 @@ pub fn predict(home: &Home, plan: &Plan) -> Option<Library> {
 }
 
 /// What a plan says that the home will be.
-pub struct Promise {
+pub struct Prediction {
     /// The index before, and the skills after; `None` if the plan leaves the skills alone.
     skills: Option<((usize, usize), Library)>,
 }
 
-impl Promise {
-    pub fn make(home: &Home, plan: &Plan) -> Self {
+impl Prediction {
+    pub fn of(home: &Home, plan: &Plan) -> Self {
         // A change to the archive alone must leave the index as it is, which is worth measuring too.
         let moved = plan.moves.iter().flat_map(|step| [step.from.as_path(), &step.to]);
         let in_archive = moved.chain(plan.steps.iter().map(Step::path)).any(|path| path.starts_with(archive::FOLDER));
@@ -131,7 +130,7 @@ impl Promise {
         Self { skills: after.map(|after| (measure(home.library(), home), after)) }
     }
 
-    /// Reads `home` afresh and holds it against the promise.
+    /// Reads `home` afresh and compares it with the prediction.
     pub fn check(self, home: &mut Home, plan: &Plan) -> Result<Option<Measured>> {
         if self.skills.is_some() {
             home.refresh()
@@ -139,43 +138,48 @@ impl Promise {
             home.refresh_records()
         }
         let home = &*home;
-        let broken = |what: String| {
-            Error::new(format!("`{}` ran, but {what}", plan.title)).hint_command(home.command("curator-ctl verify"))
-        };
+        let failure = |message| Error::new(message).hint_command(home.command("curator-ctl verify"));
         let added_to = folders_added_to(plan);
         let moved_wrongly = final_moves(plan)
             .into_par_iter()
             .find_first(|step| !has_arrived(step, plan, &added_to, &home.root).unwrap_or(false));
         let done_wrongly = || plan.steps.iter().find(|step| !step.is_done(&home.root).unwrap_or(false));
         if let Some(path) = moved_wrongly.map(|step| step.to.as_path()).or_else(|| done_wrongly().map(Step::path)) {
-            return Err(broken("this is not as it should be".into()).at(&home.path(path)));
+            let message =
+                msg!("change-path-wrong", "`{$title}` ran, but this is not as it should be", title = &plan.title);
+            return Err(failure(message).at(&home.path(path)));
         }
         let Some(((bytes_before, entries_before), predicted)) = self.skills else { return Ok(None) };
 
-        // Outside the plan's reach Hermes may be at work. And where a link leads depends on where it
-        // is, so that cannot be foreseen from the bench; the digests have vouched for the links.
-        let (reach, found) = (Reach::of(plan, &home.root), home.library());
-        let (mut promised, mut inside) = (reach.part(found, false), reach.part(&predicted, true));
-        let linked: Vec<_> = reach.part(found, true).skills.into_iter().filter(|skill| skill.linked).collect();
+        // Outside the affected paths Hermes may be at work. And where a link leads depends on where it
+        // is, so that cannot be foreseen from the staging folder; the digests have vouched for the links.
+        let (affected, found) = (Affected::of(plan, &home.root), home.library());
+        let (mut wanted, mut inside) = (affected.part(found, false), affected.part(&predicted, true));
+        let linked: Vec<_> = affected.part(found, true).skills.into_iter().filter(|skill| skill.linked).collect();
         inside.skills.retain(|skill| !skill.linked && !linked.iter().any(|link| link.dir == skill.dir));
         inside.skills.extend(linked);
-        promised.categories.splice(..0, inside.categories);
-        promised.skills.extend(inside.skills);
-        promised.sort();
+        wanted.categories.splice(..0, inside.categories);
+        wanted.skills.extend(inside.skills);
+        wanted.sort();
 
-        let ((bytes, entries), expected) = (measure(found, home), measure(&promised, home));
-        if (bytes, entries) != expected {
-            let (found, wanted) = (thousands(bytes), thousands(expected.0));
-            return Err(broken(format!(
-                "the index is {found} B with {entries} entries, not {wanted} B with {}",
-                expected.1
+        let (bytes, entries) = measure(found, home);
+        let (wanted_bytes, wanted_entries) = measure(&wanted, home);
+        if (bytes, entries) != (wanted_bytes, wanted_entries) {
+            return Err(failure(msg!(
+                "change-index-wrong",
+                "`{$title}` ran, but the index is {$bytes} B with {$entries} entries, not {$wanted_bytes} B with {$wanted_entries}",
+                title = &plan.title,
+                bytes,
+                entries,
+                wanted_bytes,
+                wanted_entries
             )));
         }
         Ok(Some(Measured { bytes_before, bytes, entries_before, entries }))
     }
 }
 
-fn is_on_bench(path: &Path) -> bool {
+fn is_staged(path: &Path) -> bool {
     STAGING_DIRS.iter().any(|bench| path.starts_with(bench))
 }
 
@@ -205,7 +209,7 @@ fn has_arrived(step: &Move, plan: &Plan, added_to: &HashSet<&Path>, root: &Path)
     if read::exists(&root.join(&step.from))? && !refilled {
         return Ok(false);
     }
-    // What went to a bench is gone by now, and what was added to is checked part by part.
+    // What went to a staging folder is gone by now, and what was added to is checked part by part.
     let edited = added_to.contains(step.to.as_path()) || added_to.contains(step.from.as_path());
-    Ok(edited || is_on_bench(&step.to) || step.is_whole_at(&root.join(&step.to))?)
+    Ok(edited || is_staged(&step.to) || step.is_whole_at(&root.join(&step.to))?)
 }

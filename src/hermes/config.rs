@@ -8,8 +8,9 @@ use super::dotenv::{self, Dotenv};
 use super::value;
 use super::version::Version;
 use super::yaml::{self, Fault};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::read;
+use crate::messages::msg;
 
 pub const FILE: &str = "config.yaml";
 /// Where Hermes keeps copies of the config, named by reason and time.
@@ -39,10 +40,13 @@ impl Config {
     /// Fails where that Hermes cannot read the file at `path`, or may be unable to.
     pub fn as_read_by(&self, version: &Version, path: &Path) -> Result<Self> {
         if let Some(fault) = self.repeated_key.as_ref().filter(|_| version.may_have_strict_yaml()) {
-            let message = format!("is not valid YAML ({}), so Hermes 0.22 or later ignores the file", fault.message);
-            return Err(crate::base::error::Error::damaged(path, message)
-                .line(fault.line)
-                .hint("keep the key only once"));
+            let message = msg!(
+                "config-key-repeated",
+                "is not valid YAML ({$fault}), so Hermes 0.22 or later ignores the file",
+                fault = &fault.message
+            );
+            let hint = msg!("config-key-repeated-hint", "keep the key only once");
+            return Err(Error::damaged(path, message).line(fault.line).hint(hint));
         }
         match self.strict.clone().filter(|_| version.has_strict_yaml()) {
             Some(strict) => Ok(Self { fields: yaml::mapping(path, strict)?.into(), ..self.clone() }),

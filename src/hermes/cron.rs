@@ -13,6 +13,7 @@ use super::{Home, channels, config, value};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::read;
 use crate::base::time::{self, Time};
+use crate::messages::msg;
 
 pub const FILE: &str = "cron/jobs.json";
 pub const HEARTBEAT: &str = "cron/ticker_heartbeat";
@@ -34,7 +35,7 @@ pub fn read_jobs(path: &Path) -> Result<Vec<Job>> {
     match jobs {
         Value::Array(jobs) => Ok(jobs.into_iter().map(Job).collect()),
         Value::Object(by_id) => Ok(by_id.into_iter().filter_map(|(id, job)| with_id(id, job)).collect()),
-        _ => Err(Error::damaged(path, "should hold a list of jobs")),
+        _ => Err(Error::damaged(path, msg!("jobs-file-not-list", "should hold a list of jobs"))),
     }
 }
 
@@ -120,8 +121,9 @@ impl Job {
         matches!(self.text("last_status"), Some("error" | "blocked_config"))
     }
 
+    /// In Hermes's words.
     pub fn delivery_error(&self) -> Option<&str> {
-        let by_status = || self.text("last_error").unwrap_or("no reason was recorded");
+        let by_status = || self.text("last_error").unwrap_or("delivery_failed");
         self.text("last_delivery_error").or((self.text("last_status") == Some("delivery_failed")).then(by_status))
     }
 

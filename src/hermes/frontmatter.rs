@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::value::{self, is_space, strip};
 use super::version::Version;
 use super::yaml::{self, Fault};
+use crate::messages::msg;
 
 const LIMIT: usize = 256 << 10;
 
@@ -27,7 +28,7 @@ impl Frontmatter {
     pub fn parse(text: &str) -> Self {
         let Some((block, body)) = split(text) else { return Self::default() };
         let parsed = if block.len() > LIMIT {
-            Err(Fault { message: "is past the limit of 256 KiB".into(), line: 1, past_limit: true })
+            Err(Fault { message: msg!("yaml-too-long", "it is past the limit of 256 KiB"), line: 1, past_limit: true })
         } else {
             yaml::parse_document(block)
         };

@@ -16,6 +16,7 @@ use crate::base::error::{Error, IoContext, Result};
 use crate::base::read;
 use crate::base::text::{self, slashed};
 use crate::base::time::{self, Time};
+use crate::messages::msg;
 
 pub const FILE: &str = "skills/.curator_ledger.jsonl";
 pub const BLOBS: &str = ".curator_backups/blobs";
@@ -277,9 +278,8 @@ impl<R: Read> Lines<R> {
         reader.take(read::DATA_LIMIT + 1).read_until(b'\n', &mut bytes).reading(&self.path)?;
         self.number += 1;
         if bytes.len() as u64 > read::DATA_LIMIT {
-            return Err(Error::damaged(&self.path, "has a row past the limit of 64 MiB")
-                .line(self.number)
-                .hint("remove that line"));
+            let error = Error::damaged(&self.path, msg!("row-too-long", "has a row past the limit of 64 MiB"));
+            return Err(error.line(self.number).hint(msg!("row-too-long-hint", "remove that line")));
         }
         // In UTF-16 no hash would be recognised, and every blob would seem unused.
         if self.number == 1 && bytes.iter().take(4).any(|byte| matches!(byte, 0 | 0xfe | 0xff)) {

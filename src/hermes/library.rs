@@ -16,6 +16,7 @@ use super::version::Version;
 use crate::base::error::{Error, IoContext, Result, if_present};
 use crate::base::read;
 use crate::base::text::slashed;
+use crate::messages::msg;
 
 pub const FOLDER: &str = "skills";
 pub const SKILL_FILE: &str = "SKILL.md";
@@ -161,7 +162,9 @@ fn document(content: Result<Vec<u8>>, path: &Path) -> Result<(String, Frontmatte
     }
     match Frontmatter::parse(&text) {
         Frontmatter { fault: Some(fault), .. } if fault.past_limit => {
-            Err(Error::damaged(path, format!("its frontmatter {}", fault.message)).hint("simplify the frontmatter"))
+            let message =
+                msg!("frontmatter-past-limit", "its frontmatter cannot be read: {$fault}", fault = fault.message);
+            Err(Error::damaged(path, message).hint(msg!("frontmatter-past-limit-hint", "simplify the frontmatter")))
         }
         frontmatter => Ok((text, frontmatter)),
     }
@@ -283,18 +286,18 @@ struct Walk<'a> {
 
 /// The way down to a folder.
 #[derive(Clone, Default)]
-struct Trail {
+struct Route {
     depth: usize,
     /// Where each symlink on the way led, to notice a loop.
     links: Vec<PathBuf>,
 }
 
 /// A folder that is still to be read.
-type Way = (PathBuf, Trail);
+type Unvisited = (PathBuf, Route);
 
 /// By how many links one folder is read. Hermes follows every way, and among a dozen folders that
 /// link to one another there are a billion.
-const MOST_WAYS: usize = 16;
+const MOST_LINKS: usize = 16;
 
 impl Walk<'_> {
     fn skips(&self, name: &OsStr) -> bool {
@@ -304,18 +307,17 @@ impl Walk<'_> {
     /// Links are followed a generation at a time, so that the shortest ways are the ones taken,
     /// and the same ones in every run.
     fn start(&self, dir: &Path) -> Library {
-        let (mut found, mut ways) = (Library::default(), vec![(dir.to_owned(), Trail::default())]);
+        let (mut found, mut unvisited) = (Library::default(), vec![(dir.to_owned(), Route::default())]);
         let mut taken: HashMap<PathBuf, usize> = HashMap::new();
-        while !ways.is_empty() {
-            ways = self.visit_all(&ways, &mut found);
-            ways.retain(|(link, trail)| {
-                let count = taken.entry(trail.links.last().cloned().unwrap_or_default()).or_default();
+        while !unvisited.is_empty() {
+            unvisited = self.visit_all(&unvisited, &mut found);
+            unvisited.retain(|(link, route)| {
+                let count = taken.entry(route.links.last().cloned().unwrap_or_default()).or_default();
                 *count += 1;
-                if *count == MOST_WAYS + 1 {
-                    let fault = format!("is one of more than {MOST_WAYS} ways to one folder by symlinks");
-                    found.faults.push(Error::damaged(link, fault).hint("remove the links that lead to one another"));
+                if *count == MOST_LINKS + 1 {
+                    found.faults.push(too_many_links(link));
                 }
-                *count <= MOST_WAYS
+                *count <= MOST_LINKS
             });
         }
         found.skills.sort_by_cached_key(|skill| skill.file().into_os_string());
@@ -323,9 +325,9 @@ impl Walk<'_> {
     }
 
     /// Adds what is in and below `folders` to `found`, and gives the links to folders among it.
-    fn visit_all(&self, folders: &[Way], found: &mut Library) -> Vec<Way> {
+    fn visit_all(&self, folders: &[Unvisited], found: &mut Library) -> Vec<Unvisited> {
         let mut links = Vec::new();
-        for part in folders.par_iter().map(|(dir, trail)| self.visit(dir, trail)).collect::<Vec<_>>() {
+        for part in folders.par_iter().map(|(dir, route)| self.visit(dir, route)).collect::<Vec<_>>() {
             match part {
                 Ok((part, further)) => {
                     found.absorb(part);
@@ -337,9 +339,9 @@ impl Walk<'_> {
         links
     }
 
-    fn visit(&self, dir: &Path, trail: &Trail) -> Result<(Library, Vec<Way>)> {
-        if trail.depth > read::DEPTH_LIMIT {
-            return Err(Error::damaged(dir, "is more than 64 folders deep").hint("flatten or remove it"));
+    fn visit(&self, dir: &Path, route: &Route) -> Result<(Library, Vec<Unvisited>)> {
+        if route.depth > read::DEPTH_LIMIT {
+            return Err(read::too_deep(dir));
         }
         let seen_as = match self.moved {
             Some((from, to)) => to.join(dir.strip_prefix(from).unwrap_or(dir)).components().collect(),
@@ -351,16 +353,11 @@ impl Walk<'_> {
             let Some(kind) = if_present(entry.file_type()).reading(&path)? else { continue };
             let link = kind.is_symlink();
             let target = if link { fs::metadata(&path).ok().map(|metadata| metadata.file_type()) } else { Some(kind) };
-            let content = || {
-                read::bytes(&path, read::TEXT_LIMIT)?.ok_or_else(|| {
-                    Error::damaged(&path, "is a link that leads nowhere")
-                        .hint("remove the link, or put its target back")
-                })
-            };
+            let content = || read::bytes(&path, read::TEXT_LIMIT)?.ok_or_else(|| dangling_link(&path));
             if target.is_some_and(|kind| kind.is_dir()) {
                 folders.push((path, link));
             } else if name == SKILL_FILE && target.is_none_or(|kind| kind.is_file()) {
-                let linked = link || !trail.links.is_empty();
+                let linked = link || !route.links.is_empty();
                 let mut skill = Skill { external: self.external, linked, ..Skill::new(self.base, &seen_as, content()) };
                 if !self.bodies {
                     skill.text = String::new();
@@ -378,30 +375,42 @@ impl Walk<'_> {
         folders.retain(|(path, _)| {
             path.file_name().is_some_and(|name| !(self.skips(name) || is_skill && is_one_of(name, &SUPPORT)))
         });
-        let ways = folders.into_iter().filter_map(|(path, link)| trail.enter(&path, link).map(|trail| (path, trail)));
-        let (mut links, plain): (Vec<Way>, _) = ways.partition(|(_, below)| below.links.len() > trail.links.len());
+        let unvisited =
+            folders.into_iter().filter_map(|(path, link)| route.enter(&path, link).map(|route| (path, route)));
+        let (mut links, plain): (Vec<Unvisited>, _) =
+            unvisited.partition(|(_, below)| below.links.len() > route.links.len());
         links.extend(self.visit_all(&plain, &mut found));
         Ok((found, links))
     }
 }
 
-impl Trail {
-    /// The trail one folder further down, unless that is a link back to where the walk has been.
+fn too_many_links(link: &Path) -> Error {
+    let message = msg!("link-one-of-many", "is one of more than {$most} symlinks to one folder", most = MOST_LINKS);
+    Error::damaged(link, message).hint(msg!("link-one-of-many-hint", "remove the links that lead to one another"))
+}
+
+fn dangling_link(link: &Path) -> Error {
+    Error::damaged(link, msg!("link-dangling", "is a link that leads nowhere"))
+        .hint(msg!("link-dangling-hint", "remove the link, or put its target back"))
+}
+
+impl Route {
+    /// The route one folder further down, unless that is a link back to where the walk has been.
     fn enter(&self, path: &Path, link: bool) -> Option<Self> {
-        let mut trail = Self { depth: self.depth + 1, links: self.links.clone() };
+        let mut route = Self { depth: self.depth + 1, links: self.links.clone() };
         if link {
             let target = path.canonicalize().ok()?;
             if self.links.contains(&target)
                 || path
                     .ancestors()
                     .skip(1)
-                    .take(trail.depth)
+                    .take(route.depth)
                     .any(|above| above.canonicalize().is_ok_and(|above| above.starts_with(&target)))
             {
                 return None;
             }
-            trail.links.push(target);
+            route.links.push(target);
         }
-        Some(trail)
+        Some(route)
     }
 }

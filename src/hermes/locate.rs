@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use super::config;
 use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::read;
-use crate::base::text::{self, quote};
+use crate::base::text::quote;
+use crate::messages::{Message, msg};
 
 const ROOT_PROFILE: &str = "default";
 
@@ -82,12 +83,12 @@ impl Location {
             return Ok(());
         }
         let fault = if self.root.is_dir() {
-            "it has no config.yaml, skills/, memories/ or cron/"
+            msg!("home-empty", "is not a Hermes home: it has no config.yaml, skills/, memories/ or cron/")
         } else {
-            "there is no such folder"
+            msg!("home-missing", "is not a Hermes home: there is no such folder")
         };
-        let error = Error::new(format!("is not a Hermes home: {fault}")).at(&self.root);
-        Err(error.hint("name the home with --home DIR, or try `hermes-upkeep demo`"))
+        let hint = msg!("home-missing-hint", "name the home with --home DIR, or try `hermes-upkeep demo`");
+        Err(Error::new(fault).at(&self.root).hint(hint))
     }
 }
 
@@ -102,8 +103,10 @@ pub fn one(home: Option<&Path>, profile: Option<&str>) -> Result<Location> {
             let known = profiles(top_of(&base))?;
             if !known.iter().any(|known| known == name) {
                 let all = [vec![ROOT_PROFILE.to_owned()], known].concat();
-                let error = Error::new(format!("has no profile named {}", quote(name))).at(top_of(&base));
-                return Err(error.hint(format!("its profiles are {}", text::some_of(&all, 20))));
+                let fault = msg!("profile-missing", "has no profile named {$name}", name = quote(name));
+                let hint =
+                    msg!("profile-missing-hint", "its profiles are {$names}", names = Message::some_of(&all, 20));
+                return Err(Error::new(fault).at(top_of(&base)).hint(hint));
             }
             top_of(&base).join("profiles").join(name)
         }
@@ -129,7 +132,8 @@ fn base(home: Option<&Path>) -> Result<(PathBuf, bool)> {
         Some(path) => Ok((std::path::absolute(&path).cannot(Operation::Read, &path)?.components().collect(), true)),
         None => match crate::base::sys::default_home() {
             Some(path) => Ok((path, false)),
-            None => Err(Error::new("cannot tell where the Hermes home is").hint("name it with --home DIR")),
+            None => Err(Error::new(msg!("home-unknown", "cannot tell where the Hermes home is"))
+                .hint(msg!("home-unknown-hint", "name it with --home DIR"))),
         },
     }
 }

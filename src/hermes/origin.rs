@@ -12,6 +12,7 @@ use super::library::Skill;
 use super::usage::Usage;
 use crate::base::error::{Error, Result};
 use crate::base::read;
+use crate::messages::{Message, msg};
 
 pub const HUB_LOCK: &str = "skills/.hub/lock.json";
 const MANIFEST: &str = "skills/.bundled_manifest";
@@ -26,6 +27,20 @@ pub enum Origin {
     External,
 }
 
+impl Origin {
+    /// One word, as a table shows it.
+    pub fn message(self) -> Message {
+        match self {
+            Self::Agent => msg!("origin-agent", "agent"),
+            Self::User => msg!("origin-user", "user"),
+            Self::Bundled => msg!("origin-bundled", "bundled"),
+            Self::Hub => msg!("origin-hub", "hub"),
+            Self::External => msg!("origin-external", "external"),
+        }
+    }
+}
+
+/// As flags and JSON spell it.
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -63,7 +78,9 @@ impl Provenance {
         let installed = match read::json_object(&lock)?.remove("installed") {
             None | Some(Value::Null) => serde_json::Map::new(),
             Some(Value::Object(installed)) => installed,
-            Some(_) => return Err(Error::damaged(&lock, "`installed` should be a JSON object")),
+            Some(_) => {
+                return Err(Error::damaged(&lock, msg!("hub-lock-not-object", "`installed` should be a JSON object")));
+            }
         };
         let mut hub = HashMap::new();
         for (key, record) in installed {

@@ -13,6 +13,7 @@ use super::library::{self, BULKY, CACHES, is_one_of};
 use super::tree::{self, Node, Tree};
 use crate::base::error::{Error, IoContext, Result, if_present};
 use crate::base::{read, sys};
+use crate::messages::{Message, msg};
 
 pub const FOLDER: &str = "skills/.curator_backups";
 pub const TARBALL: &str = "skills.tar.gz";
@@ -116,7 +117,7 @@ impl Survey {
     fn add(&mut self, base: &Path, parent: &Path) -> Result<()> {
         let depth = parent.iter().count();
         if depth > read::DEPTH_LIMIT {
-            return Err(Error::damaged(&base.join(parent), "is more than 64 folders deep").hint("flatten or remove it"));
+            return Err(read::too_deep(&base.join(parent)));
         }
         for entry in read::folder(&base.join(parent))? {
             let member = parent.join(entry.file_name());
@@ -195,24 +196,31 @@ pub enum Member<'a> {
 /// Shows `visit` each member, by its path inside `skills/`. A tarball in which a member would land
 /// outside, by its name or through a link, is refused.
 pub fn unpack(tarball: &Path, mut visit: impl FnMut(&Path, Member<'_>) -> Result<()>) -> Result<()> {
-    let damaged = |fault: String| Error::damaged(tarball, fault).hint("choose another snapshot");
-    let broken = |error: io::Error| damaged(format!("is not a whole tarball ({error})"));
+    let damaged = |fault: Message| Error::damaged(tarball, fault).hint(msg!("tarball-hint", "choose another snapshot"));
+    let broken = |error: io::Error| {
+        damaged(msg!("tarball-broken", "is not a whole tarball ({$cause})", cause = error.to_string()))
+    };
     let inside = |path: &Path| {
         let parts: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
         let stays = parts.components().all(|part| matches!(part, Component::Normal(_)))
             && parts.iter().count() <= read::DEPTH_LIMIT;
-        stays
-            .then_some(parts)
-            .ok_or_else(|| damaged(format!("has a member that leaves the skills folder: {}", path.display())))
+        if stays {
+            return Ok(parts);
+        }
+        let member = path.display();
+        Err(damaged(msg!("tarball-member-outside", "has a member that leaves the skills folder: {$member}", member)))
     };
-    let (file, _) = read::open(tarball)?.ok_or_else(|| damaged("is missing".into()))?;
+    let (file, _) = read::open(tarball)?.ok_or_else(|| damaged(msg!("tarball-missing", "is missing")))?;
     let mut archive = tar::Archive::new(MultiGzDecoder::new(BufReader::new(file)));
     let mut leaves = std::collections::HashMap::new();
     for entry in archive.entries().map_err(broken)? {
         let mut entry = entry.map_err(broken)?;
         let path = inside(&entry.path().map_err(broken)?)?;
         if path.ancestors().any(|above| leaves.contains_key(above)) {
-            return Err(damaged(format!("has a member that goes through a link or file: {}", path.display())));
+            let member = path.display();
+            let fault =
+                msg!("tarball-member-in-link", "has a member that goes through a link or file: {$member}", member);
+            return Err(damaged(fault));
         }
         let (kind, mode) = (entry.header().entry_type(), sys::effective_mode(entry.header().mode().map_err(broken)?));
         let target = entry.link_name().map_err(broken)?.unwrap_or_default().into_owned();
@@ -224,7 +232,10 @@ pub fn unpack(tarball: &Path, mut visit: impl FnMut(&Path, Member<'_>) -> Result
                 original if leaves.get(&original).is_some_and(|kind| *kind != EntryType::Symlink) => {
                     Member::Same { original }
                 }
-                _ => return Err(damaged(format!("has a hard link to no file: {}", path.display()))),
+                _ => {
+                    let member = path.display();
+                    return Err(damaged(msg!("tarball-hard-link", "has a hard link to no file: {$member}", member)));
+                }
             },
             EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
                 Member::File { mode, modified: entry.header().mtime().unwrap_or(0), content: &mut entry }

@@ -7,6 +7,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use crate::base::error::{Error, Result};
 use crate::base::read;
+use crate::messages::msg;
 
 pub const FILE: &str = "state.db";
 
@@ -39,5 +40,8 @@ fn open(path: &Path) -> Result<Option<Connection>> {
 }
 
 fn unreadable(path: &Path, error: &rusqlite::Error) -> Error {
-    Error::damaged(path, format!("cannot be read as Hermes's database ({error})"))
+    Error::damaged(
+        path,
+        msg!("database-unreadable", "cannot be read as Hermes's database ({$cause})", cause = error.to_string()),
+    )
 }

@@ -1,6 +1,5 @@
 //! The memory entries that Hermes leaves out of the prompt, taking them for an attack.
 
-use std::fmt;
 use std::sync::OnceLock;
 
 use regex::Regex;
@@ -8,6 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::version::Version;
 use crate::base::text::excerpt;
+use crate::messages::{Message, msg};
 
 /// Hermes looks no further into an entry than this many characters.
 const SCANNED: usize = 65_536;
@@ -122,14 +122,26 @@ pub enum Trigger {
     Words(String),
 }
 
-impl fmt::Display for Trigger {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Trigger {
+    /// A noun phrase, to be an argument of a message.
+    pub fn message(&self) -> Message {
         match self {
-            Self::Invisible(c) => write!(f, "the invisible character U+{:04X}", u32::from(*c)),
-            Self::Words(words) => write!(f, "the words \"{}\"", excerpt(words, 60)),
+            Self::Invisible(c) => {
+                let code = format!("U+{:04X}", u32::from(*c));
+                msg!("trigger-invisible", "the invisible character {$code}", code)
+            }
+            Self::Words(words) => msg!("trigger-words", "the words \"{$words}\"", words = excerpt(words, 60)),
         }
     }
 }
+
+// TRANSITION
+impl std::fmt::Display for Trigger {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message().render())
+    }
+}
+// END TRANSITION
 
 /// Why Hermes would hide `entry` from the agent, if it would.
 pub fn trigger(entry: &str, version: &Version) -> Option<Trigger> {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::library::{BULKY, CACHES, is_one_of};
-use crate::base::error::{Error, IoContext, Result, if_present};
+use crate::base::error::{IoContext, Result, if_present};
 use crate::base::{read, sys};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ impl Tree {
         } else if metadata.is_file() {
             Node::File { sha256: File::open(&path).and_then(hash).reading(&path)?, mode }
         } else if relative.iter().count() > read::DEPTH_LIMIT {
-            return Err(Error::damaged(&path, "is more than 64 folders deep").hint("flatten or remove it"));
+            return Err(read::too_deep(&path));
         } else {
             for entry in read::folder(&path)? {
                 self.add(top, relative.join(entry.file_name()))?;

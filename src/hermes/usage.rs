@@ -12,6 +12,7 @@ use super::value;
 use crate::base::error::Result;
 use crate::base::read;
 use crate::base::time::{self, Time};
+use crate::messages::{Message, msg};
 
 pub const FILE: &str = "skills/.usage.json";
 
@@ -27,6 +28,15 @@ pub enum State {
 }
 
 impl State {
+    /// One word, as a table shows it.
+    pub fn message(self) -> Message {
+        match self {
+            Self::Active => msg!("state-active", "active"),
+            Self::Stale => msg!("state-stale", "stale"),
+            Self::Archived => msg!("state-archived", "archived"),
+        }
+    }
+
     fn of(value: &Value) -> Self {
         match value.as_str() {
             Some("stale") => Self::Stale,
@@ -36,6 +46,7 @@ impl State {
     }
 }
 
+/// As flags and JSON spell it.
 impl fmt::Display for State {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::config::{self, Config};
 use super::state_db;
 use crate::base::read;
+use crate::messages::{Message, msg};
 
 const GATEWAY_STATE: &str = "gateway_state.json";
 const PROMPT_SNAPSHOT: &str = ".skills_prompt_snapshot.json";
@@ -111,6 +112,16 @@ impl Version {
     /// If not, it may be any version from the one shown on.
     pub fn is_certain(&self) -> bool {
         self.is_certain
+    }
+
+    /// Its number, as far as that is known.
+    pub fn message(&self) -> Message {
+        match &self.number {
+            Some(number) => Message::text(number),
+            None if self.source.is_none() => msg!("version-unknown", "unknown"),
+            None if self.is_certain && !self.is_current() => Message::text(self.generation.name()),
+            None => msg!("version-or-later", "{$number} or later", number = self.generation.name()),
+        }
     }
 
     fn is_current(&self) -> bool {
@@ -258,13 +269,9 @@ impl Version {
     }
 }
 
+/// As JSON spells it.
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.number {
-            Some(number) => f.write_str(number),
-            None if self.source.is_none() => f.write_str("unknown"),
-            None if self.is_certain && !self.is_current() => f.write_str(self.generation.name()),
-            None => write!(f, "{} or later", self.generation.name()),
-        }
+        f.write_str(&self.message().render())
     }
 }

@@ -15,10 +15,13 @@ use serde_json::{Map, Value};
 use super::value;
 use crate::base::error::{Error, Result};
 use crate::base::read::{self, DEPTH_LIMIT};
+use crate::base::text;
+use crate::messages::{Message, msg};
 
 #[derive(Clone, Debug)]
 pub struct Fault {
-    pub message: String,
+    /// A whole statement, short enough to quote.
+    pub message: Message,
     /// Within the parsed text, from 1.
     pub line: usize,
     /// The text may be valid, but is too deep or expands too far to be read.
@@ -42,9 +45,9 @@ pub fn parse(source: &str) -> Result<Value, Fault> {
 pub fn parse_document(source: &str) -> Result<Document, Fault> {
     let notes = Notes::default();
     let value = parse_with(source, false, &notes)?;
-    let fault = |(message, offset): &(String, usize)| Fault {
+    let fault = |(message, offset): &(Message, usize)| Fault {
         message: message.clone(),
-        line: crate::base::text::line_at(source.as_bytes(), *offset),
+        line: text::line_at(source.as_bytes(), *offset),
         past_limit: false,
     };
     let repeated_key = notes.repeated_key.get().map(fault);
@@ -55,18 +58,21 @@ pub fn parse_document(source: &str) -> Result<Document, Fault> {
     Ok(Document { value, repeated_key, strict })
 }
 
-/// What the strict parser reads differently. Each fault is a message and an offset.
+/// What is noticed while parsing. Each fault that only the strict parser sees is a message and an offset.
 #[derive(Default)]
 struct Notes {
-    repeated_key: OnceCell<(String, usize)>,
-    refused: OnceCell<(String, usize)>,
+    repeated_key: OnceCell<(Message, usize)>,
+    refused: OnceCell<(Message, usize)>,
     has_letter_boolean: Cell<bool>,
+    /// Why we stopped the parser, whose own errors can only carry English.
+    stopped: OnceCell<Message>,
     /// The offset of the text that was read last.
     offset: Cell<usize>,
 }
 
 fn parse_with(source: &str, letter_booleans: bool, notes: &Notes) -> Result<Value, Fault> {
-    let too_much = || Fault { message: "nests or expands past the limit".into(), line: 1, past_limit: true };
+    let too_much =
+        || Fault { message: msg!("yaml-too-deep", "it nests or expands past the limit"), line: 1, past_limit: true };
     if brackets::may_exceed(source, 16 * DEPTH_LIMIT) {
         return Err(too_much());
     }
@@ -80,8 +86,9 @@ fn parse_with(source: &str, letter_booleans: bool, notes: &Notes) -> Result<Valu
             return too_much();
         }
         let line = error.location().map_or(1, |location| location.line());
-        let message = unseen_cause(source, line).or(message.split(" at line ").next()).unwrap_or_default();
-        Fault { message: message.to_owned(), line, past_limit: false }
+        let quoted = || Message::text(text::excerpt(message.split(" at line ").next().unwrap_or_default(), 120));
+        let message = invisible_cause(source, line).or(notes.stopped.get().cloned()).unwrap_or_else(quoted);
+        Fault { message, line, past_limit: false }
     })
 }
 
@@ -95,8 +102,10 @@ pub fn mapping(path: &Path, parsed: Result<Value, Fault>) -> Result<Map<String, 
     match parsed {
         Ok(Value::Object(map)) => Ok(map),
         Ok(Value::Null) => Ok(Map::new()),
-        Ok(_) => Err(Error::damaged(path, "should hold `key: value` lines")),
-        Err(fault) => Err(Error::damaged(path, format!("is not valid YAML ({})", fault.message)).line(fault.line)),
+        Ok(_) => Err(Error::damaged(path, msg!("yaml-not-mapping", "should hold `key: value` lines"))),
+        Err(Fault { message: fault, line, .. }) => {
+            Err(Error::damaged(path, msg!("yaml-invalid", "is not valid YAML ({$fault})", fault)).line(line))
+        }
     }
 }
 
@@ -119,11 +128,11 @@ pub fn scalar(text: &str) -> String {
 }
 
 /// What an editor or a paste left at or just above a fault, where the eye cannot see it.
-fn unseen_cause(source: &str, line: usize) -> Option<&'static str> {
+fn invisible_cause(source: &str, line: usize) -> Option<Message> {
     source.lines().take(line).skip(line.saturating_sub(2)).find_map(|text| match text {
-        _ if text.trim_start_matches(' ').starts_with('\t') => Some("a tab is used to indent"),
+        _ if text.trim_start_matches(' ').starts_with('\t') => Some(msg!("yaml-tab", "a tab is used to indent")),
         _ if text.contains(":\u{a0}") || text.trim_start_matches(' ').starts_with(['\u{a0}', '\u{3000}']) => {
-            Some("a no-break or wide space stands for a plain one")
+            Some(msg!("yaml-wide-space", "a no-break or wide space is used instead of a plain one"))
         }
         _ => None,
     })
@@ -153,6 +162,10 @@ impl Node<'_> {
                 Err(E::custom("past the limit"))
             }
         }
+    }
+
+    fn stop<E: de::Error>(self, fault: Message) -> E {
+        E::custom(self.notes.stopped.get_or_init(|| fault).render())
     }
 
     fn child(self) -> Self {
@@ -234,9 +247,10 @@ impl<'de> Visitor<'de> for Node<'_> {
             }
         }
         if text.contains('?') && self.is_in_brackets(text) {
-            self.notes.refused.get_or_init(|| ("a `?` inside brackets needs quotes".into(), self.offset(text)));
+            let fault = msg!("yaml-question-mark", "a `?` inside brackets needs quotes");
+            self.notes.refused.get_or_init(|| (fault, self.offset(text)));
         }
-        plain_scalar(text).map_err(E::custom)
+        plain_scalar(text).map_err(|fault| self.stop(fault))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
@@ -252,7 +266,7 @@ impl<'de> Visitor<'de> for Node<'_> {
             let offset = self.notes.offset.get();
             let item = access.next_value_seed(self.child())?;
             if key.is_array() || key.is_object() {
-                return Err(de::Error::custom("a list or mapping is used as a key"));
+                return Err(self.stop(msg!("yaml-complex-key", "a list or mapping is used as a key")));
             }
             if key != "<<" {
                 let is_there = map.insert(value::display(&key), item).is_some();
@@ -269,14 +283,16 @@ impl<'de> Visitor<'de> for Node<'_> {
             merges += 1;
             repeated = (merges > 1).then(|| ("<<".to_owned(), offset));
             for merged in if let Value::Array(several) = item { several } else { vec![item] } {
-                let Value::Object(merged) = merged else { return Err(de::Error::custom("`<<` needs a mapping")) };
+                let Value::Object(merged) = merged else {
+                    return Err(self.stop(msg!("yaml-bad-merge", "`<<` needs a mapping")));
+                };
                 for (key, item) in merged {
                     map.entry(key).or_insert(item);
                 }
             }
         }
         if let Some((key, offset)) = repeated {
-            let message = || format!("the key `{}` is repeated", crate::base::text::excerpt(&key, 40));
+            let message = || msg!("yaml-key-repeated", "the key `{$key}` is repeated", key = text::excerpt(&key, 40));
             self.notes.repeated_key.get_or_init(|| (message(), offset));
         }
         Ok(map.into())
@@ -284,14 +300,16 @@ impl<'de> Visitor<'de> for Node<'_> {
 }
 
 /// What YAML 1.1 makes of an unquoted scalar that YAML 1.2 leaves a string.
-fn plain_scalar(text: &str) -> Result<Value, &'static str> {
+fn plain_scalar(text: &str) -> Result<Value, Message> {
     let is_date = matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _])
         && text.bytes().filter(u8::is_ascii_digit).count() == 8;
     match text {
         "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Ok(true.into()),
         "no" | "No" | "NO" | "off" | "Off" | "OFF" => Ok(false.into()),
-        "=" => Err("a bare `=` is not a value"),
-        _ if is_date && crate::base::time::parse(text).is_none() => Err("there is no such date"),
+        "=" => Err(msg!("yaml-bare-equals", "a bare `=` is not a value")),
+        _ if is_date && crate::base::time::parse(text).is_none() => {
+            Err(msg!("yaml-bad-date", "there is no such date as {$date}", date = text))
+        }
         _ => Ok(integer(text).map_or_else(|| text.into(), Value::from)),
     }
 }

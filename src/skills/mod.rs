@@ -2,7 +2,6 @@
 
 pub mod commands;
 pub mod curator;
-pub mod curator_run;
 pub mod index_size;
 pub mod lint;
 mod status;

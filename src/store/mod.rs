@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use crate::base::error::{Error, Result};
 use crate::base::read;
+use crate::messages::msg;
 
 pub const FOLDER: &str = "upkeep";
 
@@ -22,11 +23,14 @@ pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     match stored.as_object_mut().and_then(|fields| fields.remove("format")).as_ref().and_then(Value::as_u64) {
         Some(FORMAT) => {}
         Some(_) => {
-            return Err(Error::damaged(path, "was written by a newer hermes-upkeep").hint("upgrade hermes-upkeep"));
+            let error = Error::damaged(path, msg!("store-newer-format", "was written by a newer hermes-upkeep"));
+            return Err(error.hint(msg!("store-newer-format-hint", "upgrade hermes-upkeep")));
         }
-        None => return Err(Error::damaged(path, "has no format version")),
+        None => return Err(Error::damaged(path, msg!("store-no-format", "has no format version"))),
     }
-    serde_json::from_value(stored).map(Some).map_err(|error| Error::damaged(path, format!("is damaged ({error})")))
+    serde_json::from_value(stored).map(Some).map_err(|error| {
+        Error::damaged(path, msg!("store-damaged", "is damaged ({$cause})", cause = error.to_string()))
+    })
 }
 
 /// `value` must be a struct.
@@ -39,6 +43,7 @@ pub fn encode<T: Serialize>(value: &T) -> Result<Vec<u8>> {
     }
     let encoded = serde_json::to_vec(&Versioned { format: FORMAT, value });
     encoded.map_err(|error| {
-        Error::new(format!("cannot record the change: {error}")).hint("rename the folder whose name is not UTF-8")
+        Error::new(msg!("store-cannot-encode", "cannot record the change: {$cause}", cause = error.to_string()))
+            .hint(msg!("store-cannot-encode-hint", "rename the folder whose name is not UTF-8"))
     })
 }

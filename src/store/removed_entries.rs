@@ -13,10 +13,10 @@ pub const FILE: &str = "upkeep/memory-removed.jsonl";
 #[derive(Deserialize)]
 pub struct Removed {
     pub text: String,
-    /// The skill that it gave way to.
+    /// The skill that covers it, if that is why it was removed.
     #[serde(default)]
     pub skill: Option<String>,
-    /// The text of the entry that it gave way to.
+    /// The text of the entry that it duplicated, if that is why it was removed.
     #[serde(default)]
     pub keeper: Option<String>,
     /// Whether memory has it again, however it came back.

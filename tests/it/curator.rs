@@ -148,7 +148,7 @@ fn a_pass_reports_once_and_a_dry_run_writes_nothing() {
     - gif-search: archived, unused for 120 days → curator-ctl restore gif-search
 
     Warning: Idle skills that will be archived (skill-stale)
-    - 日记: unused for 45 days; goes on 2026-07-16 unless used or pinned (Hermes may archive it sooner) → curator-ctl pin 日记
+    - 日记: unused for 45 days; will be archived on 2026-07-16 unless used or pinned (Hermes may archive it sooner) → curator-ctl pin 日记
 
     Info: Skills back in use (skill-reactivated)
     - back: no longer stale
@@ -166,7 +166,7 @@ fn a_pass_reports_once_and_a_dry_run_writes_nothing() {
 fn a_scheduled_run_archives_only_after_six_days_notice() {
     let mut home = Home::new();
     home.idle_skill("a/old", 200).idle_skill("a/used-later", 200);
-    assert_has(&home.ok("curator-run --scheduled"), "old: unused for 200 days; goes on 2026-06-07");
+    assert_has(&home.ok("curator-run --scheduled"), "old: unused for 200 days; will be archived on 2026-06-07");
     home.pass_days(5);
     assert_eq!(home.ok("curator-run --scheduled"), "");
     home.pass_days(1);

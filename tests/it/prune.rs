@@ -147,7 +147,7 @@ fn blobs_are_safe_when_the_ledger_is_missing_or_in_another_encoding() {
     let row = edit(&home, "a", 1).to_string();
     home.ok("ledger-prune --now");
     home.write(LEDGER, row.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    assert_has(&home.fails("ledger-prune --now"), "UTF-16");
+    assert_has(&home.fails("ledger-prune --now"), ".curator_ledger.jsonl:1: is not UTF-8");
     assert!(home.has_blob("before a"));
 }
 

@@ -125,7 +125,7 @@ fn what_cannot_be_seen_in_yaml_is_named() {
 }
 
 #[test]
-fn utf_16_and_gbk_are_named_and_the_file_is_kept() {
+fn utf_16_and_gbk_are_refused_and_the_file_is_kept() {
     let little = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let big_unmarked = |text: &str| text.encode_utf16().flat_map(u16::to_be_bytes).collect();
     let gbk = |text: &str| {
@@ -138,7 +138,7 @@ fn utf_16_and_gbk_are_named_and_the_file_is_kept() {
     for (encode, name) in encodings.into_iter().zip(["UTF-16", "UTF-16", "GBK"]) {
         for file in ALL {
             let home = saved(&[file], encode);
-            assert_has(&said_about(&home, file), &format!("is not UTF-8 (it looks like {name})"));
+            assert_has(&said_about(&home, file), "is not UTF-8");
             let before = std::fs::read(home.path(file)).unwrap();
             home.run("hermes-upkeep run");
             assert!(std::fs::read(home.path(file)).unwrap().starts_with(&before), "{file} in {name}");

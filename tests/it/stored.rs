@@ -1,5 +1,7 @@
 //! What a release stored must open in every later one. Never edit `tests/stored/`; add to it.
 
+use serde_json::{Value, json};
+
 use crate::support::{Home, assert_has};
 
 #[test]
@@ -7,7 +9,7 @@ fn format_1_opens_whole() {
     let mut home = Home::new();
     home.ok(concat!("cp -R '", env!("CARGO_MANIFEST_DIR"), "/tests/stored/format-1/.' .hermes"));
     home.pass_days(7);
-    home.record("relied", serde_json::json!({"last_used_at": home.ago(200)})).write("cron/jobs.json", "[]");
+    home.record("relied", json!({"last_used_at": home.ago(200)})).write("cron/jobs.json", "[]");
 
     // The journal is finished, and the notice honoured; what was seen or overruled stays quiet.
     let news = home.findings("hermes-upkeep run --scheduled");
@@ -21,4 +23,39 @@ fn format_1_opens_whole() {
     assert_has(&home.ok("curator-ctl ledger --pruned"), "0123456789ab");
     assert_has(&home.ok("memory-backup list"), "last before a loss");
     assert_has(&home.ok("skill-index-size --history"), "2026-06-01");
+}
+
+/// A notice as the first release stored it: in English, with its rule's id.
+fn english_notice(rule: &str, subject: &str, message: &str) -> Value {
+    let finding = json!({
+        "rule": rule, "severity": "warning", "subject": subject, "path": null, "line": null,
+        "message": message, "hint": "look at {it}", "data": {}, "key": format!("{subject:0>32}"),
+    });
+    json!({"job": "curator-run", "scheduled": true, "finding": finding})
+}
+
+#[test]
+fn english_text_and_unknown_rules_are_delivered_from_an_outbox_and_a_journal() {
+    let home = Home::new();
+    let waiting =
+        [english_notice("skill-archived", "a", "archived, unused"), english_notice("long-gone", "b", "was {odd}")];
+    home.write("upkeep/outbox.json", json!({"format": 1, "notices": waiting}).to_string());
+    let journal = json!({
+        "format": 1, "title": "the curator's pass", "started": home.now, "locks": [], "moves": [], "new_folders": [],
+        "steps": [{"Fields": {"path": "skills/.curator_state", "set": {"finished": true}}}],
+        "notices": [english_notice("also-gone", "c", "is from the journal")], "rescues": [],
+    });
+    home.write("upkeep/journal.committed.json", journal.to_string());
+
+    let report = home.ok("curator-run --scheduled");
+    for line in [
+        "a: archived, unused",
+        "b: was {odd} → look at {it}",
+        "c: is from the journal",
+        "the curator's pass: was interrupted, and is now finished",
+    ] {
+        assert_has(&report, line);
+    }
+    assert_eq!(home.json("skills/.curator_state")["finished"], true);
+    assert_eq!(home.ok("curator-run --scheduled"), "");
 }

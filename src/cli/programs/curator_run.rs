@@ -1,7 +1,7 @@
 use crate::job::Exit;
 use crate::run::flags::{Common, Reporting};
 use crate::run::jobs;
-use crate::skills::curator_run::JOB;
+use crate::skills::curator::JOB;
 
 /// Age unused skills: mark them stale, then archive them
 #[derive(clap::Parser)]

@@ -1,0 +1,30 @@
+## Making a change
+
+change-raced = 刚刚又被改动了
+change-raced-hint = 等 Hermes 空闲时再运行
+change-not-folder = 这里应当是一个目录
+change-not-folder-hint = 把它移到别处
+change-in-the-way = 这个位置已被占用
+change-conflict = 已被其他程序改动，因此“{$title}”在写入它之前停止了
+change-run-again = 重新运行这条命令
+change-undone = 这次改动已撤回
+change-left-open = 下次运行时会补完或撤回这次改动
+change-left-to-finish = 下次运行时会补完这次改动
+change-still-open = 因此被中断的“{$title}”仍未了结
+lock-timeout = 等了 {$seconds} 秒，仍被其他进程锁定
+lock-timeout-hint = 稍后再试；如果一直锁着，看看是否有卡住的 Hermes 或 hermes-upkeep 进程
+
+## Checking it
+
+change-path-wrong = “{$title}”已执行，但这里的结果不对
+change-index-wrong = “{$title}”已执行，但技能索引是 {$bytes} B、{$entries} 项，而预期是 {$wanted_bytes} B、{$wanted_entries} 项
+index-as-before = 技能索引 {$before} → {$after} B，与归档前一致
+index-as-planned = 技能索引 {$before} → {$after} B，与计划一致
+
+## Recovering from an interruption
+
+journal-damaged-hint = 把它移到别处，再用 `curator-ctl verify` 检查主目录；它当时正在移动的内容在 {$folder}
+recovered-finished = 曾被中断，现已补完
+recovered-undone = 曾被中断，现已撤回
+recovered-partly-finished = 曾被中断，现已补完到 {$path} 为止，这个文件后来又被改动过
+recovered-partly-undone = 曾被中断，现已撤回；后来改动过的内容保存在 {$folder}

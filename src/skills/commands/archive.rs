@@ -56,7 +56,7 @@ fn check(cx: Context<'_>, holds: &Holds<'_>, skill: &Skill, force: bool) -> Resu
     let (home, activity) = (cx.home, cx.home.usage()?.activity(skill));
     let disable = "to keep it out of the prompt, add it to skills.disabled in config.yaml";
     if let Some(reason) = holds.immovable(skill) {
-        Err(refusal(skill, &reason).hint(disable))
+        Err(refusal(skill, &reason.message().render()).hint(disable))
     } else if home.origin(skill)? == Origin::Hub {
         Err(refusal(skill, "it was installed from the hub")
             .hint_command(home.hermes_command(&format!("skills uninstall {}", operand(&skill.name)))))
@@ -66,8 +66,12 @@ fn check(cx: Context<'_>, holds: &Holds<'_>, skill: &Skill, force: bool) -> Resu
         Err(refusal(skill, "it is pinned")
             .hint_command(home.command(&format!("curator-ctl unpin {}", operand(&skill.name)))))
     } else {
-        let reason =
-            holds.needed(skill).or_else(|| activity.locked.then(|| "it is locked".to_owned())).filter(|_| !force);
-        reason.map_or(Ok(()), |reason| Err(refusal(skill, &reason).hint("add --force to archive it all the same")))
+        let reason = holds
+            .needed(skill)
+            .or_else(|| activity.locked.then_some(crate::skills::curator::holds::Hold::Locked))
+            .filter(|_| !force);
+        reason.map_or(Ok(()), |reason| {
+            Err(refusal(skill, &reason.message().render()).hint("add --force to archive it all the same"))
+        })
     }
 }

@@ -20,8 +20,8 @@ use crate::hermes::usage::State;
 use crate::hermes::version::Version;
 use crate::job::{Answer, Context};
 use crate::skills::curator::archive_log::{Actor, ArchiveLog};
+use crate::skills::curator::is_notice_ignored;
 use crate::skills::curator::pass::{Pass, SkillDecision};
-use crate::skills::curator_run::is_notice_ignored;
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
 pub enum Order {
@@ -170,8 +170,12 @@ pub fn status(cx: Context<'_>) -> Result<Answer> {
     ];
     let (mut next, mut doings) = (Map::new(), Vec::new());
     for (kind, fits) in kinds {
-        let names: Vec<_> =
-            pass.verdicts.iter().filter(|it| mode == "on" && fits(&it.fate)).map(|it| it.skill.name.as_str()).collect();
+        let names: Vec<_> = pass
+            .verdicts
+            .iter()
+            .filter(|it| mode == "on" && fits(&it.decision))
+            .map(|it| it.skill.name.as_str())
+            .collect();
         doings
             .extend((!names.is_empty()).then(|| format!("  {}: {}", kind.replace('_', " "), text::some_of(&names, 5))));
         next.insert(kind.into(), names.into());
@@ -186,7 +190,7 @@ pub fn status(cx: Context<'_>) -> Result<Answer> {
     let due = pass
         .verdicts
         .iter()
-        .filter(|it| mode == "on" && it.fate == SkillDecision::Archived)
+        .filter(|it| mode == "on" && it.decision == SkillDecision::Archived)
         .map(|it| it.skill.name.as_str());
     let unannounced: Vec<_> = due.filter(|name| is_notice_ignored(cx.settings, name)).collect();
     if !unannounced.is_empty() {

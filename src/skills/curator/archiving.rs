@@ -28,7 +28,7 @@ pub fn archive(
     evidence: &Value,
 ) -> Result<Vec<PathBuf>> {
     let Context { home, settings, now } = cx;
-    let (usage, bundled, mut register) = (home.usage()?, &home.provenance()?.bundled, ArchiveLog::load(home)?);
+    let (usage, bundled, mut log) = (home.usage()?, &home.provenance()?.bundled, ArchiveLog::load(home)?);
     let dirs: HashSet<_> = skills.iter().map(|skill| skill.dir.as_path()).collect();
     let tops: Vec<_> =
         skills.iter().filter(|skill| !skill.dir.ancestors().skip(1).any(|above| dirs.contains(above))).collect();
@@ -70,15 +70,14 @@ pub fn archive(
             });
         }
         let along = along.iter().map(|inner| inner.name.clone()).collect();
-        register
-            .insert(&to, Entry { name: skill.name.clone(), from: from.to_owned(), at: now, by, along, index_bytes });
+        log.insert(&to, Entry { name: skill.name.clone(), from: from.to_owned(), at: now, by, along, index_bytes });
         places.insert(skill.dir.as_path(), to);
     }
     rows.iter().for_each(|row| plan.ledger(row));
     if by == Actor::Curator {
-        register.last_pass = Some(now);
+        log.last_pass = Some(now);
     }
-    register.save(plan)?;
+    log.save(plan)?;
     let place_of = |skill: &&Skill| skill.dir.ancestors().find_map(|dir| places.get(dir)).cloned();
     Ok(skills.iter().filter_map(place_of).collect())
 }

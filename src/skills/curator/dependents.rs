@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::hold::{Hold, UsedBy};
 use crate::base::error::Result;
 use crate::base::read;
 use crate::base::text::slashed;
@@ -27,9 +28,7 @@ pub struct Dependents {
 
 /// A cron job, paused or not, or a file of settings.
 struct Dependent {
-    is_job: bool,
-    /// The job's name, or the file's path.
-    label: String,
+    name: UsedBy,
     /// Where its scripts and its working folder really are.
     places: Vec<PathBuf>,
     /// Text that may spell out a path into a skill.
@@ -50,7 +49,7 @@ impl Dependents {
             let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
             let names = skills_named_in(&text);
             let text = text.replace('\\', "/").replace("//", "/");
-            dependents.add(names, Dependent { is_job: false, label: slashed(&file), places: Vec::new(), text });
+            dependents.add(names, Dependent { name: UsedBy::File(slashed(&file)), places: Vec::new(), text });
         }
         Ok(dependents)
     }
@@ -73,25 +72,26 @@ impl Dependents {
 
     /// Whether a cron job names it in the one way that Hermes's curator recognises.
     pub fn is_named_by_cron(&self, skill: &Skill) -> bool {
-        self.naming(skill)
-            .any(|(dependent, spelling)| dependent.is_job && spelling.trim_start_matches('/') == skill.name)
+        self.naming(skill).any(|(dependent, spelling)| {
+            matches!(dependent.name, UsedBy::CronJob(_)) && spelling.trim_start_matches('/') == skill.name
+        })
     }
 
     /// What loads it by name, as a reason to keep it.
-    pub fn loading(&self, skill: &Skill) -> Option<String> {
+    pub fn loading(&self, skill: &Skill) -> Option<Hold> {
         if let Some((dependent, spelling)) = self.naming(skill).next() {
-            return Some(format!("{} loads it as {spelling}", dependent.subject()));
+            return Some(Hold::Loaded { by: dependent.name.clone(), spelling: spelling.to_owned() });
         }
-        LOADED_BY_HERMES.contains(&skill.name.as_str()).then(|| "Hermes's own code loads it".to_owned())
+        LOADED_BY_HERMES.contains(&skill.name.as_str()).then_some(Hold::LoadedByHermes)
     }
 
     /// What uses its files, as a reason to keep it. `real_dir` is its folder with links resolved.
-    pub fn using_files(&self, skill: &Skill, real_dir: &Path) -> Option<String> {
+    pub fn using_files(&self, skill: &Skill, real_dir: &Path) -> Option<Hold> {
         if let Some(dependent) = self.all.iter().find(|dependent| dependent.leads_into(skill, real_dir)) {
-            return Some(format!("{} uses files in its folder", dependent.subject()));
+            return Some(Hold::FilesUsed { by: dependent.name.clone() });
         }
         let (_, profile) = self.shared.iter().find(|(folder, _)| real_dir.starts_with(folder))?;
-        Some(format!("the profile {profile} takes skills from its folder"))
+        Some(Hold::SharedWithProfile { profile: profile.clone() })
     }
 }
 
@@ -111,11 +111,7 @@ impl Dependent {
                 text += &String::from_utf8_lossy(&source);
             }
         }
-        Self { is_job: true, label: job.label().to_owned(), places, text: text.replace('\\', "/") }
-    }
-
-    fn subject(&self) -> String {
-        if self.is_job { format!("the cron job {}", self.label) } else { self.label.clone() }
+        Self { name: UsedBy::CronJob(job.label().to_owned()), places, text: text.replace('\\', "/") }
     }
 
     fn leads_into(&self, skill: &Skill, real_dir: &Path) -> bool {

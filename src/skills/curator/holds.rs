@@ -1,12 +1,13 @@
-//! Reasons to keep a skill that Hermes's own rules would archive.
+//! Finds the reasons to keep a skill that Hermes's own rules would archive.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
 use super::dependents::Dependents;
+pub use super::hold::Hold;
 use super::relied::Relied;
 use crate::base::error::Result;
-use crate::base::text::{count, slashed};
+use crate::base::text::slashed;
 use crate::hermes::Home;
 use crate::hermes::library::{FOLDER, Skill};
 
@@ -42,46 +43,43 @@ impl<'a> Holds<'a> {
     }
 
     /// Why its folder must never be moved, whoever asks.
-    pub fn immovable(&self, skill: &Skill) -> Option<String> {
+    pub fn immovable(&self, skill: &Skill) -> Option<Hold> {
         if self.home.library().is_in_create_dir(skill) {
-            Some("it is in skills.create_dir, which has no archive".into())
+            Some(Hold::InCreateDir)
         } else if skill.external || self.is_shared(skill) {
-            Some("it is in skills.external_dirs, which others may share".into())
+            Some(Hold::InExternalDir)
         } else if skill.linked {
-            Some("it is reached through a symlink, so others may share it".into())
+            Some(Hold::Linked)
         } else if skill.key.is_empty() {
-            Some("its SKILL.md is in the skills folder itself".into())
+            Some(Hold::AtTop)
         } else if self.home.relative(&skill.dir).to_str().is_none() {
-            Some("its folder's name is not UTF-8".into())
+            Some(Hold::FolderNotUtf8)
         } else {
             None
         }
     }
 
     /// What would break or be lost if it were archived.
-    pub fn needed(&self, skill: &Skill) -> Option<String> {
+    pub fn needed(&self, skill: &Skill) -> Option<Hold> {
         let real_dir = self.real_base.join(&skill.key);
-        let link = || {
-            self.links.iter().find(|(other, file)| file.starts_with(&real_dir) && !other.dir.starts_with(&skill.dir))
-        };
-        self.dependents
-            .loading(skill)
-            .or_else(|| self.dependents.using_files(skill, &real_dir))
-            .or_else(|| link().map(|(other, _)| format!("the skill at {} is a link into its folder", other.key)))
-            .or_else(|| {
-                self.relied
-                    .skills
-                    .get(&skill.name)
-                    .map(|&entries| format!("{} gave way to it", count(entries, "memory entry")))
-            })
+        if let Some(hold) = self.dependents.loading(skill).or_else(|| self.dependents.using_files(skill, &real_dir)) {
+            return Some(hold);
+        }
+        for (other, file) in &self.links {
+            if file.starts_with(&real_dir) && !other.dir.starts_with(&skill.dir) {
+                return Some(Hold::LinkedFrom { skill: other.key.clone() });
+            }
+        }
+        self.relied.skills.get(&skill.name).map(|&entries| Hold::CoversMemory { entries })
     }
 
     /// Why we cannot be sure that its usage record is about this folder.
-    pub fn uncertain(&self, skill: &Skill) -> Option<String> {
-        let twin = self.by_name.get(skill.name.as_str()).into_iter().flatten().find(|other| other.dir != skill.dir);
-        let twin =
-            twin.map(|other| format!("the skill at {} has the same name", slashed(self.home.relative(&other.dir))));
-        twin.or_else(|| skill.fault.as_ref().map(|fault| format!("its SKILL.md {}", fault.message)))
+    pub fn uncertain(&self, skill: &Skill) -> Option<Hold> {
+        let mut namesakes = self.by_name.get(skill.name.as_str()).into_iter().flatten();
+        if let Some(other) = namesakes.find(|other| other.dir != skill.dir) {
+            return Some(Hold::SameName { folder: slashed(self.home.relative(&other.dir)) });
+        }
+        skill.fault.as_ref().map(|fault| Hold::Unreadable { fault: (*fault.message).clone() })
     }
 }
 

@@ -63,7 +63,7 @@ impl Inventory {
 
     /// The list as it is now: the live skills, and those that went missing lately. `safe_now` is never too late.
     pub fn updated(&self, home: &Home, now: Time, safe_now: Time) -> Result<Self> {
-        let (usage, provenance, register) = (home.usage()?, home.provenance()?, ArchiveLog::load(home)?);
+        let (usage, provenance, log) = (home.usage()?, home.provenance()?, ArchiveLog::load(home)?);
         let mut skills = BTreeMap::new();
         for skill in home.library().skills.iter().rev() {
             let Activity { uses, pinned, .. } = usage.activity(skill);
@@ -82,7 +82,7 @@ impl Inventory {
         let mut archived = HashSet::new();
         for archive in home.archives()?.iter().filter(|archive| !archive.empty) {
             archived.extend([&archive.name, &archive.folder]);
-            archived.extend(register.get(archive).into_iter().flat_map(|entry| &entry.along));
+            archived.extend(log.get(archive).into_iter().flat_map(|entry| &entry.along));
         }
         let is_there = |name: &String| skills.contains_key(name) || archived.contains(name);
         let orphan_records = usage.records.keys().filter(|key| !is_there(key)).cloned().collect();

@@ -1,11 +1,22 @@
-//! What `curator-run` and `curator-ctl` share: who may be archived, and how that is planned.
+//! The curator: who may be archived and how that is planned, and `curator-run`, which makes Hermes's pass without Hermes.
 
 pub mod archive_log;
 pub mod archiving;
 mod dependents;
+mod hold;
 pub mod holds;
 pub mod inventory;
+mod notice;
 pub mod pass;
+mod record;
 pub mod relied;
+mod rules;
+mod run;
 pub mod snapshots;
 mod written;
+
+pub use self::rules::stale::is_notice_ignored;
+use crate::job::Job;
+
+pub static JOB: Job =
+    Job { name: "curator-run", rules: rules::ALL, writes: true, reads_bodies: false, decide: run::decide };

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::holds::{self, Holds};
+use super::holds::{self, Hold, Holds};
 use super::written::Written;
 use crate::base::error::Result;
 use crate::base::time::{self, Time};
@@ -17,7 +17,8 @@ const MASS: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SkillDecision {
-    Left,
+    Unchanged,
+    /// It had no usage record, and is given one.
     Seeded,
     /// A bundled skill that was never used, and that the curator sees for the first time.
     ClockRestarted,
@@ -28,7 +29,7 @@ pub enum SkillDecision {
         marked: bool,
     },
     Archived,
-    Held(String),
+    Held(Hold),
     /// Held with all the others, because there are so many.
     HeldInMass,
 }
@@ -37,7 +38,7 @@ pub struct Verdict<'a> {
     pub skill: &'a Skill,
     pub origin: Origin,
     pub activity: Activity,
-    pub fate: SkillDecision,
+    pub decision: SkillDecision,
 }
 
 pub struct Pass<'a> {
@@ -68,8 +69,8 @@ impl<'a> Pass<'a> {
                 if origin == Origin::Agent && activity.idle_days(cx.now) >= Some(first_step_days) {
                     activity.written = written.of(skill).filter(|&written| Some(written) > activity.clock());
                 }
-                let fate = fate(cx, &holds, skill, origin, &activity, earliest(skill, &activity))?;
-                verdicts.push(Verdict { skill, origin, activity, fate });
+                let decision = decide_one(cx, &holds, skill, origin, &activity, earliest(skill, &activity))?;
+                verdicts.push(Verdict { skill, origin, activity, decision });
             }
         }
         verdicts.sort_by_key(|verdict| &verdict.skill.name);
@@ -77,31 +78,30 @@ impl<'a> Pass<'a> {
         pass.hold_containers(cx);
         let leaving = pass.count(&SkillDecision::Archived);
         if leaving > MASS && leaving * 2 > pass.verdicts.len() && !settings.curator.force {
-            pass.verdicts
-                .iter_mut()
-                .filter(|it| it.fate == SkillDecision::Archived)
-                .for_each(|it| it.fate = SkillDecision::HeldInMass);
+            for verdict in pass.verdicts.iter_mut().filter(|it| it.decision == SkillDecision::Archived) {
+                verdict.decision = SkillDecision::HeldInMass;
+            }
         }
         Ok(pass)
     }
 
-    pub fn count(&self, fate: &SkillDecision) -> usize {
-        self.verdicts.iter().filter(|verdict| verdict.fate == *fate).count()
+    pub fn count(&self, decision: &SkillDecision) -> usize {
+        self.verdicts.iter().filter(|verdict| verdict.decision == *decision).count()
     }
 
     /// A folder stays if a skill inside it does.
     fn hold_containers(&mut self, cx: Context<'_>) {
         let leaving: HashSet<_> =
-            self.verdicts.iter().filter(|it| it.fate == SkillDecision::Archived).map(|it| &it.skill.dir).collect();
-        for verdict in self.verdicts.iter_mut().filter(|it| it.fate == SkillDecision::Archived) {
+            self.verdicts.iter().filter(|it| it.decision == SkillDecision::Archived).map(|it| &it.skill.dir).collect();
+        for verdict in self.verdicts.iter_mut().filter(|it| it.decision == SkillDecision::Archived) {
             if let Some(inner) = holds::inside(cx.home, verdict.skill).find(|inner| !leaving.contains(&inner.dir)) {
-                verdict.fate = SkillDecision::Held(format!("its folder holds the skill {}, which stays", inner.name));
+                verdict.decision = SkillDecision::Held(Hold::ContainsSkill { name: inner.name.clone() });
             }
         }
     }
 }
 
-fn fate(
+fn decide_one(
     cx: Context<'_>,
     holds: &Holds<'_>,
     skill: &Skill,
@@ -113,10 +113,10 @@ fn fate(
     let record = cx.home.usage()?.record(&skill.name);
     let own = |field| record.is_some_and(|record| value::truthy(&record[field]));
     if own("pinned") || own("locked") || holds.dependents.is_named_by_cron(skill) {
-        return Ok(SkillDecision::Left);
+        return Ok(SkillDecision::Unchanged);
     }
     let Some(record) = record else {
-        return Ok(if skill.linked { SkillDecision::Left } else { SkillDecision::Seeded });
+        return Ok(if skill.linked { SkillDecision::Unchanged } else { SkillDecision::Seeded });
     };
     let is_unseen =
         origin == Origin::Bundled && activity.uses == 0 && activity.last_active.is_none() && !own("first_seen_at");
@@ -124,7 +124,7 @@ fn fate(
         return Ok(SkillDecision::ClockRestarted);
     }
     if activity.state == State::Archived {
-        return Ok(SkillDecision::Left);
+        return Ok(SkillDecision::Unchanged);
     }
     let never_used = value::integer(&record["use_count"]).unwrap_or(0) == 0;
     let grace = time::days(settings.archive_after_days.max(if never_used { settings.stale_after_days } else { 0 }));
@@ -135,29 +135,29 @@ fn fate(
 
     // These are no reason to speak, unless Hermes's own pass, which cannot see them, is about to act.
     let in_use = (!is_due(activity.clock())).then(|| match activity.written {
-        Some(written) => format!("it was written on {}, and its usage record is older", time::day(written)),
-        None => "it is in use under another name".to_owned(),
+        Some(written) => Hold::NewerThanRecord { written },
+        None => Hold::UsedUnderOtherName,
     });
-    let protected = (activity.pinned || activity.locked).then(|| "it is pinned under another name".to_owned());
+    let protected = (activity.pinned || activity.locked).then_some(Hold::PinnedUnderOtherName);
     let protected = protected.or_else(|| holds.dependents.loading(skill));
     if let Some(reason) = protected.clone().or(in_use).filter(|_| settings.hermes_enabled && is_due(activity.own_clock))
     {
         return Ok(SkillDecision::Held(reason));
     }
     if let Some(field) = activity.bad_time.filter(|_| is_idle || activity.clock().is_none()) {
-        return Ok(SkillDecision::Held(format!("`{field}` in its usage record is not an ISO 8601 time")));
+        return Ok(SkillDecision::Held(Hold::BadTime { field }));
     }
     if protected.is_some() {
-        return Ok(SkillDecision::Left);
+        return Ok(SkillDecision::Unchanged);
     }
     if !is_idle {
-        return Ok(if activity.state == State::Stale { SkillDecision::Reactivated } else { SkillDecision::Left });
+        return Ok(if activity.state == State::Stale { SkillDecision::Reactivated } else { SkillDecision::Unchanged });
     }
     let due = (clock + grace).max(earliest);
     Ok(match holds.immovable(skill).or_else(|| holds.needed(skill)).or_else(|| holds.uncertain(skill)) {
         Some(reason) if is_due(Some(clock)) => SkillDecision::Held(reason),
         // It is not going anywhere, so to call it stale and name a day would be untrue.
-        Some(_) => SkillDecision::Left,
+        Some(_) => SkillDecision::Unchanged,
         None if due <= now => SkillDecision::Archived,
         None => SkillDecision::Stale { due, marked: activity.state == State::Active },
     })

@@ -1,4 +1,4 @@
-//! Skills that memory entries gave way to. Archiving one would lose what those entries said.
+//! Skills that cover memory entries which were then removed. Archiving one would lose what those entries said.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -12,7 +12,7 @@ pub const FILE: &str = "upkeep/relied-on.json";
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Relied {
-    /// By the skill's name, how many entries were removed in its favour.
+    /// By the skill's name, how many entries were removed because it covers them.
     pub skills: BTreeMap<String, usize>,
 }
 

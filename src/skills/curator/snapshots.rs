@@ -52,7 +52,7 @@ pub fn take(cx: Context<'_>, plan: &mut Plan, reason: &str, options: Options<'_>
             json!({"backed_up": true, "jobs_count": home.cron_jobs().map_or(0, <[_]>::len)})
         }
         Ok(None) => json!({"backed_up": false, "jobs_count": 0, "reason": "the home has no cron jobs"}),
-        Err(error) => json!({"backed_up": false, "jobs_count": 0, "reason": error.message}),
+        Err(error) => json!({"backed_up": false, "jobs_count": 0, "reason": error.message.render()}),
     };
     let manifest = json!({
         "id": id,

@@ -147,7 +147,7 @@ fn invalid(subject: &Subject<'_>, fault: &Fault) -> Finding {
         None if subject.skill.frontmatter.repeated_key.is_some() => (fault.line, KEEP_ONE.to_owned()),
         None => (fault.line, "mend the YAML at that line".to_owned()),
     };
-    let message = format!("{}, so Hermes {result}", excerpt(&fault.message, 80));
+    let message = format!("{}, so Hermes {result}", fault.message);
     subject.finding(&FRONTMATTER_INVALID, line, message).severity(severity).hint(hint)
 }
 

@@ -56,12 +56,12 @@ fn yaml_bombs_are_refused_wherever_yaml_is_read() {
     for bomb in [&format!("a0: &a0 x{laughs}"), &wide, &deep] {
         assert_has(
             &survive(Home::new().write(SKILL, skill(bomb, ""))),
-            "its frontmatter nests or expands past the limit",
+            "its frontmatter cannot be read: it nests or expands past the limit",
         );
     }
     for file in ["config.yaml", "upkeep/config.yaml"] {
         let found = survive(Home::new().write(file, &deep));
-        assert_has(&found, &format!("file-unreadable {file}: is not valid YAML (nests or expands past the limit)"));
+        assert_has(&found, &format!("file-unreadable {file}: is not valid YAML (it nests or expands past the limit)"));
     }
     let padded = format!("#{}\n{wide}", " ".repeat(4 * MIB));
     assert_has(&capped(Home::new().write("config.yaml", padded), "curator-run").stderr, "expands past the limit");

@@ -45,7 +45,7 @@ fn links_that_multiply_the_walk_are_named_and_hide_no_skill() {
         }
     }
     for home in [mesh, ladder] {
-        assert_has(&survive(&home), "is one of more than 16 ways to one folder");
+        assert_has(&survive(&home), "is one of more than 16 symlinks to one folder");
         let listed = capped(&home, "curator-ctl list").ok();
         (0..14).for_each(|number| assert_has(&listed, &format!(" s{number}\n")));
         assert_eq!(capped(&home, "hermes-upkeep run").ok(), "");

@@ -228,7 +228,7 @@ impl Setup<'_> {
 
     /// How to hand the curator over, if the task includes it and that is not yet done.
     fn handover(&self) -> Option<String> {
-        let (Context { home, settings, .. }, curator) = (self.cx, crate::skills::curator_run::JOB.name);
+        let (Context { home, settings, .. }, curator) = (self.cx, crate::skills::curator::JOB.name);
         let in_round = self.task.tool == ROUND && !settings.skips(curator);
         let ours = format!("`curator: {{enabled: true}}` in {}", self.config_file());
         match (settings.curator.hermes_enabled, settings.curator.enabled) {

@@ -53,7 +53,12 @@ impl<'a> Notices<'a> {
         if self.clock_is_in_doubt {
             return self.given.clone();
         }
-        shown.map(|id| (self.given_at(&id).unwrap_or(self.now), id)).map(|(at, id)| (id, at)).collect()
+        let mut given = BTreeMap::new();
+        for id in shown {
+            let at = self.given_at(&id).unwrap_or(self.now);
+            given.insert(id, at);
+        }
+        given
     }
 }
 

@@ -5,24 +5,29 @@ use std::path::Path;
 
 use crate::base::error::Result;
 use crate::base::read;
-use crate::base::text::{count, operand, quote, slashed, some_of};
+use crate::base::text::{operand, quote, slashed};
 use crate::base::time::{self, Time};
 use crate::change::Plan;
-use crate::finding::{Finding, Rule, Severity};
+use crate::finding::{Finding, Impact, Rule, Severity};
 use crate::hermes::ledger::{self, FileRef};
 use crate::hermes::library::{FOLDER, SKILL_FILE};
 use crate::hermes::{Home, snapshot};
 use crate::job::JobContext;
+use crate::messages::{Message, count, msg};
 use crate::skills::curator::inventory::{self, Inventory, Known};
 
-pub static LOST: Rule = Rule::new(
-    "skills-lost",
-    Severity::Error,
-    "Skills have been lost",
-    "A skill that was used or pinned is neither live nor archived; or half of all skills have gone within 60 days; or \
-     `skills/` is a link that leads nowhere. The hint brings back what the ledger or a snapshot still has. If the loss \
-     was meant, do nothing: the finding closes after 30 days.",
-);
+pub static RULE: Rule = Rule {
+    id: "skills-lost",
+    severity: Severity::Error,
+    impact: Impact::Harm,
+    title: "Skills have been lost",
+    why: "The copies that can bring a lost skill back expire in time.",
+    explanation: "A skill that was used or pinned is neither live nor archived; or half of all skills have gone within \
+                  60 days; or `skills/` is a link that leads nowhere. The hint brings back what the ledger or a \
+                  snapshot still has. If the loss was meant, do nothing: the finding closes after 30 days.",
+    example: "The agent ran `rm -r` on a category while tidying, and three pinned skills went with it.",
+    ..Rule::USUAL
+};
 
 const OPEN_DAYS: u64 = 30;
 /// Fewer skills than this are not "many", unless they were all that there was.
@@ -48,10 +53,7 @@ pub fn check(cx: &JobContext<'_>, plan: &mut Plan) -> Result<Vec<Finding>> {
         }
     }
     if alone.is_empty() && groups.is_empty() {
-        return Ok(broken_link(home, FOLDER)
-            .map(|(message, hint)| unreachable_folder(message, hint))
-            .into_iter()
-            .collect());
+        return Ok(Vec::from_iter(unreachable_folder(home)));
     }
 
     let copies = Copies::find(home, &inventory);
@@ -88,36 +90,48 @@ fn group_many(before: &Inventory, inventory: &mut Inventory, now: Time) {
 }
 
 /// What to say and what to do, if a link on the way to `dir` leads nowhere.
-fn broken_link(home: &Home, dir: &str) -> Option<(String, String)> {
+fn broken_link(home: &Home, dir: &str) -> Option<(Message, Message)> {
     let (link, target) = read::broken_link(&home.root, Path::new(dir))?;
-    let target = target.display();
-    Some((format!("{} is a link to {target}, which does not exist", slashed(&link)), format!("put back {target}")))
+    let (link, target) = (slashed(&link), target.display().to_string());
+    let cause = msg!("lost-link", "{$link} is a link to {$target}, which does not exist", link, target = &target);
+    Some((cause, msg!("lost-link-hint", "put back {$target}", target)))
 }
 
-fn unreachable_folder(cause: String, hint: String) -> Finding {
-    Finding::new(&LOST, FOLDER, format!("no skill can be reached: {cause}")).path(FOLDER).hint(hint)
+fn unreachable_folder(home: &Home) -> Option<Finding> {
+    let (cause, hint) = broken_link(home, FOLDER)?;
+    let message = msg!("lost-all-unreachable", "no skill can be reached: {$cause}", cause);
+    Some(Finding::new(&RULE, FOLDER, message).path(FOLDER).hint(hint))
 }
 
 fn one_lost(home: &Home, name: &str, known: &Known, copies: &Copies) -> Finding {
-    let was = if known.pinned { "pinned" } else { "in use" };
-    let (message, hint) = match broken_link(home, &known.dir) {
-        Some((cause, hint)) => (format!("was {was}, and cannot be reached: {cause}"), hint),
-        None => (format!("was {was}, and is gone with no archive"), copies.way_back(home, &[(name, known)])),
+    let (cause, hint) = broken_link(home, &known.dir).unzip();
+    let message = match (cause, known.pinned) {
+        (Some(cause), true) => msg!("lost-pinned-unreachable", "was pinned, and cannot be reached: {$cause}", cause),
+        (Some(cause), false) => msg!("lost-used-unreachable", "was in use, and cannot be reached: {$cause}", cause),
+        (None, true) => msg!("lost-pinned", "was pinned, and is gone with no archive"),
+        (None, false) => msg!("lost-used", "was in use, and is gone with no archive"),
     };
+    let hint = hint.unwrap_or_else(|| copies.how_to_restore(home, &[(name, known)]));
     let identity = format!("{name} {}", known.missed.map(time::iso).unwrap_or_default());
-    Finding::new(&LOST, name, message).identity(identity).path(&known.dir).hint(hint).data("skills", vec![name])
+    Finding::new(&RULE, name, message).identity(identity).path(&known.dir).hint(hint).data("skills", vec![name])
 }
 
-fn many_lost(home: &Home, skills: &[(&str, &Known)], copies: &Copies) -> Finding {
-    let mut by_worth = skills.to_vec();
+fn many_lost(home: &Home, lost: &[(&str, &Known)], copies: &Copies) -> Finding {
+    let mut by_worth = lost.to_vec();
     by_worth.sort_by_key(|(_, known)| (!known.pinned, !known.used));
-    let names: Vec<_> = by_worth.iter().map(|(name, _)| *name).collect();
-    let (number, some) = (count(names.len(), "skill"), some_of(&names, 5));
+    let all: Vec<_> = by_worth.iter().map(|(name, _)| *name).collect();
+    let (skills, names) = (count::skills(all.len()), Message::some_of(&all, 5));
     let (message, hint) = match broken_link(home, FOLDER) {
-        Some((cause, hint)) => (format!("{number} cannot be reached ({some}): {cause}"), hint),
-        None => (format!("lost {number}, with no archive: {some}"), copies.way_back(home, skills)),
+        Some((cause, hint)) => (
+            msg!("lost-many-unreachable", "{$skills} cannot be reached ({$names}): {$cause}", skills, names, cause),
+            hint,
+        ),
+        None => (
+            msg!("lost-many", "lost {$skills}, with no archive: {$names}", skills, names),
+            copies.how_to_restore(home, lost),
+        ),
     };
-    Finding::new(&LOST, FOLDER, message).path(FOLDER).hint(hint).data("skills", names)
+    Finding::new(&RULE, FOLDER, message).path(FOLDER).hint(hint).data("skills", all)
 }
 
 /// Where missing skills can still be had. What cannot be read is passed over.
@@ -156,30 +170,30 @@ impl Copies {
     }
 
     /// A command that brings the skills back and touches no other, where there is one.
-    fn way_back(&self, home: &Home, skills: &[(&str, &Known)]) -> String {
+    fn how_to_restore(&self, home: &Home, skills: &[(&str, &Known)]) -> Message {
         if let [(name, _)] = skills
             && let Some(row) = self.rows.get(*name)
         {
-            return home.command(&format!("curator-ctl rollback {}", operand(row)));
+            return Message::text(home.command(&format!("curator-ctl rollback {}", operand(row))));
         }
         let snapshot_of = |known: &Known| self.snapshots.get(&known.dir);
         let Some(newest) = skills.iter().filter_map(|(_, known)| snapshot_of(known)).max_by_key(|it| it.stem()) else {
             if skills.iter().any(|(name, _)| self.rows.contains_key(*name)) {
-                return home.command("curator-ctl ledger");
+                return Message::text(home.command("curator-ctl ledger"));
             }
-            return format!("no snapshot has a copy; use a backup of your own ({} lists the folders)", inventory::FILE);
+            return msg!(
+                "lost-no-copy",
+                "no snapshot has a copy; use a backup of your own ({$file} lists the folders)",
+                file = inventory::FILE
+            );
         };
         let held = skills.iter().filter(|(_, known)| snapshot_of(known).is_some_and(|it| it.id == newest.id));
         let members: Vec<_> = held.filter_map(|(_, known)| known.dir.strip_prefix("skills/")).map(quote).collect();
         if members.len() > 5 {
-            return home.command(&format!("curator-ctl snapshot restore {}", newest.id));
+            return Message::text(home.command(&format!("curator-ctl snapshot restore {}", newest.id)));
         }
         let word = |path: &Path| quote(&path.to_string_lossy()).into_owned();
-        format!(
-            "tar -xzf {} -C {} -- {}",
-            word(&newest.tarball(&home.root)),
-            word(&home.path(FOLDER)),
-            members.join(" ")
-        )
+        let (tarball, into) = (word(&newest.tarball(&home.root)), word(&home.path(FOLDER)));
+        Message::text(format!("tar -xzf {tarball} -C {into} -- {}", members.join(" ")))
     }
 }

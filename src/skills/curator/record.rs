@@ -1,4 +1,4 @@
-//! The record of a pass that Hermes expects: `run.json`, `REPORT.md` and `.curator_state`.
+//! The record of a pass that Hermes expects: `run.json`, `REPORT.md` and `.curator_state`. Like Hermes's own, it is in English.
 
 use std::path::Path;
 use std::time::Duration;
@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use super::pass::{Pass, SkillDecision, Verdict};
 use crate::base::error::Result;
 use crate::base::text::sanitize;
 use crate::base::{read, time};
@@ -13,7 +14,6 @@ use crate::change::{Expect, Plan};
 use crate::hermes::curator_state::{CuratorState, LOGS};
 use crate::hermes::{library, value};
 use crate::job::JobContext;
-use crate::skills::curator::pass::{Pass, SkillDecision, Verdict};
 
 #[derive(Default, Serialize)]
 pub struct Counts {
@@ -32,7 +32,7 @@ impl Counts {
             marked_stale: pass
                 .verdicts
                 .iter()
-                .filter(|it| matches!(it.fate, SkillDecision::Stale { marked: true, .. }))
+                .filter(|it| matches!(it.decision, SkillDecision::Stale { marked: true, .. }))
                 .count(),
             archived: pass.count(&SkillDecision::Archived),
             reactivated: pass.count(&SkillDecision::Reactivated),
@@ -93,7 +93,7 @@ pub fn plan(
 }
 
 fn new_state(verdict: &Verdict<'_>) -> Option<&'static str> {
-    match verdict.fate {
+    match verdict.decision {
         SkillDecision::Archived => Some("archived"),
         SkillDecision::Stale { marked: true, .. } => Some("stale"),
         SkillDecision::Reactivated => Some("active"),
@@ -107,7 +107,7 @@ fn run_json(cx: &JobContext<'_>, pass: &Pass<'_>, counts: &Counts, seconds: f64)
     };
     let transitions: Vec<_> = pass.verdicts.iter().filter_map(transition).collect();
     let archived: Vec<_> =
-        pass.verdicts.iter().filter(|it| it.fate == SkillDecision::Archived).map(|it| &it.skill.name).collect();
+        pass.verdicts.iter().filter(|it| it.decision == SkillDecision::Archived).map(|it| &it.skill.name).collect();
     json!({
         "started_at": time::iso(cx.now),
         "duration_seconds": seconds,
@@ -136,14 +136,14 @@ fn report(cx: &JobContext<'_>, pass: &Pass<'_>, counts: &Counts) -> String {
         counts.checked
     );
     for verdict in &pass.verdicts {
-        let what = match (&verdict.fate, new_state(verdict)) {
+        let what = match (&verdict.decision, new_state(verdict)) {
             (_, Some(state)) => format!(
                 "{} → {state}, idle {} days",
                 verdict.activity.state,
                 verdict.activity.idle_days(cx.now).unwrap_or(0)
             ),
             (SkillDecision::Seeded | SkillDecision::ClockRestarted, _) => "seeded".to_owned(),
-            (SkillDecision::Held(reason), _) => format!("kept, since {reason}"),
+            (SkillDecision::Held(reason), _) => format!("not archived: {}", reason.message().render()),
             _ => continue,
         };
         text += &(sanitize(&format!("- `{}` ({}): {what}", verdict.skill.name, verdict.origin)) + "\n");

@@ -1,0 +1,69 @@
+//! Skills that are old enough to archive, and are not archived.
+
+use super::stale;
+use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::job::JobContext;
+use crate::messages::{Message, msg};
+use crate::settings;
+use crate::skills::curator::holds::Hold;
+use crate::skills::curator::pass::{Pass, SkillDecision, Verdict};
+
+pub static RULE: Rule = Rule {
+    id: "archive-held",
+    severity: Severity::Warning,
+    impact: Impact::Risk,
+    title: "Idle skills kept back",
+    why: "Archiving an idle skill that is still needed breaks what needs it.",
+    explanation: "A skill is old enough to archive, but something depends on it or is in doubt; the finding says what. \
+                  Hermes's own pass knows nothing of this, so until the curator is handed over only a pin keeps the \
+                  skill safe.",
+    example: "No conversation has loaded `backup-tools` for 100 days, but a cron job runs a script in its folder.",
+    ..Rule::USUAL
+};
+
+pub fn finding(cx: &JobContext<'_>, verdict: &Verdict<'_>, hold: &Hold) -> Finding {
+    not_archived(cx, verdict, &hold.message()).hint_command(verdict.pin_command(cx))
+}
+
+/// The skill is one of too many that would go in one pass.
+pub fn one_of_many(cx: &JobContext<'_>, verdict: &Verdict<'_>, (held, all): (usize, usize)) -> Finding {
+    let reason =
+        msg!("held-too-many", "{$held} of {$all} skills would go at once (a long absence? a wrong clock?)", held, all);
+    let finding = not_archived(cx, verdict, &reason).identity(format!("{} in mass", verdict.skill.name));
+    finding.cause("too many to archive", Some(reason)).hint_command(cx.home.command("curator-run --force"))
+}
+
+/// How many skills the pass holds because there are so many, and how many it manages.
+pub fn share_of(pass: &Pass<'_>) -> (usize, usize) {
+    (pass.count(&SkillDecision::HeldInMass), pass.verdicts.len())
+}
+
+fn not_archived(cx: &JobContext<'_>, verdict: &Verdict<'_>, reason: &Message) -> Finding {
+    let finding = if cx.settings.curator.hermes_enabled {
+        let message = msg!("held-unpinned", "not archived: {$reason}; only a pin stops Hermes's own pass", reason);
+        verdict.finding(cx, &RULE, message)
+    } else {
+        // No other curator runs, so nothing will happen to it.
+        verdict.finding(cx, &RULE, msg!("held", "not archived: {$reason}", reason)).impact(Impact::Minor)
+    };
+    finding.data("reason", reason.render())
+}
+
+/// One finding for the skills that would be archived by now, if their notice could be shown.
+pub fn never_announced(cx: &JobContext<'_>, hidden: &[&Verdict<'_>]) -> Option<Finding> {
+    let overdue =
+        hidden.iter().filter(|it| it.activity.idle_days(cx.now) >= Some(cx.settings.curator.archive_after_days));
+    let names: Vec<_> = overdue.map(|it| it.skill.name.as_str()).collect();
+    if names.is_empty() {
+        return None;
+    }
+    let message = msg!(
+        "held-notice-ignored",
+        "scheduled runs will never archive {$names}: they must give notice first, and `ignore` hides that notice",
+        names = Message::some_of(&names, 3)
+    );
+    let hint =
+        msg!("held-notice-ignored-hint", "take {$rule} out of `ignore`, or pin the skills", rule = stale::RULE.id);
+    let finding = Finding::new(&RULE, stale::RULE.id, message).impact(Impact::Minor).cause("notice ignored", None);
+    Some(finding.path(settings::FILE).hint(hint).data("skills", names))
+}

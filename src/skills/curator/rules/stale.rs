@@ -1,0 +1,46 @@
+//! The notice that a skill will be archived.
+
+use crate::base::time::{self, Time};
+use crate::finding::{Finding, Impact, Role, Rule, Severity};
+use crate::job::JobContext;
+use crate::messages::{Message, msg};
+use crate::settings::Settings;
+use crate::skills::curator::notice;
+use crate::skills::curator::pass::Verdict;
+
+pub static RULE: Rule = Rule {
+    id: "skill-stale",
+    severity: Severity::Warning,
+    impact: Impact::Risk,
+    role: Role::Notice,
+    title: "Idle skills that will be archived",
+    why: "The agent cannot use a skill once it is archived.",
+    explanation: "A skill that the curator manages has gone unused for `stale_after_days`. The finding gives the day on \
+                  which it will be archived. Use it or pin it to keep it. A scheduled run archives nothing until six \
+                  days after this notice, and so never a skill for which it is ignored.",
+    example: "The agent wrote `visa-checklist` for one trip, and has not loaded it for 47 days.",
+    shown: 8,
+    ..Rule::USUAL
+};
+
+/// The skill is to be archived at `due`.
+pub fn finding(cx: &JobContext<'_>, verdict: &Verdict<'_>, due: Time) -> Finding {
+    let (days, day) = (verdict.idle_days(cx), time::day(due));
+    let message = if cx.settings.curator.hermes_may_archive_sooner() {
+        msg!(
+            "stale-due-or-sooner",
+            "unused for {$days}; will be archived on {$day} unless used or pinned (Hermes may archive it sooner)",
+            days,
+            day
+        )
+    } else {
+        msg!("stale-due", "unused for {$days}; will be archived on {$day} unless used or pinned", days, day)
+    };
+    let finding = verdict.finding(cx, &RULE, message).identity(notice::id(cx, verdict.skill, &verdict.activity));
+    finding.hint_command(verdict.pin_command(cx)).data("archive_on", time::day(due))
+}
+
+/// Whether the user's `ignore` hides the notice for this skill, without which a scheduled run never archives it.
+pub fn is_notice_ignored(settings: &Settings, name: &str) -> bool {
+    !settings.wants(&Finding::new(&RULE, name, Message::default()))
+}
