@@ -8,7 +8,7 @@ use flate2::bufread::MultiGzDecoder;
 use serde_json::Value;
 use tar::{EntryType, Header};
 
-use super::gzip::Gzip;
+use super::gzip;
 use super::library::{self, BULKY, CACHES, is_one_of};
 use super::tree::{self, Node, Tree};
 use crate::base::error::{Error, IoContext, Result, if_present};
@@ -147,14 +147,14 @@ impl Survey {
     }
 
     pub fn pack(&self, root: &Path, out: &mut dyn Write) -> io::Result<()> {
-        let mut tar = tar::Builder::new(Gzip::new(out));
+        let mut tar = tar::Builder::new(gzip::encoder(out));
         for member in &self.members {
             let path = root.join(library::FOLDER).join(member);
             // Hermes's temporary files come and go while we work.
             if_present(append(&mut tar, &path, member))
                 .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", path.display())))?;
         }
-        tar.into_inner()?.flush()
+        tar.into_inner()?.finish().map(drop)
     }
 }
 

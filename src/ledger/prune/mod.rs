@@ -23,7 +23,7 @@ use crate::base::{read, time};
 use crate::change::{BLOB_STAGING, Lock, OWN_STAGING, Plan, Stage, Step};
 use crate::finding::{Finding, Rule, Severity};
 use crate::hermes::Home;
-use crate::hermes::gzip::Gzip;
+use crate::hermes::gzip;
 use crate::hermes::ledger::{self, BLOBS_SET_ASIDE, FILE, Line, Lines, Row};
 use crate::job::{Job, JobContext, Outcome};
 use crate::store::clock::ClockCheck;
@@ -201,8 +201,8 @@ fn rewrite(cx: &JobContext<'_>, judged: &Judged, was: String, plan: &mut Plan) -
     if judged.count(RowDecision::Dropped) > 0 {
         let at = Path::new(OWN_STAGING).join("history");
         let fill = move |out: &mut dyn Write| {
-            let mut gzip = Gzip::new(out);
-            copy(&for_history, &[RowDecision::Dropped], &mut gzip).and_then(|()| gzip.flush())
+            let mut gzip = gzip::encoder(out);
+            copy(&for_history, &[RowDecision::Dropped], &mut gzip).and_then(|()| gzip.finish().map(drop))
         };
         plan.stage(Stage::File { at: at.clone(), fill: Box::new(fill) });
         plan.rename(at, Path::new(HISTORY).join(format!("{stamp}.jsonl.gz")), None);
