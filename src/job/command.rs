@@ -73,15 +73,21 @@ pub enum Exit {
     Failed,
 }
 
-/// The one of `ids` that `wanted` is, or is the start of.
-pub fn by_prefix(home: &Home, kind: &str, wanted: &str, ids: &[&str], lister: &str) -> Result<String> {
+/// The one of `ids` that `wanted` is, or is the start of. `missing` says that there is none, and `lister` is the
+/// command that lists them.
+pub fn by_prefix(home: &Home, missing: Message, wanted: &str, ids: &[&str], lister: &str) -> Result<String> {
     let mut fitting: Vec<_> = ids.iter().copied().filter(|id| !wanted.is_empty() && id.starts_with(wanted)).collect();
     fitting.dedup();
     let fault = match fitting[..] {
         _ if fitting.contains(&wanted) => return Ok(wanted.to_owned()),
         [id] => return Ok(id.to_owned()),
-        [] => format!("there is no {kind} {wanted}"),
-        _ => format!("{wanted} could be any of {}", text::some_of(&fitting, 5)),
+        [] => missing,
+        _ => msg!(
+            "commands-ambiguous-id",
+            "{$wanted} could be any of {$ids}",
+            wanted,
+            ids = Message::some_of(&fitting, 5)
+        ),
     };
     Err(Error::new(fault).hint_command(home.command(lister)))
 }

@@ -13,6 +13,7 @@ use crate::hermes::Home;
 use crate::hermes::ledger::{self, FileRef, Row};
 use crate::hermes::library::SKILL_FILE;
 use crate::job::{Answer, Context, by_prefix};
+use crate::messages::msg;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Since {
@@ -102,7 +103,13 @@ pub fn find(home: &Home, wanted: &str) -> Result<(Row, Option<Row>)> {
             .hint_command(home.command("curator-ctl ledger --pruned")));
     }
     let ids: Vec<_> = found.iter().map(|(row, _)| row.id.as_str()).collect();
-    let id = by_prefix(home, "ledger row", wanted, &ids, "curator-ctl ledger")?;
+    let id = by_prefix(
+        home,
+        msg!("ledger-no-row", "there is no ledger row {$wanted}", wanted),
+        wanted,
+        &ids,
+        "curator-ctl ledger",
+    )?;
     found
         .into_iter()
         .rfind(|(row, _)| row.id == id)

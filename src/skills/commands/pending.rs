@@ -10,6 +10,7 @@ use crate::base::error::Result;
 use crate::base::{text, time};
 use crate::hermes::pending::{self, Pending};
 use crate::job::{Answer, Context, by_prefix};
+use crate::messages::msg;
 
 pub fn show(cx: Context<'_>, wanted: Option<&str>) -> Result<Answer> {
     let (home, mut staged, mut text) = (cx.home, Vec::new(), String::new());
@@ -18,7 +19,8 @@ pub fn show(cx: Context<'_>, wanted: Option<&str>) -> Result<Answer> {
     }
     if let Some(wanted) = wanted {
         let ids: Vec<_> = staged.iter().map(|write| write.id.as_str()).collect();
-        let id = by_prefix(home, "staged write", wanted, &ids, "curator-ctl pending")?;
+        let missing = msg!("commands-no-staged-write", "there is no staged write {$wanted}", wanted);
+        let id = by_prefix(home, missing, wanted, &ids, "curator-ctl pending")?;
         staged.retain(|write| write.id == id);
     }
     staged.sort_by_key(|write| write.created);

@@ -15,6 +15,7 @@ use crate::hermes::library::FOLDER;
 use crate::hermes::snapshot::{self, OURS_ONLY, Snapshot};
 use crate::hermes::tree::{self, Node, Tree};
 use crate::job::{Answer, Context, Proposal, by_prefix};
+use crate::messages::msg;
 use crate::skills::curator::snapshots::{self, Options};
 
 pub fn create(cx: Context<'_>, reason: &str) -> Result<Proposal> {
@@ -58,7 +59,15 @@ pub(super) fn find(home: &Home, wanted: Option<&str>) -> Result<Snapshot> {
     let ids: Vec<_> = all.iter().map(|snapshot| snapshot.id.as_str()).collect();
     let id = wanted
         .filter(|id| *id != "latest")
-        .map(|wanted| by_prefix(home, "snapshot", wanted, &ids, lister))
+        .map(|wanted| {
+            by_prefix(
+                home,
+                msg!("commands-no-snapshot", "there is no snapshot {$wanted}", wanted),
+                wanted,
+                &ids,
+                lister,
+            )
+        })
         .transpose()?;
     let found = all.iter().rfind(|snapshot| id.as_ref().is_none_or(|id| *id == snapshot.id));
     found
