@@ -1,12 +1,17 @@
 use crate::base::error::Result;
+use crate::finding::Severity;
 use crate::hermes::origin::Origin;
 use crate::hermes::usage::State;
 use crate::job::{Answer, Context, Exit, Proposal};
-use crate::ledger::history;
+use crate::ledger::{self, history};
+use crate::messages::{Line, Lines};
+use crate::report::Report;
+use crate::report::render::Page;
 use crate::run::by_hand;
 use crate::run::flags::Common;
 use crate::skills::commands::{
-    archive, listing, pending, pin, purge, repair, restore, rollback, snapshot, snapshot_restore, verify,
+    adopt, archive, listing, pause, pending, pin, purge, repair, restore, restore_last_run, rollback, snapshot,
+    snapshot_restore, status, verify,
 };
 
 const TOOL: &str = "curator-ctl";
@@ -131,14 +136,14 @@ enum Command {
         /// Only this one
         id: Option<String>,
     },
-    /// Hold the ledger, blobs, usage records, archives and snapshots against the disk
+    /// Check the ledger, blobs, usage records, archives and snapshots against the disk
     #[command(after_help = "Example:\n  curator-ctl verify --check")]
     Verify {
         /// Exit 3 if there is a warning or an error
         #[arg(long)]
         check: bool,
     },
-    /// Mend nested copies, empty archive folders, and records that the folders contradict
+    /// Fix nested copies, empty archive folders, and records that the folders contradict
     #[command(after_help = "Example:\n  curator-ctl repair --dry-run")]
     Repair,
 }
@@ -178,21 +183,21 @@ impl Args {
         let change =
             |propose: &dyn Fn(Context<'_>) -> Result<Proposal>| by_hand::change(TOOL, &self.common, self.yes, propose);
         match &self.command {
-            Command::Status => show(&listing::status),
+            Command::Status => show(&status::status),
             Command::List { state, origin, sort } => show(&|cx| listing::list(cx, *state, *origin, *sort)),
             Command::ListArchived => show(&listing::list_archived),
             Command::Pin { names } => change(&|cx| pin::pin(cx, names, true)),
             Command::Unpin { names } => change(&|cx| pin::pin(cx, names, false)),
-            Command::Adopt { names, origin } => change(&|cx| pin::adopt(cx, names, *origin)),
-            Command::Pause => change(&|cx| pin::pause(cx, true)),
-            Command::Resume => change(&|cx| pin::pause(cx, false)),
+            Command::Adopt { names, origin } => change(&|cx| adopt::adopt(cx, names, *origin)),
+            Command::Pause => change(&pause::pause),
+            Command::Resume => change(&pause::resume),
             Command::Archive { names, absorbed_into, force } => {
                 change(&|cx| archive::propose(cx, names, absorbed_into.as_deref(), *force))
             }
-            Command::Restore { last_run: true, .. } => change(&restore::last_run),
+            Command::Restore { last_run: true, .. } => change(&restore_last_run::propose),
             Command::Restore { names, .. } => change(&|cx| restore::by_name(cx, names)),
             Command::Ledger(filter) => show(&|cx| history::list(cx, filter)),
-            Command::Show { id } => show(&|cx| history::show(cx, id)),
+            Command::Show { id } => show(&|cx| ledger::show::show(cx, id)),
             Command::Rollback { id, force } => change(&|cx| rollback::propose(cx, id, *force)),
             Command::Snapshot(Snapshot::Create { reason }) => change(&|cx| snapshot::create(cx, reason)),
             Command::Snapshot(Snapshot::List) => show(&snapshot::list),
@@ -202,8 +207,18 @@ impl Args {
             Command::Snapshot(Snapshot::Restore { id }) => change(&|cx| snapshot_restore::propose(cx, id)),
             Command::Purge { name, days } => change(&|cx| purge::propose(cx, name.as_deref(), *days)),
             Command::Pending { id } => show(&|cx| pending::show(cx, id.as_deref())),
-            Command::Verify { check } => show(&|cx| verify::verify(cx, *check)),
+            Command::Verify { check } => show(&|cx| Ok(verification(cx, *check))),
             Command::Repair => change(&repair::repair),
         }
     }
+}
+
+/// Lays out what `verify` finds as a report.
+fn verification(cx: Context<'_>, check: bool) -> Answer {
+    let verify::Verification { findings, metrics, all_well } = verify::verify(cx.home);
+    let is_open = findings.iter().any(|finding| finding.severity != Severity::Info);
+    let mut report = Report { findings, metrics, ..Report::new(TOOL, (*cx.home).clone(), false) };
+    report.arrange();
+    let text = if report.speaks() { Lines(vec![Line::Report(Page::whole(&report).styled())]) } else { all_well.into() };
+    Answer { text, json: report.to_json(), exit: if check && is_open { Exit::Open } else { Exit::Done } }
 }

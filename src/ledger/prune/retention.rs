@@ -120,8 +120,8 @@ impl Retention {
                 gone.contents.iter().all(|hash| there.contains(hash))
             })
         };
-        let shelved: HashSet<_> = archives()?.flat_map(|it| [&it.name, &it.folder]).collect();
-        let vanished = self.archived.values().filter(|gone| !shelved.contains(&gone.skill));
+        let in_archive: HashSet<_> = archives()?.flat_map(|it| [&it.name, &it.folder]).collect();
+        let vanished = self.archived.values().filter(|gone| !in_archive.contains(&gone.skill));
         Ok(self.deleted.iter().chain(vanished).filter(|gone| !has_copy(gone)).map(|gone| gone.line).collect())
     }
 
@@ -130,7 +130,7 @@ impl Retention {
         self.lines.iter().filter_map(|line| Some(line.row?.0)).max()
     }
 
-    /// A fate for each line that was added.
+    /// A decision for each line that was added.
     pub fn decide(&self, home: &Home, settings: &Ledger, now: Time) -> Result<Vec<RowDecision>> {
         let mut by_age: Vec<_> =
             self.lines.iter().enumerate().filter_map(|(line, summary)| Some((summary.row?, line))).collect();
@@ -172,12 +172,12 @@ impl Retention {
                 reduced -= self.lines.get(line).map_or(0, |summary| summary.reduced_bytes);
             }
         }
-        let fate = |(line, summary): (usize, &Summary)| match summary {
+        let decision = |(line, summary): (usize, &Summary)| match summary {
             _ if summary.blank => RowDecision::Blank,
             _ if dropped.contains(&line) => RowDecision::Dropped,
             _ if is_over(whole) && summary.reduced_bytes < summary.bytes => RowDecision::Reduced,
             _ => RowDecision::Kept,
         };
-        Ok(self.lines.iter().enumerate().map(fate).collect())
+        Ok(self.lines.iter().enumerate().map(decision).collect())
     }
 }

@@ -2,16 +2,17 @@
 
 use serde_json::json;
 
-use super::{lines, named, proposal};
+use super::names::named;
 use crate::base::error::{Error, Result};
 use crate::base::text::{operand, slashed};
 use crate::change::Plan;
 use crate::hermes::library::Skill;
 use crate::hermes::origin::Origin;
 use crate::job::{Context, Proposal};
+use crate::messages::{Message, msg};
 use crate::skills::curator::archive_log::Actor;
 use crate::skills::curator::archiving;
-use crate::skills::curator::holds::{self, Holds};
+use crate::skills::curator::holds::{self, Hold, Holds};
 
 pub fn propose(cx: Context<'_>, names: &[String], absorbed_into: Option<&str>, force: bool) -> Result<Proposal> {
     let home = cx.home;
@@ -25,53 +26,61 @@ pub fn propose(cx: Context<'_>, names: &[String], absorbed_into: Option<&str>, f
         for inner in holds::inside(home, skill) {
             check(cx, &holds, inner, force)?;
             if !force && !skills.iter().any(|named| named.dir == inner.dir) {
-                return Err(refusal(skill, &format!("its folder holds the skill {}", inner.name))
-                    .hint("add --force to archive both"));
+                let reason = msg!("commands-holds-skill", "its folder holds the skill {$inner}", inner = &inner.name);
+                return Err(refusal(skill, reason).hint(msg!("commands-force-both", "add --force to archive both")));
             }
         }
     }
-    let heir = absorbed_into.map(|name| named(home, name)).transpose()?;
-    if heir.is_some_and(|heir| skills.iter().any(|skill| heir.dir.starts_with(&skill.dir))) {
-        return Err(Error::new("--absorbed-into must name a skill that stays"));
+    let successor = absorbed_into.map(|name| named(home, name)).transpose()?;
+    if successor.is_some_and(|successor| skills.iter().any(|skill| successor.dir.starts_with(&skill.dir))) {
+        return Err(Error::new(msg!("commands-successor-goes", "--absorbed-into must name a skill that stays")));
     }
 
-    let mut plan = Plan::new(format!("archive {}", names.join(" ")));
-    let evidence = heir.map_or_else(|| json!({}), |heir| json!({"absorbed_into": heir.name}));
-    let places = archiving::archive(cx, &mut plan, &skills, Actor::User, &evidence)?;
-    let what: Vec<_> =
-        skills.iter().zip(&places).map(|(skill, place)| format!("{} to {}", skill.name, slashed(place))).collect();
-    let mut proposal = proposal(plan, ("Would archive", "Archived"), &what);
+    let plan = Plan::new(msg!("commands-archive-title", "archive {$names}", names = names.join(" ")));
+    let mut proposal = Proposal { plan, ..Proposal::default() };
+    let evidence = successor.map_or_else(|| json!({}), |successor| json!({"absorbed_into": successor.name}));
+    let places = archiving::archive(cx, &mut proposal.plan, &skills, Actor::User, &evidence)?;
+    for (skill, place) in skills.iter().zip(&places) {
+        let (name, place) = (&skill.name, &slashed(place));
+        proposal.preview.push(msg!("commands-would-archive", "Would archive {$name} to {$place}", name, place));
+        proposal.done.push(msg!("commands-archived", "Archived {$name} to {$place}", name, place));
+    }
     if let [skill] = skills[..] {
-        proposal.done +=
-            &lines([format!("To undo: {}", home.command(&format!("curator-ctl restore {}", operand(&skill.name))))]);
+        proposal.offer_undo(&home.command(&format!("curator-ctl restore {}", operand(&skill.name))));
     }
     Ok(proposal)
 }
 
-fn refusal(skill: &Skill, reason: &str) -> Error {
-    Error::new(format!("{} was not archived: {reason}", skill.name))
+fn refusal(skill: &Skill, reason: Message) -> Error {
+    Error::new(msg!("commands-not-archived", "{$name} was not archived: {$reason}", name = &skill.name, reason))
 }
 
 fn check(cx: Context<'_>, holds: &Holds<'_>, skill: &Skill, force: bool) -> Result<()> {
-    let (home, activity) = (cx.home, cx.home.usage()?.activity(skill));
-    let disable = "to keep it out of the prompt, add it to skills.disabled in config.yaml";
-    if let Some(reason) = holds.immovable(skill) {
-        Err(refusal(skill, &reason.message().render()).hint(disable))
-    } else if home.origin(skill)? == Origin::Hub {
-        Err(refusal(skill, "it was installed from the hub")
-            .hint_command(home.hermes_command(&format!("skills uninstall {}", operand(&skill.name)))))
-    } else if skill.name == "plan" && home.origin(skill)? == Origin::Bundled {
-        Err(refusal(skill, "Hermes needs it").hint(disable))
-    } else if activity.pinned {
-        Err(refusal(skill, "it is pinned")
-            .hint_command(home.command(&format!("curator-ctl unpin {}", operand(&skill.name)))))
-    } else {
-        let reason = holds
-            .needed(skill)
-            .or_else(|| activity.locked.then_some(crate::skills::curator::holds::Hold::Locked))
-            .filter(|_| !force);
-        reason.map_or(Ok(()), |reason| {
-            Err(refusal(skill, &reason.message().render()).hint("add --force to archive it all the same"))
-        })
+    let home = cx.home;
+    let activity = home.usage()?.activity(skill);
+    let disable =
+        msg!("commands-disable-instead", "to keep it out of the prompt, add it to skills.disabled in config.yaml");
+    if let Some(hold) = holds.immovable(skill) {
+        return Err(refusal(skill, hold.message()).hint(disable));
     }
+    if home.origin(skill)? == Origin::Hub {
+        return Err(refusal(skill, msg!("commands-from-hub", "it was installed from the hub"))
+            .hint_command(home.hermes_command(&format!("skills uninstall {}", operand(&skill.name)))));
+    }
+    if skill.name == "plan" && home.origin(skill)? == Origin::Bundled {
+        return Err(refusal(skill, msg!("commands-hermes-needs-it", "Hermes needs it")).hint(disable));
+    }
+    if activity.pinned {
+        return Err(refusal(skill, msg!("commands-is-pinned", "it is pinned"))
+            .hint_command(home.command(&format!("curator-ctl unpin {}", operand(&skill.name)))));
+    }
+    if force {
+        return Ok(());
+    }
+    let reason = match holds.needed(skill) {
+        Some(hold) => hold.message(),
+        None if activity.locked => Hold::Locked.message(),
+        None => return Ok(()),
+    };
+    Err(refusal(skill, reason).hint(msg!("commands-force-archive", "add --force to archive it all the same")))
 }

@@ -1,4 +1,5 @@
-//! Where an archived skill used to be. Hermes's archive does not say, so every witness is asked.
+//! Where an archived skill used to be. Hermes's archive does not say, so it is looked up in our own log, the
+//! ledger and the snapshots.
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -10,7 +11,7 @@ use crate::hermes::archive::{self, Archived};
 use crate::hermes::ledger::{self, FileRef};
 use crate::hermes::library::{self, FOLDER, SKILL_FILE, Skill};
 use crate::hermes::snapshot::{self, Member, Snapshot};
-use crate::ledger::prune;
+use crate::ledger::dropped::each_row_ever;
 use crate::skills::curator::archive_log::ArchiveLog;
 
 /// Folders by the name of the skill that was in each.
@@ -37,9 +38,9 @@ impl<'a> OriginalLocations<'a> {
     }
 
     /// The folder to restore it to, relative to the home.
-    pub fn of(&self, register: &ArchiveLog, archived: &Archived) -> PathBuf {
-        let registered = || register.get(archived).map(|entry| entry.from.clone());
-        let logged = || {
+    pub fn of(&self, log: &ArchiveLog, archived: &Archived) -> PathBuf {
+        let in_log = || log.get(archived).map(|entry| entry.from.clone());
+        let by_ledger = || {
             let places = self.ledger.get_or_init(|| in_ledger(self.home));
             places.by_archive.get(&archived.dir).or_else(|| places.by_name.get(&archived.name)).cloned()
         };
@@ -52,10 +53,10 @@ impl<'a> OriginalLocations<'a> {
                 places.get_or_init(|| in_snapshot(self.home, snapshot)).get(&archived.name).cloned()
             })
         };
-        let witnesses: [&dyn Fn() -> Option<PathBuf>; 4] = [&registered, &logged, &nested, &packed];
-        witnesses
+        let sources: [&dyn Fn() -> Option<PathBuf>; 4] = [&in_log, &by_ledger, &nested, &packed];
+        sources
             .iter()
-            .find_map(|ask| ask().filter(|dir| is_live_place(dir)))
+            .find_map(|look_up| look_up().filter(|dir| is_live_place(dir)))
             .unwrap_or_else(|| Path::new(FOLDER).join(&archived.folder))
     }
 }
@@ -75,7 +76,7 @@ fn in_ledger(home: &Home) -> LedgerPlaces {
         Some(ledger::resolve(home, &file.path)?.parent()?.to_owned())
     };
     let mut places = LedgerPlaces::default();
-    let read = prune::each_row_ever(home, |row, _| {
+    let read = each_row_ever(home, |row, _| {
         // A repair's row names the copy that it removed.
         let Some(from) = top(&row.before).filter(|dir| !dir.starts_with(archive::FOLDER) && row.action != "repair")
         else {

@@ -1,21 +1,26 @@
 //! `pending`: what each write that waits for approval would do to today's files.
 
 mod effect;
+mod memory;
+mod operation;
 
 use serde_json::json;
 
 use self::effect::diff;
-use super::lines;
 use crate::base::error::Result;
 use crate::base::{text, time};
 use crate::hermes::pending::{self, Pending};
 use crate::job::{Answer, Context, by_prefix};
-use crate::messages::msg;
+use crate::messages::{Lines, Message, msg};
 
 pub fn show(cx: Context<'_>, wanted: Option<&str>) -> Result<Answer> {
-    let (home, mut staged, mut text) = (cx.home, Vec::new(), String::new());
+    let home = cx.home;
+    let (mut staged, mut text) = (Vec::new(), Lines::default());
     for write in pending::list(&home.root) {
-        write.map_or_else(|error| text += &lines([error.to_string()]), |write| staged.push(write));
+        match write {
+            Ok(write) => staged.push(write),
+            Err(error) => text.push(error.describe()),
+        }
     }
     if let Some(wanted) = wanted {
         let ids: Vec<_> = staged.iter().map(|write| write.id.as_str()).collect();
@@ -27,15 +32,26 @@ pub fn show(cx: Context<'_>, wanted: Option<&str>) -> Result<Answer> {
     let mut listed = Vec::new();
     for write in &staged {
         let Pending { id, subsystem, summary, created, .. } = write;
-        let diff = diff(home, write).unwrap_or_else(|error| lines([format!("It no longer applies: {error}")]));
-        text += &lines([format!(
-            "{id}  {}  {subsystem}  {}",
-            created.map(time::day).unwrap_or_default(),
-            text::excerpt(summary, 200)
-        )]);
-        text += &(diff.clone()
-            + &lines([format!("In the chat: /{subsystem} approve {id}, or /{subsystem} reject {id}"), String::new()]));
-        listed.push(json!({"id": id, "subsystem": subsystem, "summary": summary, "created_at": created.map(time::iso), "diff": diff}));
+        let diff = diff(home, write).unwrap_or_else(|error| {
+            msg!("commands-no-longer-applies", "It no longer applies: {$reason}", reason = error.describe()).into()
+        });
+        listed.push(json!({
+            "id": id, "subsystem": subsystem, "summary": summary, "created_at": created.map(time::iso),
+            "diff": text::printable(&diff),
+        }));
+        let day = created.map(time::day).unwrap_or_default();
+        text.push(Message::text(format!("{id}  {day}  {subsystem}  {}", text::excerpt(summary, 200))));
+        text.append(diff);
+        text.push(msg!(
+            "commands-approve-in-chat",
+            "In the chat: /{$subsystem} approve {$id}, or /{$subsystem} reject {$id}",
+            subsystem,
+            id
+        ));
+        text.push_blank();
     }
-    Ok(Answer::new(if text.is_empty() { "No writes are waiting.\n".into() } else { text }, json!({"pending": listed})))
+    if text.is_empty() {
+        text.push(msg!("commands-nothing-pending", "No writes are waiting."));
+    }
+    Ok(Answer::new(text, json!({"pending": listed})))
 }

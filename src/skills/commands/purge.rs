@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::restore::archives_named;
-use super::{layout, lines, nothing_to_do, proposal, records};
+use super::names::archives_named;
+use super::{layout, records};
 use crate::base::error::{IoContext, Result};
-use crate::base::text::{count, slashed, some_of};
+use crate::base::text::slashed;
 use crate::base::time::{self, Time};
 use crate::change::{Plan, SKILLS_STAGING, Step};
 use crate::hermes::Home;
@@ -13,45 +13,52 @@ use crate::hermes::archive::{self, Archived};
 use crate::hermes::ledger::{FileRef, Row};
 use crate::hermes::tree::Tree;
 use crate::job::{Context, Proposal};
+use crate::messages::{Message, count, msg};
 use crate::skills::curator::archive_log::{Actor, ArchiveLog};
 
 /// A move keeps a folder's mtime, so that says when the skill was written, not when it was archived.
-fn archived_at(home: &Home, register: &ArchiveLog, archived: &Archived) -> Result<Time> {
+fn archived_at(home: &Home, log: &ArchiveLog, archived: &Archived) -> Result<Time> {
     let dir = home.path(&archived.dir);
     let moved = || std::fs::metadata(&dir).and_then(|folder| crate::base::sys::last_moved(&folder)).reading(&dir);
-    register.when(home, archived).0.map_or_else(|| moved().map(Time::from), Ok)
+    log.when(home, archived).0.map_or_else(|| moved().map(Time::from), Ok)
 }
 
 pub fn propose(cx: Context<'_>, name: Option<&str>, days: Option<u64>) -> Result<Proposal> {
     let Context { home, settings, now } = cx;
     home.config()?;
-    let (usage, mut register) = (home.usage()?, ArchiveLog::load(home)?);
+    let (usage, mut log) = (home.usage()?, ArchiveLog::load(home)?);
     let (candidates, days) = match (name, days, settings.curator.archive_ttl_days) {
-        (Some(name), days, _) => (archives_named(home, &register, name)?, days.unwrap_or(0)),
+        (Some(name), days, _) => (archives_named(home, &log, name)?, days.unwrap_or(0)),
         (None, None, 0) => {
-            return nothing_to_do(
-                "Nothing to purge: curator.archive_ttl_days is 0, which keeps archives for ever. Give a name, or --days.",
-            );
+            return Ok(Proposal::nothing_to_do(msg!(
+                "commands-purge-never",
+                "Nothing to purge: curator.archive_ttl_days is 0, which keeps archives for ever. Give a name, or --days."
+            )));
         }
         (None, days, ttl) => {
             (home.archives()?.iter().filter(|archived| !archived.empty).collect(), days.unwrap_or(ttl))
         }
     };
-    let mut doomed = Vec::new();
+    let mut due = Vec::new();
     for archived in candidates {
-        let at = archived_at(home, &register, archived)?;
-        doomed.extend((days == 0 || at + time::days(days) <= now).then_some((archived, at)));
+        let at = archived_at(home, &log, archived)?;
+        if days == 0 || at + time::days(days) <= now {
+            due.push((archived, at));
+        }
     }
-    if doomed.is_empty() {
-        return nothing_to_do(format!("Nothing to purge: no archive is {} old.", count(days, "day")));
+    if due.is_empty() {
+        let why = msg!("commands-purge-none", "Nothing to purge: no archive is {$days} old.", days = count::days(days));
+        return Ok(Proposal::nothing_to_do(why));
     }
 
-    let (mut plan, mut what, mut rows) = (Plan::new("purge archives"), Vec::new(), Vec::new());
-    let going: HashSet<_> = doomed.iter().map(|(archived, _)| &archived.dir).collect();
+    let mut plan = Plan::new(msg!("commands-purge-title", "purge archives"));
+    let mut proposal = Proposal { asks: true, ..Proposal::default() };
+    let mut rows = Vec::new();
+    let going: HashSet<_> = due.iter().map(|(archived, _)| &archived.dir).collect();
     let staying = home.archives()?.iter().filter(|other| !other.empty && !going.contains(&other.dir));
     // The names whose records stay, or have been removed already.
     let mut settled: HashSet<_> = staying.map(|it| &it.name).chain(home.library().iter().map(|it| &it.name)).collect();
-    for (archived, at) in &doomed {
+    for (archived, at) in &due {
         let (dir, name, tree) = (&archived.dir, &archived.name, Tree::read(&home.path(&archived.dir))?);
         let mut row = Row {
             before: FileRef::with_modes(&tree, &home.path(dir)),
@@ -61,7 +68,7 @@ pub fn propose(cx: Context<'_>, name: Option<&str>, days: Option<u64>) -> Result
         plan.discard(dir, SKILLS_STAGING, Some(&tree));
         plan.step(Step::Sweep { path: dir.clone(), below: archive::FOLDER.into() });
         plan.action("purge", name);
-        register.remove(dir);
+        log.remove(dir);
         // The suppression stays, or an update would bring a bundled skill back.
         if settled.insert(name) {
             records::note(cx, &mut row, name)?;
@@ -70,28 +77,33 @@ pub fn propose(cx: Context<'_>, name: Option<&str>, days: Option<u64>) -> Result
         if settings.curator.ledger {
             plan.keep_blobs(dir, &tree);
         }
-        let unrecorded = tree.nodes.iter().filter(|(path, node)| !layout::is_recordable(path, node));
-        let lost: Vec<_> =
-            tree.left_out.iter().chain(unrecorded.map(|(path, _)| path)).map(|path| slashed(path)).collect();
-        let lost = (!lost.is_empty()).then(|| format!("; no rollback brings back its {}", some_of(&lost, 5)));
-        what.push(format!(
-            "{} (archived {}, {}){}",
-            slashed(dir),
-            time::day(*at),
-            count(tree.files().count(), "file"),
-            lost.unwrap_or_default()
-        ));
+        describe(&mut proposal, archived, *at, &tree);
         rows.push(row);
     }
-    rows.iter().filter(|_| settings.curator.ledger).for_each(|row| plan.ledger(row));
-    register.save(&mut plan)?;
-    let mut proposal = Proposal { asks: true, ..proposal(plan, ("Would delete", "Deleted"), &what) };
-    match (settings.curator.ledger, &rows[..]) {
-        (false, _) => proposal.preview += "The ledger is off, so this cannot be undone.\n",
-        (true, [row]) => {
-            proposal.done += &lines([format!("To undo: {}", home.command(&format!("curator-ctl rollback {}", row.id)))])
+    if settings.curator.ledger {
+        rows.iter().for_each(|row| plan.ledger(row));
+        if let [row] = &rows[..] {
+            proposal.offer_undo(&home.command(&format!("curator-ctl rollback {}", row.id)));
         }
-        (true, _) => {}
+    } else {
+        proposal.preview.push(msg!("commands-ledger-off", "The ledger is off, so this cannot be undone."));
     }
-    Ok(proposal)
+    log.save(&mut plan)?;
+    Ok(Proposal { plan, ..proposal })
+}
+
+fn describe(proposal: &mut Proposal, archived: &Archived, at: Time, tree: &Tree) {
+    let (dir, day, files) = (&slashed(&archived.dir), &time::day(at), &count::files(tree.files().count()));
+    let mut would = msg!("commands-would-delete", "Would delete {$dir} (archived {$day}, {$files})", dir, day, files);
+    let mut did = msg!("commands-deleted", "Deleted {$dir} (archived {$day}, {$files})", dir, day, files);
+    let unrecorded = tree.nodes.iter().filter(|(path, node)| !layout::is_recordable(path, node)).map(|(path, _)| path);
+    let lost: Vec<_> = tree.left_out.iter().chain(unrecorded).map(|path| slashed(path)).collect();
+    if !lost.is_empty() {
+        let lost = Message::some_of(&lost, 5);
+        let warning = msg!("commands-lost-for-good", "no rollback brings back its {$lost}", lost);
+        would = would.then(warning.clone());
+        did = did.then(warning);
+    }
+    proposal.preview.push(would);
+    proposal.done.push(did);
 }

@@ -11,7 +11,7 @@ use crate::job::Context;
 
 /// For a skill that is live again. Its clock restarts, or the next pass would take it back. Hermes
 /// has no field for that, and of the three that make its clock, "viewed" claims least.
-pub fn revive(cx: Context<'_>, plan: &mut Plan, name: &str) -> Result<()> {
+pub fn mark_live(cx: Context<'_>, plan: &mut Plan, name: &str) -> Result<()> {
     let (usage, now) = (cx.home.usage()?, cx.now);
     plan.lock(Lock::Skill(name.to_owned()));
     if usage.record(name).is_some() {
@@ -29,7 +29,7 @@ pub fn revive(cx: Context<'_>, plan: &mut Plan, name: &str) -> Result<()> {
 }
 
 /// For a skill that is in the archive and not live.
-pub fn retire(cx: Context<'_>, plan: &mut Plan, name: &str, at: Option<Time>) -> Result<()> {
+pub fn mark_archived(cx: Context<'_>, plan: &mut Plan, name: &str, at: Option<Time>) -> Result<()> {
     let (usage, provenance) = (cx.home.usage()?, cx.home.provenance()?);
     plan.lock(Lock::Skill(name.to_owned()));
     if usage.record(name).is_some() && usage.state(name) != State::Archived {
@@ -45,7 +45,9 @@ pub fn retire(cx: Context<'_>, plan: &mut Plan, name: &str, at: Option<Time>) ->
 pub fn note(cx: Context<'_>, row: &mut Row, name: &str) -> Result<()> {
     let noted =
         json!({"record": cx.home.usage()?.record(name), "suppressed": cx.home.provenance()?.suppressed.contains(name)});
-    row.evidence.as_object_mut().map(|evidence| evidence.insert("was".into(), noted));
+    if let Some(evidence) = row.evidence.as_object_mut() {
+        evidence.insert("was".into(), noted);
+    }
     Ok(())
 }
 
@@ -64,7 +66,11 @@ pub fn put_back(cx: Context<'_>, plan: &mut Plan, row: &Row) -> Result<bool> {
         .as_bool()
         .filter(|&was| cx.home.provenance().is_ok_and(|now| now.suppressed.contains(name) != was));
     let changes = fields.is_some() || suppressed.is_some();
-    fields.into_iter().for_each(|fields| plan.set_record(usage, name, cx.now, fields));
-    suppressed.into_iter().for_each(|on| plan.suppress(name, on));
+    if let Some(fields) = fields {
+        plan.set_record(usage, name, cx.now, fields);
+    }
+    if let Some(suppressed) = suppressed {
+        plan.suppress(name, suppressed);
+    }
     Ok(changes)
 }

@@ -1,137 +1,96 @@
 //! `snapshot create`, `list` and `diff`.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::json;
 
-use super::{lines, nothing_to_do, proposal};
+use super::snapshot_trees::{Difference, comparable, differences, live_tree, saved_tree};
 use crate::base::error::{Error, Result};
-use crate::base::read;
 use crate::base::text::{self, slashed};
 use crate::change::Plan;
 use crate::hermes::Home;
 use crate::hermes::library::FOLDER;
 use crate::hermes::snapshot::{self, OURS_ONLY, Snapshot};
-use crate::hermes::tree::{self, Node, Tree};
+use crate::hermes::tree::Tree;
 use crate::job::{Answer, Context, Proposal, by_prefix};
-use crate::messages::msg;
+use crate::messages::{Lines, Message, count, msg};
 use crate::skills::curator::snapshots::{self, Options};
 
 pub fn create(cx: Context<'_>, reason: &str) -> Result<Proposal> {
     cx.home.config()?;
     if !cx.home.path(FOLDER).is_dir() {
-        return nothing_to_do("Nothing to snapshot: the home has no skills folder.");
+        let why = msg!("commands-nothing-to-snapshot", "Nothing to snapshot: the home has no skills folder.");
+        return Ok(Proposal::nothing_to_do(why));
     }
-    let mut plan = Plan::new("take a snapshot");
+    let mut plan = Plan::new(msg!("commands-snapshot-title", "take a snapshot"));
     let id = snapshots::take(cx, &mut plan, reason, Options::default())?;
-    let why = if id.ends_with(OURS_ONLY) { ", which Hermes could not restore safely and will not list" } else { "" };
-    let expiries = expiries(&plan);
-    let mut proposal = proposal(plan, ("Would take", "Took"), &[format!("snapshot {id}{why}")]);
-    proposal.preview += &expiries;
-    proposal.done += &expiries;
+    let mut preview = msg!("commands-would-snapshot", "Would take snapshot {$id}", id = &id);
+    let mut done = msg!("commands-took-snapshot", "Took snapshot {$id}", id = &id);
+    if id.ends_with(OURS_ONLY) {
+        let note = msg!("commands-ours-only", "Hermes could not restore it safely and will not list it");
+        preview = preview.then(note.clone());
+        done = done.then(note);
+    }
+    let mut proposal = Proposal { plan, preview: preview.into(), done: done.into(), ..Proposal::default() };
+    proposal.preview.append(expiries(&proposal.plan));
+    proposal.done.append(expiries(&proposal.plan));
     proposal.json.insert("id".into(), id.into());
     Ok(proposal)
 }
 
 /// A line for each old snapshot that the plan's new one displaces.
-pub(super) fn expiries(plan: &Plan) -> String {
-    let expiring = plan.actions.iter().filter(|it| it.action == snapshots::EXPIRE);
-    lines(expiring.map(|it| format!("  rotated out, by curator.backup.keep: {}", it.subject)))
+pub(super) fn expiries(plan: &Plan) -> Lines {
+    let mut lines = Lines::default();
+    for action in plan.actions.iter().filter(|it| it.action == snapshots::EXPIRE) {
+        lines.push_indented(msg!(
+            "commands-rotated-out",
+            "rotated out, by curator.backup.keep: {$id}",
+            id = &action.subject
+        ));
+    }
+    lines
 }
 
 pub fn list(cx: Context<'_>) -> Result<Answer> {
-    let (mut text, mut listed) = (String::new(), Vec::new());
+    let (mut text, mut listed) = (Lines::default(), Vec::new());
     for snapshot in snapshot::list(&cx.home.root)?.iter().rev() {
-        let (manifest, size) =
-            (snapshot.manifest(&cx.home.root), snapshot.bytes.map_or_else(|| "no tarball".into(), text::size));
+        let manifest = snapshot.manifest(&cx.home.root);
         let (skills, reason) = (manifest["skill_files"].as_u64(), manifest["reason"].as_str());
-        let count = skills.map(|skills| text::count(skills, "skill")).unwrap_or_default();
-        text += &lines([format!("{:<27}  {count:>10}  {size:>9}  {}", snapshot.id, reason.unwrap_or_default())]);
+        // A count's width depends on the language, so the column is filled by the number of digits.
+        let padding =
+            " ".repeat(skills.map_or(10, |n| 3_usize.saturating_sub(n.to_string().len()) + usize::from(n == 1)));
+        text.push(msg!(
+            "commands-snapshot-row",
+            "{$id}{$skills}  {$size}  {$reason}",
+            id = format!("{:<27}  {padding}", snapshot.id),
+            skills = skills.map_or_else(|| Message::text(""), count::skills),
+            size = match snapshot.bytes {
+                Some(bytes) => Message::text(format!("{:>9}", text::size(bytes))),
+                None => msg!("commands-no-tarball", "no tarball"),
+            },
+            reason = reason.unwrap_or_default()
+        ));
         listed.push(json!({"id": snapshot.id, "reason": reason, "skills": skills, "bytes": snapshot.bytes}));
     }
-    Ok(Answer::new(if listed.is_empty() { "No snapshots.\n".into() } else { text }, json!({"snapshots": listed})))
+    if listed.is_empty() {
+        text.push(msg!("commands-snapshot-list-empty", "No snapshots."));
+    }
+    Ok(Answer::new(text, json!({"snapshots": listed})))
 }
 
 /// The snapshot that `wanted` starts the id of; without it, the latest.
 pub(super) fn find(home: &Home, wanted: Option<&str>) -> Result<Snapshot> {
-    let (all, lister) = (snapshot::list(&home.root)?, "curator-ctl snapshot list");
-    let ids: Vec<_> = all.iter().map(|snapshot| snapshot.id.as_str()).collect();
-    let id = wanted
-        .filter(|id| *id != "latest")
-        .map(|wanted| {
-            by_prefix(
-                home,
-                msg!("commands-no-snapshot", "there is no snapshot {$wanted}", wanted),
-                wanted,
-                &ids,
-                lister,
-            )
-        })
-        .transpose()?;
-    let found = all.iter().rfind(|snapshot| id.as_ref().is_none_or(|id| *id == snapshot.id));
-    found
-        .cloned()
-        .ok_or_else(|| Error::new("there are no snapshots").hint_command(home.command("curator-ctl snapshot create")))
-}
-
-/// Whether an entry of `skills/` is the curator's own running state, which no restore rewinds.
-pub(super) fn is_running_state(name: &Path) -> bool {
-    let own = [
-        ".curator_backups",
-        ".hub",
-        ".locks",
-        ".curator_ledger.jsonl",
-        ".curator_state",
-        ".curator_suppressed",
-        ".usage.json",
-    ];
-    let is_lock =
-        name.to_string_lossy().starts_with('.') && name.extension().is_some_and(|extension| extension == "lock");
-    is_lock || tree::is_bulky(name) || own.iter().any(|own| name == Path::new(own))
-}
-
-/// The skills folder as it is, less the running state.
-pub(super) fn live_tree(home: &Home) -> Result<Tree> {
-    let mut live = Tree::default();
-    for name in read::folder(&home.path(FOLDER))?
-        .iter()
-        .map(|entry| PathBuf::from(entry.file_name()))
-        .filter(|name| !is_running_state(name))
-    {
-        let part = Tree::read(&home.path(FOLDER).join(&name))?;
-        live.nodes.extend(part.nodes.into_iter().map(|(path, node)| (tree::under(&name, &path), node)));
-        live.left_out.extend(part.left_out.iter().map(|path| tree::under(&name, path)));
+    let mut all = snapshot::list(&home.root)?;
+    if let Some(wanted) = wanted.filter(|id| *id != "latest") {
+        let ids: Vec<_> = all.iter().map(|snapshot| snapshot.id.as_str()).collect();
+        let missing = msg!("commands-no-snapshot", "there is no snapshot {$wanted}", wanted);
+        let id = by_prefix(home, missing, wanted, &ids, "curator-ctl snapshot list")?;
+        all.retain(|snapshot| snapshot.id == id);
     }
-    Ok(live)
-}
-
-/// What a snapshot holds, less the running state.
-pub(super) fn saved_tree(home: &Home, snapshot: &Snapshot) -> Result<Tree> {
-    let mut saved = snapshot::contents(&snapshot.tarball(&home.root))?;
-    saved.nodes.retain(|path, _| path.iter().next().is_some_and(|top| !is_running_state(top.as_ref())));
-    Ok(saved)
-}
-
-/// `live` as the maker of `snapshot` would have packed it. Hermes's manifest does not give its version,
-/// but a snapshot that holds any of what 0.22 leaves out is from an older one.
-pub(super) fn comparable(home: &Home, live: &Tree, snapshot: &Snapshot, saved: &Tree) -> Tree {
-    let is_whole = snapshot.manifest(&home.root)[snapshot::OWN_FIELD].is_object()
-        || saved.nodes.iter().any(|(path, node)| snapshot::hermes_omits(path, node));
-    live.omitting(|path, node| !is_whole && snapshot::hermes_omits(path, node))
-}
-
-/// Each file or link that differs, and how.
-pub(super) fn differences<'a>(old: &'a Tree, new: &'a Tree) -> BTreeMap<&'a Path, &'static str> {
-    let leaf = |tree: &'a Tree, path| tree.nodes.get(path).filter(|node| !matches!(node, Node::Folder { .. }));
-    let paths: BTreeSet<_> = old.nodes.keys().chain(new.nodes.keys()).collect();
-    let difference = |path: &'a PathBuf| match (leaf(old, path), leaf(new, path)) {
-        (old, new) if old == new => None,
-        (None, _) => Some((path.as_path(), "added")),
-        (_, None) => Some((path.as_path(), "removed")),
-        _ => Some((path.as_path(), "changed")),
-    };
-    paths.into_iter().filter_map(difference).collect()
+    all.pop().ok_or_else(|| {
+        Error::new(msg!("commands-no-snapshots", "there are no snapshots"))
+            .hint_command(home.command("curator-ctl snapshot create"))
+    })
 }
 
 /// What has happened since a snapshot: up to another one, or up to now.
@@ -149,14 +108,24 @@ pub fn diff(cx: Context<'_>, from: Option<&str>, to: Option<&str>) -> Result<Ans
         old.nodes.retain(|path, _| !path.starts_with(snapshot::ARCHIVE));
         new.nodes.retain(|path, _| !path.starts_with(snapshot::ARCHIVE));
     }
-    let (changes, to) = (differences(&old, &new), to.map_or_else(|| "now".into(), |to| to.id));
-    let heading = format!("{} → {to}: {} differ", from.id, text::count(changes.len(), "file"))
-        .replace("file differ", "file differs");
-    let text =
-        lines([heading].into_iter().chain(changes.iter().map(|(path, how)| format!("{how:<8} {}", slashed(path)))));
-    let changes: Vec<_> = changes
-        .iter()
-        .map(|(path, how)| json!({"change": how, "path": format!("{FOLDER}/{}", slashed(path))}))
-        .collect();
-    Ok(Answer::new(text, json!({"from": from.id, "to": to, "changes": changes})))
+    let changes = differences(&old, &new);
+    let mut text = Lines::from(msg!(
+        "commands-diff-heading",
+        "{$from} → {$to}: {$n} {$n ->\n[one] file differs\n*[other] files differ\n}",
+        from = &from.id,
+        to = to.as_ref().map_or_else(|| msg!("commands-now", "now"), |to| Message::text(&to.id)),
+        n = changes.len()
+    ));
+    let mut listed = Vec::new();
+    for (path, difference) in changes {
+        let path = slashed(path);
+        listed.push(json!({"change": difference, "path": format!("{FOLDER}/{path}")}));
+        text.push(match difference {
+            Difference::Added => msg!("commands-diff-added", "added    {$path}", path),
+            Difference::Removed => msg!("commands-diff-removed", "removed  {$path}", path),
+            Difference::Changed => msg!("commands-diff-changed", "changed  {$path}", path),
+        });
+    }
+    let to = to.as_ref().map_or("now", |to| &to.id);
+    Ok(Answer::new(text, json!({"from": from.id, "to": to, "changes": listed})))
 }

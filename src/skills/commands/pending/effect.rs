@@ -1,19 +1,21 @@
 //! What Hermes would make of the files if a staged write were approved now.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 
+use super::memory::on_memory;
+use super::operation::{field, patch, unknown_action};
 use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::base::text::{self, slashed};
 use crate::hermes::library::{FOLDER, SKILL_FILE};
-use crate::hermes::memory::{DELIMITER, Target};
+use crate::hermes::memory::Target;
 use crate::hermes::pending::Pending;
 use crate::hermes::{Home, value};
-use crate::skills::commands::{lines, named};
+use crate::messages::{Lines, msg};
+use crate::skills::commands::names::named;
 
 /// A file as it is, and as the operations so far leave it.
 struct File {
@@ -23,9 +25,9 @@ struct File {
 }
 
 /// An error says why the write no longer applies.
-pub fn diff(home: &Home, Pending { subsystem, payload, .. }: &Pending) -> Result<String> {
+pub fn diff(home: &Home, Pending { subsystem, payload, .. }: &Pending) -> Result<Lines> {
     let operations = payload["operations"].as_array().map_or(std::slice::from_ref(payload), Vec::as_slice);
-    let (mut files, mut created, mut shown) = (Vec::new(), HashMap::new(), String::new());
+    let (mut files, mut created, mut shown) = (Vec::new(), HashMap::new(), Lines::default());
     for operation in operations {
         if *subsystem == "memory" {
             let target = if payload["target"] == "user" { Target::User } else { Target::Memory };
@@ -41,15 +43,19 @@ pub fn diff(home: &Home, Pending { subsystem, payload, .. }: &Pending) -> Result
             None => home.relative(&named(home, name)?.dir).to_owned(),
         };
         if operation["action"] == "delete" {
-            shown += &lines([format!("It deletes {} with all its files.", slashed(&folder))]);
+            shown.push(msg!(
+                "commands-deletes-skill",
+                "It deletes {$folder} with all its files.",
+                folder = slashed(&folder)
+            ));
         }
         edit(home, &mut files, folder.join(inside(skill_file(operation))?), |text| on_skill(text, operation))?;
     }
     let ended =
         |text: &str| if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}\n") };
     for File { path, old, new } in &files {
-        shown +=
-            &text::diff(&ended(old), &ended(new), &format!("a/{}", slashed(path)), &format!("b/{}", slashed(path)));
+        let path = slashed(path);
+        shown.push_block(text::diff(&ended(old), &ended(new), &format!("a/{path}"), &format!("b/{path}")));
     }
     Ok(shown)
 }
@@ -64,21 +70,17 @@ fn edit(home: &Home, files: &mut Vec<File>, path: PathBuf, change: impl Fn(&str)
     Ok(())
 }
 
-/// The first of `keys` that an operation has as text that is not empty.
-fn field<'a>(operation: &'a Value, keys: &[&str]) -> &'a str {
-    keys.iter().filter_map(|key| operation[key].as_str()).find(|text| !text.is_empty()).unwrap_or_default()
-}
-
 fn inside(path: &str) -> Result<&Path> {
     if Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
         return Ok(Path::new(path));
     }
-    Err(Error::new(format!("{path} is outside the skill")))
+    Err(Error::new(msg!("commands-outside-skill", "{$path} is outside the skill", path)))
 }
 
 fn new_folder(home: &Home, name: &str, category: &str) -> Result<PathBuf> {
     if home.library().iter().any(|skill| skill.answers_to(name)) {
-        return Err(Error::new(format!("there is already a skill named {}", text::excerpt(name, 60))));
+        let name = text::excerpt(name, 60);
+        return Err(Error::new(msg!("commands-name-taken", "there is already a skill named {$name}", name)));
     }
     let config = home.config_or_empty();
     let root = match config.get("skills.create_dir").as_str().filter(|folder| !folder.trim().is_empty()) {
@@ -113,87 +115,6 @@ fn on_skill(text: &str, operation: &Value) -> Result<String> {
             let (old, new) = (field(operation, &["old_string"]), field(operation, &["new_string"]));
             patch(text, old, new, value::truthy(&operation["replace_all"]))
         }
-        other => Err(Error::new(format!("the action `{other}` is unknown"))),
+        other => Err(unknown_action(other)),
     }
-}
-
-fn patch(text: &str, old: &str, new: &str, everywhere: bool) -> Result<String> {
-    let (found, quoted) = (spans(text, old), text::excerpt(old, 60));
-    if found.is_empty() {
-        return Err(Error::new(format!("the file does not have \"{quoted}\"")));
-    }
-    if found.len() > 1 && !everywhere {
-        return Err(Error::new(format!("the file has \"{quoted}\" more than once")));
-    }
-    let new = if text.contains(old) { new } else { new.trim() };
-    let (mut patched, mut from) = (String::new(), 0);
-    for span in found {
-        patched.extend([text.get(from..span.start).unwrap_or_default(), new]);
-        from = span.end;
-    }
-    Ok(patched + text.get(from..).unwrap_or_default())
-}
-
-/// Where `wanted` is: exactly, or else with other spaces, quotes or dashes, which Hermes overlooks.
-fn spans(text: &str, wanted: &str) -> Vec<Range<usize>> {
-    if wanted.trim().is_empty() {
-        return Vec::new();
-    }
-    if text.contains(wanted) {
-        return text.match_indices(wanted).map(|(start, _)| start..start + wanted.len()).collect();
-    }
-    let loose = |c: char| match ["'\"`‘’“”", "-‐‑‒–—―−"].into_iter().find(|alike| alike.contains(c))
-    {
-        Some(alike) => format!("[{}]", regex::escape(alike)),
-        None => regex::escape(&c.to_string()),
-    };
-    let wanted = wanted.replace(r"\n", " ");
-    let words: Vec<String> = wanted.split_whitespace().map(|word| word.chars().map(loose).collect()).collect();
-    let Ok(pattern) = regex::Regex::new(&words.join(r"(?:\s|\\n)+")) else { return Vec::new() };
-    pattern.find_iter(text).map(|found| found.range()).filter(|span| !span.is_empty()).collect()
-}
-
-fn on_memory(text: &str, operation: &Value) -> Result<String> {
-    let entries = text.split(DELIMITER).map(str::trim).filter(|entry| !entry.is_empty());
-    let mut entries: Vec<_> = entries.map(str::to_owned).collect();
-    let old = field(operation, &["old_text", "old_string"]);
-    let new = field(operation, &["content", "new_text", "new_string"]);
-    let action = field(operation, &["action"]);
-    if action == "add" {
-        if entries.iter().all(|entry| entry != new.trim()) {
-            entries.push(new.trim().to_owned());
-        }
-        return Ok(entries.join(DELIMITER));
-    }
-    let entry = chosen_entry(&entries, old.trim(), field(operation, &["matched_entry"]))?;
-    let replacement = match action {
-        "remove" => None,
-        "replace" => Some(new.trim().to_owned()),
-        "patch" if !entry.contains(old) => {
-            return Err(Error::new(format!("no entry has \"{}\"", text::excerpt(old, 60))));
-        }
-        "patch" => Some(patch(&entry, old, new, false)?.trim().to_owned()),
-        other => return Err(Error::new(format!("the action `{other}` is unknown"))),
-    };
-    if let Some(index) = entries.iter().position(|other| *other == entry) {
-        entries.splice(index..=index, replacement);
-    }
-    Ok(entries.join(DELIMITER))
-}
-
-/// A current Hermes records the whole entry that it `matched`, and will change no other.
-fn chosen_entry(entries: &[String], old: &str, matched: &str) -> Result<String> {
-    let whole = if matched.is_empty() { old } else { matched };
-    if let Some(entry) = entries.iter().find(|entry| *entry == whole) {
-        return Ok(entry.clone());
-    }
-    if !matched.is_empty() {
-        return Err(Error::new(format!("the entry \"{}\" has changed or gone", text::excerpt(matched, 60))));
-    }
-    let mut holders = entries.iter().filter(|entry| !old.is_empty() && entry.contains(old));
-    let first = holders.next().ok_or_else(|| Error::new(format!("no entry has \"{}\"", text::excerpt(old, 60))))?;
-    if holders.any(|other| other != first) {
-        return Err(Error::new(format!("more than one entry has \"{}\"", text::excerpt(old, 60))));
-    }
-    Ok(first.clone())
 }

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use self::reversal::{FileChange, Relocation, Reversal, link_or_folder};
-use super::{layout, lines, nothing_to_do, records};
+use super::{layout, records};
 use crate::base::error::{Error, IoContext, Result};
-use crate::base::text::{self, operand, slashed};
+use crate::base::text::{operand, slashed};
 use crate::change::{self, Expect, Lock, Plan, SKILLS_STAGING, Stage, Step};
 use crate::hermes::index::{Index, View};
 use crate::hermes::ledger::{self, FileRef, Row};
@@ -19,12 +19,13 @@ use crate::hermes::tree::{Node, Tree};
 use crate::hermes::{Home, archive};
 use crate::job::{Context, Proposal};
 use crate::ledger::history;
+use crate::messages::{Lines, Message, msg};
 use crate::skills::curator::archive_log::{Actor, ArchiveLog, Entry};
 
 pub fn propose(cx: Context<'_>, wanted: &str, force: bool) -> Result<Proposal> {
-    let (found, sequel) = history::find(cx.home, wanted)?;
+    let (found, rollback) = history::find(cx.home, wanted)?;
     // To go back to a safety row is to undo the rollback that followed it.
-    let row = sequel.as_ref().unwrap_or(&found);
+    let row = rollback.as_ref().unwrap_or(&found);
     plan(cx, row, force).map_err(|error| error.nothing_changed())
 }
 
@@ -32,22 +33,25 @@ fn plan(cx: Context<'_>, row: &Row, force: bool) -> Result<Proposal> {
     let (home, reversal) = (cx.home, Reversal::of(cx.home, row)?);
     let edited: Vec<_> = reversal.files.iter().filter(|file| file.edited).map(|file| slashed(&file.now_at)).collect();
     if !edited.is_empty() && !force {
-        let error = Error::new(format!(
-            "{} has been edited since (--force keeps the edit in the ledger)",
-            text::some_of(&edited, 3)
+        let error = Error::new(msg!(
+            "commands-edited-since",
+            "{$files} has been edited since (--force keeps the edit in the ledger)",
+            files = Message::some_of(&edited, 3)
         ));
         return Err(error.hint_command(home.command(&format!("curator-ctl rollback --force {}", operand(&row.id)))));
     }
 
-    let mut plan = Plan::new(format!("roll back {}", row.id));
+    let (id, skill, action) = (&row.id, &row.skill, &row.action);
+    let mut plan = Plan::new(msg!("commands-rollback-title", "roll back {$id}", id));
     let (safety, mut rollback) = rows(cx, row, &reversal, &mut plan)?;
-    let mut register = ArchiveLog::load(home)?;
+    let mut log = ArchiveLog::load(home)?;
     let index_before_archive =
-        reversal.relocation.as_ref().and_then(|it| register.at(&it.from)).map(|entry| entry.index_bytes);
+        reversal.relocation.as_ref().and_then(|it| log.at(&it.from)).map(|entry| entry.index_bytes);
     let mut steps = Vec::new();
     if let Some(relocation) = &reversal.relocation {
-        relocate(cx, row, relocation, &mut register, &mut plan)?;
-        steps.push(format!("move {} to {}", slashed(&relocation.from), slashed(&relocation.to)));
+        relocate(cx, row, relocation, &mut log, &mut plan)?;
+        let (from, to) = (slashed(&relocation.from), slashed(&relocation.to));
+        steps.push(msg!("commands-step-move", "move {$from} to {$to}", from, to));
     }
     plan.ledger(&safety);
     // What is written goes before what is removed, so that a crash between them loses nothing.
@@ -57,35 +61,47 @@ fn plan(cx: Context<'_>, row: &Row, force: bool) -> Result<Proposal> {
     let has_files = !steps.is_empty();
     if records::put_back(cx, &mut plan, row)? {
         records::note(cx, &mut rollback, &row.skill)?;
-        steps.push(format!("put back the usage record of {}", row.skill));
+        steps.push(msg!("commands-step-record", "put back the usage record of {$skill}", skill));
     } else if has_files {
         follow_folders(cx, &reversal, &mut plan)?;
     } else {
-        return nothing_to_do(format!(
-            "Nothing to roll back: {} is already as it was before row {}.",
-            row.skill, row.id
-        ));
+        return Ok(Proposal::nothing_to_do(msg!(
+            "commands-already-rolled-back",
+            "Nothing to roll back: {$skill} is already as it was before row {$id}.",
+            skill,
+            id
+        )));
     }
-    steps.extend(row.phantoms().iter().map(|file| format!("leave out {}, which never existed", file.path)));
+    for file in row.phantoms() {
+        steps.push(msg!("commands-step-leave-out", "leave out {$path}, which never existed", path = &file.path));
+    }
     plan.ledger(&rollback);
     plan.lock(Lock::Skill(row.skill.clone()));
     plan.action("rollback", &row.skill);
-    register.save(&mut plan)?;
+    log.save(&mut plan)?;
 
-    let (what, steps) = (
-        format!("{} of {} (row {})", row.action, row.skill, row.id),
-        lines(steps.iter().map(|step| format!("  {step}"))),
-    );
-    let undo = format!("To undo: {}", home.command(&format!("curator-ctl rollback {}", rollback.id)));
-    Ok(Proposal {
-        plan,
-        preview: (lines([format!("Would roll back the {what}:")]) + &steps).into(),
-        done: (lines([format!("Rolled back the {what}:")]) + &steps + &lines([undo])).into(),
-        asks: true,
-        may_run_unasked: false,
-        index_before_archive,
-        json: serde_json::Map::from_iter([("id".to_owned(), rollback.id.into())]),
-    })
+    let mut preview = Lines::from(msg!(
+        "commands-would-roll-back",
+        "Would roll back the {$action} of {$skill} (row {$id}):",
+        action,
+        skill,
+        id
+    ));
+    let mut done = Lines::from(msg!(
+        "commands-rolled-back",
+        "Rolled back the {$action} of {$skill} (row {$id}):",
+        action,
+        skill,
+        id
+    ));
+    for step in steps {
+        preview.push_indented(step.clone());
+        done.push_indented(step);
+    }
+    let mut proposal = Proposal { plan, preview, done, asks: true, index_before_archive, ..Proposal::default() };
+    proposal.offer_undo(&home.command(&format!("curator-ctl rollback {}", rollback.id)));
+    proposal.json.insert("id".into(), rollback.id.into());
+    Ok(proposal)
 }
 
 /// The `pre-rollback` and `rollback` rows. They are written even with the ledger off, since the
@@ -108,11 +124,9 @@ fn rows(cx: Context<'_>, row: &Row, reversal: &Reversal<'_>, plan: &mut Plan) ->
             before.insert(file.now_at.clone(), FileRef::new(&path, sha256).with_mode(mode));
         }
         after.remove(&file.path);
-        after.extend(
-            file.wanted
-                .iter()
-                .map(|(wanted, _)| (file.path.clone(), FileRef::new(&home.path(&file.path), &wanted.sha256))),
-        );
+        if let Some((wanted, _)) = &file.wanted {
+            after.insert(file.path.clone(), FileRef::new(&home.path(&file.path), &wanted.sha256));
+        }
     }
     let before: Vec<_> = before.into_values().collect();
     let new = |action, after| Row {
@@ -124,20 +138,14 @@ fn rows(cx: Context<'_>, row: &Row, reversal: &Reversal<'_>, plan: &mut Plan) ->
     Ok((new("pre-rollback", before.clone()), new("rollback", after.into_values().collect())))
 }
 
-fn relocate(
-    cx: Context<'_>,
-    row: &Row,
-    relocation: &Relocation,
-    register: &mut ArchiveLog,
-    plan: &mut Plan,
-) -> Result<()> {
+fn relocate(cx: Context<'_>, row: &Row, relocation: &Relocation, log: &mut ArchiveLog, plan: &mut Plan) -> Result<()> {
     let (home, Relocation { from, to, tree }) = (cx.home, relocation);
-    let hollow = Tree::read(&home.path(to))?;
-    if !hollow.nodes.is_empty() {
-        plan.discard(to, SKILLS_STAGING, Some(&hollow));
+    let empty_folders = Tree::read(&home.path(to))?;
+    if !empty_folders.nodes.is_empty() {
+        plan.discard(to, SKILLS_STAGING, Some(&empty_folders));
     }
     plan.rename(from, to, Some(tree));
-    register.remove(from);
+    log.remove(from);
     if from.starts_with(archive::FOLDER) {
         plan.step(Step::Sweep { path: from.clone(), below: FOLDER.into() });
     } else if to.starts_with(archive::FOLDER) {
@@ -146,7 +154,7 @@ fn relocate(
         let inner =
             home.library().local().filter(|skill| skill.dir.starts_with(home.path(from)) && skill.name != row.skill);
         let along = inner.map(|skill| skill.name.clone()).collect();
-        register.insert(
+        log.insert(
             to,
             Entry { name: row.skill.clone(), from: from.clone(), at: cx.now, by: Actor::User, along, index_bytes },
         );
@@ -155,21 +163,31 @@ fn relocate(
 }
 
 /// Plans one file's change, and describes it.
-fn change_file(home: &Home, file: &FileChange<'_>, plan: &mut Plan) -> String {
-    let (path, was) = (file.path.clone(), Expect::hash(file.now.clone()));
-    let verb = match &file.wanted {
+fn change_file(home: &Home, file: &FileChange<'_>, plan: &mut Plan) -> Message {
+    let was = Expect::hash(file.now.clone());
+    let step = match &file.wanted {
         Some((wanted, blob)) => {
-            plan.write_blob(blob.clone(), path, wanted, was);
-            if file.now.is_some() { "rewrite" } else { "bring back" }
+            plan.write_blob(blob.clone(), file.path.clone(), wanted, was);
+            match file.now {
+                Some(_) => msg!("commands-step-rewrite", "rewrite {$path}", path = slashed(&file.path)),
+                None => bring_back(&file.path),
+            }
         }
         None => {
-            let sweep = sweep(home, path.parent().unwrap_or(&path));
-            plan.step(Step::Remove { path, was });
-            plan.step(sweep);
-            "remove"
+            plan.step(Step::Remove { path: file.path.clone(), was });
+            plan.step(sweep(home, file.path.parent().unwrap_or(&file.path)));
+            remove(&file.path)
         }
     };
-    format!("{verb} {}{}", slashed(&file.path), if file.edited { " (edited since)" } else { "" })
+    if file.edited { msg!("commands-step-edited", "{$step} (edited since)", step) } else { step }
+}
+
+fn bring_back(path: &Path) -> Message {
+    msg!("commands-step-bring-back", "bring back {$path}", path = slashed(path))
+}
+
+fn remove(path: &Path) -> Message {
+    msg!("commands-step-remove", "remove {$path}", path = slashed(path))
 }
 
 fn sweep(home: &Home, folder: &Path) -> Step {
@@ -177,7 +195,7 @@ fn sweep(home: &Home, folder: &Path) -> Step {
 }
 
 /// Plans the changes to links and folders, notes them in `rollback`, and describes them.
-fn change_layout(home: &Home, reversal: &Reversal<'_>, rollback: &mut Row, plan: &mut Plan) -> Result<Vec<String>> {
+fn change_layout(home: &Home, reversal: &Reversal<'_>, rollback: &mut Row, plan: &mut Plan) -> Result<Vec<Message>> {
     let mut deleted = reversal.surplus.clone();
     let mut with_files = BTreeSet::new();
     for file in &reversal.files {
@@ -200,7 +218,10 @@ fn change_layout(home: &Home, reversal: &Reversal<'_>, rollback: &mut Row, plan:
             plan.step(sweep(home, path.parent().unwrap_or(path)));
         }
         if !with_files.contains(path.as_path()) {
-            steps.push(format!("remove {}{}", slashed(path), if node.is_folder() { " if it is empty" } else { "" }));
+            steps.push(match node.is_folder() {
+                true => msg!("commands-step-remove-folder", "remove {$path} if it is empty", path = slashed(path)),
+                false => remove(path),
+            });
         }
     }
     for (path, node) in reversal.missing.iter().rev() {
@@ -210,7 +231,7 @@ fn change_layout(home: &Home, reversal: &Reversal<'_>, rollback: &mut Row, plan:
             Node::File { .. } => continue,
         }
         if !with_files.contains(path.as_path()) {
-            steps.push(format!("bring back {}", slashed(path)));
+            steps.push(bring_back(path));
         }
     }
     layout::note(home, rollback, layout::BEFORE, deleted);
@@ -218,16 +239,16 @@ fn change_layout(home: &Home, reversal: &Reversal<'_>, rollback: &mut Row, plan:
     Ok(steps)
 }
 
-/// Mends the records of the skills that the plan brings to life or sends to the archive.
+/// Updates the records of the skills that the plan brings back or sends to the archive.
 fn follow_folders(cx: Context<'_>, reversal: &Reversal<'_>, plan: &mut Plan) -> Result<()> {
     let home: &Home = cx.home;
     let Some(after) = change::predict(home, plan) else { return Ok(()) };
     let names = |library: &Library| library.local().map(|skill| skill.name.clone()).collect::<BTreeSet<_>>();
     let (before, after) = (names(home.library()), names(&after));
-    after.difference(&before).try_for_each(|name| records::revive(cx, plan, name))?;
+    after.difference(&before).try_for_each(|name| records::mark_live(cx, plan, name))?;
     let written = reversal.files.iter().filter(|file| file.wanted.is_some()).map(|file| &file.path);
     if reversal.relocation.iter().map(|it| &it.to).chain(written).any(|path| path.starts_with(archive::FOLDER)) {
-        before.difference(&after).try_for_each(|name| records::retire(cx, plan, name, Some(cx.now)))?;
+        before.difference(&after).try_for_each(|name| records::mark_archived(cx, plan, name, Some(cx.now)))?;
     }
     Ok(())
 }

@@ -10,6 +10,7 @@ use crate::hermes::ledger::{self, FileRef, Row};
 use crate::hermes::library::{FOLDER, SKILL_FILE, Skill};
 use crate::hermes::tree::{self, Node, Tree};
 use crate::hermes::{Home, archive, snapshot};
+use crate::messages::{Message, msg};
 use crate::skills::commands::layout;
 
 /// Files by their paths in this home.
@@ -53,11 +54,10 @@ impl<'a> Reversal<'a> {
         before.retain(|path, _| !missing.contains_key(path));
         // What the row did not change is left alone, as it would be had Hermes reduced the row.
         if row.action != "pre-rollback" {
-            let same: Vec<_> = before
-                .iter()
-                .filter(|(path, file)| after.get(*path).is_some_and(|it| it.sha256 == file.sha256))
-                .collect();
-            for path in same.into_iter().map(|(path, _)| path.clone()).collect::<Vec<_>>() {
+            let is_same =
+                |path: &PathBuf| after.get(path).map(|it| &it.sha256) == before.get(path).map(|it| &it.sha256);
+            let same: Vec<_> = before.keys().filter(|path| is_same(path)).cloned().collect();
+            for path in same {
                 before.remove(&path);
                 after.remove(&path);
             }
@@ -123,14 +123,17 @@ impl<'a> Reversal<'a> {
             .filter(|skill| skill.name == row.skill)
             .map(|skill| home.relative(&skill.dir))
             .filter(|dir| !is_leaving(dir));
-        if let Some(twin) = live.find(|dir| !arrivals.is_empty() && arrivals.iter().all(|new| !new.starts_with(dir))) {
-            let hint = home.command(&format!("curator-ctl archive {}", operand(&slashed(twin))));
-            return Err(Error::new(format!(
-                "{} is live at {}, and Hermes could not load two of that name",
-                row.skill,
-                slashed(twin)
-            ))
-            .hint(hint));
+        if let Some(namesake) =
+            live.find(|dir| !arrivals.is_empty() && arrivals.iter().all(|new| !new.starts_with(dir)))
+        {
+            let hint = home.command(&format!("curator-ctl archive {}", operand(&slashed(namesake))));
+            let fault = msg!(
+                "commands-live-elsewhere",
+                "{$name} is live at {$dir}, and Hermes could not load two of that name",
+                name = &row.skill,
+                dir = slashed(namesake)
+            );
+            return Err(Error::new(fault).hint_command(hint));
         }
         Ok(())
     }
@@ -190,21 +193,28 @@ fn moved_since<'h>(
         let by_name = || {
             paths().next()?.ancestors().skip(1).find(|dir| dir.ends_with(&skill.folder) || dir.ends_with(&skill.name))
         };
-        let old = by_file
-            .or_else(by_name)
-            .ok_or_else(|| Error::new(format!("{} has moved since, to skills/{}", row.skill, skill.key)))?;
+        let Some(old) = by_file.or_else(by_name) else {
+            let (name, key) = (&row.skill, &skill.key);
+            return Err(Error::new(msg!(
+                "commands-moved-since",
+                "{$name} has moved since, to skills/{$key}",
+                name,
+                key
+            )));
+        };
         return Ok(Some((old.to_owned(), home.relative(&skill.dir))));
     }
     if home.archives()?.iter().any(|it| it.name == row.skill && !it.empty) {
         let hint = home.command(&format!("curator-ctl restore {}", operand(&row.skill)));
-        return Err(Error::new(format!("{} has been archived since", row.skill)).hint(hint));
+        let fault = msg!("commands-archived-since", "{$name} has been archived since", name = &row.skill);
+        return Err(Error::new(fault).hint_command(hint));
     }
     Ok(None)
 }
 
-fn outside(path: &str) -> Error {
-    Error::new(format!("the row names a path outside the skills folder: {path}"))
-        .hint("look at it with `curator-ctl show`, and undo it by hand")
+fn outside(path: Message) -> Error {
+    Error::new(msg!("commands-path-outside", "the row names a path outside the skills folder: {$path}", path))
+        .hint(msg!("commands-undo-by-hand", "look at it with `curator-ctl show`, and undo it by hand"))
 }
 
 fn resolve<'a>(home: &Home, files: impl Iterator<Item = &'a FileRef>) -> Result<Side<'a>> {
@@ -219,7 +229,7 @@ fn resolve_path(home: &Home, recorded: &str) -> Result<PathBuf> {
         !is_dot_file
             && !["skills/.hub", "skills/.locks", snapshot::FOLDER].iter().any(|folder| path.starts_with(folder))
     };
-    ledger::resolve(home, recorded).filter(is_content).ok_or_else(|| outside(recorded))
+    ledger::resolve(home, recorded).filter(is_content).ok_or_else(|| outside(Message::text(recorded)))
 }
 
 /// Refuses a path that leaves the skills folder through a link.
@@ -229,7 +239,10 @@ fn stays_inside(home: &Home, path: &Path) -> Result<()> {
     let is_inside = |path: &Path| {
         path.canonicalize().is_ok_and(|real| base.canonicalize().is_ok_and(|base| real.starts_with(base)))
     };
-    if nearest.is_none_or(is_inside) { Ok(()) } else { Err(outside(&format!("{}, through a symlink", slashed(path)))) }
+    if nearest.is_none_or(is_inside) {
+        return Ok(());
+    }
+    Err(outside(msg!("commands-through-link", "{$path}, through a symlink", path = slashed(path))))
 }
 
 /// The folder of the outermost skill that is only on this side.
@@ -256,16 +269,16 @@ fn relocation(home: &Home, from: Option<PathBuf>, to: Option<PathBuf>) -> Result
 }
 
 fn blob(home: &Home, path: &Path, file: &FileRef) -> Result<PathBuf> {
-    let refusal = |fault: &str| {
-        let error = Error::new(format!("the blob for {} {fault}", slashed(path)));
-        error
-            .at(&home.path(ledger::BLOBS).join(file.sha256.chars().filter(char::is_ascii_hexdigit).collect::<String>()))
-            .hint("`curator-ctl restore` needs no blobs, and `curator-ctl snapshot list` may have a copy")
+    let path = slashed(path);
+    let fault = match ledger::find_blob(&home.root, &file.sha256) {
+        Some(blob) if tree::hash_file(&home.path(&blob))?.as_ref() == Some(&file.sha256) => return Ok(blob),
+        Some(_) => msg!("commands-blob-damaged", "the blob for {$path} fails its hash", path),
+        None => msg!("commands-blob-missing", "the blob for {$path} is missing", path),
     };
-    let blob = ledger::find_blob(&home.root, &file.sha256).ok_or_else(|| refusal("is missing"))?;
-    if tree::hash_file(&home.path(&blob))?.as_ref() == Some(&file.sha256) {
-        Ok(blob)
-    } else {
-        Err(refusal("fails its hash"))
-    }
+    let name: String = file.sha256.chars().filter(char::is_ascii_hexdigit).collect();
+    let hint = msg!(
+        "commands-without-blobs",
+        "`curator-ctl restore` needs no blobs, and `curator-ctl snapshot list` may have a copy"
+    );
+    Err(Error::new(fault).at(&home.path(ledger::BLOBS).join(name)).hint(hint))
 }

@@ -9,22 +9,25 @@ use std::path::{Path, PathBuf};
 
 use self::inventory::Inventory;
 use self::swap::{Swap, has_skill, outlasts_snapshots, skill_folders};
-use super::snapshot::{comparable, differences, expiries, find, live_tree, saved_tree};
-use super::{lines, nothing_to_do, records};
+use super::records;
+use super::snapshot::{expiries, find};
+use super::snapshot_trees::{comparable, differences, live_tree, saved_tree};
 use crate::base::error::Result;
-use crate::base::text::{self, count, slashed};
+use crate::base::text::slashed;
 use crate::change::{Lock, Plan, SKILLS_STAGING, Stage, Step};
 use crate::hermes::archive;
 use crate::hermes::library::{FOLDER, SKILL_FILE};
 use crate::hermes::snapshot::{ARCHIVE, OWN_FIELD};
 use crate::hermes::tree::{self, Tree};
 use crate::job::{Context, Proposal};
+use crate::messages::{Lines, Message, count, msg};
 use crate::skills::curator::snapshots::{self, Options};
 
 pub fn propose(cx: Context<'_>, wanted: &str) -> Result<Proposal> {
     let home = cx.home;
     home.config()?;
     let target = find(home, Some(wanted))?;
+    let id = &target.id;
     let tarball = target.tarball(&home.root);
     let (whole, mut saved, inventory) = (live_tree(home)?, saved_tree(home, &target)?, Inventory::read(&tarball)?);
     let live = comparable(home, &whole, &target, &saved);
@@ -32,7 +35,8 @@ pub fn propose(cx: Context<'_>, wanted: &str) -> Result<Proposal> {
     let swap = Swap::plan(home, &live, &mut saved, &inventory, &unwanted)?;
     let changed = differences(&live, &saved).into_keys().filter(|path| swap.touches(path)).count();
     if swap.outgoing.iter().chain(&swap.incoming).all(|unit| live.subtree(unit).nodes == saved.subtree(unit).nodes) {
-        return nothing_to_do(format!("Nothing to restore: the skills are as in snapshot {}.", target.id));
+        let why = msg!("commands-as-in-snapshot", "Nothing to restore: the skills are as in snapshot {$id}.", id);
+        return Ok(Proposal::nothing_to_do(why));
     }
 
     let (mut live_now, mut archived_after) = (BTreeSet::new(), BTreeSet::new());
@@ -46,7 +50,7 @@ pub fn propose(cx: Context<'_>, wanted: &str) -> Result<Proposal> {
     }
     archived_after.extend(inventory.names.iter().filter(|(dir, _)| dir.starts_with(ARCHIVE)).map(|(_, name)| name));
     let live_then: BTreeSet<_> = inventory.live().map(|(_, name)| name).collect();
-    let shelved: Vec<_> =
+    let archived_again: Vec<_> =
         live_now.difference(&live_then).copied().filter(|name| archived_after.contains(name)).collect();
     let back: Vec<_> = live_then.difference(&live_now).copied().collect();
 
@@ -60,7 +64,7 @@ pub fn propose(cx: Context<'_>, wanted: &str) -> Result<Proposal> {
     let added = swap.incoming.iter().filter(|unit| !live.nodes.contains_key(*unit) && outlasts_snapshots(unit, &saved));
     let added: Vec<_> = added.map(|unit| slashed(unit)).collect();
 
-    let mut plan = Plan::new(format!("restore snapshot {}", target.id));
+    let mut plan = Plan::new(msg!("commands-snapshot-restore-title", "restore snapshot {$id}", id));
     let options = Options {
         spare: Some(&target.id),
         keep_for_ever: !unique.is_empty(),
@@ -69,10 +73,9 @@ pub fn propose(cx: Context<'_>, wanted: &str) -> Result<Proposal> {
     };
     let safety = snapshots::take(cx, &mut plan, &format!("pre-rollback to {}", target.id), options)?;
     plan.lock(Lock::Pass);
-    home.library()
-        .local()
-        .filter(|skill| swap.touches(Path::new(&skill.key)))
-        .for_each(|skill| plan.lock(Lock::Skill(skill.name.clone())));
+    for skill in home.library().local().filter(|skill| swap.touches(Path::new(&skill.key))) {
+        plan.lock(Lock::Skill(skill.name.clone()));
+    }
     move_folders(&mut plan, &swap, &whole, &saved, tarball);
     plan.action("restore-snapshot", &target.id);
 
@@ -82,35 +85,46 @@ pub fn propose(cx: Context<'_>, wanted: &str) -> Result<Proposal> {
         if usage.record(name).is_none() && inventory.records[name].is_object() {
             plan.set_record(usage, name, cx.now, inventory.records[name].clone());
         }
-        records::revive(cx, &mut plan, name)?;
+        records::mark_live(cx, &mut plan, name)?;
     }
-    shelved.iter().try_for_each(|name| records::retire(cx, &mut plan, name, Some(cx.now)))?;
+    archived_again.iter().try_for_each(|name| records::mark_archived(cx, &mut plan, name, Some(cx.now)))?;
 
-    let groups = [
-        ("live again", &back),
-        ("archived again", &shelved),
-        ("only in the safety snapshot, which is never rotated out", &dropped),
-        ("files and edits only in the safety snapshot, which is never rotated out", &files.iter().collect()),
-    ];
-    let groups = groups
-        .into_iter()
-        .filter(|(_, names)| !names.is_empty())
-        .map(|(how, names)| format!("  {how}: {}", text::some_of(names, 10)));
-    let (what, details) = (format!("snapshot {}, changing {}", target.id, count(changed, "file")), lines(groups));
-    let details = details + &expiries(&plan);
-    let undo = format!("To undo: {}", home.command(&format!("curator-ctl snapshot restore {safety}")));
+    let mut details = Lines::default();
+    let mut add = |names: &[&String], line: fn(Message) -> Message| {
+        if !names.is_empty() {
+            details.push_indented(line(Message::some_of(names, 10)));
+        }
+    };
+    add(&back, |names| msg!("commands-live-again", "live again: {$names}", names));
+    add(&archived_again, |names| msg!("commands-archived-again", "archived again: {$names}", names));
+    add(&dropped, |names| {
+        msg!("commands-skills-in-safety", "only in the safety snapshot, which is never rotated out: {$names}", names)
+    });
+    add(&Vec::from_iter(&files), |names| {
+        msg!(
+            "commands-files-in-safety",
+            "files and edits only in the safety snapshot, which is never rotated out: {$names}",
+            names
+        )
+    });
+    details.append(expiries(&plan));
+
+    let files = &count::files(changed);
+    let mut proposal = Proposal { plan, asks: true, ..Proposal::default() };
+    proposal.preview.push(msg!(
+        "commands-would-restore-snapshot",
+        "Would take a safety snapshot, then restore snapshot {$id}, changing {$files}",
+        id,
+        files
+    ));
+    proposal.preview.append(details.clone());
+    proposal.done.push(msg!("commands-restored-snapshot", "Restored snapshot {$id}, changing {$files}", id, files));
+    proposal.done.append(details);
+    proposal.offer_undo(&home.command(&format!("curator-ctl snapshot restore {safety}")));
     let unique: Vec<_> = unique.iter().map(|path| format!("{FOLDER}/{}", slashed(path))).collect();
-    Ok(Proposal {
-        plan,
-        preview: (lines([format!("Would take a safety snapshot, then restore {what}")]) + &details).into(),
-        done: (lines([format!("Restored {what}")]) + &details + &lines([undo])).into(),
-        asks: true,
-        json: serde_json::Map::from_iter([
-            ("safety_snapshot".to_owned(), safety.into()),
-            ("only_in_safety_snapshot".to_owned(), unique.into()),
-        ]),
-        ..Proposal::default()
-    })
+    proposal.json.insert("safety_snapshot".into(), safety.into());
+    proposal.json.insert("only_in_safety_snapshot".into(), unique.into());
+    Ok(proposal)
 }
 
 /// The files and links that the swap takes away and the snapshot does not have, less what tools write again.
@@ -126,17 +140,17 @@ fn only_live<'a>(swap: &Swap, live: &'a Tree, saved: &Tree) -> BTreeSet<&'a Path
 }
 
 fn move_folders(plan: &mut Plan, swap: &Swap, live: &Tree, saved: &Tree, tarball: PathBuf) {
-    let (bench, base) = (Path::new(SKILLS_STAGING).join("unpacked"), Path::new(FOLDER));
+    let (staging_dir, base) = (Path::new(SKILLS_STAGING).join("unpacked"), Path::new(FOLDER));
     let except = swap.carried.iter().map(|(_, to)| to.clone()).collect();
     plan.stage(Stage::Unpacked {
-        at: bench.clone(),
+        at: staging_dir.clone(),
         tarball,
         only: swap.incoming.clone(),
         except,
         folders: swap.new_folders.clone(),
     });
     for (from, to) in &swap.carried {
-        plan.rename(base.join(from), bench.join(to), None);
+        plan.rename(base.join(from), staging_dir.join(to), None);
     }
     // Each unit is away for as short a time as can be.
     for unit in swap.outgoing.iter().chain(&swap.incoming).collect::<BTreeSet<_>>() {
@@ -144,7 +158,7 @@ fn move_folders(plan: &mut Plan, swap: &Swap, live: &Tree, saved: &Tree, tarball
             plan.discard(base.join(unit), SKILLS_STAGING, Some(&live.subtree(unit)));
         }
         if swap.incoming.contains(unit) {
-            plan.rename(bench.join(unit), base.join(unit), Some(&saved.subtree(unit)));
+            plan.rename(staging_dir.join(unit), base.join(unit), Some(&saved.subtree(unit)));
         } else if base.join(unit).starts_with(archive::FOLDER) {
             plan.step(Step::Sweep { path: base.join(unit), below: base.to_owned() });
         }

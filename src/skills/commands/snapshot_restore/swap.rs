@@ -10,6 +10,7 @@ use crate::hermes::Home;
 use crate::hermes::library::{FOLDER, SKILL_FILE};
 use crate::hermes::snapshot::ARCHIVE;
 use crate::hermes::tree::{self, Node, Tree};
+use crate::messages::{Message, msg};
 
 /// What is swapped as one: an entry of `skills/`, or of its archive.
 fn unit_of(path: &Path) -> Option<PathBuf> {
@@ -122,13 +123,17 @@ impl Swap {
             }
             let with_skill = self.counterpart(from);
             let to = if live.left_out.binary_search(&with_skill).is_ok() { from.clone() } else { with_skill };
-            let would_be_lost = |reason: String| {
-                Error::new(format!("would be lost, since {reason}"))
+            let refusal = |fault: Message| {
+                Error::new(fault)
                     .at(&home.path(FOLDER).join(from))
-                    .hint("move it out of the skills folder, then restore again")
+                    .hint(msg!("commands-move-out", "move it out of the skills folder, then restore again"))
             };
             if saved.nodes.contains_key(&to) {
-                return Err(would_be_lost(format!("the snapshot has something else at {}", slashed(&to))));
+                return Err(refusal(msg!(
+                    "commands-lost-place-taken",
+                    "would be lost, since the snapshot has something else at {$path}",
+                    path = slashed(&to)
+                )));
             }
             for above in to.ancestors().skip(1).filter(|above| unit_of(above).is_some()) {
                 let node = saved.nodes.entry(above.to_owned()).or_insert_with(|| {
@@ -136,7 +141,11 @@ impl Swap {
                     Node::Folder { mode: crate::base::sys::effective_mode(0o755) }
                 });
                 if !node.is_folder() {
-                    return Err(would_be_lost(format!("the snapshot has no folder {}", slashed(above))));
+                    return Err(refusal(msg!(
+                        "commands-lost-no-folder",
+                        "would be lost, since the snapshot has no folder {$path}",
+                        path = slashed(above)
+                    )));
                 }
             }
             self.incoming.extend(unit_of(&to));
