@@ -7,7 +7,7 @@ use crate::{cron, ledger, memory, skills};
 
 /// In the order of the round: memory is backed up before anything else can go wrong, and skills
 /// are archived before they are measured or quoted.
-pub static ALL: [&Job; 7] = [
+pub static JOBS: &[&Job] = &[
     &memory::backup::JOB,
     &skills::curator::JOB,
     &ledger::prune::JOB,
@@ -17,38 +17,51 @@ pub static ALL: [&Job; 7] = [
     &skills::lint::JOB,
 ];
 
-pub fn job(name: &str) -> Result<&'static Job, String> {
-    let found = ALL.into_iter().find(|job| job.name == name);
-    found.ok_or_else(|| {
-        unknown("job", name, ALL.iter().map(|job| job.name), &format!("the jobs are {}", ALL.map(Job::name).join(", ")))
-    })
-}
+/// Each job's name and rules, copied out at compile time. A program that used [`JOBS`] would link every job's code.
+static NAMES_AND_RULES: [(&str, &[&Rule]); JOBS.len()] = {
+    let mut table: [(&str, &[&Rule]); JOBS.len()] = [("", &[]); JOBS.len()];
+    let mut index = 0;
+    while index < table.len() {
+        table[index] = (JOBS[index].name, JOBS[index].rules);
+        index += 1;
+    }
+    table
+};
 
 pub fn job_names() -> Vec<&'static str> {
-    ALL.map(Job::name).into()
+    NAMES_AND_RULES.iter().map(|(name, _)| *name).collect()
 }
 
-/// `None` for a rule that any job may raise.
-pub fn job_raising(rule: &Rule) -> Option<&'static Job> {
-    ALL.into_iter().find(|job| job.rules.iter().any(|own| own.id == rule.id))
+/// The name of the job that raises `rule`; `None` for a rule that is no one job's.
+pub fn job_raising(rule: &Rule) -> Option<&'static str> {
+    NAMES_AND_RULES.iter().find(|(_, rules)| rules.contains(&rule)).map(|(name, _)| *name)
 }
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    COMMON_RULES.iter().chain(ALL.iter().flat_map(|job| job.rules)).chain(skills::commands::verify::RULES).copied()
+    let of_jobs = NAMES_AND_RULES.iter().flat_map(|(_, rules)| *rules);
+    COMMON_RULES.iter().chain(of_jobs).chain(skills::commands::verify::RULES).copied()
 }
 
 pub fn rule_ids() -> Vec<&'static str> {
     rules().map(|rule| rule.id).collect()
 }
 
-pub fn rule(id: &str) -> Result<&'static Rule, String> {
-    rules()
-        .find(|rule| rule.id == id)
-        .ok_or_else(|| unknown("rule", id, rules().map(|rule| rule.id), "`hermes-upkeep rules` lists them"))
+/// For a flag that names a job. Like the rest of clap's usage errors, the error is in English.
+pub fn job(name: &str) -> Result<&'static Job, String> {
+    let found = JOBS.iter().copied().find(|job| job.name == name);
+    found.ok_or_else(|| unknown("job", name, &job_names(), &format!("the jobs are {}", job_names().join(", "))))
 }
 
-fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>, otherwise: &str) -> String {
-    let advice =
-        text::nearest(name, known).map_or_else(|| otherwise.to_owned(), |near| format!("did you mean {near}?"));
+/// Likewise for a rule.
+pub fn rule(id: &str) -> Result<&'static Rule, String> {
+    let found = rules().find(|rule| rule.id == id);
+    found.ok_or_else(|| unknown("rule", id, &rule_ids(), "`hermes-upkeep rules` lists them"))
+}
+
+fn unknown(kind: &str, name: &str, known: &[&str], otherwise: &str) -> String {
+    let advice = match text::nearest(name, known.iter().copied()) {
+        Some(near) => format!("did you mean {near}?"),
+        None => otherwise.to_owned(),
+    };
     format!("names no {kind}: {} ({advice})", text::excerpt(name, 80))
 }

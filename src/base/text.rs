@@ -6,19 +6,11 @@ use std::path::Path;
 use sha2::Digest;
 
 use super::secrets;
-use crate::messages::{Line, Lines};
+use crate::messages::{Language, Line, Lines};
 
 /// `12345` as `12,345`.
-pub fn thousands(number: impl TryInto<u64>) -> String {
-    let digits = number.try_into().unwrap_or_default().to_string();
-    let mut text = String::new();
-    for (index, digit) in digits.chars().enumerate() {
-        if index > 0 && (digits.len() - index) % 3 == 0 {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
+pub fn thousands(number: impl TryInto<i64>) -> String {
+    crate::messages::with_commas(number.try_into().unwrap_or(i64::MAX))
 }
 
 /// `1 skill`, `2 skills`, `3 entries`.
@@ -51,9 +43,13 @@ pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
 /// short would no longer be recognised.
 pub fn excerpt(text: &str, most: usize) -> String {
     let head: String = text.chars().take(most + 4096).collect();
-    let line = secrets::mask(&head).split_whitespace().collect::<Vec<_>>().join(" ");
+    shortened(&secrets::mask(&head).split_whitespace().collect::<Vec<_>>().join(" "), most)
+}
+
+/// At most `most` characters of a line whose secrets are already masked.
+pub fn shortened(line: &str, most: usize) -> String {
     if line.chars().count() <= most {
-        return line;
+        return line.to_owned();
     }
     line.chars().take(most.saturating_sub(1)).chain(['…']).collect()
 }
@@ -102,12 +98,12 @@ pub fn sanitize_lines(text: &str) -> String {
 }
 
 /// What a command says, as text that is safe to print.
-pub fn printable(lines: &Lines) -> String {
+pub fn printable(lines: &Lines, language: Language) -> String {
     let mut text = String::new();
     for line in &lines.0 {
         match line {
-            Line::Plain(message) => text += &format!("{}\n", sanitize(&message.render())),
-            Line::Indented(message) => text += &format!("  {}\n", sanitize(&message.render())),
+            Line::Plain(message) => text += &format!("{}\n", sanitize(&message.render_in(language))),
+            Line::Indented(message) => text += &format!("  {}\n", sanitize(&message.render_in(language))),
             Line::Block(block) => text += &sanitize_lines(block),
             Line::Report(raw) | Line::Raw(raw) => text += raw,
         }

@@ -1,27 +1,42 @@
 //! Standard output and error. Colour codes are stripped unless the stream is a terminal.
 
+use std::cell::Cell;
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crate::base::error::Error;
-use crate::base::text::sanitize;
+use crate::base::text::{self, sanitize};
+use crate::messages::{Language, Lines, Message, msg};
 
-/// Prints text that is already sanitize.
+thread_local! {
+    static LANGUAGE: Cell<Language> = const { Cell::new(Language::English) };
+}
+
+/// The language of all that is printed from now on.
+pub fn set_language(language: Language) {
+    LANGUAGE.set(language);
+}
+
+pub fn language() -> Language {
+    LANGUAGE.get()
+}
+
+/// Prints text that is already safe to print.
 pub fn out(text: &str) -> io::Result<()> {
     let mut stream = anstream::AutoStream::auto(io::stdout().lock());
     stream.write_all(text.as_bytes()).and_then(|()| stream.flush())
 }
 
 /// Prints what a command says.
-pub fn say(lines: &crate::messages::Lines) -> io::Result<()> {
-    out(&crate::base::text::printable(lines))
+pub fn say(lines: &Lines) -> io::Result<()> {
+    out(&text::printable(lines, language()))
 }
 
 /// Likewise, to stderr.
-pub fn warn(lines: &crate::messages::Lines) {
-    err(&crate::base::text::printable(lines));
+pub fn warn(lines: &Lines) {
+    err(&text::printable(lines, language()));
 }
 
 /// Prints bytes exactly, for a pipeline.
@@ -36,8 +51,8 @@ pub fn err(text: &str) {
 }
 
 pub fn error(tool: &str, error: &Error) {
-    err(&format!("{tool}: {}\n", sanitize(&error.to_string())));
-    if let Some(hint) = error.hint.as_ref().and_then(|hint| crate::base::text::pastable(&hint.render())) {
+    err(&format!("{tool}: {}\n", sanitize(&error.describe().render_in(language()))));
+    if let Some(hint) = error.hint.as_ref().and_then(|hint| text::pastable(&hint.render_in(language()))) {
         err(&format!("  → {hint}\n"));
     }
 }
@@ -47,27 +62,33 @@ pub fn is_watched() -> bool {
 }
 
 /// Asks a question and gives the answer in lower case; `None` without a terminal to ask on.
-pub fn ask(question: &str) -> Option<String> {
+pub fn ask(question: &Message) -> Option<String> {
     io::stdin().is_terminal().then(|| {
-        err(question);
+        err(&format!("{} ", question.render_in(language())));
         let mut answer = String::new();
         io::stdin().read_line(&mut answer).map(|_| answer.trim().to_lowercase()).unwrap_or_default()
     })
+}
+
+/// Asks whether to go ahead; `None` without a terminal to ask on.
+pub fn confirm() -> Option<bool> {
+    ask(&msg!("ask-go-ahead", "Go ahead? [y/N]")).map(|answer| ["y", "yes", "是", "好"].contains(&answer.as_str()))
 }
 
 /// A spinner on the terminal for work that takes over a second. It is erased when dropped.
 pub struct Progress(Option<(Sender<()>, JoinHandle<()>)>);
 
 impl Progress {
-    pub fn start(what: &'static str) -> Self {
+    pub fn start(what: &Message) -> Self {
         if !is_watched() {
             return Self(None);
         }
+        let what = what.render_in(language());
         let (running, stopped) = mpsc::channel();
         let thread = std::thread::Builder::new().spawn(move || {
             let (mut spinner, mut pause) = (None, Duration::from_secs(1));
             while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-                spinner.get_or_insert_with(|| indicatif::ProgressBar::new_spinner().with_message(what)).tick();
+                spinner.get_or_insert_with(|| indicatif::ProgressBar::new_spinner().with_message(what.clone())).tick();
                 pause = Duration::from_millis(100);
             }
             spinner.iter().for_each(indicatif::ProgressBar::finish_and_clear);

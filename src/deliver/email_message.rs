@@ -1,9 +1,11 @@
 //! Reports as an email: a subject, and the same unfolded text twice, plain and in HTML.
 
-use crate::base::text::{excerpt, sanitize, thousands};
+use crate::base::text::{excerpt, sanitize};
 use crate::finding::Severity;
+use crate::messages::msg;
 use crate::report::Report;
-use crate::report::render::{Item, Page, Section};
+use crate::report::line::FindingLine;
+use crate::report::list::{Page, Section};
 
 /// How many characters of a finding go into the subject.
 const SUBJECT_ROOM: usize = 90;
@@ -15,11 +17,12 @@ pub struct EmailMessage {
 }
 
 impl EmailMessage {
-    /// One letter for the reports of several homes.
+    /// One message for the reports of several homes.
     pub fn of(tool: &str, reports: &[&Report]) -> Self {
         let page = |report: &&Report| {
             let mut page = Page::whole(report);
-            page.footer.push(format!("Home: {}", sanitize(&report.location.root.to_string_lossy())));
+            let home = msg!("email-home", "Home: {$home}", home = report.location.root.display());
+            page.footer.push(sanitize(&home.render_in(report.language)));
             page
         };
         Self::new(&subject(tool, reports), &reports.iter().map(page).collect::<Vec<_>>())
@@ -49,10 +52,16 @@ fn subject(tool: &str, reports: &[&Report]) -> String {
         return tool.to_owned();
     };
     let profile = report.location.profile.as_ref().map(|name| format!(", {name}")).unwrap_or_default();
-    let more = Some(all().count() - 1).filter(|more| *more > 0).map(|more| format!(" (+{} more)", thousands(more)));
+    let (language, more) = (report.language, all().count() - 1);
     // A cron job's message has its name, which says more than its id.
-    let what = if worst.name.is_some() { worst.message.render() } else { Item::of(worst).text };
-    format!("[{tool}{profile}] {}: {}{}", worst.rule.title, excerpt(&what, SUBJECT_ROOM), more.unwrap_or_default())
+    let what =
+        if worst.name.is_some() { worst.message.render_in(language) } else { FindingLine::of(worst, language).text };
+    let (title, what) = (worst.rule.title(), excerpt(&what, SUBJECT_ROOM));
+    let subject = match more {
+        0 => msg!("email-subject", "{$title}: {$what}", title, what),
+        _ => msg!("email-subject-more", "{$title}: {$what} (+{$more} more)", title, what, more),
+    };
+    format!("[{tool}{profile}] {}", subject.render_in(language))
 }
 
 fn html(page: &Page) -> String {
@@ -63,22 +72,23 @@ fn html(page: &Page) -> String {
 }
 
 fn section(section: &Section) -> String {
-    let (colour, label) = match section.severity {
-        Severity::Error => ("#c62828", "Error"),
-        Severity::Warning => ("#b26a00", "Warning"),
-        Severity::Info => ("#1f6f9f", "Info"),
+    let colour = match section.severity {
+        Severity::Error => "#c62828",
+        Severity::Warning => "#b26a00",
+        Severity::Info => "#1f6f9f",
     };
-    let item = |item: &Item| {
+    let item = |item: &FindingLine| {
         let hint = item.hint.as_ref().map(|hint| format!("<br>→ <code>{}</code>", escape(hint)));
         format!("<li style=\"margin:6px 0\">{}{}</li>\n", escape(&item.text), hint.unwrap_or_default())
     };
     format!(
-        "<h3 style=\"font-size:15px;margin:18px 0 0\"><span style=\"color:{colour}\">{label}:</span> {} \
+        "<h3 style=\"font-size:15px;margin:18px 0 0\"><span style=\"color:{colour}\">{}</span> {} \
          <span style=\"color:#777;font-weight:normal\">({})</span></h3>\n\
          <ul style=\"margin:0;padding-left:20px\">\n{}</ul>\n",
-        escape(section.title),
+        section.label,
+        escape(&section.title),
         section.rule,
-        section.items.iter().map(item).collect::<String>()
+        section.lines.iter().map(item).collect::<String>()
     )
 }
 

@@ -18,7 +18,7 @@ pub use self::stored::StoredFinding;
 use crate::base::error::Error;
 use crate::base::secrets;
 use crate::base::text::{self, slashed};
-use crate::messages::Message;
+use crate::messages::{Language, Message};
 
 /// Enough of a fingerprint to tell a home's findings apart.
 pub const SHORT_FINGERPRINT: usize = 6;
@@ -181,6 +181,11 @@ impl Finding {
         Self { dormant: true, near_band: u32::MAX, ..self }
     }
 
+    /// What people call its subject.
+    pub fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.subject)
+    }
+
     pub fn fingerprint(&self) -> String {
         if self.band == 0 { self.key.clone() } else { text::md5(format!("{}\0{}", self.key, self.band)) }
     }
@@ -196,6 +201,10 @@ impl Finding {
     }
 
     pub fn to_json(&self) -> Value {
+        self.to_json_in(Language::English)
+    }
+
+    pub fn to_json_in(&self, language: Language) -> Value {
         json!({
             "rule": self.rule.id,
             "severity": self.severity,
@@ -203,9 +212,9 @@ impl Finding {
             "subject": self.subject,
             "path": self.path,
             "line": self.line,
-            "message": self.message.render(),
-            "hint": self.safe_hint().map(Message::render),
-            "fix": self.fix.as_ref().map(Fix::to_json),
+            "message": self.message.render_in(language),
+            "hint": self.safe_hint().map(|hint| hint.render_in(language)),
+            "fix": self.fix.as_ref().map(|fix| fix.to_json(language)),
             "fingerprint": self.fingerprint(),
             "new": self.new,
             "data": self.data,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Data, Finding, Rule, Severity};
+use super::{Data, Finding, Role, Rule, Severity};
 use crate::base::secrets;
 use crate::messages::Message;
 
@@ -49,7 +49,8 @@ impl StoredFinding {
     /// `rules` are those of this release. A finding of any other rule is still shown, under its own id.
     pub fn into_finding(self, mut rules: impl Iterator<Item = &'static Rule>) -> Finding {
         let rule = rules.find(|rule| rule.id == self.rule).unwrap_or_else(|| {
-            Box::leak(Box::new(Rule { id: self.rule.leak(), title: "From another release", ..Rule::USUAL }))
+            let id = self.rule.leak();
+            Box::leak(Box::new(Rule { id, role: Role::Done, title: id, ..Rule::USUAL }))
         });
         let finding = Finding::new(rule, self.subject, self.message).severity(self.severity);
         Finding { path: self.path, line: self.line, hint: self.hint, data: self.data, key: self.key, ..finding }

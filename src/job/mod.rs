@@ -12,6 +12,7 @@ use crate::base::time::Time;
 use crate::change::{NewFolder, Plan};
 use crate::finding::{Finding, Rule};
 use crate::hermes::Home;
+use crate::messages::Message;
 use crate::settings::Settings;
 use crate::store::clock::ClockCheck;
 
@@ -29,12 +30,6 @@ pub struct Job {
     pub reads_bodies: bool,
     /// An error means that it could not do its work at all.
     pub decide: fn(&JobContext<'_>) -> Result<Outcome>,
-}
-
-impl Job {
-    pub fn name(&self) -> &'static str {
-        self.name
-    }
 }
 
 /// All that a job may look at.
@@ -70,6 +65,8 @@ pub struct Outcome {
     /// Everything that is open, new or not, worst first within each rule.
     pub findings: Vec<Finding>,
     pub metrics: Map<String, Value>,
+    /// For the line of figures at the top of a briefing: `MEMORY 67%`.
+    pub figures: Vec<Message>,
     pub plan: Plan,
     /// The part of the plan to carry out even while an interrupted change cannot be settled.
     pub urgent: Option<Vec<NewFolder>>,

@@ -40,7 +40,7 @@ pub fn show(cx: Context<'_>, wanted: &str) -> Result<Answer> {
             Err(why_not) => diff.push(why_not),
         }
     }
-    let json = json!({"row": row, "diff": text::printable(&diff)});
+    let json = json!({"row": row, "diff": text::printable(&diff, crate::messages::Language::English)});
     let mut text = Lines::from(heading(&row));
     text.append(diff);
     Ok(Answer::new(text, json))

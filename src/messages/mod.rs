@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::language::Language;
 pub use self::lines::{Line, Lines};
+pub use self::render::with_commas;
 
 /// Makes a [`Message`] from its id, its English and its arguments:
 /// `msg!("archive-refused", "{$name} was not archived: {$reason}", name = &skill.name, reason)`.

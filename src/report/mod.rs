@@ -1,6 +1,7 @@
-//! What a run has to say: findings, the rules behind them, what is new, and how it reads.
+//! What a run has to say: its findings, which of them are new, and how they read.
 
-pub mod render;
+pub mod line;
+pub mod list;
 pub mod seen;
 
 use serde_json::{Map, Value, json};
@@ -11,6 +12,7 @@ use crate::change::Action;
 use crate::finding::Finding;
 use crate::hermes::locate::Location;
 use crate::job::ROUND;
+use crate::messages::{Language, Message};
 
 /// One home's report.
 #[derive(Clone)]
@@ -18,14 +20,16 @@ pub struct Report {
     pub tool: &'static str,
     pub location: Location,
     pub dry_run: bool,
+    /// That of its text. JSON is given its own.
+    pub language: Language,
     /// What is shown, worst first.
     pub findings: Vec<Finding>,
     pub actions: Vec<Action>,
     pub metrics: Map<String, Value>,
     /// What was measured after a change.
-    pub verified: Vec<String>,
-    /// How many findings are open, shown or not.
-    pub open: usize,
+    pub verified: Vec<Message>,
+    /// What is open and not shown, since it was reported before.
+    pub known: Vec<Finding>,
 }
 
 impl Report {
@@ -34,11 +38,12 @@ impl Report {
             tool,
             location,
             dry_run,
+            language: Language::English,
             findings: Vec::new(),
             actions: Vec::new(),
             metrics: Map::new(),
             verified: Vec::new(),
-            open: 0,
+            known: Vec::new(),
         }
     }
 
@@ -79,8 +84,9 @@ impl Report {
         !self.findings.is_empty() || (self.dry_run && !self.actions.is_empty())
     }
 
-    pub fn to_json(&self) -> Value {
-        let findings: Vec<_> = self.findings.iter().map(Finding::to_json).collect();
+    pub fn to_json(&self, language: Language) -> Value {
+        let findings: Vec<_> = self.findings.iter().map(|finding| finding.to_json_in(language)).collect();
+        let verified: Vec<_> = self.verified.iter().map(|message| message.render_in(language)).collect();
         let mut document = json!({
             "schema": 1,
             "tool": self.tool,
@@ -89,7 +95,7 @@ impl Report {
             "findings": findings,
             "actions": self.actions,
             "metrics": self.metrics,
-            "verified": self.verified,
+            "verified": verified,
         });
         mask_strings(&mut document);
         document

@@ -46,7 +46,7 @@ pub struct Mark {
     pub cause: Option<String>,
 }
 
-/// What the reader has been told.
+/// What the reader has been reported.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reported {
     /// By the findings' keys.
@@ -58,7 +58,8 @@ pub struct Reported {
 /// A report handed to Hermes, which may yet fail to deliver it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Unconfirmed {
-    pub handover: DeliveryAttempt,
+    #[serde(rename = "handover")]
+    pub attempt: DeliveryAttempt,
     /// What to go back to if it did not arrive.
     pub before: Reported,
     pub notices: Vec<StoredFinding>,
@@ -66,7 +67,8 @@ pub struct Unconfirmed {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct State {
-    pub told: Reported,
+    #[serde(rename = "told")]
+    pub reported: Reported,
     pub unconfirmed: Option<Unconfirmed>,
     /// What the job did and reported, in a report that did not arrive.
     #[serde(default)]
@@ -91,9 +93,9 @@ impl State {
 
     /// Takes back the last report if it did not arrive. Tells whether there was one to ask about.
     pub fn settle(&mut self, arrived: impl FnOnce(&DeliveryAttempt) -> bool) -> bool {
-        let Some(Unconfirmed { handover, before, notices }) = self.unconfirmed.take() else { return false };
-        if !arrived(&handover) {
-            (self.told, self.owed) = (before, notices);
+        let Some(Unconfirmed { attempt, before, notices }) = self.unconfirmed.take() else { return false };
+        if !arrived(&attempt) {
+            (self.reported, self.owed) = (before, notices);
         }
         true
     }
@@ -102,7 +104,7 @@ impl State {
 impl Reported {
     /// Marks which findings are new, drops the dormant ones, and gives what will have been seen once
     /// they are delivered. What is no longer found is forgotten, unless it was `unchecked`.
-    pub fn sift(&self, findings: &mut Vec<Finding>, unchecked: impl Fn(&Mark) -> bool) -> BTreeMap<String, Mark> {
+    pub fn mark_new(&self, findings: &mut Vec<Finding>, unchecked: impl Fn(&Mark) -> bool) -> BTreeMap<String, Mark> {
         let kept = self.seen.iter().filter(|(_, mark)| unchecked(mark));
         let mut seen: BTreeMap<_, _> = kept.map(|(key, mark)| (key.clone(), mark.clone())).collect();
         for finding in findings.iter_mut() {
@@ -134,11 +136,15 @@ mod tests {
 
     /// The values in a series of runs that were news.
     fn news(values: &[u8]) -> Vec<u8> {
-        let mut told = Reported::default();
+        let mut reported = Reported::default();
         let mut is_news = |value: &u8| {
-            let finding = Finding::new(&FILE_UNREADABLE, "s", "m").banded(f64::from(*value), &[80.0, 90.0, 100.0], 5.0);
+            let finding = Finding::new(&FILE_UNREADABLE, "s", crate::messages::Message::text("m")).banded(
+                f64::from(*value),
+                &[80.0, 90.0, 100.0],
+                5.0,
+            );
             let mut findings = Vec::from_iter(finding);
-            told.seen = told.sift(&mut findings, |_| false);
+            reported.seen = reported.mark_new(&mut findings, |_| false);
             findings.iter().any(|finding| finding.new)
         };
         values.iter().copied().filter(&mut is_news).collect()

@@ -8,22 +8,36 @@ use serde_json::{Value, json};
 use super::flags::{Clock, Common, Format};
 use crate::base::error::{Error, Result};
 use crate::base::secrets::mask_strings;
-use crate::base::text;
-use crate::base::text::sanitize;
-use crate::change::{Audience, Measured, Writer};
+use crate::change::{self, Audience, Measured, Writer};
 use crate::deliver::console::{self, Progress};
 use crate::finding::Finding;
 use crate::finding::outbox::Outbox;
 use crate::hermes::Home;
+use crate::hermes::locate::Location;
 use crate::job::{Answer, Context, Exit, Proposal};
-use crate::messages::{Lines, msg};
-use crate::report::render::Item;
+use crate::messages::{Line, Lines, Message, msg};
+use crate::registry;
+use crate::report::line::FindingLine;
+use crate::report::list;
 use crate::settings::Settings;
 use crate::skills::curator::inventory::Inventory;
 
+/// One command, as it was given.
+#[derive(Clone, Copy)]
+pub struct Command<'a> {
+    pub tool: &'static str,
+    pub common: &'a Common,
+    /// `-y`
+    pub yes: bool,
+    pub clock: Clock,
+}
+
 /// Answers a question about each selected home.
 pub fn show(tool: &'static str, common: &Common, answer: impl Fn(Context<'_>) -> Result<Answer>) -> Exit {
-    each_home(tool, common, |home, settings, clock| answer(Context { home, settings, now: clock.now }))
+    Command::run(tool, common, false, |command| {
+        let now = command.clock.now;
+        Ok(command.each_home(common.locations()?, |home, settings| answer(Context { home, settings, now })))
+    })
 }
 
 /// Makes the change that `propose` plans, in each selected home. It is called more than once, and
@@ -34,37 +48,82 @@ pub fn change(
     yes: bool,
     propose: impl Fn(Context<'_>) -> Result<Proposal>,
 ) -> Exit {
-    each_home(tool, common, |home, settings, clock| {
-        let propose = |home: &Home| propose(Context { home, settings, now: clock.now });
-        if common.dry_run {
-            let proposal = propose(home)?;
-            let text = match proposal.plan.is_empty() {
-                true => proposal.done.clone(),
-                false => {
-                    let mut text = proposal.preview.clone();
-                    text.push(msg!("dry-run", "Dry run: nothing was changed."));
-                    text
+    Command::run(tool, common, yes, |command| {
+        Ok(command.each_home(common.locations()?, |home, settings| command.change(home, settings, &propose)))
+    })
+}
+
+impl<'a> Command<'a> {
+    /// Prints the error, if `work` ends in one.
+    pub fn run(tool: &'static str, common: &'a Common, yes: bool, work: impl FnOnce(Self) -> Result<Exit>) -> Exit {
+        let done = Clock::read().and_then(|clock| work(Self { tool, common, yes, clock }));
+        done.unwrap_or_else(|error| Exit::failure(tool, &error))
+    }
+
+    /// Prints each home's answer. A home that fails does not stop the others.
+    pub fn each_home(self, locations: Vec<Location>, work: impl Fn(&mut Home, &Settings) -> Result<Answer>) -> Exit {
+        let (mut exit, are_several) = (Exit::Done, locations.len() > 1);
+        for location in locations {
+            let mut home = Home::new(location);
+            let settings = home.check().and_then(|()| super::read_settings(&mut home, self.common));
+            let mut answer = settings.and_then(|settings| work(&mut home, &settings));
+            if are_several && let Ok(answer) = &mut answer {
+                answer.text.0.insert(0, Line::Plain(Message::text(format!("== {}", home.profile_name()))));
+            }
+            exit = exit.max(self.print(&home, answer));
+        }
+        exit
+    }
+
+    pub fn print(self, home: &Location, answer: Result<Answer>) -> Exit {
+        let answer = answer.unwrap_or_else(|error| {
+            let finding = Finding::from_error(&error, &home.root, self.tool).to_json_in(self.common.json_language());
+            Answer {
+                text: Lines::default(),
+                json: json!({"findings": [finding]}),
+                exit: Exit::failure(self.tool, &error),
+            }
+        });
+        let printed = match self.common.format {
+            Format::Text => console::say(&answer.text),
+            Format::Json => {
+                let mut document = json!({"schema": 1, "tool": self.tool, "home": home.root.to_string_lossy()});
+                if let (Some(document), Value::Object(fields)) = (document.as_object_mut(), answer.json) {
+                    document.extend(fields);
                 }
-            };
-            return Ok(Answer::new(text, document(&proposal, true, None, &[])));
+                mask_strings(&mut document);
+                console::out_raw(format!("{document}\n").as_bytes())
+            }
+        };
+        answer.exit.max(Exit::printed(self.tool, printed))
+    }
+
+    /// Makes the change that `propose` plans in one home.
+    pub fn change(
+        self,
+        home: &mut Home,
+        settings: &Settings,
+        propose: impl Fn(Context<'_>) -> Result<Proposal>,
+    ) -> Result<Answer> {
+        let propose = |home: &Home| propose(Context { home, settings, now: self.clock.now });
+        if self.common.dry_run {
+            return Ok(self.rehearse(&propose(home)?));
         }
         // An interrupted change is settled first, since the proposal depends on how it ends.
-        let mut recovered = Vec::new();
-        if crate::change::is_interrupted(&home.root) {
-            recovered = settle(tool, home, clock)?;
-        }
+        let recovered = if change::is_interrupted(&home.root) { self.recover(home)? } else { Vec::new() };
         // No lock is held while a person thinks, so what they agreed to is checked again afterwards.
-        let agreed = if yes { None } else { consent(&propose(home)?)? };
-        let (_progress, writer) = (Progress::start(tool), Writer::open(&home.root, clock.lock_timeout)?);
-        if !yes {
+        let agreed = if self.yes { None } else { consent(&propose(home)?)? };
+        let _progress = Progress::start(&Message::text(self.tool));
+        let writer = Writer::open(&home.root, self.clock.lock_timeout)?;
+        if !self.yes {
             home.refresh();
         }
         let (plan, proposal, measured) = writer.change(home, Audience::default(), |home| {
             let mut proposal = propose(home)?;
-            if !yes && needs_consent(&proposal) && agreed.as_ref() != Some(&proposal.preview) {
-                return Err(
-                    Error::new("the home changed while you were asked; nothing was done").hint("run the command again")
-                );
+            if !self.yes && needs_consent(&proposal) && agreed.as_ref() != Some(&proposal.preview) {
+                let error =
+                    Error::new(msg!("changed-while-asked", "the home changed while you were asked; nothing was done"));
+                return Err(error.hint(msg!("hint-run-again", "run the command again")));
             }
             Inventory::forget_removed(home, &mut proposal.plan)?;
             Ok((std::mem::take(&mut proposal.plan), proposal))
@@ -72,24 +131,46 @@ pub fn change(
         let proposal = Proposal { plan, ..proposal };
         let mut text = proposal.done.clone();
         if let Some(measured) = measured {
-            text.push(msg!(
-                "verified",
-                "Verified: {$result}",
-                result = measured.describe(proposal.index_before_archive)
-            ));
+            text.push(list::verified(measured.describe(proposal.index_before_archive)));
         }
-        Ok(Answer::new(text, document(&proposal, false, measured, &recovered)))
-    })
-}
+        Ok(Answer::new(text, self.document(&proposal, measured, &recovered)))
+    }
 
-/// Recovers an interrupted change and tells the person at hand, rather than the next report.
-fn settle(tool: &str, home: &mut Home, clock: Clock) -> Result<Vec<Finding>> {
-    let writer = Writer::open(&home.root, clock.lock_timeout)?;
-    writer.recover(home, false)?;
-    let notices = Outbox::load(&home.root).notices.into_iter().filter(|notice| notice.job.is_none());
-    let findings: Vec<_> = notices.map(|notice| notice.finding.into_finding(crate::registry::rules())).collect();
-    findings.iter().for_each(|finding| console::err(&format!("{tool}: {}\n", Item::of(finding).text)));
-    writer.clear_outbox(|notice| notice.job.is_none() && !notice.scheduled).map(|()| findings)
+    fn rehearse(self, proposal: &Proposal) -> Answer {
+        let mut text = proposal.done.clone();
+        if !proposal.plan.is_empty() {
+            text = proposal.preview.clone();
+            text.push(msg!("dry-run", "Dry run: nothing was changed."));
+        }
+        Answer::new(text, self.document(proposal, None, &[]))
+    }
+
+    /// Recovers an interrupted change and tells the person at hand, rather than the next report.
+    fn recover(self, home: &mut Home) -> Result<Vec<Finding>> {
+        let writer = Writer::open(&home.root, self.clock.lock_timeout)?;
+        writer.recover(home, false)?;
+        let notices = Outbox::load(&home.root).notices.into_iter().filter(|notice| notice.job.is_none());
+        let findings: Vec<_> = notices.map(|notice| notice.finding.into_finding(registry::rules())).collect();
+        for finding in &findings {
+            console::err(&format!("{}: {}\n", self.tool, FindingLine::of(finding, console::language()).text));
+        }
+        writer.clear_outbox(|notice| notice.job.is_none() && !notice.scheduled)?;
+        Ok(findings)
+    }
+
+    fn document(self, proposal: &Proposal, measured: Option<Measured>, findings: &[Finding]) -> Value {
+        let findings: Vec<_> = findings.iter().map(|it| it.to_json_in(self.common.json_language())).collect();
+        let mut document = json!({
+            "dry_run": self.common.dry_run,
+            "findings": findings,
+            "actions": proposal.plan.actions,
+            "metrics": {"index": measured},
+        });
+        if let Some(fields) = document.as_object_mut() {
+            fields.extend(proposal.json.clone());
+        }
+        document
+    }
 }
 
 fn needs_consent(proposal: &Proposal) -> bool {
@@ -102,55 +183,13 @@ fn consent(proposal: &Proposal) -> Result<Option<Lines>> {
     if !needs_consent(proposal) {
         return Ok(None);
     }
-    console::err(&text::printable(&proposal.preview));
-    match console::ask("Go ahead? [y/N] ").as_deref() {
-        Some("y" | "yes") => Ok(Some(proposal.preview.clone())),
-        Some(_) => Err(Error::new("nothing was changed")),
+    console::warn(&proposal.preview);
+    match console::confirm() {
+        Some(true) => Ok(Some(proposal.preview.clone())),
+        Some(false) => Err(Error::new(msg!("declined", "nothing was changed"))),
         None => {
-            Err(Error::new("nothing was changed: this needs a yes, and there is no terminal to ask on").hint("add -y"))
+            let fault = msg!("needs-yes", "nothing was changed: this needs a yes, and there is no terminal to ask on");
+            Err(Error::new(fault).hint(msg!("hint-add-yes", "add -y")))
         }
     }
-}
-
-fn document(proposal: &Proposal, dry_run: bool, measured: Option<Measured>, findings: &[Finding]) -> Value {
-    let findings: Vec<_> = findings.iter().map(Finding::to_json).collect();
-    let mut fields = json!({"dry_run": dry_run, "findings": findings, "actions": proposal.plan.actions, "metrics": {"index": measured}});
-    fields.as_object_mut().into_iter().for_each(|fields| fields.extend(proposal.json.clone()));
-    fields
-}
-
-fn each_home(
-    tool: &'static str,
-    common: &Common,
-    work: impl Fn(&mut Home, &Settings, Clock) -> Result<Answer>,
-) -> Exit {
-    let (clock, locations) = match Clock::read().and_then(|clock| Ok((clock, common.locations()?))) {
-        Ok(found) => found,
-        Err(error) => return Exit::failure(tool, &error),
-    };
-    let several = locations.len() > 1;
-    let exits = locations.into_iter().map(|location| {
-        let mut home = Home::new(location);
-        let settings = home.check().and_then(|()| super::read_settings(&mut home, common.config.as_deref()));
-        let answer = settings.and_then(|settings| work(&mut home, &settings, clock)).unwrap_or_else(|error| {
-            let findings = [Finding::from_error(&error, &home.root, tool).to_json()];
-            Answer { text: Lines::default(), json: json!({"findings": findings}), exit: Exit::failure(tool, &error) }
-        });
-        let printed = match common.format {
-            Format::Text if several => {
-                console::out(&format!("== {}\n{}", sanitize(home.profile_name()), text::printable(&answer.text)))
-            }
-            Format::Text => console::out(&text::printable(&answer.text)),
-            Format::Json => {
-                let mut document = json!({"schema": 1, "tool": tool, "home": home.root.to_string_lossy()});
-                if let (Some(document), Value::Object(fields)) = (document.as_object_mut(), answer.json) {
-                    document.extend(fields);
-                }
-                mask_strings(&mut document);
-                console::out_raw(format!("{document}\n").as_bytes())
-            }
-        };
-        answer.exit.max(Exit::printed(tool, printed))
-    });
-    exits.max().unwrap_or(Exit::Done)
 }

@@ -1,24 +1,27 @@
-//! The end of a run: each home's report goes its way, is remembered only if it got there, and the
+//! The end of a run: each home's report is sent, is remembered only if it got there, and the
 //! monitor is told.
 
 use std::io;
 
-use super::flags::Format;
+use super::flags::{Common, Format};
 use super::home_run::HomeRun;
 use crate::base::error::{Error, Result};
 use crate::deliver::account::Account;
 use crate::deliver::console::{self, Progress};
 use crate::deliver::email_message::EmailMessage;
 use crate::deliver::{email, ping};
+use crate::hermes::locate::Location;
 use crate::job::Exit;
+use crate::messages::msg;
 use crate::report::Report;
-use crate::report::render::{CHAT_MESSAGE, Item, Page};
+use crate::report::line::FindingLine;
+use crate::report::list::{CHAT_MESSAGE, Page};
 use crate::settings::PingUrl;
 
 /// One home's work, ready to go.
 pub struct PendingDelivery {
-    pub home_run: HomeRun,
-    pub way: Destination,
+    pub run: HomeRun,
+    pub destination: Destination,
     pub monitor: Option<PingUrl>,
 }
 
@@ -37,42 +40,42 @@ enum DeliveryResult {
     Failed,
 }
 
-pub struct Dispatch {
+pub struct Dispatch<'a> {
     pub tool: &'static str,
-    pub format: Format,
+    pub common: &'a Common,
     pub unfolded: bool,
 }
 
-impl Dispatch {
-    pub fn deliver(&self, parcels: &[PendingDelivery]) -> Exit {
-        let speakers = parcels.iter().filter(|parcel| parcel.home_run.report.speaks()).count();
-        let mut letters: Vec<(&Account, DeliveryResult)> = Vec::new();
+impl Dispatch<'_> {
+    pub fn deliver(&self, homes: &[PendingDelivery]) -> Exit {
+        let speakers = homes.iter().filter(|home| home.run.report.speaks()).count();
+        let mut mailed: Vec<(&Account, DeliveryResult)> = Vec::new();
         let mut monitors: Vec<(&PingUrl, bool)> = Vec::new();
         let mut exit = Exit::Done;
-        for parcel in parcels {
-            let printed = self.print(parcel, CHAT_MESSAGE / speakers.max(1));
-            let fate = match &parcel.way {
+        for home in homes {
+            let printed = self.print(home, CHAT_MESSAGE / speakers.max(1));
+            let result = match &home.destination {
                 Destination::Stdout | Destination::Hermes => printed,
-                // Also on a quiet day, so that the settings are mended before they are needed.
-                Destination::Email(Err(error)) => self.undelivered(error.clone(), &[&parcel.home_run.report]),
+                // Also on a quiet day, so that the settings are fixed before they are needed.
+                Destination::Email(Err(error)) => self.undelivered(error.clone(), &[&home.run.report]),
                 Destination::Email(Ok(account)) => {
-                    let earlier = letters.iter().find(|(other, _)| *other == account).map(|(_, fate)| *fate);
-                    let fate = earlier.unwrap_or_else(|| self.mail(account, parcels));
-                    letters.push((account, fate));
-                    fate
+                    let earlier = mailed.iter().find(|(other, _)| *other == account).map(|(_, result)| *result);
+                    let result = earlier.unwrap_or_else(|| self.mail(account, homes));
+                    mailed.push((account, result));
+                    result
                 }
             };
-            let forgotten = fate == DeliveryResult::Delivered && !self.remember(parcel);
-            let troubled = forgotten || parcel.home_run.report.failures().next().is_some();
-            if [printed, fate].contains(&DeliveryResult::Failed)
-                || (troubled && !matches!(parcel.way, Destination::Hermes))
+            let forgotten = result == DeliveryResult::Delivered && !self.remember(home);
+            let troubled = forgotten || home.run.report.failures().next().is_some();
+            if [printed, result].contains(&DeliveryResult::Failed)
+                || (troubled && !matches!(home.destination, Destination::Hermes))
             {
                 exit = Exit::Failed;
             }
-            let failed = troubled || fate != DeliveryResult::Delivered;
-            match monitors.iter_mut().find(|(url, _)| Some(*url) == parcel.monitor.as_ref()) {
+            let failed = troubled || result != DeliveryResult::Delivered;
+            match monitors.iter_mut().find(|(url, _)| Some(*url) == home.monitor.as_ref()) {
                 Some((_, any_failed)) => *any_failed |= failed,
-                None => monitors.extend(parcel.monitor.as_ref().map(|url| (url, failed))),
+                None => monitors.extend(home.monitor.as_ref().map(|url| (url, failed))),
             }
         }
         for (url, failed) in monitors {
@@ -81,17 +84,19 @@ impl Dispatch {
         exit
     }
 
-    /// A report that belongs to no home's work, failures included.
-    pub fn print_alone(&self, report: &Report) -> io::Result<()> {
-        self.write(report, CHAT_MESSAGE, None)
+    /// Prints a failure as a report of its own, for Hermes to pass on.
+    pub fn print_failure(&self, location: Location, dry_run: bool, error: &Error) -> io::Result<()> {
+        let mut report = Report { language: console::language(), ..Report::new(self.tool, location, dry_run) };
+        report.fail(self.tool, error);
+        self.write(&report, CHAT_MESSAGE, None)
     }
 
-    fn print(&self, PendingDelivery { home_run, way, .. }: &PendingDelivery, budget: usize) -> DeliveryResult {
-        let (report, saved) = (&home_run.report, home_run.saved.as_deref());
-        if !matches!(way, Destination::Hermes) {
+    fn print(&self, PendingDelivery { run, destination, .. }: &PendingDelivery, budget: usize) -> DeliveryResult {
+        let (report, saved) = (&run.report, run.saved.as_deref());
+        if !matches!(destination, Destination::Hermes) {
             self.complain(report);
         }
-        let written = match (way, self.format) {
+        let written = match (destination, self.common.format) {
             (Destination::Hermes, _) | (_, Format::Json) => self.write(report, budget, saved),
             // Failures are on stderr already, and cron mails both streams together.
             (Destination::Stdout, _) => self.write(&report.without_failures(), budget, saved),
@@ -101,13 +106,13 @@ impl Dispatch {
             Ok(()) if report.speaks() && crate::base::sys::is_stdout_closed() => DeliveryResult::Unwanted,
             Ok(()) => DeliveryResult::Delivered,
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => DeliveryResult::Unwanted,
-            Err(error) => self.undelivered(Error::new(format!("cannot print: {error}")), &[report]),
+            Err(error) => self.undelivered(super::cannot_print(&error), &[report]),
         }
     }
 
     fn write(&self, report: &Report, budget: usize, saved: Option<&str>) -> io::Result<()> {
-        match self.format {
-            Format::Json => console::out_raw(format!("{}\n", report.to_json()).as_bytes()),
+        match self.common.format {
+            Format::Json => console::out_raw(format!("{}\n", report.to_json(self.common.json_language())).as_bytes()),
             Format::Text if !report.speaks() => Ok(()),
             Format::Text if self.unfolded => console::out(&Page::whole(report).styled()),
             Format::Text => console::out(&Page::folded(report, budget, saved).styled()),
@@ -115,14 +120,14 @@ impl Dispatch {
     }
 
     /// Sends one message for all the homes that use this account.
-    fn mail(&self, account: &Account, parcels: &[PendingDelivery]) -> DeliveryResult {
+    fn mail(&self, account: &Account, homes: &[PendingDelivery]) -> DeliveryResult {
         let sharing =
-            parcels.iter().filter(|parcel| matches!(&parcel.way, Destination::Email(Ok(other)) if other == account));
-        let reports: Vec<_> = sharing.map(|parcel| &parcel.home_run.report).filter(|report| report.speaks()).collect();
+            homes.iter().filter(|home| matches!(&home.destination, Destination::Email(Ok(other)) if other == account));
+        let reports: Vec<_> = sharing.map(|home| &home.run.report).filter(|report| report.speaks()).collect();
         if reports.is_empty() {
             return DeliveryResult::Delivered;
         }
-        let progress = Progress::start("sending email");
+        let progress = Progress::start(&msg!("progress-email", "sending email"));
         let sent = email::send(account, &EmailMessage::of(self.tool, &reports));
         drop(progress);
         sent.map_or_else(|error| self.undelivered(error, &reports), |()| DeliveryResult::Delivered)
@@ -132,19 +137,21 @@ impl Dispatch {
         let reports: Vec<_> = reports.iter().map(|it| it.without_failures()).filter(Report::speaks).collect();
         console::error(
             self.tool,
-            &if reports.is_empty() { error } else { error.with_consequence("the next run will report this again") },
+            &if reports.is_empty() {
+                error
+            } else {
+                error.with_consequence(msg!("will-report-again", "the next run will report this again"))
+            },
         );
         reports.iter().for_each(|report| console::err(&format!("\n{}", Page::whole(report).styled())));
         DeliveryResult::Failed
     }
 
-    fn remember(&self, PendingDelivery { home_run, way, .. }: &PendingDelivery) -> bool {
-        let Err(error) = home_run.remember() else { return true };
-        let error = error.with_consequence("this report will be repeated");
-        let mut postscript = Report::new(self.tool, home_run.report.location.clone(), false);
-        postscript.fail(self.tool, &error);
-        if !matches!((way, self.format), (Destination::Hermes, Format::Text)) || self.print_alone(&postscript).is_err()
-        {
+    fn remember(&self, PendingDelivery { run, destination, .. }: &PendingDelivery) -> bool {
+        let Err(error) = run.remember() else { return true };
+        let error = error.with_consequence(msg!("will-be-repeated", "this report will be repeated"));
+        let is_for_hermes = matches!((destination, self.common.format), (Destination::Hermes, Format::Text));
+        if !is_for_hermes || self.print_failure(run.report.location.clone(), false, &error).is_err() {
             console::error(self.tool, &error);
         }
         false
@@ -153,11 +160,11 @@ impl Dispatch {
     /// Failures go to stderr on every run: cron sends no mail for a silent exit code.
     fn complain(&self, report: &Report) {
         for failure in report.failures() {
-            let job = failure.data.get("job").and_then(|job| job.as_str()).unwrap_or(self.tool);
+            let job = failure.failed_job.unwrap_or(self.tool);
             let mut whole = failure.clone();
             whole.path = failure.path.as_ref().map(|path| report.location.root.join(path).display().to_string());
             whole.subject = whole.path.clone().unwrap_or_else(|| report.location.root.display().to_string());
-            let Item { text, hint } = Item::of(&whole);
+            let FindingLine { text, hint } = FindingLine::of(&whole, report.language);
             console::err(&format!("{job}: {text}\n{}", hint.map(|hint| format!("  → {hint}\n")).unwrap_or_default()));
         }
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::base::error::{Error, Result};
 use crate::base::time::{self, Time};
 use crate::hermes::locate::{self, Location};
+use crate::messages::{Language, Message, msg};
 use crate::settings::Route;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -38,9 +39,17 @@ pub struct Common {
     /// The form of the output
     #[arg(long, global = true, value_enum, default_value_t, hide_possible_values = true, value_name = "text|json")]
     pub format: Format,
+    /// The language of the output [default: the `language` setting, else Hermes's; English for JSON]
+    #[arg(long, global = true, value_enum, hide_possible_values = true, value_name = "en|zh")]
+    pub lang: Option<Language>,
 }
 
 impl Common {
+    /// Scripts read JSON, so a setting does not change its language.
+    pub fn json_language(&self) -> Language {
+        self.lang.unwrap_or_default()
+    }
+
     pub fn locations(&self) -> Result<Vec<Location>> {
         match self.all_profiles {
             true => locate::all(self.home.as_deref()),
@@ -82,17 +91,15 @@ pub struct Clock {
 
 impl Clock {
     pub fn read() -> Result<Self> {
-        let now = variable("UPKEEP_NOW", "a time such as 2026-05-01T09:00:00Z", time::parse)?;
-        let wait = variable("UPKEEP_LOCK_WAIT", "a number of seconds", |text| text.parse().ok())?;
+        let not_a_time = msg!("bad-upkeep-now", "UPKEEP_NOW should be a time such as 2026-05-01T09:00:00Z");
+        let not_seconds = msg!("bad-upkeep-lock-wait", "UPKEEP_LOCK_WAIT should be a number of seconds");
+        let now = variable("UPKEEP_NOW", time::parse, not_a_time)?;
+        let wait = variable("UPKEEP_LOCK_WAIT", |text| text.parse().ok(), not_seconds)?;
         Ok(Self { now: now.unwrap_or_else(chrono::Utc::now), lock_timeout: Duration::from_secs(wait.unwrap_or(20)) })
     }
 }
 
-fn variable<T>(name: &str, wanted: &str, parse: fn(&str) -> Option<T>) -> Result<Option<T>> {
-    let value = std::env::var(name).ok().filter(|value| !value.is_empty());
-    value
-        .map(|value| {
-            parse(&value).ok_or_else(|| Error::new(format!("{name} should be {wanted}")).hint("mend or unset it"))
-        })
-        .transpose()
+fn variable<T>(name: &str, parse: fn(&str) -> Option<T>, fault: Message) -> Result<Option<T>> {
+    let Some(value) = std::env::var(name).ok().filter(|value| !value.is_empty()) else { return Ok(None) };
+    parse(&value).map(Some).ok_or_else(|| Error::new(fault).hint(msg!("hint-bad-variable", "correct it, or unset it")))
 }

@@ -16,8 +16,10 @@ use crate::finding::Finding;
 use crate::finding::outbox::{self, Outbox};
 use crate::hermes::Home;
 use crate::job::{Job, JobContext, Outcome};
+use crate::messages::{Message, msg};
+use crate::registry;
 use crate::report::Report;
-use crate::report::render::Page;
+use crate::report::list::Page;
 use crate::report::seen::{Reader, Reported, State, Unconfirmed};
 use crate::settings::{Route, Settings};
 use crate::store::clock::{self, ClockCheck, RunTimes};
@@ -48,33 +50,34 @@ pub struct HomeRun {
     /// is remembered, so that a second copy of the job finds nothing new.
     writer: Option<Writer>,
     pending: Vec<Pending>,
-    handover: Option<DeliveryAttempt>,
+    attempt: Option<DeliveryAttempt>,
 }
 
 /// What one job will have told the reader.
 struct Pending {
     job: &'static Job,
     state: State,
-    told: Reported,
+    reported: Reported,
     notices: Vec<Finding>,
 }
 
 impl HomeRun {
     pub fn new(report: Report, mode: Mode) -> Self {
-        Self { report, saved: None, mode, writer: None, pending: Vec::new(), handover: None }
+        Self { report, saved: None, mode, writer: None, pending: Vec::new(), attempt: None }
     }
 
-    /// Takes the home's lock. A scheduled run also signs in, even if its settings are wrong.
+    /// Takes the home's lock. A scheduled run is also recorded, even if its settings are wrong.
     pub fn begin(&mut self, home: &Home) {
         if self.mode.dry_run {
             return;
         }
-        let _progress = Progress::start("waiting for another run");
+        let _progress = Progress::start(&msg!("progress-lock", "waiting for another run"));
         match Writer::open(&home.root, self.mode.clock.lock_timeout) {
             Ok(writer) => self.writer = Some(writer),
-            Err(error) => {
-                self.report.fail(self.report.tool, &error.with_consequence("nothing was changed or remembered"))
-            }
+            Err(error) => self.report.fail(
+                self.report.tool,
+                &error.with_consequence(msg!("nothing-changed-or-remembered", "nothing was changed or remembered")),
+            ),
         }
         if let Err(error) = self.record_scheduled_run(home) {
             self.report.fail(self.report.tool, &error);
@@ -83,18 +86,18 @@ impl HomeRun {
 
     fn record_scheduled_run(&mut self, home: &Home) -> Result<()> {
         let Some(writer) = self.writer.as_ref().filter(|_| self.mode.scheduled) else { return Ok(()) };
-        let courier = HermesDelivery::of(home);
-        self.handover = (self.mode.route == Route::Hermes).then(|| courier.hand_over(self.report.tool));
+        let hermes = HermesDelivery::of(home);
+        self.attempt = (self.mode.route == Route::Hermes).then(|| hermes.hand_over(self.report.tool));
         // For every job, run now or not: this run's result will replace the last in Hermes's record.
-        for job in crate::registry::ALL {
-            let mut state = State::load(&home.root, job.name, self.mode.reader());
-            if state.settle(|handover| courier.arrived(handover)) {
-                writer.store(&self.mode.reader().path(job.name), &state)?;
+        for job in registry::job_names() {
+            let mut state = State::load(&home.root, job, self.mode.reader());
+            if state.settle(|attempt| hermes.arrived(attempt)) {
+                writer.store(&self.mode.reader().path(job), &state)?;
             }
         }
-        let mut roster = RunHistory::load(&home.root);
-        roster.record_scheduled_run(self.report.tool, self.mode.clock.now);
-        writer.store(run_history::FILE.as_ref(), &roster)
+        let mut history = RunHistory::load(&home.root);
+        history.record_scheduled_run(self.report.tool, self.mode.clock.now);
+        writer.store(run_history::FILE.as_ref(), &history)
     }
 
     pub fn work(&mut self, home: &mut Home, settings: &Settings, jobs: &[&'static Job]) {
@@ -105,16 +108,15 @@ impl HomeRun {
         // Jobs that only read are still worth running on a home that cannot be written.
         let can_write = self.writer.is_some() || self.mode.dry_run;
         for &job in jobs.iter().filter(|job| can_write || !job.writes) {
-            let _progress = Progress::start(job.name);
+            let _progress = Progress::start(&Message::text(job.name));
             let mut state = State::load(&home.root, job.name, self.mode.reader());
-            // A dry run has not signed in.
-            state.settle(|handover| HermesDelivery::of(home).arrived(handover));
-            let outcome = self.decide_and_apply(home, settings, job, clock_check, &state.told.memo);
-            self.sift(job, settings, outcome, state);
+            // A dry run has not yet asked whether the last report arrived.
+            state.settle(|attempt| HermesDelivery::of(home).arrived(attempt));
+            let outcome = self.decide_and_apply(home, settings, job, clock_check, &state.reported.memo);
+            self.mark_new(job, settings, outcome, state);
         }
         self.report.arrange();
-        self.report.open = self.report.findings.len();
-        self.report.findings.retain(|finding| finding.new || self.mode.shows_all);
+        self.report.known = self.report.findings.extract_if(.., |it| !it.new && !self.mode.shows_all).collect();
         if let Some(writer) = self.writer.as_ref().filter(|_| self.report.speaks()) {
             // Only a convenience: whatever stops it will also stop `remember`, which says so.
             self.saved =
@@ -148,7 +150,7 @@ impl HomeRun {
                 settings,
                 now: clock.now,
                 clock: clock_check,
-                job_names: &crate::registry::job_names(),
+                job_names: &registry::job_names(),
                 scheduled,
                 dry_run,
                 memo,
@@ -173,11 +175,11 @@ impl HomeRun {
         let (plan, outcome, measured) = writer.change(home, Audience { job: Some(job.name), scheduled }, |home| {
             decide(home).map(|mut outcome| (std::mem::take(&mut outcome.plan), outcome))
         })?;
-        self.report.verified.extend(measured.map(|measured| measured.describe(None).render()));
+        self.report.verified.extend(measured.map(|measured| measured.describe(None)));
         Ok(Outcome { plan, ..outcome })
     }
 
-    fn sift(&mut self, job: &'static Job, settings: &Settings, outcome: Result<Outcome>, state: State) {
+    fn mark_new(&mut self, job: &'static Job, settings: &Settings, outcome: Result<Outcome>, state: State) {
         let root = self.report.location.root.clone();
         let failed = outcome.is_err();
         let mut outcome = outcome.unwrap_or_else(|error| Outcome { failures: vec![error], ..Outcome::default() });
@@ -192,7 +194,7 @@ impl HomeRun {
             .iter()
             .cloned()
             .chain(waiting.map(|notice| notice.finding))
-            .map(|stored| stored.into_finding(crate::registry::rules()))
+            .map(|stored| stored.into_finding(registry::rules()))
             .collect();
         outbox::refresh_hints(&mut notices, &outcome.findings, &self.report.location);
         let unreadable = outcome.unreadable.iter().map(|error| Finding::from_error(error, &root, job.name));
@@ -206,7 +208,7 @@ impl HomeRun {
             .chain(&outcome.failures)
             .filter_map(|error| error.path.as_ref()?.strip_prefix(&root).ok());
         let blind: Vec<_> = blind.map(slashed).collect();
-        let seen = state.told.sift(&mut findings, |mark| {
+        let seen = state.reported.mark_new(&mut findings, |mark| {
             failed
                 || outcome.unchecked.iter().any(|rule| rule.id == mark.rule)
                 || mark
@@ -214,8 +216,8 @@ impl HomeRun {
                     .as_ref()
                     .is_some_and(|path| blind.iter().any(|above| std::path::Path::new(path).starts_with(above)))
         });
-        let told = Reported { seen, memo: outcome.memo.unwrap_or_else(|| state.told.memo.clone()) };
-        self.pending.push(Pending { job, state, told, notices });
+        let reported = Reported { seen, memo: outcome.memo.unwrap_or_else(|| state.reported.memo.clone()) };
+        self.pending.push(Pending { job, state, reported, notices });
 
         self.report.findings.append(&mut findings);
         self.report.actions.append(&mut outcome.plan.actions);
@@ -230,15 +232,15 @@ impl HomeRun {
     pub fn remember(&self) -> Result<()> {
         let Some(writer) = &self.writer else { return Ok(()) };
         let scheduled = self.mode.scheduled;
-        for Pending { job, state, told, notices } in &self.pending {
-            if *told != state.told || !notices.is_empty() {
-                let handover = self.handover.clone().filter(|_| self.report.speaks());
-                let unconfirmed = handover.map(|handover| Unconfirmed {
-                    handover,
-                    before: state.told.clone(),
+        for Pending { job, state, reported, notices } in &self.pending {
+            if *reported != state.reported || !notices.is_empty() {
+                let attempt = self.attempt.clone().filter(|_| self.report.speaks());
+                let unconfirmed = attempt.map(|attempt| Unconfirmed {
+                    attempt,
+                    before: state.reported.clone(),
                     notices: notices.iter().map(crate::finding::StoredFinding::of).collect(),
                 });
-                let state = State { told: told.clone(), unconfirmed, owed: Vec::new(), has_one_reader: true };
+                let state = State { reported: reported.clone(), unconfirmed, owed: Vec::new(), has_one_reader: true };
                 writer.store(&self.mode.reader().path(job.name), &state)?;
             }
         }

@@ -11,6 +11,7 @@ use crate::finding::Severity;
 use crate::hermes::Home;
 use crate::hermes::locate::Location;
 use crate::job::{Exit, Job, ROUND};
+use crate::messages::{Lines, msg};
 use crate::report::Report;
 use crate::settings::{Route, Settings};
 
@@ -33,28 +34,23 @@ pub fn job(job: &'static Job, common: &Common, reporting: &Reporting, adjust: im
 
 impl Run<'_> {
     pub fn go(&self) -> Exit {
-        let dispatch = Dispatch { tool: self.tool, format: self.common.format, unfolded: self.reporting.shows_all() };
-        let parcels = match self.parcels() {
-            Ok(parcels) => parcels,
+        let dispatch = Dispatch { tool: self.tool, common: self.common, unfolded: self.reporting.shows_all() };
+        let homes = match self.work_on_each_home() {
+            Ok(homes) => homes,
             Err(error) if self.reporting.deliver == Some(Route::Hermes) => {
                 let location = Location::at(self.common.home.clone().unwrap_or_default());
-                let mut report = Report::new(self.tool, location, self.is_dry());
-                report.fail(self.tool, &error);
-                return Exit::printed(self.tool, dispatch.print_alone(&report));
+                return Exit::printed(self.tool, dispatch.print_failure(location, self.is_dry(), &error));
             }
             Err(error) => return Exit::failure(self.tool, &error),
         };
-        let exit = dispatch.deliver(&parcels);
-        let reports = || parcels.iter().map(|parcel| &parcel.home_run.report);
-        if exit == Exit::Done
-            && !reports().any(Report::speaks)
-            && self.common.format == Format::Text
-            && console::is_watched()
-        {
-            console::err(&match reports().map(|report| report.open).sum() {
-                0_usize => "nothing to report\n".to_owned(),
-                open => format!("nothing new; {open} open, see --all\n"),
-            });
+        let exit = dispatch.deliver(&homes);
+        let reports = || homes.iter().map(|home| &home.run.report);
+        let is_silent = exit == Exit::Done && !reports().any(Report::speaks) && self.common.format == Format::Text;
+        if is_silent && console::is_watched() {
+            console::warn(&Lines::from(match reports().map(|report| report.known.len()).sum() {
+                0_usize => msg!("nothing-to-report", "nothing to report"),
+                open => msg!("nothing-new", "nothing new; {$open} open, see --all", open),
+            }));
         }
         let is_open = |report: &Report| report.findings.iter().any(|finding| finding.severity != Severity::Info);
         if self.reporting.check && reports().any(is_open) { exit.max(Exit::Open) } else { exit }
@@ -64,36 +60,39 @@ impl Run<'_> {
         self.common.dry_run || self.reporting.shows_all()
     }
 
-    fn parcels(&self) -> Result<Vec<PendingDelivery>> {
+    fn work_on_each_home(&self) -> Result<Vec<PendingDelivery>> {
         let clock = Clock::read()?;
-        Ok(self.common.locations()?.into_iter().map(|location| self.parcel(location, clock)).collect())
+        Ok(self.common.locations()?.into_iter().map(|location| self.work_on(location, clock)).collect())
     }
 
-    fn parcel(&self, location: Location, clock: Clock) -> PendingDelivery {
-        let (mut home, file) = (Home::new(location.clone()), self.common.config.as_deref());
+    fn work_on(&self, location: Location, clock: Clock) -> PendingDelivery {
+        let mut home = Home::new(location.clone());
         let found = location.check();
-        let settings = found.clone().and_then(|()| super::read_settings(&mut home, file));
-        let delivery =
-            settings.as_ref().map(|it| it.delivery.clone()).ok().or_else(|| Settings::delivery_only(&home, file));
+        let settings = found.clone().and_then(|()| super::read_settings(&mut home, self.common));
+        let delivery = match &settings {
+            Ok(settings) => Some(settings.delivery.clone()),
+            Err(_) => Settings::delivery_only(&home, self.common.config.as_deref()),
+        };
         let route = self.reporting.deliver.or(delivery.as_ref().map(|it| it.route)).unwrap_or_default();
 
         let (dry_run, by_hermes, is_round) = (self.is_dry(), route == Route::Hermes, self.tool == ROUND);
         let (shows_all, scheduled) = (self.reporting.shows_all(), self.reporting.scheduled || by_hermes);
         let mode = Mode { clock, dry_run, shows_all, scheduled, route, is_round };
-        let mut home_run = HomeRun::new(Report::new(self.tool, location, dry_run), mode);
+        let report = Report { language: console::language(), ..Report::new(self.tool, location, dry_run) };
+        let mut run = HomeRun::new(report, mode);
         if found.is_ok() && (settings.is_ok() || scheduled) {
-            home_run.begin(&home);
+            run.begin(&home);
         }
         match settings {
             Ok(mut settings) => {
                 let jobs = (self.configure)(&mut settings);
-                home_run.work(&mut home, &settings, &jobs);
+                run.work(&mut home, &settings, &jobs);
             }
-            Err(error) => home_run.report.fail(self.tool, &error),
+            Err(error) => run.report.fail(self.tool, &error),
         }
 
-        let unknown = || Error::new("cannot send email: the settings cannot be read");
-        let way = match route {
+        let unknown = || Error::new(msg!("email-without-settings", "cannot send email: the settings cannot be read"));
+        let destination = match route {
             // Whoever asks `--check` wants its exit code.
             Route::Hermes if !self.reporting.check => Destination::Hermes,
             Route::Email if !dry_run => {
@@ -101,6 +100,10 @@ impl Run<'_> {
             }
             _ => Destination::Stdout,
         };
-        PendingDelivery { home_run, way, monitor: delivery.and_then(|it| it.ping_url).filter(|_| is_round && !dry_run) }
+        PendingDelivery {
+            run,
+            destination,
+            monitor: delivery.and_then(|it| it.ping_url).filter(|_| is_round && !dry_run),
+        }
     }
 }

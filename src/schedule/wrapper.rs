@@ -111,7 +111,7 @@ fn recognise(script: &str) -> Option<Wrapped> {
         .filter(|word| !word.is_empty())
         .collect();
     // Without `run`, `hermes-upkeep` is a folder's name or another command.
-    let tools = || crate::registry::ALL.iter().map(|job| job.name).chain(words.contains(&"run").then_some(ROUND));
+    let tools = || crate::registry::job_names().into_iter().chain(words.contains(&"run").then_some(ROUND));
     let tool = words.iter().find_map(|word| tools().find(|tool| tool == word))?;
     Some(Wrapped { tool, mails: words.windows(2).any(|pair| pair == ["--deliver", "email"]) })
 }

@@ -6,7 +6,7 @@ use crate::job::{Answer, Context, Exit, Proposal};
 use crate::ledger::{self, history};
 use crate::messages::{Line, Lines};
 use crate::report::Report;
-use crate::report::render::Page;
+use crate::report::list::Page;
 use crate::run::by_hand;
 use crate::run::flags::Common;
 use crate::skills::commands::{
@@ -207,18 +207,23 @@ impl Args {
             Command::Snapshot(Snapshot::Restore { id }) => change(&|cx| snapshot_restore::propose(cx, id)),
             Command::Purge { name, days } => change(&|cx| purge::propose(cx, name.as_deref(), *days)),
             Command::Pending { id } => show(&|cx| pending::show(cx, id.as_deref())),
-            Command::Verify { check } => show(&|cx| Ok(verification(cx, *check))),
+            Command::Verify { check } => show(&|cx| Ok(verification(cx, &self.common, *check))),
             Command::Repair => change(&repair::repair),
         }
     }
 }
 
 /// Lays out what `verify` finds as a report.
-fn verification(cx: Context<'_>, check: bool) -> Answer {
+fn verification(cx: Context<'_>, common: &Common, check: bool) -> Answer {
     let verify::Verification { findings, metrics, all_well } = verify::verify(cx.home);
     let is_open = findings.iter().any(|finding| finding.severity != Severity::Info);
-    let mut report = Report { findings, metrics, ..Report::new(TOOL, (*cx.home).clone(), false) };
+    let mut report =
+        Report { findings, metrics, language: cx.settings.language, ..Report::new(TOOL, (*cx.home).clone(), false) };
     report.arrange();
     let text = if report.speaks() { Lines(vec![Line::Report(Page::whole(&report).styled())]) } else { all_well.into() };
-    Answer { text, json: report.to_json(), exit: if check && is_open { Exit::Open } else { Exit::Done } }
+    Answer {
+        text,
+        json: report.to_json(common.json_language()),
+        exit: if check && is_open { Exit::Open } else { Exit::Done },
+    }
 }

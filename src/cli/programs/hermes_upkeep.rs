@@ -9,6 +9,7 @@ use crate::deliver::console;
 use crate::finding::Rule;
 use crate::hermes::locate::Location;
 use crate::job::{Exit, Job, ROUND};
+use crate::messages::{Lines, Message, msg};
 use crate::run::flags::{Clock, Common, Format, Reporting};
 use crate::run::jobs;
 use crate::settings::Settings;
@@ -70,16 +71,16 @@ struct Round {
 
 impl Args {
     pub fn run(self) -> Exit {
-        let print = |text: Result<String>| match text {
-            Ok(text) => Exit::printed(ROUND, console::out(&text)),
-            Err(error) => Exit::failure(ROUND, &error),
-        };
+        let print = |text: String| Exit::printed(ROUND, console::out(&text));
         match self.command {
             Command::Demo => demo(&self.common).unwrap_or_else(|error| Exit::failure(ROUND, &error)),
-            Command::Rules { markdown: true, .. } => print(Ok(reference::rules_page())),
-            Command::Rules { id, .. } => print(Ok(reference::rules(id, self.common.format))),
-            Command::Completions { shell } => print(Ok(reference::completions(shell))),
-            Command::Man { folder } => print(reference::man_pages(&folder, self.common.dry_run)),
+            Command::Rules { markdown: true, .. } => print(reference::rules_page()),
+            Command::Rules { id, .. } => print(reference::rules(id, &self.common)),
+            Command::Completions { shell } => print(reference::completions(shell)),
+            Command::Man { folder } => match reference::man_pages(&folder, self.common.dry_run) {
+                Ok(done) => Exit::printed(ROUND, console::say(&done.into())),
+                Err(error) => Exit::failure(ROUND, &error),
+            },
             Command::Run(round) => round.run(&self.common),
             Command::Schedule(args) => args.run(&self.common),
             Command::TestDelivery(args) => args.run(&self.common),
@@ -93,7 +94,7 @@ impl Round {
             let among = |job: &Job, jobs: &[&Job]| jobs.iter().any(|other| other.name == job.name);
             let wanted =
                 |job: &Job| if self.only.is_empty() { !settings.skips(job.name) } else { among(job, &self.only) };
-            crate::registry::ALL.into_iter().filter(|job| wanted(job) && !among(job, &self.skip)).collect()
+            crate::registry::JOBS.iter().copied().filter(|job| wanted(job) && !among(job, &self.skip)).collect()
         };
         jobs::Run { tool: ROUND, common, reporting: &self.reporting, configure: &configure }.go()
     }
@@ -101,22 +102,23 @@ impl Round {
 
 fn demo(common: &Common) -> Result<Exit> {
     let root = crate::demo::build(Clock::read()?.now)?;
-    let common = Common { home: Some(root.clone()), format: common.format, ..Common::default() };
-    let say =
-        |text: String| Exit::printed(ROUND, if common.format == Format::Text { console::out(&text) } else { Ok(()) });
+    let common = Common { home: Some(root.clone()), format: common.format, lang: common.lang, ..Common::default() };
+    let say = |lines: Lines| match common.format {
+        Format::Text => Exit::printed(ROUND, console::say(&lines)),
+        Format::Json => Exit::Done,
+    };
     let (home, round) = (Location::at(root.clone()), Round::default());
-    let tries = ["curator-ctl status", "curator-ctl restore gif-finder", "memory-tidy"]
-        .map(|command| format!("  {}\n", home.command(command)));
-    let exits = [
-        say(format!("$ {}\n", home.command("hermes-upkeep run"))),
-        round.run(&common),
-        say(format!("\n$ {}\n", home.command("hermes-upkeep run"))),
-        round.run(&common),
-        say(format!(
-            "\nThe second run had nothing new to say. The home is {}; try:\n{}",
-            root.display(),
-            tries.concat()
-        )),
-    ];
+    let typed = Message::text(format!("$ {}", home.command("hermes-upkeep run")));
+    let mut end = Lines::from(Message::text(""));
+    end.push(msg!(
+        "demo-end",
+        "The second run had nothing new to say. The home is {$home}; try:",
+        home = root.display()
+    ));
+    for command in ["curator-ctl status", "curator-ctl restore gif-finder", "memory-tidy"] {
+        end.push_indented(Message::text(home.command(command)));
+    }
+    let again = Lines::from_iter([Message::text(""), typed.clone()]);
+    let exits = [say(typed.into()), round.run(&common), say(again), round.run(&common), say(end)];
     Ok(exits.into_iter().fold(Exit::Done, Exit::max))
 }

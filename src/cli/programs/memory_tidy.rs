@@ -245,7 +245,7 @@ fn ask(home: &Home, items: &[&Item]) -> Result<Vec<(String, bool)>> {
             describe(item),
             items.len()
         );
-        match console::ask(&question).as_deref() {
+        match console::ask(&question.into()).as_deref() {
             Some("y" | "yes") => answers.push((item.finding.fingerprint(), true)),
             Some("k" | "keep") => answers.push((item.finding.fingerprint(), false)),
             Some("q" | "quit") => break,

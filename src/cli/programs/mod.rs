@@ -4,6 +4,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use crate::deliver::console;
+use crate::messages::Language;
+
 mod cron_audit;
 mod curator_ctl;
 mod curator_run;
@@ -28,9 +31,17 @@ macro_rules! programs {
             pub(crate) const ALL: &[Self] = &[$(Self::$name,)*];
 
             /// Runs it with this process's arguments.
+            // Inlined, the `match` leaves one arm in each binary, which then links no other program.
+            #[inline(always)]
             pub fn main(self) -> ExitCode {
                 match self {
-                    $(Self::$name => $module::Args::parse().run().into(),)*
+                    $(Self::$name => {
+                        #[inline(never)]
+                        fn main() -> ExitCode {
+                            parse::<$module::Args>().run().into()
+                        }
+                        main()
+                    })*
                 }
             }
 
@@ -41,6 +52,15 @@ macro_rules! programs {
             }
         }
     };
+}
+
+/// Also applies `--lang` at once, so that an error before the settings are read is in that language.
+fn parse<Args: Parser>() -> Args {
+    let matches = Args::command().get_matches();
+    if let Some(&language) = matches.get_one::<Language>("lang") {
+        console::set_language(language);
+    }
+    Args::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
 programs! {

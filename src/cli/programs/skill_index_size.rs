@@ -79,7 +79,7 @@ impl Args {
             let mut home = Home::new(location);
             home.drop_bodies();
             // Only `hermes_version` matters here, so a slip in another setting does not stop the answer.
-            if let Err(error) = crate::run::read_settings(&mut home, self.common.config.as_deref()) {
+            if let Err(error) = crate::run::read_settings(&mut home, &self.common) {
                 console::error(JOB.name, &error);
             }
             home.config()

@@ -9,7 +9,7 @@ use crate::finding::{Finding, Rule, Severity};
 use crate::hermes::locate::Location;
 use crate::job::{Context, Exit, Proposal};
 use crate::report::Report;
-use crate::report::render::Page;
+use crate::report::list::Page;
 use crate::run::flags::{Common, Format, Reporting};
 use crate::run::{by_hand, jobs};
 use crate::settings::{Ignore, Settings};
@@ -67,18 +67,19 @@ impl Args {
     }
 
     fn check_paths(&self) -> Result<Exit> {
-        let mut settings = crate::run::read_settings_without_home(self.common.config.as_deref())?;
+        let mut settings = crate::run::read_settings_without_home(&self.common)?;
         self.adjust(&mut settings);
         let here = std::env::current_dir().and_then(|dir| dir.canonicalize()).reading(".".as_ref())?;
         let outcome = lint::check_paths(&self.paths, &here, &settings)?;
         let unreadable = outcome.unreadable.iter().map(|error| Finding::from_error(error, &here, JOB.name));
         let mut report = Report::new(JOB.name, Location::at(here.clone()), true);
         report.findings = unreadable.chain(outcome.findings).filter(|finding| settings.wants(finding)).collect();
+        report.language = settings.language;
         report.metrics = outcome.metrics;
         report.arrange();
 
         let printed = match self.common.format {
-            Format::Json => console::out_raw(format!("{}\n", report.to_json()).as_bytes()),
+            Format::Json => console::out_raw(format!("{}\n", report.to_json(self.common.json_language())).as_bytes()),
             Format::Text if report.speaks() => console::out(&Page::whole(&report).styled()),
             Format::Text if console::is_watched() => console::out("nothing to report\n"),
             Format::Text => Ok(()),

@@ -7,13 +7,13 @@ use serde_json::{Value, json};
 
 use self::memory::MemoryEdit;
 use self::skill::SkillEdit;
-use crate::messages::Message;
+use crate::messages::{Language, Message};
 
 #[derive(Clone, Debug)]
 pub struct Fix {
     /// What it would do: "remove this entry".
     pub summary: Message,
-    /// The command that applies it, from `Location::argv`.
+    /// The command that applies it, from `Location::argv`. If it is empty, the run fills in `hermes-upkeep fix`.
     pub argv: Vec<String>,
     /// Whether every word that the user has is still there afterwards, so that it needs no decision.
     pub lossless: bool,
@@ -27,7 +27,7 @@ pub enum Edit {
 }
 
 impl Fix {
-    pub fn to_json(&self) -> Value {
-        json!({"summary": self.summary.render(), "argv": self.argv, "lossless": self.lossless})
+    pub fn to_json(&self, language: Language) -> Value {
+        json!({"summary": self.summary.render_in(language), "argv": self.argv, "lossless": self.lossless})
     }
 }

@@ -37,7 +37,7 @@ pub fn show(cx: Context<'_>, wanted: Option<&str>) -> Result<Answer> {
         });
         listed.push(json!({
             "id": id, "subsystem": subsystem, "summary": summary, "created_at": created.map(time::iso),
-            "diff": text::printable(&diff),
+            "diff": text::printable(&diff, crate::messages::Language::English),
         }));
         let day = created.map(time::day).unwrap_or_default();
         text.push(Message::text(format!("{id}  {day}  {subsystem}  {}", text::excerpt(summary, 200))));

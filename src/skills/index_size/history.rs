@@ -31,7 +31,7 @@ pub fn record(points: &mut Vec<Point>, index: &Index<'_>, now: Time) {
 /// What scheduled runs and runs by hand have recorded, oldest first, and the size now.
 pub fn load(home: &Home, view: &View, index: &Index<'_>, now: Time) -> Vec<Point> {
     let recorded = |reader| {
-        let memo = State::load(&home.root, JOB.name, reader).told.memo;
+        let memo = State::load(&home.root, JOB.name, reader).reported.memo;
         Memo::deserialize(memo).unwrap_or_default().history.remove(&view_name(view)).unwrap_or_default()
     };
     let mut points = Reader::ALL.map(recorded).concat();

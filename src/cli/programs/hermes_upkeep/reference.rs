@@ -8,70 +8,106 @@ use serde_json::{Value, json};
 use crate::Program;
 use crate::base::error::{IoContext, Operation, Result};
 use crate::finding::{COMMON_RULES, Rule};
-use crate::job::Job;
-use crate::run::flags::Format;
+use crate::hermes::{Home, locate};
+use crate::messages::{Language, Message, msg};
+use crate::registry;
+use crate::run::flags::{Common, Format};
+use crate::settings::Settings;
 
-fn raised_by(rule: &Rule) -> &'static str {
-    let common = COMMON_RULES.iter().any(|common| common.id == rule.id);
-    crate::registry::job_raising(rule).map_or(if common { "any job" } else { "curator-ctl verify" }, Job::name)
+fn raised_by(rule: &Rule) -> Message {
+    match registry::job_raising(rule) {
+        Some(job) => Message::text(job),
+        None if COMMON_RULES.contains(&rule) => msg!("rules-any-job", "any job"),
+        None => Message::text("curator-ctl verify"),
+    }
 }
 
-fn level(rule: &Rule) -> String {
-    format!("{}{}", rule.severity, if rule.opt_in { ", off unless selected" } else { "" })
+/// The severity is left in English, as JSON and the settings spell it.
+fn level(rule: &Rule) -> Message {
+    let severity = rule.severity.to_string();
+    match rule.opt_in {
+        true => msg!("rules-level-off", "{$severity}, off unless selected", severity),
+        false => Message::text(severity),
+    }
 }
 
 /// One rule explained, or all of them listed.
-pub fn rules(only: Option<&'static Rule>, format: Format) -> String {
-    let rules: Vec<_> = only.map_or_else(|| crate::registry::rules().collect(), |rule| vec![rule]);
-    let as_json = |rule: &&Rule| {
-        json!({
-            "id": rule.id, "job": raised_by(rule), "severity": rule.severity, "on_by_default": !rule.opt_in,
-            "title": rule.title, "explanation": rule.explanation,
-        })
-    };
-    match (format, only) {
-        (Format::Json, _) => {
-            format!("{}\n", json!({"schema": 1, "rules": rules.iter().map(as_json).collect::<Value>()}))
-        }
-        (Format::Text, Some(rule)) => {
-            format!("{} ({}; {})\n\n{}\n", rule.id, raised_by(rule), level(rule), rule.explanation)
-        }
-        (Format::Text, None) => {
-            let line = |rule: &&Rule| {
-                format!(
-                    "{:<24} {:<8} {}{}\n",
-                    rule.id,
-                    rule.severity,
-                    rule.title,
-                    if rule.opt_in { " (off unless selected)" } else { "" }
-                )
-            };
-            let section = |rules: &[&Rule]| {
-                format!(
-                    "{}\n{}",
-                    rules.first().map_or("", |rule| raised_by(rule)),
-                    rules.iter().map(|rule| format!("  {}", line(rule))).collect::<String>()
-                )
-            };
-            rules.chunk_by(|a, b| raised_by(a) == raised_by(b)).map(section).collect::<Vec<_>>().join("\n")
-        }
+pub fn rules(only: Option<&'static Rule>, common: &Common) -> String {
+    let rules: Vec<_> = only.map_or_else(|| registry::rules().collect(), |rule| vec![rule]);
+    if common.format == Format::Json {
+        let rules: Value = rules.iter().map(|rule| rule_as_json(rule, common.json_language())).collect();
+        return format!("{}\n", json!({"schema": 1, "rules": rules}));
     }
+    let language = common.lang.unwrap_or_else(|| language_of_home(common));
+    match only {
+        Some(rule) => explain(rule).iter().map(|part| part.render_in(language) + "\n").collect::<Vec<_>>().join("\n"),
+        None => list(&rules, language),
+    }
+}
+
+/// The rules can be read where there is no home.
+fn language_of_home(common: &Common) -> Language {
+    match locate::one(common.home.as_deref(), common.profile.as_deref()) {
+        Ok(location) => Settings::language_only(&Home::new(location), common.config.as_deref()),
+        Err(_) => Language::default(),
+    }
+}
+
+fn rule_as_json(rule: &Rule, language: Language) -> Value {
+    json!({
+        "id": rule.id,
+        "job": raised_by(rule).render(),
+        "severity": rule.severity,
+        "impact": rule.impact,
+        "on_by_default": !rule.opt_in,
+        "title": rule.title().render_in(language),
+        "explanation": rule.explanation().render_in(language),
+        "example": rule.example().render_in(language),
+        "fix": rule.fix().map(|fix| fix.render_in(language)),
+    })
+}
+
+fn explain(rule: &Rule) -> Vec<Message> {
+    let mut parts = vec![
+        msg!("rules-heading", "{$id} ({$job}; {$level})", id = rule.id, job = raised_by(rule), level = level(rule)),
+        rule.explanation(),
+        msg!("rules-example", "Example: {$example}", example = rule.example()),
+    ];
+    parts.extend(rule.fix().map(|fix| msg!("rules-fix", "Fix: {$fix}.", fix)));
+    parts
+}
+
+fn list(rules: &[&Rule], language: Language) -> String {
+    let mut sections = Vec::new();
+    for rules in rules.chunk_by(|a, b| raised_by(a) == raised_by(b)) {
+        let mut section = rules.first().map(|rule| raised_by(rule).render_in(language) + "\n").unwrap_or_default();
+        for rule in rules {
+            let mut title = rule.title();
+            if rule.opt_in {
+                title = msg!("rules-title-off", "{$title} (off unless selected)", title);
+            }
+            section += &format!("  {:<24} {:<8} {}\n", rule.id, rule.severity, title.render_in(language));
+        }
+        sections.push(section);
+    }
+    sections.join("\n")
 }
 
 /// The text of `docs/rules.md`.
 pub fn rules_page() -> String {
     let mut page =
-        "# Rules\n\nMade by `hermes-upkeep rules --markdown` from the declarations in the code. The severity is \
-        that of a rule's usual finding. To silence a rule, or turn one on, see `ignore` and `select` in \
-        [the reference](reference.md#settings).\n"
+        "# Rules\n\nMade by `hermes-upkeep rules --markdown` from the declarations in the code; `hermes-upkeep rules ID` \
+        also gives an example. The severity is that of a rule's usual finding. To silence a rule, or turn one on, see \
+        `ignore` and `select` in [the reference](reference.md#settings).\n"
             .to_owned();
-    let mut heading = "";
-    for rule in crate::registry::rules() {
-        if heading != raised_by(rule) {
-            heading = raised_by(rule);
-            page += &format!("\n## {heading}\n\n| rule | severity | meaning |\n|---|---|---|\n");
+    let mut heading = String::new();
+    for rule in registry::rules() {
+        if heading != raised_by(rule).render() {
+            heading = raised_by(rule).render();
+            page += &format!("\n## {heading}\n\n| rule | severity | meaning | fix |\n|---|---|---|---|\n");
         }
-        page += &format!("| `{}` | {} | {} |\n", rule.id, level(rule), rule.explanation.replace('|', r"\|"));
+        let (meaning, fix) = (rule.explanation.replace('|', r"\|"), rule.fix.unwrap_or_default());
+        page += &format!("| `{}` | {} | {meaning} | {fix} |\n", rule.id, level(rule).render());
     }
     page
 }
@@ -91,16 +127,16 @@ pub fn completions(shell: Shell) -> String {
 }
 
 /// Writes a page for each program and subcommand.
-pub fn man_pages(folder: &Path, dry_run: bool) -> Result<String> {
+pub fn man_pages(folder: &Path, dry_run: bool) -> Result<Message> {
     if dry_run {
-        return Ok(format!("Would write the man pages to {}\n", folder.display()));
+        return Ok(msg!("man-would-write", "Would write the man pages to {$folder}", folder = folder.display()));
     }
     std::fs::create_dir_all(folder).cannot(Operation::Create, folder)?;
     Program::ALL
         .iter()
         .try_for_each(|program| clap_mangen::generate_to(program.command(), folder))
         .cannot(Operation::Write, folder)?;
-    Ok(format!("Wrote the man pages to {}\n", folder.display()))
+    Ok(msg!("man-wrote", "Wrote the man pages to {$folder}", folder = folder.display()))
 }
 
 #[cfg(test)]

@@ -116,7 +116,7 @@ impl Args {
     }
 
     fn task(&self, Context { home, settings, .. }: Context<'_>, common: &Common, route: Route) -> Result<Task> {
-        let tool = self.job.map_or(ROUND, Job::name);
+        let tool = self.job.map_or(ROUND, |job| job.name);
         let here = std::env::current_exe().map_err(|cause| Error::new(format!("cannot find this program: {cause}")))?;
         let program = if self.job.is_some() {
             here.with_file_name(format!("{tool}{}", std::env::consts::EXE_SUFFIX))

@@ -10,7 +10,7 @@ use crate::hermes::Home;
 use crate::hermes::channels::{BOT_CHAT, Channels, Reach};
 use crate::hermes::cron::Job;
 use crate::job::{Answer, Context, Exit, ROUND};
-use crate::report::render::Page;
+use crate::report::list::Page;
 use crate::run::by_hand;
 use crate::run::flags::Common;
 use crate::schedule::{hermes, wrapper};
