@@ -30,9 +30,9 @@ impl DecidedLedger {
     pub fn each(&self, mut visit: impl FnMut(&Line, RowDecision) -> io::Result<()>) -> io::Result<()> {
         let file = if_present(std::fs::File::open(&self.path))?;
         let lines = Lines::over(file.map(|file| file.take(self.length)), &self.path);
-        lines
-            .zip(self.decisions.iter())
-            .try_for_each(|(line, decision)| visit(&line.map_err(io::Error::other)?, *decision))
+        lines.zip(self.decisions.iter()).try_for_each(|(line, decision)| {
+            visit(&line.map_err(|error| io::Error::other(error.message.render()))?, *decision)
+        })
     }
 
     pub fn count(&self, decision: RowDecision) -> usize {

@@ -2,6 +2,7 @@
 
 mod ledger;
 mod lived_in;
+mod mock_model;
 mod oracle;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::{Value, json};
 
 pub use self::ledger::LEDGER;
+pub use self::mock_model::MOCK_MODEL_CONFIG;
 pub use self::oracle::{hermes_is_current, hermes_venv, shared, venv};
 
 /// Where the toolkit's binaries are.
