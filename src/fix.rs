@@ -3,6 +3,7 @@
 use crate::base::error::{Error, Result};
 use crate::finding::Finding;
 use crate::finding::fix::Edit;
+use crate::hermes::edit::HermesEdit;
 use crate::job::{Context, Proposal};
 use crate::messages::msg;
 use crate::{memory, skills};
@@ -10,8 +11,10 @@ use crate::{memory, skills};
 /// `findings` must have been made from the home as `cx` has it. One without a fix is an error.
 pub fn propose(cx: Context<'_>, findings: &[&Finding]) -> Result<Proposal> {
     let (mut memory_edits, mut skill_edits) = (Vec::new(), Vec::new());
+    let mut hermes_edits = Vec::new();
     for &finding in findings {
         match finding.fix.as_ref().map(|fix| &fix.edit) {
+            Some(Edit::Hermes(edit)) => hermes_edits.push(edit),
             Some(Edit::Memory(edit)) => memory_edits.push((finding, edit)),
             Some(Edit::Skill(edit)) => skill_edits.push((finding, edit)),
             None => return Err(no_fix(finding)),
@@ -24,7 +27,26 @@ pub fn propose(cx: Context<'_>, findings: &[&Finding]) -> Result<Proposal> {
     if !skill_edits.is_empty() {
         skills::lint::fix::plan_fixes(cx, &skill_edits, &mut proposal)?;
     }
+    plan_hermes_edits(&hermes_edits, &mut proposal);
     Ok(proposal)
+}
+
+/// Edits of one thing become one, since each run of `hermes` takes a second or two.
+fn plan_hermes_edits(edits: &[&HermesEdit], proposal: &mut Proposal) {
+    let mut merged: Vec<HermesEdit> = Vec::new();
+    for &edit in edits {
+        if !merged.iter_mut().any(|earlier| earlier.absorb(edit)) {
+            merged.push(edit.clone());
+        }
+    }
+    for edit in merged {
+        proposal.preview.push(msg!("fix-hermes-will", "Have Hermes {$edit}.", edit = edit.describe()));
+        proposal.done.push(msg!("fix-hermes-did", "Done by Hermes: {$edit}.", edit = edit.describe()));
+        for (action, subject) in edit.actions() {
+            proposal.plan.action(action, subject);
+        }
+        proposal.plan.ask_hermes(edit);
+    }
 }
 
 fn no_fix(finding: &Finding) -> Error {

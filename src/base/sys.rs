@@ -9,6 +9,12 @@ pub struct Owner {
     group: u32,
 }
 
+impl Owner {
+    pub fn is_same_user(self, other: Self) -> bool {
+        self.user == other.user
+    }
+}
+
 #[cfg(unix)]
 mod imp {
     use std::fs::{self, File, Metadata, OpenOptions, Permissions};

@@ -11,13 +11,15 @@ use super::disk::{self, Disk, PRIVATE_FOLDER, SHARED_FOLDER};
 use super::plan::{Move, Plan};
 use super::stage::{self, BACKUP_STAGING, STAGING_DIRS};
 use super::step::RecordEdit;
-use super::{Audience, Lock, Step};
+use super::{Audience, Lock, Step, by_hermes};
 use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::text::slashed;
 use crate::base::{read, time};
 use crate::finding::StoredFinding;
 use crate::finding::outbox::{self, Notice, Outbox};
 use crate::finding::{CHANGE_RECOVERED, Finding, Severity};
+use crate::hermes::Home;
+use crate::hermes::edit::HermesEdit;
 use crate::hermes::library::{self, Library};
 use crate::hermes::tree::Tree;
 use crate::hermes::usage::{self, State, Usage};
@@ -33,6 +35,8 @@ pub struct Journal {
     title: Message,
     started: time::Time,
     pub locks: BTreeSet<Lock>,
+    #[serde(default)]
+    hermes_edits: Vec<HermesEdit>,
     moves: Vec<Move>,
     /// The folders that the moves need and that did not exist.
     new_folders: BTreeSet<PathBuf>,
@@ -87,12 +91,13 @@ impl Journal {
             title: plan.title.clone(),
             started: chrono::Utc::now(),
             locks: plan.locks.clone(),
+            hermes_edits: plan.hermes_edits.clone(),
             moves: plan.moves.clone(),
             new_folders: above.filter(|folder| !disk.root().join(folder).exists()).map(Path::to_owned).collect(),
             steps: plan.steps.clone(),
             notices: plan.notices.iter().map(notice).collect(),
             rescues: Vec::new(),
-            committed: plan.moves.is_empty(),
+            committed: plan.moves.is_empty() && plan.hermes_edits.is_empty(),
         })
     }
 
@@ -108,22 +113,13 @@ impl Journal {
         Ok(load(COMMITTED)?.map(|journal| Self { committed: true, ..journal }).or(load(BEGUN)?))
     }
 
-    pub fn run(mut self, disk: &Disk) -> Result<()> {
+    pub fn run(mut self, disk: &Disk, home: &Home) -> Result<()> {
         // One file, replaced in one step, is all or nothing by itself. That is most passes.
-        if let ([], [], [step @ Step::Fields { .. }]) = (&self.moves[..], &self.notices[..], &self.steps[..]) {
+        if let (true, [], [step @ Step::Fields { .. }]) = (self.committed, &self.notices[..], &self.steps[..]) {
             return step.run(disk, false).map(drop);
         }
-        if let Err(error) = self.begin(disk) {
-            // What is on the disk decides, as it would after a kill.
-            return Err(match Self::load(disk) {
-                Ok(None) => stage::clear(disk).err().unwrap_or(error).nothing_changed(),
-                Ok(Some(open))
-                    if !open.committed && self.undo(disk).is_ok_and(|kept| kept.is_none()) && close(disk).is_ok() =>
-                {
-                    error.with_consequence(msg!("change-undone", "the change was undone"))
-                }
-                _ => error.with_consequence(msg!("change-left-open", "the next run will finish or undo the change")),
-            });
+        if let Err(error) = self.begin(disk, home) {
+            return Err(self.give_up(disk, home, error));
         }
         let unfinished =
             |error: Error| error.with_consequence(msg!("change-left-to-finish", "the next run will finish the change"));
@@ -136,12 +132,29 @@ impl Journal {
         Err(Error::new(fault).at(&disk.root().join(path)).hint(run_again()))
     }
 
-    /// Writes the journal, makes the moves and commits.
-    fn begin(&self, disk: &Disk) -> Result<()> {
+    /// After `error` stopped the beginning. What is on the disk decides, as it would after a kill.
+    fn give_up(&mut self, disk: &Disk, home: &Home, error: Error) -> Error {
+        match Self::load(disk) {
+            Ok(None) => return stage::clear(disk).err().unwrap_or(error).nothing_changed(),
+            Ok(Some(open)) if !open.committed && self.undo(disk).is_ok_and(|kept| kept.is_none()) => {
+                let left = by_hermes::reverse(home, &self.hermes_edits);
+                if close(disk).is_ok() {
+                    return error
+                        .with_consequence(left.unwrap_or_else(|| msg!("change-undone", "the change was undone")));
+                }
+            }
+            _ => {}
+        }
+        error.with_consequence(msg!("change-left-open", "the next run will finish or undo the change"))
+    }
+
+    /// Writes the journal, makes Hermes's edits and the moves, and commits.
+    fn begin(&self, disk: &Disk, home: &Home) -> Result<()> {
         disk.store(Path::new(if self.committed { COMMITTED } else { BEGUN }), &store::encode(self)?)?;
         if self.committed {
             return Ok(());
         }
+        self.hermes_edits.iter().try_for_each(|edit| by_hermes::make(home, edit))?;
         rename_all(disk, self.moves.iter().map(|step| (&step.from, &step.to)))?;
         let committed = disk.root().join(COMMITTED);
         fs::rename(disk.root().join(BEGUN), &committed).cannot(Operation::Write, &committed)?;
@@ -204,7 +217,7 @@ impl Journal {
         plan.steps.iter().try_for_each(|step| step.run(disk, true).map(drop))
     }
 
-    pub fn recover(mut self, disk: &Disk, scheduled: bool) -> Result<()> {
+    pub fn recover(mut self, disk: &Disk, home: &Home, scheduled: bool) -> Result<()> {
         let consequence = msg!("change-still-open", "so the interrupted `{$title}` is still open", title = &self.title);
         let stuck = |error: Error| error.with_consequence(consequence.clone());
         self.steps.iter().try_for_each(|step| disk.remove_temporary(&disk.root().join(step.path()))).map_err(stuck)?;
@@ -214,7 +227,13 @@ impl Journal {
             self.undo(disk).map_err(stuck)?.as_deref().map(slashed)
         };
         self.reconcile(disk).map_err(stuck)?;
-        let finding = self.recovered(trouble);
+        let mut finding = self.recovered(trouble);
+        if !self.committed
+            && let Some(left) = by_hermes::reverse(home, &self.hermes_edits)
+        {
+            finding.message = finding.message.then(left);
+            finding.severity = Severity::Warning;
+        }
         post(disk, &[Notice { job: None, scheduled, finding: StoredFinding::of(&finding) }])?;
         close(disk)
     }
@@ -241,7 +260,7 @@ impl Journal {
     }
 }
 
-fn run_again() -> Message {
+pub(super) fn run_again() -> Message {
     msg!("change-run-again", "run the command again")
 }
 

@@ -5,13 +5,14 @@
 //! 1. **Stage.** What is new is built aside, where Hermes does not look.
 //! 2. **Guard.** Under Hermes's locks, what the plan was based on is read again. If it has changed,
 //!    the plan is dropped and made anew, with the locks still held.
-//! 3. **Move.** The journal is written, then folders are renamed. A rename needs no disk space and
-//!    can be reversed, so a change that stops here is *undone*.
+//! 3. **Move.** The journal is written, `hermes` makes its edits, and folders are renamed. Each can be
+//!    reversed, and a rename needs no disk space, so a change that stops here is *undone*.
 //! 4. **Record.** The journal is marked committed, then files are rewritten. Each step can be
 //!    repeated, so a change that stops here is *finished*.
 //! 5. **Verify.** The home is read afresh and compared with the plan.
 
 mod append;
+mod by_hermes;
 mod disk;
 mod journal;
 mod lock;
@@ -85,7 +86,7 @@ impl Writer {
         if let Some(journal) = Journal::load(&self.disk)? {
             let mut locks = Locks::new(&self.disk, home, self.wait);
             locks.take(&journal.locks)?;
-            journal.recover(&self.disk, scheduled)?;
+            journal.recover(&self.disk, home, scheduled)?;
             home.refresh();
         }
         stage::clear(&self.disk)
@@ -137,7 +138,7 @@ impl Writer {
 
     fn apply(&self, home: &mut Home, plan: &Plan, audience: Audience) -> Result<Option<Measured>> {
         let prediction = verify::Prediction::of(home, plan);
-        Journal::of(&self.disk, plan, audience)?.run(&self.disk)?;
+        Journal::of(&self.disk, plan, audience)?.run(&self.disk, home)?;
         prediction.check(home, plan)
     }
 

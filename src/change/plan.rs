@@ -16,6 +16,7 @@ use crate::base::time::Time;
 use crate::base::{read, sys, text};
 use crate::finding::Finding;
 use crate::hermes::curator_state;
+use crate::hermes::edit::HermesEdit;
 use crate::hermes::ledger::{self, FileRef, Row};
 use crate::hermes::tree::{self, Tree};
 use crate::hermes::usage::{self, Usage};
@@ -69,6 +70,7 @@ pub struct Plan {
     pub notices: Vec<Finding>,
     pub(super) stages: Vec<Stage>,
     pub(super) locks: BTreeSet<Lock>,
+    pub(super) hermes_edits: Vec<HermesEdit>,
     pub(super) moves: Vec<Move>,
     pub(super) steps: Vec<Step>,
     /// Where the moves lead.
@@ -86,7 +88,7 @@ impl Plan {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.moves.is_empty() && self.steps.is_empty()
+        self.hermes_edits.is_empty() && self.moves.is_empty() && self.steps.is_empty()
     }
 
     pub fn action(&mut self, action: &str, subject: impl Into<String>) {
@@ -99,6 +101,11 @@ impl Plan {
 
     pub fn stage(&mut self, stage: Stage) {
         self.stages.push(stage);
+    }
+
+    /// Has `hermes` make an edit, before all moves. If it does not, the rest of the plan is not carried out.
+    pub fn ask_hermes(&mut self, edit: HermesEdit) {
+        self.hermes_edits.push(edit);
     }
 
     /// Steps run in the order given, after all moves.

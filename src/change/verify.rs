@@ -11,6 +11,7 @@ use super::stage::STAGING_DIRS;
 use super::step::{Source, Step};
 use crate::base::error::{Error, Result};
 use crate::base::read;
+use crate::hermes::edit::HermesEdit;
 use crate::hermes::index::{Index, View};
 use crate::hermes::ledger::BLOBS_SET_ASIDE;
 use crate::hermes::library::{self, CATEGORY_FILE, Category, Library, SKILL_FILE, SUPPORT, Skill};
@@ -126,7 +127,8 @@ impl Prediction {
         // A change to the archive alone must leave the index as it is, which is worth measuring too.
         let moved = plan.moves.iter().flat_map(|step| [step.from.as_path(), &step.to]);
         let in_archive = moved.chain(plan.steps.iter().map(Step::path)).any(|path| path.starts_with(archive::FOLDER));
-        let after = predict(home, plan).or_else(|| in_archive.then(|| home.library().clone()));
+        let in_settings = plan.hermes_edits.iter().any(|edit| matches!(edit, HermesEdit::Skills { .. }));
+        let after = predict(home, plan).or_else(|| (in_archive || in_settings).then(|| home.library().clone()));
         Self { skills: after.map(|after| (measure(home.library(), home), after)) }
     }
 

@@ -97,6 +97,11 @@ impl Job {
         skills
     }
 
+    /// The skills in the order in which Hermes loads them. `skill` is the older field.
+    pub fn skills_in_order(&self) -> Vec<String> {
+        value::strings(&self.0[if value::truthy(&self.0["skills"]) { "skills" } else { "skill" }])
+    }
+
     pub fn time(&self, key: &str) -> Option<Time> {
         time::from_json(&self.0[key])
     }

@@ -77,6 +77,13 @@ impl Home {
         self.refresh();
     }
 
+    /// The same home, with nothing read yet but its version.
+    pub fn afresh(&self) -> Self {
+        let mut home = Self::new(self.location.clone());
+        (home.keeps_bodies, home.version) = (self.keeps_bodies, self.version().clone().into());
+        home
+    }
+
     /// Forgets all that was read, but for the version.
     pub fn refresh(&mut self) {
         let (keeps_bodies, version) = (self.keeps_bodies, std::mem::take(&mut self.version));

@@ -12,7 +12,6 @@ use super::value;
 use crate::base::error::Result;
 use crate::base::read;
 use crate::base::time::{self, Time};
-use crate::messages::{Message, msg};
 
 pub const FILE: &str = "skills/.usage.json";
 
@@ -28,15 +27,6 @@ pub enum State {
 }
 
 impl State {
-    /// One word, as a table shows it.
-    pub fn message(self) -> Message {
-        match self {
-            Self::Active => msg!("state-active", "active"),
-            Self::Stale => msg!("state-stale", "stale"),
-            Self::Archived => msg!("state-archived", "archived"),
-        }
-    }
-
     fn of(value: &Value) -> Self {
         match value.as_str() {
             Some("stale") => Self::Stale,

@@ -1,5 +1,6 @@
 //! How to settle a finding, described as data. `crate::fix` turns any number of fixes into one change.
 
+mod hermes;
 pub mod memory;
 pub mod skill;
 
@@ -7,6 +8,7 @@ use serde_json::{Value, json};
 
 use self::memory::MemoryEdit;
 use self::skill::SkillEdit;
+use crate::hermes::edit::HermesEdit;
 use crate::messages::{Language, Message};
 
 #[derive(Clone, Debug)]
@@ -22,6 +24,7 @@ pub struct Fix {
 
 #[derive(Clone, Debug)]
 pub enum Edit {
+    Hermes(HermesEdit),
     Memory(MemoryEdit),
     Skill(SkillEdit),
 }

@@ -28,3 +28,26 @@ recovered-finished = 曾被中断，现已补完
 recovered-undone = 曾被中断，现已撤回
 recovered-partly-finished = 曾被中断，现已补完到 {$path} 为止，这个文件后来又被改动过
 recovered-partly-undone = 曾被中断，现已撤回；后来改动过的内容保存在 {$folder}
+
+## Changes that Hermes makes
+
+edit-resume = 恢复定时任务“{$name}”
+edit-pause = 暂停定时任务“{$name}”
+edit-deliver = 把定时任务“{$name}”的投递目标从 {$from} 改为 {$to}
+edit-schedule = 把定时任务“{$name}”的运行时间从 `{$from}` 改为 `{$to}`
+edit-job-skills = 把定时任务“{$name}”加载的技能从 [{$from}] 改为 [{$to}]
+edit-switch-off = 停用 {$skills}：{$names}
+edit-switch-on = 启用 {$skills}：{$names}
+edit-setting = 把 {$key} 从 {$from} 改为 {$to}
+edit-default = Hermes 的默认值
+fix-hermes-will = 让 Hermes {$edit}。
+fix-hermes-did = Hermes 已完成：{$edit}。
+hermes-missing = PATH 中没有 `hermes` 命令
+hermes-missing-hint = 把它所在的目录加入 PATH
+hermes-cannot-run = 无法运行 `hermes`：{$cause}
+hermes-other-user = 属于另一个用户，现在运行 `hermes` 写出的文件对方将无法读取
+hermes-other-user-hint = 以主目录所有者的身份运行
+hermes-timeout = 运行 {$seconds} 秒仍未结束，已被终止
+hermes-edit-raced = 刚刚被其他程序改动了
+hermes-edit-failed = `hermes` 没能{$edit}：{$said}
+hermes-edit-left = `hermes` 没能撤回这些改动：{$edits}

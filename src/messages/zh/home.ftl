@@ -73,9 +73,6 @@ origin-user = 用户
 origin-bundled = 内置
 origin-hub = 技能市场
 origin-external = 外部
-state-active = 在用
-state-stale = 闲置
-state-archived = 已归档
 trigger-invisible = 不可见字符 {$code}
 trigger-words = “{$words}”这几个词
 

@@ -1,0 +1,309 @@
+//! A change to `cron/jobs.json` or `config.yaml`, which only the `hermes` program may make.
+//!
+//! Each constructor gives `None` unless there is something to change, and this home's Hermes can both make the
+//! change and reverse it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::cron::Job;
+use super::{Home, channels, config, cron, program, value};
+use crate::base::error::Result;
+use crate::base::{read, text};
+use crate::messages::{Message, count, msg};
+
+const DISABLED: &str = "skills.disabled";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum HermesEdit {
+    /// `from` and `to` are of one kind.
+    Job { id: String, name: String, from: JobField, to: JobField },
+    /// Adds names to `skills.disabled` or takes them out, and keeps the others.
+    Skills { names: Vec<String>, off: bool },
+    /// Null stands for a setting that is not there.
+    Setting { key: String, from: Value, to: Value },
+}
+
+/// What `hermes cron` can set. No version has a flag for a job's toolsets.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum JobField {
+    Active(bool),
+    Deliver(String),
+    Schedule(String),
+    Skills(Vec<String>),
+}
+
+/// How a home stands to an edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    NotMade,
+    Made,
+    /// Somebody has set a third value.
+    ChangedOtherwise,
+    JobGone,
+}
+
+impl JobField {
+    /// The same field as `job` has it.
+    fn of(&self, job: &Job) -> Self {
+        match self {
+            Self::Active(_) => Self::Active(job.is_active()),
+            Self::Deliver(_) if job.targets().is_empty() => Self::Deliver("local".to_owned()),
+            Self::Deliver(_) => Self::Deliver(job.targets().join(",")),
+            Self::Schedule(_) => Self::Schedule(match value::integer(value::at(&job.0, "schedule.minutes")) {
+                Some(minutes) => format!("every {minutes}m"),
+                None => job.text("schedule.expr").unwrap_or_default().to_owned(),
+            }),
+            Self::Skills(_) => Self::Skills(job.skills_in_order()),
+        }
+    }
+
+    fn message(&self) -> Message {
+        match self {
+            Self::Active(active) => Message::text(active.to_string()),
+            Self::Deliver(text) | Self::Schedule(text) => Message::text(text),
+            Self::Skills(skills) => Message::list(skills.iter().map(Message::text)),
+        }
+    }
+}
+
+impl HermesEdit {
+    pub fn pause(home: &Home, job: &Job) -> Option<Self> {
+        Self::of_recurring_job(home, job, JobField::Active(false))
+    }
+
+    pub fn resume(home: &Home, job: &Job) -> Option<Self> {
+        Self::of_recurring_job(home, job, JobField::Active(true))
+    }
+
+    pub fn deliver(home: &Home, job: &Job, targets: &str) -> Option<Self> {
+        Self::of_job(home, job, JobField::Deliver(channels::targets(targets).join(",")))
+    }
+
+    /// `schedule` is five cron fields, or `every 90m`.
+    pub fn schedule(home: &Home, job: &Job, schedule: &str) -> Option<Self> {
+        Self::of_recurring_job(home, job, JobField::Schedule(schedule.to_owned()))
+    }
+
+    /// Makes the job load `new`, or nothing, in the place of `old`.
+    pub fn replace_skill(home: &Home, job: &Job, old: &str, new: Option<&str>) -> Option<Self> {
+        let mut skills = Vec::new();
+        for skill in job.skills_in_order() {
+            let skill = if skill == old { new.map(str::to_owned) } else { Some(skill) };
+            skills.extend(skill.filter(|skill| !skills.contains(skill)));
+        }
+        // Hermes refuses a job that would have nothing to do.
+        if skills.is_empty() && job.text("prompt").or(job.text("script")).is_none() {
+            return None;
+        }
+        Self::of_job(home, job, JobField::Skills(skills))
+    }
+
+    /// Keeps skills out of every prompt. Needs a Hermes whose `config set` can write a list.
+    pub fn switch_off(home: &Home, names: &[&str]) -> Option<Self> {
+        Self::of_skills(home, names, true)
+    }
+
+    pub fn switch_on(home: &Home, names: &[&str]) -> Option<Self> {
+        Self::of_skills(home, names, false)
+    }
+
+    /// Sets a dotted key of `config.yaml` to a number, a boolean or a list.
+    pub fn setting(home: &Home, key: &str, to: Value) -> Option<Self> {
+        let from = home.config().ok()?.get(key);
+        let can_write = |value: &Value| match value {
+            Value::Null | Value::Bool(_) => true,
+            Value::Number(number) => number.is_u64(),
+            Value::Array(_) => home.version().config_set_writes_lists(),
+            Value::String(_) | Value::Object(_) => false,
+        };
+        let can = from != to && can_write(&from) && can_write(&to) && keeps_comments(home) && program::is_installed();
+        can.then(|| Self::Setting { key: key.to_owned(), from, to })
+    }
+
+    fn of_skills(home: &Home, names: &[&str], off: bool) -> Option<Self> {
+        let version = home.version();
+        if !version.config_set_writes_lists() || !program::is_installed() {
+            return None;
+        }
+        let disabled = home.config().ok()?.disabled_skills(version, None);
+        let changes = |name: &&&str| version.can_disable(name) && disabled.iter().any(|it| it == **name) != off;
+        let names: Vec<_> = names.iter().filter(changes).map(|name| (*name).to_owned()).collect();
+        (!names.is_empty()).then_some(Self::Skills { names, off })
+    }
+
+    /// A job that runs once cannot be resumed after its time, nor be given that time again.
+    fn of_recurring_job(home: &Home, job: &Job, to: JobField) -> Option<Self> {
+        let recurs = matches!(job.text("schedule.kind"), Some("cron" | "interval"));
+        Self::of_job(home, job, to).filter(|_| recurs && job.text("state") != Some("completed"))
+    }
+
+    fn of_job(home: &Home, job: &Job, to: JobField) -> Option<Self> {
+        let id = job.text("id").filter(|id| !id.starts_with('-') && !id.contains('\0'))?;
+        let is_unique = home.cron_jobs().ok()?.iter().filter(|other| other.text("id") == Some(id)).count() == 1;
+        let (name, from) = (text::excerpt(job.label(), 40), to.of(job));
+        (is_unique && from != to && program::is_installed()).then(|| Self::Job { id: id.to_owned(), name, from, to })
+    }
+
+    pub fn reversed(&self) -> Self {
+        match self.clone() {
+            Self::Job { id, name, from, to } => Self::Job { id, name, from: to, to: from },
+            Self::Skills { names, off } => Self::Skills { names, off: !off },
+            Self::Setting { key, from, to } => Self::Setting { key, from: to, to: from },
+        }
+    }
+
+    /// Takes in `other` if that changes the same thing, and tells whether it did. Of two values, the first stays.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Job { id, to, .. }, Self::Job { id: other_id, from, to: other_to, .. }) if id == other_id => {
+                if let (JobField::Skills(skills), JobField::Skills(from), JobField::Skills(wanted)) =
+                    (&mut *to, from, other_to)
+                {
+                    skills.retain(|skill| wanted.contains(skill) || !from.contains(skill));
+                    let added: Vec<_> =
+                        wanted.iter().filter(|it| !from.contains(it) && !skills.contains(it)).cloned().collect();
+                    skills.extend(added);
+                }
+                std::mem::discriminant(to) == std::mem::discriminant(other_to)
+            }
+            (Self::Skills { names, off }, Self::Skills { names: more, off: other_off }) if off == other_off => {
+                names.extend_from_slice(more);
+                names.sort();
+                names.dedup();
+                true
+            }
+            (Self::Setting { key, .. }, Self::Setting { key: other_key, .. }) => key == other_key,
+            _ => false,
+        }
+    }
+
+    /// The file that it changes, relative to the home.
+    pub fn file(&self) -> &'static str {
+        if matches!(self, Self::Job { .. }) { cron::FILE } else { config::FILE }
+    }
+
+    pub fn progress(&self, home: &Home) -> Result<Progress> {
+        let (is_from, is_to) = match self {
+            Self::Job { id, from, to, .. } => {
+                let Some(job) = home.cron_jobs()?.iter().find(|job| job.text("id") == Some(id)) else {
+                    return Ok(Progress::JobGone);
+                };
+                (to.of(job) == *from, to.of(job) == *to)
+            }
+            Self::Skills { names, off } => {
+                let disabled = home.config()?.disabled_skills(home.version(), None);
+                (true, names.iter().all(|name| disabled.contains(name) == *off))
+            }
+            Self::Setting { key, from, to } => {
+                let now = home.config()?.get(key);
+                (now == *from, now == *to)
+            }
+        };
+        Ok(match (is_from, is_to) {
+            (_, true) => Progress::Made,
+            (true, false) => Progress::NotMade,
+            (false, false) => Progress::ChangedOtherwise,
+        })
+    }
+
+    /// The arguments with which `hermes` makes it, in the home as it is now.
+    pub fn arguments(&self, home: &Home) -> Result<Vec<String>> {
+        let words = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>();
+        let set = |key: &str, value: &Value| match value {
+            Value::Null => words(&["config", "unset", key]),
+            value => words(&["config", "set", key, &value.to_string()]),
+        };
+        Ok(match self {
+            // With `=`, a value that begins with a dash is not taken for a flag.
+            Self::Job { id, to, .. } => match to {
+                JobField::Active(true) => words(&["cron", "resume", id]),
+                JobField::Active(false) => words(&["cron", "pause", id]),
+                JobField::Deliver(targets) => words(&["cron", "edit", id, &format!("--deliver={targets}")]),
+                JobField::Schedule(schedule) => words(&["cron", "edit", id, &format!("--schedule={schedule}")]),
+                JobField::Skills(skills) if skills.is_empty() => words(&["cron", "edit", id, "--clear-skills"]),
+                JobField::Skills(skills) => {
+                    let flags = skills.iter().map(|skill| format!("--skill={skill}"));
+                    words(&["cron", "edit", id]).into_iter().chain(flags).collect()
+                }
+            },
+            Self::Skills { names, off } => {
+                let mut disabled = home.config()?.disabled_skills(home.version(), None);
+                disabled.retain(|name| !names.contains(name));
+                if *off {
+                    disabled.extend_from_slice(names);
+                }
+                set(DISABLED, &if disabled.is_empty() { Value::Null } else { disabled.into() })
+            }
+            Self::Setting { key, to, .. } => set(key, to),
+        })
+    }
+
+    /// What it does and to what, as JSON names them.
+    pub fn actions(&self) -> Vec<(&'static str, &str)> {
+        match self {
+            Self::Job { id, to: JobField::Active(true), .. } => vec![("resume-job", id)],
+            Self::Job { id, to: JobField::Active(false), .. } => vec![("pause-job", id)],
+            Self::Job { id, .. } => vec![("edit-job", id)],
+            Self::Skills { names, off: true } => names.iter().map(|name| ("disable", name.as_str())).collect(),
+            Self::Skills { names, off: false } => names.iter().map(|name| ("enable", name.as_str())).collect(),
+            Self::Setting { key, .. } => vec![("set", key)],
+        }
+    }
+
+    /// What it does, with the value before and after.
+    pub fn describe(&self) -> Message {
+        match self {
+            Self::Job { name, to: JobField::Active(true), .. } => {
+                msg!("edit-resume", "resume the cron job \"{$name}\"", name)
+            }
+            Self::Job { name, to: JobField::Active(false), .. } => {
+                msg!("edit-pause", "pause the cron job \"{$name}\"", name)
+            }
+            Self::Job { name, from, to: JobField::Deliver(to), .. } => {
+                msg!(
+                    "edit-deliver",
+                    "deliver the cron job \"{$name}\" to {$to} instead of {$from}",
+                    name,
+                    to,
+                    from = from.message()
+                )
+            }
+            Self::Job { name, from, to: JobField::Schedule(to), .. } => msg!(
+                "edit-schedule",
+                "change the schedule of the cron job \"{$name}\" from `{$from}` to `{$to}`",
+                name,
+                from = from.message(),
+                to
+            ),
+            Self::Job { name, from, to: to @ JobField::Skills(_), .. } => msg!(
+                "edit-job-skills",
+                "change the skills of the cron job \"{$name}\" from [{$from}] to [{$to}]",
+                name,
+                from = from.message(),
+                to = to.message()
+            ),
+            Self::Skills { names, off } => {
+                let (skills, names) = (count::skills(names.len()), Message::list(names.iter().map(Message::text)));
+                match off {
+                    true => msg!("edit-switch-off", "switch off {$skills}: {$names}", skills, names),
+                    false => msg!("edit-switch-on", "switch on {$skills}: {$names}", skills, names),
+                }
+            }
+            Self::Setting { key, from, to } => {
+                let shown = |value: &Value| match value {
+                    Value::Null => msg!("edit-default", "Hermes's default"),
+                    value => Message::text(value.to_string()),
+                };
+                msg!("edit-setting", "change {$key} from {$from} to {$to}", key, from = shown(from), to = shown(to))
+            }
+        }
+    }
+}
+
+/// An older `hermes config set` drops every comment in the file.
+fn keeps_comments(home: &Home) -> bool {
+    let has_none = |text: Option<String>| !text.unwrap_or_default().contains('#');
+    home.version().config_set_keeps_comments()
+        || read::text(&home.path(config::FILE), read::DATA_LIMIT).is_ok_and(has_none)
+}
