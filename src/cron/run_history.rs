@@ -18,7 +18,8 @@ const RUNS_KEPT: usize = 8;
 #[derive(Default, Serialize, Deserialize)]
 pub struct RunHistory {
     /// By the program's name.
-    pub duties: BTreeMap<String, ScheduledTool>,
+    #[serde(rename = "duties")]
+    pub tools: BTreeMap<String, ScheduledTool>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -39,29 +40,29 @@ pub struct Installed {
 }
 
 impl RunHistory {
-    /// A damaged roster is an empty one, which the next scheduled runs fill again.
+    /// A damaged history is an empty one, which the next scheduled runs fill again.
     pub fn load(root: &Path) -> Self {
         store::load(&root.join(FILE)).ok().flatten().unwrap_or_default()
     }
 
     /// Tells whether it changed anything. Installing what was there already does not restart the wait.
-    pub fn enrol(&mut self, tool: &str, installed: Installed, is_new: bool) -> bool {
-        let duty = self.duties.entry(tool.to_owned()).or_default();
-        let changes = is_new || duty.installed.is_none();
+    pub fn record_installed(&mut self, tool: &str, installed: Installed, is_new: bool) -> bool {
+        let scheduled = self.tools.entry(tool.to_owned()).or_default();
+        let changes = is_new || scheduled.installed.is_none();
         if changes {
-            duty.installed = Some(installed);
+            scheduled.installed = Some(installed);
         }
         changes
     }
 
     /// Forgets `tool`, unless another scheduler runs it. Tells whether it did.
-    pub fn dismiss(&mut self, tool: &str, scheduler: &str) -> bool {
-        let installed = self.duties.get(tool).and_then(|duty| duty.installed.as_ref());
-        installed.is_none_or(|installed| installed.scheduler == scheduler) && self.duties.remove(tool).is_some()
+    pub fn forget(&mut self, tool: &str, scheduler: &str) -> bool {
+        let installed = self.tools.get(tool).and_then(|scheduled| scheduled.installed.as_ref());
+        installed.is_none_or(|installed| installed.scheduler == scheduler) && self.tools.remove(tool).is_some()
     }
 
     pub fn record_scheduled_run(&mut self, tool: &str, now: Time) {
-        let runs = &mut self.duties.entry(tool.to_owned()).or_default().runs;
+        let runs = &mut self.tools.entry(tool.to_owned()).or_default().runs;
         runs.retain(|run| run.date_naive() < now.date_naive());
         runs.push(now);
         runs.drain(..runs.len().saturating_sub(RUNS_KEPT));

@@ -4,7 +4,6 @@ pub mod account;
 pub mod console;
 pub mod email;
 pub mod email_message;
-pub mod hermes;
 pub mod input;
 pub mod ping;
 mod smtp;

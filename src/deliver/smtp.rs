@@ -15,14 +15,44 @@ use lettre::transport::smtp::response::Response;
 use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
 use super::account::{Login, Server};
+use crate::messages::{self, msg};
 use crate::settings::Security;
 
 /// For one connection or reply, so that a dead IPv6 route leaves time to try IPv4.
-pub const STEP: Duration = Duration::from_secs(10);
+const STEP: Duration = Duration::from_secs(10);
 /// For one reply, with all its lines.
 const REPLY_BYTES: u64 = 64 << 10;
 
-pub fn send(server: &Server, message: &Message) -> io::Result<()> {
+pub enum Failure {
+    /// The server answered a command with an error.
+    Refused {
+        code: u16,
+        words: String,
+    },
+    NoAnswer(Duration),
+    /// Anything else. What a library or the system said is a `Message::text`.
+    Other(messages::Message),
+}
+
+type Result<T> = std::result::Result<T, Failure>;
+
+impl Failure {
+    pub fn quoting(cause: impl Display) -> Self {
+        Self::Other(messages::Message::text(cause.to_string()))
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            // Unix calls a read that timed out "resource temporarily unavailable".
+            io::ErrorKind::TimedOut | io::ErrorKind::WouldBlock => Self::NoAnswer(STEP),
+            _ => Self::quoting(error),
+        }
+    }
+}
+
+pub fn send(server: &Server, message: &Message) -> Result<()> {
     let socket = connect(server)?;
     match server.security {
         Security::Tls => {
@@ -34,7 +64,7 @@ pub fn send(server: &Server, message: &Message) -> io::Result<()> {
             let mut plain = Session(BufReader::new(socket));
             plain.reply()?;
             if !plain.hello()?.supports_feature(Extension::StartTls) {
-                return Err(io::Error::other("the server does not offer STARTTLS"));
+                return Err(Failure::Other(msg!("smtp-no-starttls", "the server does not offer STARTTLS")));
             }
             plain.command(Starttls)?;
             // Whatever else came unencrypted is dropped with the buffer.
@@ -48,8 +78,8 @@ pub fn send(server: &Server, message: &Message) -> io::Result<()> {
     }
 }
 
-fn connect(server: &Server) -> io::Result<TcpStream> {
-    let mut failure = io::Error::other("the host has no address");
+fn connect(server: &Server) -> Result<TcpStream> {
+    let mut failure = Failure::Other(msg!("smtp-no-address", "the host has no address"));
     for address in (server.host.as_str(), server.port).to_socket_addrs()? {
         match TcpStream::connect_timeout(&address, STEP) {
             Ok(socket) => {
@@ -57,26 +87,26 @@ fn connect(server: &Server) -> io::Result<TcpStream> {
                 socket.set_write_timeout(Some(STEP))?;
                 return Ok(socket);
             }
-            Err(error) => failure = error,
+            Err(error) => failure = error.into(),
         }
     }
     Err(failure)
 }
 
 /// The certificate is checked against the system's roots, or those in `SSL_CERT_FILE`.
-fn encrypt(socket: TcpStream, host: &str) -> io::Result<StreamOwned<ClientConnection, TcpStream>> {
+fn encrypt(socket: TcpStream, host: &str) -> Result<StreamOwned<ClientConnection, TcpStream>> {
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     let versions = ClientConfig::builder_with_provider(super::cryptography()).with_safe_default_protocol_versions();
-    let config = versions.map_err(io::Error::other)?.with_root_certificates(roots).with_no_client_auth();
-    let name = host.to_owned().try_into().map_err(io::Error::other)?;
-    Ok(StreamOwned::new(ClientConnection::new(Arc::new(config), name).map_err(io::Error::other)?, socket))
+    let config = versions.map_err(Failure::quoting)?.with_root_certificates(roots).with_no_client_auth();
+    let name = host.to_owned().try_into().map_err(Failure::quoting)?;
+    Ok(StreamOwned::new(ClientConnection::new(Arc::new(config), name).map_err(Failure::quoting)?, socket))
 }
 
 struct Session<S>(BufReader<S>);
 
 impl<S: Read + Write> Session<S> {
-    fn deliver(&mut self, server: &Server, message: &Message) -> io::Result<()> {
+    fn deliver(&mut self, server: &Server, message: &Message) -> Result<()> {
         let offer = self.hello()?;
         if let Some(login) = &server.login {
             self.log_in(&offer, login)?;
@@ -85,7 +115,7 @@ impl<S: Read + Write> Session<S> {
         let mut options = Vec::new();
         if envelope.to().iter().chain(envelope.from()).any(|address| !address.to_string().is_ascii()) {
             if !offer.supports_feature(Extension::SmtpUtfEight) {
-                return Err(io::Error::other("the server takes only ASCII in addresses"));
+                return Err(Failure::Other(msg!("smtp-ascii-only", "the server takes only ASCII in addresses")));
             }
             options.push(MailParameter::SmtpUtfEight);
         }
@@ -103,48 +133,53 @@ impl<S: Read + Write> Session<S> {
         Ok(())
     }
 
-    fn hello(&mut self) -> io::Result<ServerInfo> {
-        ServerInfo::from_response(&self.command(Ehlo::new(ClientId::default()))?).map_err(io::Error::other)
+    fn hello(&mut self) -> Result<ServerInfo> {
+        ServerInfo::from_response(&self.command(Ehlo::new(ClientId::default()))?).map_err(Failure::quoting)
     }
 
-    fn log_in(&mut self, offer: &ServerInfo, Login { user, password }: &Login) -> io::Result<()> {
+    fn log_in(&mut self, offer: &ServerInfo, Login { user, password }: &Login) -> Result<()> {
         let mechanism = offer.get_auth_mechanism(DEFAULT_MECHANISMS);
-        let mechanism = mechanism.ok_or_else(|| io::Error::other("the server offers no login by password"))?;
+        let mechanism =
+            mechanism.ok_or_else(|| Failure::Other(msg!("smtp-no-login", "the server offers no login by password")))?;
         let credentials = Credentials::new(user.clone(), password.clone());
         let mut answer = Auth::new(mechanism, credentials.clone(), None);
         for _ in 0..10 {
-            let reply = self.command(answer.map_err(io::Error::other)?)?;
+            let reply = self.command(answer.map_err(Failure::quoting)?)?;
             if !reply.has_code(334) {
                 return Ok(());
             }
             answer = Auth::new_from_response(mechanism, credentials.clone(), &reply);
         }
-        Err(io::Error::other("the server does not finish the login"))
+        Err(Failure::Other(msg!("smtp-endless-login", "the server does not finish the login")))
     }
 
-    fn command(&mut self, command: impl Display) -> io::Result<Response> {
+    fn command(&mut self, command: impl Display) -> Result<Response> {
         self.exchange(command.to_string().as_bytes())
     }
 
-    fn exchange(&mut self, bytes: &[u8]) -> io::Result<Response> {
+    fn exchange(&mut self, bytes: &[u8]) -> Result<Response> {
         self.write(bytes)?;
         self.reply()
     }
 
-    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
         self.0.get_mut().write_all(bytes)?;
-        self.0.get_mut().flush()
+        Ok(self.0.get_mut().flush()?)
     }
 
     /// A refusal is an error.
-    fn reply(&mut self) -> io::Result<Response> {
+    fn reply(&mut self) -> Result<Response> {
         let (mut limited, mut bytes) = (self.0.by_ref().take(REPLY_BYTES), Vec::new());
         loop {
             let start = bytes.len();
             if limited.read_until(b'\n', &mut bytes)? == 0 || !bytes.ends_with(b"\n") {
-                return Err(io::Error::other(match limited.limit() {
-                    0 => format!("the server's reply is too long (over {} KiB)", REPLY_BYTES >> 10),
-                    _ => "the server closed the connection".to_owned(),
+                return Err(Failure::Other(match limited.limit() {
+                    0 => msg!(
+                        "smtp-reply-too-long",
+                        "the server's reply is too long (over {$kib} KiB)",
+                        kib = REPLY_BYTES >> 10
+                    ),
+                    _ => msg!("smtp-closed", "the server closed the connection"),
                 }));
             }
             // Every line but the last has a hyphen after its code.
@@ -153,12 +188,14 @@ impl<S: Read + Write> Session<S> {
             }
         }
         let text = String::from_utf8_lossy(&bytes);
-        let reply: Response = text.parse().map_err(|_| io::Error::other(format!("the reply is not SMTP: {text}")))?;
+        let reply: Response = text
+            .parse()
+            .map_err(|_| Failure::Other(msg!("smtp-not-smtp", "the reply is not SMTP: {$text}", text = &*text)))?;
         if reply.is_positive() {
             return Ok(reply);
         }
         let words = reply.message().collect::<Vec<_>>().join(" ");
-        Err(io::Error::other(format!("the server said no ({}): {words}", reply.code())))
+        Err(Failure::Refused { code: reply.code().into(), words })
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::text;
-use crate::deliver::hermes::DeliveryAttempt;
+use crate::cron::hermes_delivery::DeliveryAttempt;
 use crate::finding::FILE_UNREADABLE;
 use crate::finding::Finding;
 use crate::finding::StoredFinding;

@@ -9,9 +9,9 @@ use super::flags::Clock;
 use crate::base::error::Result;
 use crate::base::text::slashed;
 use crate::change::{self, Audience, Plan, Writer};
+use crate::cron::hermes_delivery::{DeliveryAttempt, HermesDelivery};
 use crate::cron::run_history::{self, RunHistory};
-use crate::deliver::console::Progress;
-use crate::deliver::hermes::{DeliveryAttempt, HermesDelivery};
+use crate::deliver::console::{self, Progress};
 use crate::finding::Finding;
 use crate::finding::outbox::{self, Outbox};
 use crate::hermes::Home;
@@ -86,8 +86,9 @@ impl HomeRun {
 
     fn record_scheduled_run(&mut self, home: &Home) -> Result<()> {
         let Some(writer) = self.writer.as_ref().filter(|_| self.mode.scheduled) else { return Ok(()) };
-        let hermes = HermesDelivery::of(home);
-        self.attempt = (self.mode.route == Route::Hermes).then(|| hermes.hand_over(self.report.tool));
+        let hermes = HermesDelivery::of(home, &registry::job_names());
+        self.attempt =
+            (self.mode.route == Route::Hermes).then(|| hermes.hand_over(self.report.tool, console::is_watched()));
         // For every job, run now or not: this run's result will replace the last in Hermes's record.
         for job in registry::job_names() {
             let mut state = State::load(&home.root, job, self.mode.reader());
@@ -111,7 +112,7 @@ impl HomeRun {
             let _progress = Progress::start(&Message::text(job.name));
             let mut state = State::load(&home.root, job.name, self.mode.reader());
             // A dry run has not yet asked whether the last report arrived.
-            state.settle(|attempt| HermesDelivery::of(home).arrived(attempt));
+            state.settle(|attempt| HermesDelivery::of(home, &registry::job_names()).arrived(attempt));
             let outcome = self.decide_and_apply(home, settings, job, clock_check, &state.reported.memo);
             self.mark_new(job, settings, outcome, state);
         }

@@ -9,6 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{md5, quote};
 use crate::base::time::{self, Time};
 use crate::change::Writer;
+use crate::messages::{Lines, msg};
 
 /// Where each table is kept before it is replaced.
 const COPIES: &str = "upkeep/crontabs";
@@ -20,27 +21,33 @@ pub struct Crontab {
 }
 
 impl Scheduler for Crontab {
-    fn show(&self, task: &Task) -> Result<String> {
-        if task.command.iter().any(|word| word.contains('\\')) {
-            let error = Error::new("cannot be scheduled: crons differ on a backslash in a path");
-            return Err(error.hint("use `schedule systemd` or `schedule hermes`"));
-        }
-        // To cron, a bare `%` is the end of the command.
-        Ok(format!("{} {}{}\n", task.when.cron(), task.shell_command().replace('%', r"\%"), tag(task)))
+    fn show(&self, task: &Task) -> Result<Lines> {
+        let mut text = Lines::default();
+        text.push_block(line(task)?);
+        Ok(text)
     }
 
     fn install(&self, task: &Task) -> Result<bool> {
-        self.put(task, Some(&self.show(task)?))
+        self.put(task, Some(&line(task)?))
     }
 
     fn remove(&self, task: &Task) -> Result<bool> {
         self.put(task, None)
     }
 
-    fn fire(&self, task: &Task) -> String {
+    fn run_now(&self, task: &Task) -> String {
         let user = std::env::home_dir().unwrap_or_default();
         format!("env -i HOME={} PATH=/usr/bin:/bin {}", quote(&user.to_string_lossy()), task.shell_command())
     }
+}
+
+fn line(task: &Task) -> Result<String> {
+    if task.command.iter().any(|word| word.contains('\\')) {
+        let error = Error::new(msg!("crontab-backslash", "cannot be scheduled: crons differ on a backslash in a path"));
+        return Err(error.hint(msg!("crontab-backslash-hint", "use `schedule systemd` or `schedule hermes`")));
+    }
+    // To cron, a bare `%` is the end of the command.
+    Ok(format!("{} {}{}\n", task.when.cron(), task.shell_command().replace('%', r"\%"), tag(task)))
 }
 
 fn tag(task: &Task) -> String {
@@ -51,33 +58,40 @@ impl Crontab {
     /// Tells whether the table had to change.
     fn put(&self, task: &Task, line: Option<&str>) -> Result<bool> {
         let writer = Writer::open(&task.home, self.lock_timeout)?;
-        let unchanged = |error: Error| error.nothing_changed();
-        let before = read().map_err(unchanged)?;
+        let before = read().map_err(Error::nothing_changed)?;
         let after = with_line(&before, &tag(task), line);
         if after == before {
             return Ok(false);
         }
-        let copy = self.keep(&writer, &before).map_err(unchanged)?.map(|path| task.home.join(path));
+        let copy = self.keep(&writer, &before).map_err(Error::nothing_changed)?.map(|path| task.home.join(path));
         let way_back = |error: Error| match &copy {
-            Some(copy) => error.hint(format!("to put the old table back: crontab {}", quote(&copy.to_string_lossy()))),
+            Some(copy) => error.hint(msg!(
+                "crontab-way-back",
+                "to put the old table back: crontab {$copy}",
+                copy = quote(&copy.to_string_lossy())
+            )),
             None => error,
         };
 
         let written = write(&after);
-        let found = read().map_err(|error| way_back(error.with_consequence("the new table could not be checked")))?;
+        let found = read().map_err(|error| {
+            way_back(error.with_consequence(msg!("crontab-unchecked", "the new table could not be checked")))
+        })?;
         if is_same(&found, &after) {
             return Ok(true);
         }
-        let error = written.err().unwrap_or_else(|| Error::new("`crontab` did not store the table that it was given"));
+        let error = written.err().unwrap_or_else(|| {
+            Error::new(msg!("crontab-not-stored", "`crontab` did not store the table that it was given"))
+        });
         if is_same(&found, &before) {
-            return Err(unchanged(error));
+            return Err(error.nothing_changed());
         }
         // It may be somebody's edit of this very moment. Putting the old table back matters more than this copy.
         self.keep(&writer, &found).ok();
         if write(&before).and_then(|()| read()).is_ok_and(|table| is_same(&table, &before)) {
-            return Err(error.with_consequence("the old table was put back"));
+            return Err(error.with_consequence(msg!("crontab-put-back", "the old table was put back")));
         }
-        Err(way_back(error.with_consequence("the old table could not be put back")))
+        Err(way_back(error.with_consequence(msg!("crontab-not-put-back", "the old table could not be put back"))))
     }
 
     /// Saves a table that is not empty, under a name that no other table gets.

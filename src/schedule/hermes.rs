@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use super::{Scheduler, Task, our_file, program, wrapper};
+use super::{Scheduler, Task, comment, our_file, program, wrapper};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, quote};
 use crate::change::{self, Audience, Expect, Plan, Step, Writer};
@@ -13,6 +13,7 @@ use crate::hermes::Home;
 use crate::hermes::channels::{self, Channels, PLATFORMS, Reach};
 use crate::hermes::cron::{self, Job};
 use crate::hermes::locate::Location;
+use crate::messages::{Lines, Message, msg};
 
 pub struct Hermes<'a> {
     pub home: &'a Home,
@@ -23,17 +24,24 @@ pub struct Hermes<'a> {
 }
 
 impl Scheduler for Hermes<'_> {
-    fn show(&self, task: &Task) -> Result<String> {
+    fn show(&self, task: &Task) -> Result<Lines> {
         check_days(task)?;
-        let (target, note) = match self.target(task) {
+        let mut text = Lines::default();
+        text.push_block(format!("# {}\n{}\n", self.home.path(script(task)).display(), wrapper::text(task)));
+        text.push(comment(msg!("schedule-the-job", "The job")));
+        let target = match self.target(task) {
             Err(_) if self.to.is_none() => {
-                ("TARGET".to_owned(), "# This home has no home channel: name a target with --to.\n")
+                text.push(comment(msg!(
+                    "schedule-name-target",
+                    "This home has no home channel: name a target with --to."
+                )));
+                "TARGET".to_owned()
             }
-            target => (target?, ""),
+            target => target?,
         };
-        let creation: Vec<_> = creation(task, &target).iter().map(|word| quote(word).into_owned()).collect();
-        let (path, command) = (self.home.path(script(task)), self.home.hermes_command(&creation.join(" ")));
-        Ok(format!("# {}\n{}\n# The job\n{note}{command}\n", path.display(), wrapper::text(task)))
+        let words = creation(task, &target).map(|word| quote(&word).into_owned());
+        text.push(Message::text(self.home.hermes_command(&words.join(" "))));
+        Ok(text)
     }
 
     fn install(&self, task: &Task) -> Result<bool> {
@@ -73,16 +81,21 @@ impl Scheduler for Hermes<'_> {
         Ok(self.put(task, None)? || !found.is_empty())
     }
 
-    fn fire(&self, task: &Task) -> String {
+    fn run_now(&self, task: &Task) -> String {
         let id = self.jobs(task).ok().and_then(|jobs| Some(jobs.first()?.text("id")?.to_owned()));
         self.home.hermes_command(&format!("cron run {}", quote(&id.unwrap_or_else(|| task.name()))))
     }
 
-    fn caveat(&self) -> Option<String> {
-        let never_ticked = matches!(cron::heartbeat(&self.home.root), Ok(None));
-        let install = cron::gateway_command(self.home, "install");
-        never_ticked
-            .then(|| format!("Hermes runs jobs only while its gateway does, and none has run here:\n  {install}"))
+    fn caveat(&self) -> Lines {
+        let mut text = Lines::default();
+        if matches!(cron::heartbeat(&self.home.root), Ok(None)) {
+            text.push(msg!(
+                "schedule-no-gateway",
+                "Hermes runs jobs only while its gateway does, and none has run here:"
+            ));
+            text.push_indented(Message::text(cron::gateway_command(self.home, "install")));
+        }
+        text
     }
 }
 
@@ -93,7 +106,7 @@ impl Hermes<'_> {
         let present = self.jobs(task)?.first().map(|job| job.targets().join(","));
         let usable = present.filter(|target| check_target(&channels, target).is_ok());
         let target = self.to.map(str::to_owned).or(usable).or(channels.first().map(str::to_owned));
-        let target = target.ok_or_else(|| refusal(&channels, "this home has no home channel".to_owned()))?;
+        let target = target.ok_or_else(|| refusal(&channels, no_home_channel()))?;
         check_target(&channels, &target).map(|()| target)
     }
 
@@ -122,7 +135,7 @@ impl Hermes<'_> {
             // Read again here, since finishing an interrupted change may have written it.
             let present = our_file(&whole)?;
             let was = Expect::content(present.as_deref().map(str::as_bytes));
-            let mut plan = Plan::new(format!("schedule {}", task.tool));
+            let mut plan = Plan::new(msg!("schedule-plan", "schedule {$tool}", tool = task.tool));
             match &text {
                 _ if present == text => {}
                 Some(text) => plan.write(&path, text.clone().into_bytes(), was),
@@ -161,8 +174,15 @@ fn check_days(task: &Task) -> Result<()> {
     if task.when.is_read_alike_by_hermes() {
         return Ok(());
     }
-    let error = Error::new(format!("Hermes and cron read the days in `{}` differently", task.when.cron()));
-    Err(error.hint("give either days of the month or days of the week, and `*` for the other"))
+    let error = Error::new(msg!(
+        "schedule-days-differ",
+        "Hermes and cron read the days in `{$at}` differently",
+        at = task.when.cron()
+    ));
+    Err(error.hint(msg!(
+        "schedule-days-differ-hint",
+        "give either days of the month or days of the week, and `*` for the other"
+    )))
 }
 
 /// Hermes accepts any target, and finds out on Monday.
@@ -175,22 +195,42 @@ fn check_target(channels: &Channels, target: &str) -> Result<()> {
     };
     let unknown = targets.iter().filter_map(|target| Some(target.split_once(':')?.0)).find(|it| !is_known(it));
     let reason = match (unknown, channels.reach(&targets, None)) {
-        (Some(platform), _) => format!("Hermes has no platform named {}", quote(platform)),
+        (Some(platform), _) => {
+            msg!("target-unknown-platform", "Hermes has no platform named {$platform}", platform = quote(platform))
+        }
         (None, Reach::Somebody) => return Ok(()),
-        (None, Reach::Local) => "it only saves the output".to_owned(),
-        (None, Reach::NoBotChat) => "Hermes has no such bot chat".to_owned(),
+        (None, Reach::Local) => msg!("target-local", "it only saves the output"),
+        (None, Reach::NoBotChat) => msg!("target-no-bot-chat", "Hermes has no such bot chat"),
         (None, Reach::NoChannel(platform)) if platform != "all" => match text::nearest(&platform, PLATFORMS) {
-            Some(near) if near != platform => format!("it has no home channel (did you mean {near}?)"),
-            _ => format!("{} is not set in the home's .env", channels::variable(&platform)),
+            Some(near) if near != platform => {
+                msg!("target-misspelt", "it has no home channel (did you mean {$near}?)", near)
+            }
+            _ => msg!(
+                "target-variable-unset",
+                "{$variable} is not set in the home's .env",
+                variable = channels::variable(&platform)
+            ),
         },
-        (None, _) => "this home has no home channel".to_owned(),
+        (None, _) => no_home_channel(),
     };
-    Err(refusal(channels, format!("{} reaches nobody: {reason}", quote(target))))
+    Err(refusal(
+        channels,
+        msg!("target-reaches-nobody", "{$target} reaches nobody: {$reason}", target = quote(target), reason),
+    ))
 }
 
-fn refusal(channels: &Channels, reason: String) -> Error {
+fn no_home_channel() -> Message {
+    msg!("target-no-home-channel", "this home has no home channel")
+}
+
+fn refusal(channels: &Channels, reason: Message) -> Error {
     Error::new(reason).hint(match channels.first() {
-        Some(platform) => format!("use --to {platform}, or name a chat: --to PLATFORM:CHAT_ID"),
-        None => "send /sethome in the chat that should get reports, or name one: --to telegram:CHAT_ID".to_owned(),
+        Some(platform) => {
+            msg!("target-use-channel", "use --to {$platform}, or name a chat: --to PLATFORM:CHAT_ID", platform)
+        }
+        None => msg!(
+            "target-set-home",
+            "send /sethome in the chat that should get reports, or name one: --to telegram:CHAT_ID"
+        ),
     })
 }

@@ -1,23 +1,41 @@
 //! Running our jobs on a schedule: by cron, by systemd, or by Hermes itself.
 
 mod crontab;
+pub mod destination;
 pub mod hermes;
 mod program;
+pub mod setup;
 mod systemd;
-mod when;
-pub mod wrapper;
+mod wrapper;
 
 use std::path::{Path, PathBuf};
 
-pub use self::crontab::Crontab;
-pub use self::systemd::Systemd;
-pub use self::when::When;
 use crate::base::error::{Error, Result};
 use crate::base::text::quote;
+use crate::cron::When;
+use crate::cron::wrapper::SIGNATURE;
 use crate::job::ROUND;
+use crate::messages::{Lines, Message, msg};
 
-/// In every file that we write for a scheduler. One without it is somebody else's.
-const SIGNATURE: &str = "Written by `hermes-upkeep schedule`, which overwrites any edits.";
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Kind {
+    /// A line in your crontab
+    Crontab,
+    /// A user service and timer
+    Systemd,
+    /// A no_agent job, delivered to your chat
+    Hermes,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Crontab => "crontab",
+            Self::Systemd => "systemd",
+            Self::Hermes => "hermes",
+        }
+    }
+}
 
 /// One of our programs, to be run on one home at set times.
 pub struct Task {
@@ -28,25 +46,25 @@ pub struct Task {
     pub when: When,
 }
 
-pub trait Scheduler {
+trait Scheduler {
     /// What [`Self::install`] would set up.
-    fn show(&self, task: &Task) -> Result<String>;
+    fn show(&self, task: &Task) -> Result<Lines>;
     /// Tells whether anything had to change.
     fn install(&self, task: &Task) -> Result<bool>;
     /// Tells whether there was anything to remove.
     fn remove(&self, task: &Task) -> Result<bool>;
     /// The command that runs an installed task once, now.
-    fn fire(&self, task: &Task) -> String;
+    fn run_now(&self, task: &Task) -> String;
     /// What else must be so for it to run.
-    fn caveat(&self) -> Option<String> {
-        None
+    fn caveat(&self) -> Lines {
+        Lines::default()
     }
 }
 
 impl Task {
     /// What it runs, in a sentence.
-    pub fn what(&self) -> &'static str {
-        if self.tool == ROUND { "the round" } else { self.tool }
+    fn what(&self) -> Message {
+        if self.tool == ROUND { msg!("schedule-the-round", "the round") } else { Message::text(self.tool) }
     }
 
     /// Its name within its home.
@@ -68,11 +86,23 @@ impl Task {
     }
 }
 
+fn comment(note: Message) -> Message {
+    msg!("schedule-comment", "# {$note}", note)
+}
+
+fn this_program() -> Result<PathBuf> {
+    std::env::current_exe().map_err(|cause| {
+        Error::new(msg!("schedule-no-own-path", "cannot find this program: {$cause}", cause = cause.to_string()))
+    })
+}
+
 /// A path as a word of a command that a scheduler stores as one line of text.
-pub fn word(path: &Path) -> Result<String> {
+fn word(path: &Path) -> Result<String> {
     let whole = std::path::absolute(path).ok().and_then(|path| path.into_os_string().into_string().ok());
     whole.filter(|text| !text.contains(char::is_control)).ok_or_else(|| {
-        Error::new("cannot be scheduled: the path is not one line of text").at(path).hint("move or rename it")
+        Error::new(msg!("schedule-odd-path", "cannot be scheduled: the path is not one line of text"))
+            .at(path)
+            .hint(msg!("schedule-odd-path-hint", "move or rename it"))
     })
 }
 
@@ -80,8 +110,9 @@ pub fn word(path: &Path) -> Result<String> {
 fn our_file(path: &Path) -> Result<Option<String>> {
     match crate::base::read::text(path, crate::base::read::TEXT_LIMIT)? {
         Some(text) if !text.contains(SIGNATURE) => {
-            let error = Error::new("was not written by `hermes-upkeep schedule`; nothing was changed");
-            Err(error.at(path).hint("move it away, and run the command again"))
+            let error = Error::new(msg!("schedule-not-our-file", "was not written by `hermes-upkeep schedule`"))
+                .nothing_changed();
+            Err(error.at(path).hint(msg!("schedule-not-our-file-hint", "move it away, and run the command again")))
         }
         text => Ok(text),
     }

@@ -6,17 +6,25 @@ use std::process::{Command, Output, Stdio};
 use crate::base::error::{Error, Result};
 use crate::base::text::excerpt;
 use crate::deliver;
+use crate::messages::msg;
 
 /// What it printed and how it ended. Only a program that cannot be run is an error.
 pub fn run(command: &mut Command, input: &[u8]) -> Result<Output> {
     let stdin = if input.is_empty() { Stdio::null() } else { deliver::input::finished(input)?.into() };
     let finished = command.stdin(stdin).output();
     finished.map_err(|cause| {
-        let name = command.get_program().display();
+        let name = command.get_program().to_string_lossy();
         match cause.kind() {
-            io::ErrorKind::NotFound => Error::new(format!("there is no `{name}` command on PATH"))
-                .hint("add its folder to PATH, or choose another scheduler"),
-            _ => Error::new(format!("cannot run `{name}`: {cause}")),
+            io::ErrorKind::NotFound => {
+                Error::new(msg!("schedule-no-command", "there is no `{$name}` command on PATH", name))
+                    .hint(msg!("schedule-no-command-hint", "add its folder to PATH, or choose another scheduler"))
+            }
+            _ => Error::new(msg!(
+                "schedule-cannot-run",
+                "cannot run `{$name}`: {$cause}",
+                name,
+                cause = cause.to_string()
+            )),
         }
     })
 }
@@ -32,5 +40,5 @@ pub fn failure(command: &Command, output: &Output) -> Error {
     let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
     let said = [&output.stderr, &output.stdout].map(|bytes| String::from_utf8_lossy(bytes)).join(" ");
     let reason = if said.trim().is_empty() { output.status.to_string() } else { excerpt(&said, 300) };
-    Error::new(format!("`{line}` failed: {reason}"))
+    Error::new(msg!("schedule-command-failed", "`{$line}` failed: {$reason}", line, reason))
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::{SIGNATURE, Scheduler, Task, our_file, program};
 use crate::base::error::{Error, IoContext, Operation, Result, if_present};
 use crate::change::Writer;
+use crate::messages::{Lines, Message, msg};
 
 pub struct Systemd {
     /// How long to wait for the home's lock.
@@ -20,8 +21,10 @@ struct Unit {
 }
 
 impl Scheduler for Systemd {
-    fn show(&self, task: &Task) -> Result<String> {
-        Ok(units(task)?.map(|unit| format!("# {}\n{}", unit.path.display(), unit.text)).join("\n"))
+    fn show(&self, task: &Task) -> Result<Lines> {
+        let mut text = Lines::default();
+        text.push_block(units(task)?.map(|unit| format!("# {}\n{}", unit.path.display(), unit.text)).join("\n"));
+        Ok(text)
     }
 
     fn install(&self, task: &Task) -> Result<bool> {
@@ -44,13 +47,13 @@ impl Scheduler for Systemd {
     }
 
     fn remove(&self, task: &Task) -> Result<bool> {
-        let [service, clock] = units(task)?;
-        let (has_service, has_timer) = (our_file(&service.path)?.is_some(), our_file(&clock.path)?.is_some());
+        let [service, timer_unit] = units(task)?;
+        let (has_service, has_timer) = (our_file(&service.path)?.is_some(), our_file(&timer_unit.path)?.is_some());
         if has_timer {
             systemctl(&["disable", "--now", &timer(task)])?;
         }
         if has_timer || has_service {
-            for Unit { path, .. } in [clock, service] {
+            for Unit { path, .. } in [timer_unit, service] {
                 if_present(fs::remove_file(&path)).cannot(Operation::Remove, &path)?;
             }
             systemctl(&["daemon-reload"])?;
@@ -58,12 +61,14 @@ impl Scheduler for Systemd {
         Ok(has_timer || has_service)
     }
 
-    fn fire(&self, task: &Task) -> String {
+    fn run_now(&self, task: &Task) -> String {
         format!("systemctl --user start {}.service", task.unique_name())
     }
 
-    fn caveat(&self) -> Option<String> {
-        Some("For the timer to run while you are logged out:\n  loginctl enable-linger".to_owned())
+    fn caveat(&self) -> Lines {
+        let mut text = Lines::from(msg!("systemd-linger", "For the timer to run while you are logged out:"));
+        text.push_indented(Message::text("loginctl enable-linger"));
+        text
     }
 }
 
@@ -73,17 +78,19 @@ fn timer(task: &Task) -> String {
 
 fn units(task: &Task) -> Result<[Unit; 2]> {
     let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    let config = named.or_else(|| Some(std::env::home_dir()?.join(".config")));
-    let folder =
-        config.ok_or_else(|| Error::new("cannot tell where your units are").hint("set HOME"))?.join("systemd/user");
+    let Some(config) = named.or_else(|| Some(std::env::home_dir()?.join(".config"))) else {
+        let error = Error::new(msg!("systemd-no-folder", "cannot tell where your units are"));
+        return Err(error.hint(msg!("systemd-no-folder-hint", "set HOME")));
+    };
+    let folder = config.join("systemd/user");
 
-    let heading = format!("# {SIGNATURE}\n[Unit]\nDescription=Hermes upkeep: {}\n", task.what());
+    let heading = format!("# {SIGNATURE}\n[Unit]\nDescription=Hermes upkeep: {}\n", task.what().render());
     let service = format!("{heading}\n[Service]\nType=oneshot\nExecStart={}\n", exec_start(&task.command));
     let calendars: String = task.when.calendars().iter().map(|calendar| format!("OnCalendar={calendar}\n")).collect();
-    let clock = format!("{heading}\n[Timer]\n{calendars}Persistent=true\n\n[Install]\nWantedBy=timers.target\n");
+    let timer_unit = format!("{heading}\n[Timer]\n{calendars}Persistent=true\n\n[Install]\nWantedBy=timers.target\n");
     Ok([
         Unit { path: folder.join(format!("{}.service", task.unique_name())), text: service },
-        Unit { path: folder.join(timer(task)), text: clock },
+        Unit { path: folder.join(timer(task)), text: timer_unit },
     ])
 }
 
@@ -102,5 +109,7 @@ fn escape(word: &str) -> String {
 
 fn systemctl(arguments: &[&str]) -> Result<()> {
     let done = program::check(Command::new("systemctl").arg("--user").args(arguments), &[]);
-    done.map(drop).map_err(|error| error.hint("this needs a systemd user session; without one, use `schedule crontab`"))
+    done.map(drop).map_err(|error| {
+        error.hint(msg!("systemd-no-session", "this needs a systemd user session; without one, use `schedule crontab`"))
+    })
 }

@@ -1,16 +1,12 @@
 //! `cron-audit`: jobs and approvals that nobody hears from. It only reads.
 
-mod approvals;
-mod copied;
-mod delivery;
-mod needs;
-mod records;
-mod timing;
+mod rules;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::wrapper::{self, Wrapped};
 use crate::base::error::Result;
 use crate::base::text::{self, quote};
 use crate::base::time::{self, Time};
@@ -18,28 +14,9 @@ use crate::finding::{Finding, Rule};
 use crate::hermes::channels::Channels;
 use crate::hermes::cron;
 use crate::job::{Job, JobContext, Outcome};
+use crate::messages::{Message, count};
 
-pub static JOB: Job = Job {
-    name: "cron-audit",
-    rules: &[
-        &timing::TICKER_DEAD,
-        &records::VANISHED,
-        &records::INVALID,
-        &needs::SCRIPT_MISSING,
-        &needs::SCRIPT_UNRUNNABLE,
-        &delivery::FAILING,
-        &delivery::DELIVERY_FAILED,
-        &delivery::UNDELIVERED,
-        &needs::SKILL_MISSING,
-        &timing::OVERDUE,
-        &timing::UPKEEP_OVERDUE,
-        &copied::OTHER_HOME,
-        &approvals::WAITING,
-    ],
-    writes: false,
-    reads_bodies: false,
-    decide,
-};
+pub static JOB: Job = Job { name: "cron-audit", rules: &rules::RULES, writes: false, reads_bodies: false, decide };
 
 /// How long a fault that comes and goes must stay away for its return to be news. A weekly job that
 /// fails every other week is seen failing again within it.
@@ -53,50 +30,68 @@ struct Memo {
     last_seen: BTreeMap<String, Time>,
 }
 
+/// What every rule is given, and where it raises its findings.
 struct Audit<'a> {
     cx: JobContext<'a>,
+    /// Every record in `jobs.json`, valid or not. Empty if the file cannot be read.
+    jobs: &'a [cron::Job],
     channels: Channels,
     before: Memo,
     after: Memo,
+    /// The rule's id and the subject of each open finding so far.
+    raised: HashSet<(&'static str, String)>,
     outcome: Outcome,
 }
 
 fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
-    let (channels, outcome) = (Channels::of(cx.home), Outcome::default());
-    let mut audit = Audit { cx: *cx, channels, before: cx.recall(), after: Memo::default(), outcome };
-    approvals::check(&mut audit);
-    let Some(jobs) = audit.outcome.readable(cx.home.cron_jobs(), JOB.rules) else {
-        timing::check_ours(&mut audit, &[]);
-        return Ok(audit.outcome);
+    let mut outcome = Outcome::default();
+    let jobs = outcome.readable(cx.home.cron_jobs(), JOB.rules);
+    let mut audit = Audit {
+        cx: *cx,
+        jobs: jobs.unwrap_or_default(),
+        channels: Channels::of(cx.home),
+        before: cx.recall(),
+        after: Memo::default(),
+        raised: HashSet::new(),
+        outcome,
     };
-    let active: Vec<_> = jobs.iter().filter(|job| job.0.is_object() && job.is_active()).collect();
-    records::check(&mut audit, jobs);
-    timing::check(&mut audit, &active);
-    timing::check_ours(&mut audit, jobs);
-    for job in &active {
-        let script_is_sound = needs::check_script(&mut audit, job);
-        needs::check_skills(&mut audit, job);
-        copied::check(&mut audit, job);
-        delivery::check(&mut audit, job, script_is_sound);
+    for check in rules::CHECKS {
+        (check.run)(&mut audit);
     }
-    audit.outcome.metric("jobs", jobs.len());
-    audit.outcome.metric("active", active.len());
-    audit.outcome.remember(&audit.after);
+    if let Some(jobs) = jobs {
+        let active = audit.active_jobs().len();
+        audit.outcome.metric("jobs", jobs.len());
+        audit.outcome.metric("active", active);
+        audit.outcome.remember(&audit.after);
+    }
     Ok(audit.outcome)
 }
 
-impl Audit<'_> {
+impl<'a> Audit<'a> {
+    fn active_jobs(&self) -> Vec<&'a cron::Job> {
+        self.jobs.iter().filter(|job| job.0.is_object() && job.is_active()).collect()
+    }
+
     fn raise(&mut self, finding: Finding) {
+        self.raised.insert((finding.rule.id, finding.subject.clone()));
         self.outcome.findings.push(finding);
     }
 
-    /// Raises a fault that comes and goes if it is open, and keeps it in mind for a while if not.
+    /// Whether a rule that was checked earlier has found fault with this job.
+    fn has_raised(&self, rule: &Rule, job: &cron::Job) -> bool {
+        self.raised.contains(&(rule.id, subject(job).to_owned()))
+    }
+
+    /// For a fault that comes and goes: raises it if it is open, and keeps it in mind for a while if not.
     fn watch(&mut self, finding: Finding, is_open: bool) {
-        let lately =
-            self.before.last_seen.get(&finding.key).filter(|seen| self.cx.now - **seen < time::days(CALM_DAYS));
-        if let Some(seen) = is_open.then_some(self.cx.now).or(lately.copied()) {
+        if is_open {
+            self.after.last_seen.insert(finding.key.clone(), self.cx.now);
+            self.raise(finding);
+        } else if let Some(&seen) = self.before.last_seen.get(&finding.key)
+            && self.cx.now - seen < time::days(CALM_DAYS)
+        {
             self.after.last_seen.insert(finding.key.clone(), seen);
-            self.raise(if is_open { finding } else { finding.dormant() });
+            self.outcome.findings.push(finding.dormant());
         }
     }
 
@@ -105,11 +100,16 @@ impl Audit<'_> {
         self.cx.home.hermes_command(format!("cron {verb} {} {more}", quote(subject(job))).trim_end())
     }
 
+    /// The program of ours that a job runs, if it runs one.
+    fn our_program(&self, job: &cron::Job) -> Option<Wrapped> {
+        wrapper::run_by(job, self.cx.home, self.cx.job_names)
+    }
+
     /// A length of time up to now, in the largest unit that says something.
-    fn since(&self, then: Time) -> String {
+    fn since(&self, then: Time) -> Message {
         match self.cx.now - then {
-            span if span.num_days() >= 2 => text::count(span.num_days(), "day"),
-            span => text::count(span.num_hours(), "hour"),
+            span if span.num_days() >= 2 => count::days(span.num_days()),
+            span => count::hours(span.num_hours()),
         }
     }
 }
@@ -118,8 +118,13 @@ fn subject(job: &cron::Job) -> &str {
     job.text("id").unwrap_or(job.label())
 }
 
-/// A finding about a job. `predicate` follows the job's name, by which people know it.
-fn about(rule: &'static Rule, job: &cron::Job, predicate: &str) -> Finding {
-    let message = format!("\"{}\" {predicate}", text::excerpt(job.label(), 40));
-    Finding::new(rule, subject(job), message).path(cron::FILE).name(job.label())
+/// A job's name, short enough for a message.
+fn name(job: &cron::Job) -> String {
+    text::excerpt(job.label(), 40)
+}
+
+/// A finding about a job. Its subject is the job's id, so the message gives its name.
+fn about(rule: &'static Rule, job: &cron::Job, message: Message) -> Finding {
+    let id = subject(job);
+    Finding::new(rule, id, message).path(cron::FILE).name(job.label()).cause(format!("cron job {id}"), None)
 }
