@@ -5,8 +5,8 @@ use proptest::prelude::*;
 
 use super::{seeded, soup};
 use crate::base::time::{self, Time};
+use crate::cron::When;
 use crate::hermes::archive;
-use crate::schedule::When;
 
 const TIME: &str = "2026|0000|9999|-|-02|-30|01|T| |:00|:60|23|.5|,|Z|+08|+|1e9|20260501|中";
 const FIELD: &str = r"\*|\*/[0-9]|[0-7]|[1-3]-[3-9](/[1-3])?|[1-3],[4-7]";
