@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use super::{seeded, soup};
 use crate::base::{secrets, text};
-use crate::memory::language::sieve::Sieve;
+use crate::memory::language::search::Search;
 use crate::memory::language::words::{fold, stem, terms, words};
 use crate::memory::language::{clauses, contrast, literal, quantity};
 
@@ -129,9 +129,9 @@ proptest! {
     }
 
     #[test]
-    fn the_sieve_finds_what_a_plain_search_finds(needles in prop::collection::vec("[ab中@]{4,6}", 0..8), text in "[abAB中@`]{0,300}") {
+    fn the_search_for_many_strings_finds_what_a_plain_search_finds(needles in prop::collection::vec("[ab中@]{4,6}", 0..8), text in "[abAB中@`]{0,300}") {
         let lower = text.to_ascii_lowercase();
         let expected: Vec<u32> = (0..).zip(&needles).filter(|(_, needle)| lower.contains(*needle)).map(|(id, _)| id).collect();
-        prop_assert_eq!(Sieve::new(needles).find(text.as_bytes()), expected);
+        prop_assert_eq!(Search::new(&needles).find(text.as_bytes()), expected);
     }
 }

@@ -4,5 +4,5 @@ pub mod clauses;
 pub mod contrast;
 pub mod literal;
 pub mod quantity;
-pub mod sieve;
+pub mod search;
 pub mod words;

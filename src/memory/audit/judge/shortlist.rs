@@ -8,11 +8,13 @@ use rustc_hash::FxHashMap;
 use super::note::Note;
 use super::source::Source;
 use crate::memory::language::literal::Kind;
-use crate::memory::language::sieve::{SHORTEST, Sieve};
+use crate::memory::language::search::Search;
 use crate::memory::language::words::{Term, stem};
 
 /// Files are searched in pages of this many bytes, so that a long skill gains nothing by its length.
 const PAGE: usize = 2048;
+/// A shorter string, in bytes, is on too many pages to be worth a search.
+const SHORTEST: usize = 4;
 /// How many skills are read closely for one entry.
 const CANDIDATES: usize = 3;
 /// A page with less than this share of an entry's rare words is not about it.
@@ -68,12 +70,12 @@ impl Index {
             });
         }
         let mut postings = vec![Vec::new(); all.len()];
-        let sieve = Sieve::new(all);
+        let all = Search::new(&all);
         let search = |buffer: &mut Vec<u8>, skill: &Source| {
             let mut pages = Vec::new();
             for file in 0..skill.files() {
                 let chunks = skill.read(file, buffer).chunks(PAGE).enumerate();
-                pages.extend(chunks.map(|(n, text)| Page { file, start: n * PAGE, needles: sieve.find(text) }));
+                pages.extend(chunks.map(|(n, text)| Page { file, start: n * PAGE, needles: all.find(text) }));
             }
             pages
         };
