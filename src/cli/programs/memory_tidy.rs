@@ -1,21 +1,19 @@
+mod terminal;
+
 use std::cell::OnceCell;
 
-use serde_json::json;
-
-use crate::base::error::{Error, IoContext, Operation, Result};
-use crate::base::read;
-use crate::base::text::{self, sanitize, sanitize_lines};
-use crate::deliver::console;
+use self::terminal::Reply;
+use crate::base::error::Result;
 use crate::finding::Rule;
-use crate::hermes::Home;
-use crate::hermes::memory::{Place, Target};
-use crate::job::{Answer, Context, Exit, Proposal};
-use crate::memory::audit::{Audit, Item, Kept, rules, short};
-use crate::memory::tidy::{self, Draft};
+use crate::fix;
+use crate::job::{Context, Exit, Proposal};
+use crate::memory::audit::{Audit, keep};
+use crate::memory::tidy::by_hand::{Named, Request};
+use crate::memory::tidy::choice::{self, Choice};
+use crate::memory::tidy::{self, TOOL};
 use crate::run::by_hand;
 use crate::run::flags::Common;
 
-const TOOL: &str = "memory-tidy";
 const ENTRY: &str = "MEMORY.md#4, a finding's fingerprint, or words that only that entry has";
 
 /// Apply the memory audit's fixes, after a backup. Run bare, it only shows them
@@ -92,10 +90,9 @@ enum Command {
 }
 
 fn fixable_rule(id: &str) -> Result<&'static Rule, String> {
-    let fixable =
-        [&rules::FORMAT, &rules::DUPLICATE, &rules::COVERED, &rules::PARTLY_COVERED, &rules::STALE, &rules::CONFIG];
-    let found = fixable.into_iter().find(|rule| rule.id == id || rule.id.strip_prefix("memory-") == Some(id));
-    found.ok_or_else(|| format!("the rules with a fix are {}", fixable.map(|rule| rule.id).join(", ")))
+    let found = choice::fixable_rules().find(|rule| rule.id == id || rule.id.strip_prefix("memory-") == Some(id));
+    let ids: Vec<_> = choice::fixable_rules().map(|rule| rule.id).collect();
+    found.ok_or_else(|| format!("the rules with a fix are {}", ids.join(", ")))
 }
 
 /// `make`'s answer the first time, and the same ever after. A proposal is made more than once, and
@@ -107,224 +104,73 @@ fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
     }
 }
 
-/// The audit, unless it had to guess at something that a fix would depend on.
-fn audit<'a>(Context { home, settings, .. }: Context<'a>) -> Result<Audit<'a>> {
-    home.config().and_then(|_| Kept::load(home)).map_err(|error| error.nothing_changed())?;
-    Ok(Audit::of(home, settings))
-}
-
-/// For commands that speak of all of memory, and so must have read all of it.
-fn whole_audit<'a>(cx: Context<'a>) -> Result<Audit<'a>> {
-    for target in Target::BOTH {
-        let file = cx.home.memory(target).and_then(|file| file.undecodable.clone().map_or(Ok(()), Err));
-        file.map_err(|error| error.nothing_changed())?;
-    }
-    audit(cx)
-}
-
 impl Args {
     pub fn run(self) -> Exit {
+        let common = &self.common;
+        let choice = Choice { fingerprints: &self.fingerprints, rules: &self.rules };
         match &self.command {
-            Some(_) if self.common.all_profiles || self.interactive || self.names_findings() => {
+            Some(_) if common.all_profiles || self.interactive || !choice.is_empty() => {
                 let message = "a subcommand acts on the entries of one home: leave out --all-profiles, --rule, -i and fingerprints\n";
                 clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit()
             }
             Some(command) => {
                 let (named, written) = (OnceCell::new(), OnceCell::new());
-                by_hand::change(TOOL, &self.common, false, |cx| command.propose(cx, &named, &written))
+                by_hand::change(TOOL, common, false, |cx| command.propose(cx, &named, &written))
             }
             None if self.interactive => {
-                let answers = OnceCell::new();
-                by_hand::change(TOOL, &self.common, false, |cx| self.review(cx, &answers))
+                let replies = OnceCell::new();
+                by_hand::change(TOOL, common, false, |cx| review(cx, &choice, &replies))
             }
-            None if self.apply => by_hand::change(TOOL, &self.common, false, |cx| {
-                let (audit, mut draft) = (whole_audit(cx)?, Draft::new(cx));
-                draft.fix(&audit, &self.chosen(cx.home, &audit, tidy::is_lossless)?)?;
-                let mut proposal = draft.propose()?;
-                let waiting =
-                    audit.open().filter(|item| tidy::verb(item).is_some() && !tidy::is_lossless(item)).count();
-                if waiting > 0 && !self.names_findings() {
-                    let command = sanitize(&cx.home.command(TOOL));
-                    proposal.done +=
-                        &format!("Waiting for your say-so: {}, shown by {command}\n", text::count(waiting, "finding"));
-                }
-                Ok(proposal)
-            }),
-            None => by_hand::show(TOOL, &self.common, |cx| self.show(cx)),
+            None if self.apply => by_hand::change(TOOL, common, false, |cx| apply(cx, &choice)),
+            None => by_hand::show(TOOL, common, |cx| choice.show(cx)),
         }
-    }
-
-    fn names_findings(&self) -> bool {
-        !self.fingerprints.is_empty() || !self.rules.is_empty()
-    }
-
-    /// The findings named by fingerprint or rule; with none named, those that pass `otherwise`.
-    fn chosen<'a>(&self, home: &Home, audit: &'a Audit<'_>, otherwise: fn(&Item) -> bool) -> Result<Vec<&'a Item>> {
-        let wanted = |item: &&Item| match self.names_findings() {
-            true => self.rules.iter().any(|rule| rule.id == item.finding.rule.id),
-            false => otherwise(item),
-        };
-        let by_rule = audit.open().filter(|item| tidy::verb(item).is_some()).filter(wanted).map(Ok);
-        self.fingerprints.iter().map(|prefix| audit.find(home, prefix)).chain(by_rule).collect()
-    }
-
-    /// The whole plan as a diff, and the way to have each part of it.
-    fn show(&self, cx: Context<'_>) -> Result<Answer> {
-        let (audit, mut draft) = (whole_audit(cx)?, Draft::new(cx));
-        let items = self.chosen(cx.home, &audit, |_| true)?;
-        draft.fix(&audit, &items)?;
-        let diff = draft.diff()?;
-        let mut text = if diff.is_empty() { "Nothing to tidy.\n".to_owned() } else { diff.clone() };
-        let command = |arguments| sanitize(&cx.home.command(&format!("{TOOL} {arguments}")));
-        let headings = [
-            (true, format!("These lose nothing: {}", command("--apply"))),
-            (false, format!("These need your say-so: {}, or --rule ID, or -i", command("--apply FINGERPRINT..."))),
-        ];
-        for (lossless, heading) in headings {
-            let lines: String =
-                items.iter().filter(|item| tidy::is_lossless(item) == lossless).map(|item| describe(item)).collect();
-            text.extend((!lines.is_empty()).then(|| format!("\n{heading}\n{lines}")));
-        }
-        let action = |item: &&Item| {
-            let (action, lossless) = (tidy::verb(item), tidy::is_lossless(item));
-            json!({"action": action, "subject": item.finding.subject, "fingerprint": item.finding.fingerprint(), "lossless": lossless})
-        };
-        let findings: Vec<_> = items.iter().map(|item| item.finding.to_json()).collect();
-        let actions: Vec<_> = items.iter().map(action).collect();
-        Ok(Answer::new(
-            text,
-            json!({"dry_run": true, "findings": findings, "actions": actions, "metrics": {}, "diff": diff}),
-        ))
-    }
-
-    /// `answers` holds each finding's fingerprint, and whether to fix it or to keep its entry.
-    fn review(&self, cx: Context<'_>, answers: &OnceCell<Vec<(String, bool)>>) -> Result<Proposal> {
-        let (home, audit, mut draft) = (cx.home, whole_audit(cx)?, Draft::new(cx));
-        let answers = once(answers, || ask(home, &self.chosen(home, &audit, |_| true)?))?;
-        let answered = |wanted: bool| -> Result<Vec<&Item>> {
-            answers
-                .iter()
-                .filter(|(_, fix)| *fix == wanted)
-                .map(|(fingerprint, _)| audit.find(home, fingerprint))
-                .collect()
-        };
-        draft.fix(&audit, &answered(true)?)?;
-        let (mut proposal, kept) = (draft.propose()?, answered(false)?);
-        Kept::add(home, &kept, &mut proposal.plan)?;
-        proposal.done += kept.iter().map(|item| format!("keep {}\n", item.finding.subject)).collect::<String>();
-        Ok(proposal)
     }
 }
 
-fn describe(item: &Item) -> String {
-    let (finding, verb) = (&item.finding, tidy::verb(item).unwrap_or_default());
-    sanitize(&format!("  {} {verb} {}: {}", short(finding), finding.subject, finding.message)) + "\n"
+fn apply(cx: Context<'_>, choice: &Choice<'_>) -> Result<Proposal> {
+    let audit = Audit::of_both_files(cx.home, cx.settings)?;
+    let items = choice.items_to_apply(&audit)?;
+    let mut proposal = fix::propose(cx, &Vec::from_iter(items.iter().map(|item| &item.finding)))?;
+    choice.add_closing_lines(&audit, &items, &mut proposal)?;
+    Ok(proposal)
 }
 
-fn ask(home: &Home, items: &[&Item]) -> Result<Vec<(String, bool)>> {
-    let mut answers = Vec::new();
-    for (number, item) in (1..).zip(items) {
-        let (entry, keeper) = item.verdict().map_or((None, None), |(place, verdict)| (Some(place), verdict.keeper()));
-        let whole = [entry, keeper]
-            .into_iter()
-            .flatten()
-            .filter_map(|place| Some(format!("{place}: {}\n", place.entry(home)?.text)));
-        let quotes = item.finding.data.get("quotes").and_then(|quotes| quotes.as_array()).into_iter().flatten();
-        let field = |quote: &serde_json::Value, name: &str| quote[name].as_str().unwrap_or_default().to_owned();
-        let quotes =
-            quotes.map(|quote| format!("{}:{}: {}\n", field(quote, "path"), quote["line"], field(quote, "text")));
-        let remainder = item
-            .finding
-            .data
-            .get("remainder")
-            .and_then(|text| text.as_str())
-            .map(|text| format!("would become: {text}\n"));
-        let evidence = sanitize_lines(&whole.chain(quotes).chain(remainder).collect::<String>());
-        let question = format!(
-            "\n{evidence}{}({number}/{}) [y]es, [N]o, [k]eep and stop asking, [q]uit: ",
-            describe(item),
-            items.len()
-        );
-        match console::ask(&question.into()).as_deref() {
-            Some("y" | "yes") => answers.push((item.finding.fingerprint(), true)),
-            Some("k" | "keep") => answers.push((item.finding.fingerprint(), false)),
-            Some("q" | "quit") => break,
-            Some(_) => {}
-            None => {
-                return Err(Error::new("-i needs a terminal; nothing was changed")
-                    .hint("use --apply with fingerprints or --rule"));
-            }
+/// `replies` holds each finding's fingerprint, and what the user said to it.
+fn review(cx: Context<'_>, choice: &Choice<'_>, replies: &OnceCell<Vec<(String, Reply)>>) -> Result<Proposal> {
+    let audit = Audit::of_both_files(cx.home, cx.settings)?;
+    let (mut fixed, mut kept) = (Vec::new(), Vec::new());
+    for (fingerprint, reply) in once(replies, || terminal::ask_about(cx.home, &choice.items(&audit)?))? {
+        match reply {
+            Reply::Fix => fixed.push(audit.find(fingerprint)?),
+            Reply::Keep => kept.push(audit.find(fingerprint)?),
         }
     }
-    Ok(answers)
+    let mut proposal = fix::propose(cx, &Vec::from_iter(fixed.iter().map(|item| &item.finding)))?;
+    keep::silence(cx.home, &kept, &mut proposal)?;
+    Ok(if proposal.done.is_empty() { Proposal::nothing_to_do(tidy::nothing_to_change()) } else { proposal })
 }
 
 impl Command {
     /// `named` holds the entries as they were when named, and `written` what the editor gave.
-    fn propose(
-        &self,
-        cx: Context<'_>,
-        named: &OnceCell<Vec<(Target, String)>>,
-        written: &OnceCell<String>,
-    ) -> Result<Proposal> {
-        let (home, audit, mut draft) = (cx.home, audit(cx)?, Draft::new(cx));
+    fn propose(&self, cx: Context<'_>, named: &OnceCell<Vec<Named>>, written: &OnceCell<String>) -> Result<Proposal> {
+        let audit = Audit::for_change(cx.home, cx.settings)?;
         let names = match self {
             Self::Remove { entries, .. } | Self::Move { entries, .. } | Self::Merge { entries, .. } => {
                 entries.as_slice()
             }
             Self::Edit { entry, .. } => std::slice::from_ref(entry),
         };
-        let pin = |name: &String| {
-            let place = tidy::locate(home, &audit, name)?;
-            home.memory(place.target)?.undecodable.clone().map_or(Ok(()), Err)?;
-            Ok((place.target, place.entry(home).map(|entry| entry.text.clone()).unwrap_or_default()))
-        };
-        let named = once(named, || names.iter().map(pin).collect())?;
-        let mut places: Vec<Place> = Vec::new();
-        for (target, text) in named {
-            let found = audit.entries.iter().find(|(place, entry)| place.target == *target && entry.text == *text);
-            let gone = || {
-                Error::new("the entry has just been changed; nothing was done")
-                    .hint_command(home.command("memory-audit --entries"))
-            };
-            let (place, _) = found.ok_or_else(gone)?;
-            places.extend((!places.contains(place)).then_some(*place));
-        }
-        match self {
-            Self::Remove { skill, .. } => draft.remove(&audit, &places, skill.as_deref())?,
-            Self::Move { heading, .. } => draft.move_out(&places, heading.as_deref()),
-            Self::Merge { text, .. } => draft.merge(&places, text.as_deref())?,
-            Self::Edit { text, remainder, .. } => {
-                for (&place, (_, old)) in places.iter().zip(named) {
-                    let text = if text.is_some() || *remainder {
-                        text.as_ref()
-                    } else {
-                        Some(once(written, || in_editor(old))?)
-                    };
-                    draft.edit(&audit, place, text.map(String::as_str))?;
-                }
+        let named = once(named, || tidy::by_hand::look_up(&audit, names))?;
+        let request = match self {
+            Self::Remove { skill, .. } => Request::Remove { skill: skill.as_deref() },
+            Self::Move { heading, .. } => Request::Move { heading: heading.as_deref() },
+            Self::Merge { text, .. } => Request::Merge { text: text.as_deref() },
+            Self::Edit { text: None, remainder: false, .. } => {
+                let old = named.first().map_or("", |entry| &entry.text);
+                Request::Edit { text: Some(once(written, || terminal::in_editor(old))?) }
             }
-        }
-        draft.propose()
-    }
-}
-
-/// What the user makes of `text` in their editor.
-fn in_editor(text: &str) -> Result<String> {
-    let chosen =
-        ["VISUAL", "EDITOR"].into_iter().find_map(|name| std::env::var(name).ok().filter(|editor| !editor.is_empty()));
-    let usual = console::is_watched().then(|| if crate::base::sys::WINDOWS { "notepad" } else { "vi" }.to_owned());
-    let words = chosen.or(usual).and_then(|editor| shlex::split(&editor)).unwrap_or_default();
-    let failed =
-        |fault: String| Error::new(format!("{fault}; nothing was changed")).hint("give the new text with --text");
-    let (editor, arguments) =
-        words.split_first().ok_or_else(|| failed("there is no editor to ask for the new text".into()))?;
-    let folder = tempfile::tempdir().cannot(Operation::Write, &std::env::temp_dir())?;
-    let path = folder.path().join("entry.md");
-    std::fs::write(&path, format!("{text}\n")).cannot(Operation::Write, &path)?;
-    match std::process::Command::new(editor).args(arguments).arg(&path).status() {
-        Ok(status) if status.success() => Ok(read::text(&path, read::TEXT_LIMIT)?.unwrap_or_default()),
-        Ok(status) => Err(failed(format!("{editor} ended with {status}"))),
-        Err(error) => Err(failed(format!("cannot run {editor}: {error}"))),
+            Self::Edit { text, .. } => Request::Edit { text: text.as_deref() },
+        };
+        tidy::by_hand::propose(cx, &audit, named, request)
     }
 }

@@ -4,22 +4,27 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::versions::{Loss, Notes, Tracked, Version};
 use crate::base::read;
-use crate::base::text::{self, quote, slashed, thousands};
+use crate::base::text::{self, quote, slashed};
 use crate::base::time::{self, Time};
-use crate::finding::{Finding, Rule, Severity};
+use crate::finding::{Finding, Impact, Rule, Severity};
 use crate::hermes::memory::MemoryFile;
 use crate::job::JobContext;
 use crate::memory::language::words::words;
+use crate::messages::{Message, msg};
 
-pub static SHRUNK: Rule = Rule::new(
-    "memory-shrunk",
-    Severity::Error,
-    "Memory has been lost",
-    "A memory file or the context file is gone or behind a broken link, has lost over half of its characters within \
-     60 days, or has had two thirds of its entries replaced at once; and not through `memory-tidy`. The last backup \
-     before the loss is never rotated out, and the hint adds back what is missing. If the loss was meant, do nothing: \
-     the finding closes after 30 days.",
-);
+pub static SHRUNK: Rule = Rule {
+    id: "memory-shrunk",
+    severity: Severity::Error,
+    impact: Impact::Harm,
+    title: "Memory has been lost",
+    why: "The agent no longer knows what was there.",
+    explanation: "A memory file or the context file is gone or behind a broken link, has lost over half of its \
+                  characters within 60 days, or has had two thirds of its entries replaced at once; and not through \
+                  `memory-tidy`. The last backup before the loss is never rotated out, and the hint adds back what is \
+                  missing. If the loss was meant, do nothing: the finding closes after 30 days.",
+    example: "A failed write left `MEMORY.md` empty.",
+    ..Rule::USUAL
+};
 
 const OPEN_DAYS: u64 = 30;
 /// How far back a file's largest size counts.
@@ -95,28 +100,47 @@ pub fn finding<'a>(
             && !has_recovered(cx, file, loss, versions, notes)
     };
     let open: Vec<_> = notes.losses.iter().filter(is_open).collect();
-    let link = read::broken_link(&cx.home.root, &file.path);
-    let link = link.map(|(link, target)| (slashed(&link), target.display().to_string()));
+    let link = read::broken_link(&cx.home.root, &file.path).map(|(link, target)| {
+        let target = target.display().to_string();
+        let fault = msg!(
+            "memory-lost-link",
+            "cannot be reached: {$link} is a link to {$target}, which does not exist",
+            link = slashed(&link),
+            target = &target
+        );
+        (fault, target)
+    });
     // Of losses that follow one another, the first has the fullest backup.
     let (Some(first), Some(&last)) = (open.first(), open.last()) else {
-        let (link, target) = link?;
-        let message = format!("cannot be reached: {link} is a link to {target}, which does not exist");
-        let finding = Finding::new(&SHRUNK, &file.name, message).identity(format!("{} link", file.name));
-        return Some((finding.path(&file.path).hint(format!("put back {target}, or remove the link")), None));
+        let (fault, target) = link?;
+        let finding = Finding::new(&SHRUNK, &file.name, fault).identity(format!("{} link", file.name));
+        let hint = msg!("memory-lost-link-hint", "put back {$target}, or remove the link", target);
+        return Some((finding.path(&file.path).hint(hint), None));
     };
 
-    let (was, chars) = (thousands(last.chars), current.chars());
+    let (was, chars) = (last.chars, current.chars());
     let restore = format!("memory-backup restore {} --file {} --missing", first.backup, quote(&file.name));
-    let mut hint = cx.home.command(&restore);
-    let message = if let Some((link, target)) = link {
-        hint = format!("put back {target}, or remove the link and run: {hint}");
-        format!("cannot be reached: {link} is a link to {target}, which does not exist; it had {was} characters")
+    let command = cx.home.command(&restore);
+    let mut hint = Message::text(&command);
+    let had = msg!("memory-lost-size", "it had {$was} characters", was);
+    let message = if let Some((fault, target)) = link {
+        hint = msg!(
+            "memory-lost-link-restore",
+            "put back {$target}, or remove the link and run: {$command}",
+            target,
+            command
+        );
+        fault.then(had)
     } else if current.bytes.is_none() {
-        format!("is gone; it had {was} characters")
-    } else if chars * 2 < last.chars {
-        format!("went from {was} characters to {}", thousands(chars))
+        msg!("memory-lost-gone", "is gone").then(had)
+    } else if chars * 2 < was {
+        msg!("memory-lost-shrunk", "went from {$was} characters to {$chars}", was, chars)
     } else {
-        format!("was replaced: most of what its {was} characters said is no longer in memory")
+        msg!(
+            "memory-lost-replaced",
+            "was replaced: most of what its {$was} characters said is no longer in memory",
+            was
+        )
     };
     let finding = Finding::new(&SHRUNK, &file.name, message).identity(format!("{} {}", file.name, last.after));
     let finding = finding.path(&file.path).hint(hint).data("backup", first.backup.as_str());

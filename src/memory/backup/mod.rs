@@ -16,17 +16,20 @@ use crate::change::Plan;
 use crate::hermes::Home;
 use crate::hermes::memory::MemoryFile;
 use crate::job::{Job, JobContext, Outcome};
+use crate::messages::msg;
 use crate::settings::Settings;
 
 pub static JOB: Job = Job { name: "memory-backup", rules: &[&loss::SHRUNK], writes: true, reads_bodies: false, decide };
 
 fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
-    let (mut outcome, mut plan) = (Outcome::default(), Plan::new("back up memory"));
+    let (mut outcome, mut plan) = (Outcome::default(), Plan::new(msg!("memory-backup-title", "back up memory")));
     let mut current = Version { id: None, files: Vec::new() };
     for file in Tracked::all(cx.settings) {
         match file.now(cx.home) {
             Ok(content) => current.files.push((file, content)),
-            Err(error) => outcome.failures.push(error.with_consequence("it was not backed up")),
+            Err(error) => {
+                outcome.failures.push(error.with_consequence(msg!("memory-not-backed-up", "it was not backed up")))
+            }
         }
     }
     let mut ids = versions::ids(cx.home)?;
@@ -76,7 +79,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
 
 /// For a plan that gives memory files the contents in `after`: backs them up first, and notes the
 /// change as meant, so that no loss is reported. Gives the id of the backup that undoes it.
-pub fn around(
+pub fn before_change(
     home: &Home,
     settings: &Settings,
     now: Time,

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use super::versions::{self, Tracked, Version};
 use crate::base::error::{Error, Result};
 use crate::base::read;
-use crate::base::text::{count, sanitize_lines, thousands};
 use crate::change::{Expect, Lock, Plan};
 use crate::hermes::Home;
 use crate::hermes::memory::{DELIMITER, MemoryFile, Target};
 use crate::job::{Context, Proposal};
+use crate::messages::{Lines, Message, count, msg};
 
 /// What to take from each file of a backup.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,7 +37,7 @@ pub fn propose(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Res
             [&file.name, file.name.trim_end_matches(".md")].iter().any(|it| it.eq_ignore_ascii_case(name))
         })
     };
-    let (mut changes, mut remarks, mut is_available) = (Vec::new(), Vec::new(), false);
+    let (mut changes, mut remarks, mut is_available) = (Vec::new(), Lines::default(), false);
     for file in Tracked::all(settings).into_iter().filter(is_named) {
         let (old, current) = (file.in_backup(home, &id)?, file.now(home)?);
         let Some(whole) = old.bytes.clone() else { continue };
@@ -49,8 +49,13 @@ pub fn propose(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Res
             Part::Missing => {
                 let (content, left_out) = with_missing(cx, &file, &current, &old)?;
                 if left_out > 0 {
-                    let (entries, diff) = (count(left_out, "entry"), home.command(&format!("memory-backup diff {id}")));
-                    remarks.push(format!("{} has no room for {entries} more. To see them: {diff}", file.name));
+                    remarks.push(msg!(
+                        "memory-restore-no-room",
+                        "{$file} has no room for {$entries} more. To see them: {$command}",
+                        file = &file.name,
+                        entries = count::entries(left_out),
+                        command = home.command(&format!("memory-backup diff {id}"))
+                    ));
                 }
                 content
             }
@@ -61,18 +66,22 @@ pub fn propose(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Res
         }
     }
     if !is_available {
-        return Err(Error::new(format!("backup {id} has no {}", only.unwrap_or("memory file")))
-            .hint_command(home.command("memory-backup list")));
+        let fault = match only {
+            Some(file) => msg!("memory-restore-no-file", "backup {$id} has no {$file}", id, file),
+            None => msg!("memory-restore-no-files", "backup {$id} has no memory file", id),
+        };
+        return Err(Error::new(fault).hint_command(home.command("memory-backup list")));
     }
-    let remarks: String = remarks.iter().map(|remark| sanitize_lines(remark)).collect();
     if changes.is_empty() {
-        let done = if remarks.is_empty() { "Nothing to restore: memory already has that.\n".into() } else { remarks };
-        return Ok(Proposal { done: done.into(), ..Proposal::default() });
+        if remarks.is_empty() {
+            remarks.push(msg!("memory-restore-nothing", "Nothing to restore: memory already has that."));
+        }
+        return Ok(Proposal { done: remarks, ..Proposal::default() });
     }
 
-    let mut plan = Plan::new(format!("restore memory from {id}"));
+    let mut plan = Plan::new(msg!("memory-restore-title", "restore memory from {$id}", id = &id));
     let after: Vec<_> = changes.iter().map(|change| (change.file.path.clone(), change.content.clone())).collect();
-    let undo = super::around(home, settings, now, &mut plan, &after)?;
+    let undo = super::before_change(home, settings, now, &mut plan, &after)?;
     // The context file first: a memory entry may point to it.
     for Restored { file, current, content } in changes.iter().rev() {
         if let Some(target) = file.target {
@@ -81,32 +90,48 @@ pub fn propose(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Res
         plan.write(&file.path, content.clone(), Expect::content(current.bytes.as_deref()));
         plan.action("restore", &file.name);
     }
-    let describe = |verb: &str| {
-        let lines =
-            changes.iter().map(|change| sanitize_lines(&format!("{verb} {}", change.describe(home, &id, part))));
-        lines.collect::<String>() + &remarks
-    };
-    let undo = undo
-        .filter(|undo| *undo != id)
-        .map(|undo| sanitize_lines(&format!("To undo: {}", home.command(&format!("memory-backup restore {undo}")))));
-    Ok(Proposal {
-        plan,
-        preview: describe("Would restore").into(),
-        done: (describe("Restored") + &undo.unwrap_or_default()).into(),
-        ..Proposal::default()
-    })
+    let mut proposal = Proposal { plan, ..Proposal::default() };
+    for change in &changes {
+        let (what, sizes) = (&change.what(part), &change.sizes(home));
+        proposal.preview.push(msg!(
+            "memory-restore-preview",
+            "Would restore {$what} from {$id}: {$sizes}",
+            what,
+            id = &id,
+            sizes
+        ));
+        proposal.done.push(msg!("memory-restore-done", "Restored {$what} from {$id}: {$sizes}", what, id = &id, sizes));
+    }
+    proposal.preview.append(remarks.clone());
+    proposal.done.append(remarks);
+    if let Some(undo) = undo.filter(|undo| *undo != id) {
+        proposal.offer_undo(&home.command(&format!("memory-backup restore {undo}")));
+    }
+    Ok(proposal)
 }
 
 impl Restored {
-    fn describe(&self, home: &Home, id: &str, part: Part) -> String {
-        let chars = MemoryFile::parse(self.content.clone(), &self.file.path).chars();
-        let limit = self.file.target.map(|target| target.limit(home.config_or_empty())).filter(|&limit| chars > limit);
-        let over = limit.map(|limit| format!(", over its limit of {}", thousands(limit))).unwrap_or_default();
-        let what = match part {
-            Part::Entry(number) => format!("entry {number} of {}", self.file.name),
-            Part::Whole | Part::Missing => self.file.name.clone(),
-        };
-        format!("{what} from {id}: {} → {} characters{over}", thousands(self.current.chars()), thousands(chars))
+    fn what(&self, part: Part) -> Message {
+        match part {
+            Part::Entry(number) => {
+                msg!("memory-restore-entry", "entry {$number} of {$file}", number, file = &self.file.name)
+            }
+            Part::Whole | Part::Missing => Message::text(&self.file.name),
+        }
+    }
+
+    fn sizes(&self, home: &Home) -> Message {
+        let (before, after) = (self.current.chars(), MemoryFile::parse(self.content.clone(), &self.file.path).chars());
+        match self.file.target.map(|target| target.limit(home.config_or_empty())).filter(|&limit| after > limit) {
+            Some(limit) => msg!(
+                "memory-restore-over",
+                "{$before} → {$after} characters, over its limit of {$limit}",
+                before,
+                after,
+                limit
+            ),
+            None => msg!("memory-restore-sizes", "{$before} → {$after} characters", before, after),
+        }
     }
 }
 
@@ -117,8 +142,9 @@ fn refuse_broken_link(home: &Home, file: &Tracked) -> Result<()> {
     if link == file.path && whole.with_file_name(&target).parent().is_some_and(|folder| folder.is_dir()) {
         return Ok(());
     }
-    let error = Error::new(format!("is a link to {}, which does not exist; nothing was changed", target.display()));
-    Err(error.at(&whole).hint("put back what it leads to, or remove the link"))
+    let fault = msg!("memory-restore-link", "is a link to {$target}, which does not exist", target = target.display());
+    let hint = msg!("memory-restore-link-hint", "put back what it leads to, or remove the link");
+    Err(Error::new(fault).nothing_changed().at(&whole).hint(hint))
 }
 
 fn refuse_undecodable(current: &MemoryFile, old: &MemoryFile) -> Result<()> {
@@ -172,8 +198,13 @@ fn with_entry(file: &Tracked, current: &MemoryFile, old: &MemoryFile, number: us
     refuse_undecodable(current, old)?;
     let entry = number.checked_sub(1).and_then(|index| old.entries.get(index)).filter(|_| file.target.is_some());
     let entry = entry.ok_or_else(|| {
-        Error::new(format!("that backup's {} has no entry {number}", file.name))
-            .hint("`memory-backup search` gives the numbers")
+        Error::new(msg!(
+            "memory-restore-no-entry",
+            "that backup's {$file} has no entry {$number}",
+            file = &file.name,
+            number
+        ))
+        .hint(msg!("memory-restore-no-entry-hint", "`memory-backup search` gives the numbers"))
     })?;
     let mut entries = file.entries(current);
     let is_missing = !entries.contains(&entry.text.as_str());

@@ -12,12 +12,13 @@ use crate::base::time::{self, Time};
 use crate::change::{BACKUP_STAGING, NewFolder, OWN_STAGING, Plan, Stage};
 use crate::hermes::Home;
 use crate::hermes::memory::{MemoryFile, Target};
+use crate::messages::{Message, msg};
 use crate::settings::Settings;
 use crate::store;
 
 const FOLDER: &str = "memories/_backups";
 const SECOND_FOLDER: &str = "upkeep/memory-backups";
-/// Each place that has the backups, and the bench on its file system.
+/// Each place that has the backups, and the staging folder on its file system.
 const PLACES: [(&str, &str); 2] = [(FOLDER, BACKUP_STAGING), (SECOND_FOLDER, OWN_STAGING)];
 pub const NOTES: &str = "upkeep/backups.json";
 
@@ -122,8 +123,13 @@ pub fn find(home: &Home, wanted: &str) -> Result<String> {
     };
     let fault = match matching[..] {
         [id] => return Ok(id.clone()),
-        [] => format!("there is no backup {wanted}"),
-        _ => format!("{wanted} could be any of {}", crate::base::text::some_of(&matching, 4)),
+        [] => msg!("memory-no-backup", "there is no backup {$wanted}", wanted),
+        _ => msg!(
+            "memory-backup-ambiguous",
+            "{$wanted} could be any of {$ids}",
+            wanted,
+            ids = Message::some_of(&matching, 4)
+        ),
     };
     Err(Error::new(fault).hint_command(home.command("memory-backup list")))
 }
@@ -148,13 +154,13 @@ pub fn add(
         id = time::stamp_after(now, Some(&id));
     }
     let mut folders = Vec::new();
-    for (place, bench) in PLACES {
+    for (place, staging) in PLACES {
         // A `memories/` that has gone is not made again just to hold a backup.
         if place == FOLDER && !home.path("memories").is_dir() {
             continue;
         }
         let folder = current.as_folder(Path::new(place).join(&id));
-        plan_folder(&folder, &Path::new(bench).join("new"), plan);
+        plan_folder(&folder, &Path::new(staging).join("new"), plan);
         folders.push(folder);
     }
     plan.action("backup", &id);
@@ -180,10 +186,10 @@ fn plan_folder(folder: &NewFolder, staged: &Path, plan: &mut Plan) {
 }
 
 pub fn expire(home: &Home, id: &str, plan: &mut Plan) {
-    for (folder, bench) in PLACES {
+    for (folder, staging) in PLACES {
         let path = Path::new(folder).join(id);
         if home.path(&path).is_dir() {
-            plan.discard(path, bench, None);
+            plan.discard(path, staging, None);
         }
     }
     plan.action("expire-backup", id);

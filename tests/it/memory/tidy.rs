@@ -27,7 +27,7 @@ fn apply_alone_loses_nothing_and_twice_changes_nothing() {
         ),
     );
     home.memory("USER.md", &["Uses vim."]);
-    assert_has(&home.ok("memory-tidy --apply"), "Waiting for your say-so");
+    assert_has(&home.ok("memory-tidy --apply"), "Waiting for your decision");
     assert_eq!(entries(&home, "MEMORY.md"), kept);
     assert_eq!(entries(&home, "USER.md"), ["Uses vim."]);
     let after = home.tree("");
@@ -200,7 +200,9 @@ fn a_number_keeps_its_entry_when_the_file_shifts_meanwhile() {
     while !home.has("upkeep/lock") {
         std::thread::yield_now();
     }
-    home.memory("MEMORY.md", &[STALE, FULLER]);
+    // In one step, as Hermes does it: the command may be reading the file just now.
+    home.memory("new", &[STALE, FULLER]);
+    std::fs::rename(home.path("memories/new"), home.path("memories/MEMORY.md")).unwrap();
     drop(lock);
     assert!(tidy.wait_with_output().unwrap().status.success());
     assert_eq!(entries(&home, "MEMORY.md"), [FULLER]);

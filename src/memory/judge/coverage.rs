@@ -12,6 +12,7 @@ use super::overlay::{ECHOED, FOUND, Overlay, Window};
 use super::repeat::qualifies;
 use super::shortlist::Index;
 use super::source::Source;
+use crate::finding::fix::memory::{Quote, Replacement};
 use crate::hermes::library::Skill;
 use crate::memory::language::literal::{Kind, Literal, below_home, literals, occurs};
 use crate::memory::language::words::{fold, mentions, stem};
@@ -25,14 +26,6 @@ const LEAST_WORDS: f32 = 3.5;
 const GAP: f32 = 2.8;
 /// How far an echo may be from a found claim, in bytes.
 const BESIDE: usize = 500;
-
-/// A line of a skill that bears an entry out.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Quote {
-    pub path: PathBuf,
-    pub line: usize,
-    pub text: String,
-}
 
 /// What one skill has of an entry.
 #[derive(Clone, Debug)]
@@ -51,6 +44,10 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    pub fn replacement(&self) -> Replacement {
+        Replacement::Skill { name: self.skill.clone(), quotes: self.quotes.clone() }
+    }
+
     /// On the user's word. It quotes the skill's first line, or the first with their `keyword`.
     pub fn on_trust(skill: &Skill, keyword: Option<&str>) -> Self {
         let has_keyword = |text: &str| keyword.is_some_and(|keyword| mentions(&fold(text), &fold(keyword)));

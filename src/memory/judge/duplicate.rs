@@ -39,13 +39,13 @@ pub struct Duplicate {
 }
 
 struct Entries<'a> {
-    notes: &'a [Note<'a>],
+    notes: &'a [&'a Note<'a>],
     /// By term: the entries that have it, ascending.
     holders: FxHashMap<u64, Vec<usize>>,
 }
 
 impl<'a> Entries<'a> {
-    fn new(notes: &'a [Note<'a>]) -> Self {
+    fn new(notes: &'a [&'a Note<'a>]) -> Self {
         let mut holders: FxHashMap<u64, Vec<usize>> = FxHashMap::default();
         for (number, note) in notes.iter().enumerate() {
             for term in note.claims.iter().flat_map(|claim| &claim.terms) {
@@ -220,10 +220,10 @@ fn contrasts(note: &Note, other: &Note) -> bool {
 
 /// For each entry, the one it repeats. That one is never a duplicate itself, so a group has one keeper.
 /// Nor is it `hidden` from the agent.
-pub fn duplicates(notes: &[Note], hidden: impl Fn(usize) -> bool) -> Vec<Option<Duplicate>> {
+pub fn duplicates(notes: &[&Note], hidden: impl Fn(usize) -> bool) -> Vec<Option<Duplicate>> {
     let entries = Entries::new(notes);
     // The fullest entry of a group is the one to keep, so it is settled first.
-    let mut order: Vec<(usize, &Note)> = notes.iter().enumerate().collect();
+    let mut order: Vec<(usize, &Note)> = notes.iter().copied().enumerate().collect();
     order.sort_by_cached_key(|(_, note)| {
         let values: usize = note.claims.iter().map(|claim| claim.values().count() + claim.literals.len()).sum();
         std::cmp::Reverse(note.text.len() + 12 * values)

@@ -6,6 +6,7 @@
 use super::note::Note;
 use super::signs::{ADVICE, Cues, is_standing_rule};
 use crate::memory::language::literal::Kind;
+use crate::messages::{Message, msg};
 
 /// Times that mean something only on the day of writing.
 const PASSING_TIME: Cues = Cues(
@@ -263,23 +264,23 @@ fn agree(signs: &[Sign], sentences: &[String], doubt: usize) -> bool {
 }
 
 /// Why the entry looks stale, if it does.
-pub fn stale(note: &Note) -> Option<&'static str> {
+pub fn stale(note: &Note) -> Option<Message> {
     let sentences: Vec<String> = note.sentences.iter().map(|span| prose(note.at(span))).collect();
     let any = |cues: Cues| sentences.iter().any(|sentence| cues.any(sentence));
     if share(&sentences, |sentence| LASTING.any(sentence)) > 0.3 || is_standing_rule(note) {
         return None;
     }
     if is_session_note(note.lower.trim_start_matches(|c: char| !c.is_alphanumeric())) {
-        return Some("notes of one session");
+        return Some(msg!("memory-stale-session", "notes of one session"));
     }
     let recurs = share(&sentences, |sentence| RECURRING.any(sentence) && !is_interim(sentence)) > 0.8;
     // The longer the entry, the more signs it has by chance.
     let length = usize::from(sentences.len() > 4);
     if agree(&OF_PASSING_STATE, &sentences, length + 2 * usize::from(recurs)) {
         return Some(if sentences.iter().any(|sentence| is_unfinished(sentence)) || is_to_do(&note.lower) {
-            "work in progress"
+            msg!("memory-stale-unfinished", "work in progress")
         } else {
-            "a passing state"
+            msg!("memory-stale-passing", "a passing state")
         });
     }
     // With a setting or a place in it, a change is the record of how things are set up; about the user, it is their history.
@@ -288,5 +289,5 @@ pub fn stale(note: &Note) -> Option<&'static str> {
     let doubts = [(sets || note.about_user) && !is_tally, any(STANDS), any(RECURRING), any(ADVICE), any(LASTING)];
     let doubt = length + doubts.into_iter().filter(|&doubt| doubt).count();
     (sentences.iter().any(|sentence| is_past(sentence)) && agree(&OF_FINISHED_WORK, &sentences, doubt))
-        .then_some("finished one-off work")
+        .then(|| msg!("memory-stale-finished", "finished one-off work"))
 }

@@ -60,7 +60,7 @@ fn needles<'a>(note: &'a Note, span: &Range<usize>) -> impl Iterator<Item = &'a 
 }
 
 impl Index {
-    pub fn build(notes: &[Note], skills: &[Source]) -> Self {
+    pub fn build(notes: &[&Note], skills: &[Source]) -> Self {
         let mut ids = FxHashMap::default();
         let mut all = Vec::new();
         for needle in notes.iter().flat_map(|note| needles(note, &(0..usize::MAX))) {

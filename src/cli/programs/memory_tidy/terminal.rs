@@ -1,0 +1,73 @@
+//! What `memory-tidy` asks of a person at a terminal.
+
+use crate::base::error::{Error, IoContext, Operation, Result};
+use crate::base::{read, sys};
+use crate::deliver::console;
+use crate::hermes::Home;
+use crate::memory::audit::Item;
+use crate::memory::tidy::choice;
+use crate::messages::{Message, msg};
+
+pub enum Reply {
+    Fix,
+    Keep,
+}
+
+/// Asks about each finding in turn. Gives the fingerprints of those that were not skipped.
+pub fn ask_about(home: &Home, items: &[&Item]) -> Result<Vec<(String, Reply)>> {
+    let mut replies = Vec::new();
+    for (number, item) in (1_usize..).zip(items) {
+        console::warn(&choice::evidence(home, item));
+        let question = msg!(
+            "memory-review-question",
+            "({$number}/{$all}) [y]es, [N]o, [k]eep and stop asking, [q]uit:",
+            number,
+            all = items.len()
+        );
+        match console::ask(&question).as_deref() {
+            Some("y" | "yes") => replies.push((item.finding.fingerprint(), Reply::Fix)),
+            Some("k" | "keep") => replies.push((item.finding.fingerprint(), Reply::Keep)),
+            Some("q" | "quit") => break,
+            Some(_) => {}
+            None => {
+                let error = Error::new(msg!("memory-review-no-terminal", "-i needs a terminal")).nothing_changed();
+                return Err(
+                    error.hint(msg!("memory-review-no-terminal-hint", "use --apply with fingerprints or --rule"))
+                );
+            }
+        }
+    }
+    Ok(replies)
+}
+
+/// What the user makes of `text` in their editor.
+pub fn in_editor(text: &str) -> Result<String> {
+    let failed = |fault: Message| {
+        Error::new(fault).nothing_changed().hint(msg!("memory-editor-hint", "give the new text with --text"))
+    };
+    let chosen =
+        ["VISUAL", "EDITOR"].into_iter().find_map(|name| std::env::var(name).ok().filter(|editor| !editor.is_empty()));
+    let usual = console::is_watched().then(|| if sys::WINDOWS { "notepad" } else { "vi" }.to_owned());
+    let words = chosen.or(usual).and_then(|editor| shlex::split(&editor)).unwrap_or_default();
+    let Some((editor, arguments)) = words.split_first() else {
+        return Err(failed(msg!("memory-editor-none", "there is no editor to ask for the new text")));
+    };
+    let folder = tempfile::tempdir().cannot(Operation::Write, &std::env::temp_dir())?;
+    let path = folder.path().join("entry.md");
+    std::fs::write(&path, format!("{text}\n")).cannot(Operation::Write, &path)?;
+    match std::process::Command::new(editor).args(arguments).arg(&path).status() {
+        Ok(status) if status.success() => Ok(read::text(&path, read::TEXT_LIMIT)?.unwrap_or_default()),
+        Ok(status) => Err(failed(msg!(
+            "memory-editor-failed",
+            "{$editor} ended with {$status}",
+            editor,
+            status = status.to_string()
+        ))),
+        Err(error) => Err(failed(msg!(
+            "memory-editor-missing",
+            "cannot run {$editor}: {$cause}",
+            editor,
+            cause = error.to_string()
+        ))),
+    }
+}

@@ -1,0 +1,145 @@
+//! Entries that a skill says, wholly or in part.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+
+use super::{Audit, LINE_SHOWN, remove_summary, with_fix, with_gain};
+use crate::base::text::{excerpt, slashed};
+use crate::finding::fix::memory::{MemoryEdit, Quote};
+use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::hermes::Home;
+use crate::memory::judge::{Coverage, Judged, Verdict};
+use crate::memory::language::words::{terms, words};
+use crate::messages::{Message, msg};
+
+pub static WHOLLY: Rule = Rule {
+    id: "memory-covered",
+    impact: Impact::Cost,
+    title: "Entries that a skill already says",
+    why: "The agent reads the skill when it needs these facts.",
+    explanation: "Every claim of the entry is in one skill that the agent can load and that is not stale, or the entry \
+                  has one of your primary `keywords` for that skill. A standing rule is never inferred to be covered, \
+                  because a skill is not always loaded.",
+    example: "An entry gives the label printer's resolution, and so does the skill `parcel-labels`.",
+    fix: Some("remove them, and keep their skills from being archived"),
+    shown: 3,
+    ..Rule::USUAL
+};
+
+pub static PARTLY: Rule = Rule {
+    id: "memory-partly-covered",
+    severity: Severity::Info,
+    impact: Impact::Minor,
+    title: "Entries that a skill says in part",
+    why: "Two copies of a fact can come to disagree.",
+    explanation: "A skill has much of the entry, but a clause, number or path is missing or differs, so deleting the \
+                  entry would lose it. Trim the entry to that remainder, or put the remainder in the skill.",
+    example: "The skill gives the customs code, and the entry adds where the blank forms are.",
+    fix: Some("cut the closing sentences that their skills have"),
+    shown: 2,
+    ..Rule::USUAL
+};
+
+pub fn check_wholly(audit: &Audit<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for judged in &audit.judged {
+        let Some(Verdict::Covered(coverage)) = &judged.verdict else { continue };
+        let finding = with_gain(judged.finding(&WHOLLY, where_it_is(judged, coverage), &coverage.skill));
+        let edit = MemoryEdit::Remove { place: judged.place, replaced_by: Some(coverage.replacement()) };
+        findings.push(with_fix(audit.home, with_quotes(audit.home, finding, coverage), remove_summary(), edit));
+    }
+    findings
+}
+
+pub fn check_partly(audit: &Audit<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for judged in &audit.judged {
+        let Some(Verdict::PartlyCovered(coverage)) = &judged.verdict else { continue };
+        let (Coverage { skill, missing, remainder, .. }, place) = (coverage, judged.place);
+        let message = msg!(
+            "memory-partly-covered",
+            "\"{$entry}\" is in skill {$skill} except \"{$missing}\"",
+            entry = judged.start(),
+            skill,
+            missing = excerpt(&missing.join(" … "), 2 * LINE_SHOWN)
+        );
+        let frees = judged.entry.text.chars().count().saturating_sub(remainder.chars().count());
+        let finding = judged.finding(&PARTLY, message, &format!("{skill}\0{remainder}"));
+        let finding = with_quotes(audit.home, finding, coverage).data("missing", missing).data("remainder", remainder);
+        let finding = finding.data("frees", frees).amount(frees as u64);
+        if frees == 0 {
+            findings.push(finding.hint(msg!(
+                "memory-partly-covered-hint",
+                "if {$place} is right, add the difference to skill {$skill}",
+                place = place.to_string(),
+                skill
+            )));
+            continue;
+        }
+        let summary = msg!("memory-fix-trim", "cut the closing sentences that the skill has");
+        let edit = MemoryEdit::Rewrite { place, text: remainder.clone(), replaced_by: Some(coverage.replacement()) };
+        findings.push(with_fix(audit.home, with_gain(finding), summary, edit));
+    }
+    findings
+}
+
+fn where_it_is(judged: &Judged<'_>, coverage: &Coverage) -> Message {
+    let (entry, skill) = (judged.start(), &coverage.skill);
+    if let Some(keyword) = &coverage.keyword {
+        return msg!(
+            "memory-covered-keyword",
+            "\"{$entry}\" has your keyword \"{$keyword}\" for skill {$skill}",
+            entry,
+            keyword,
+            skill
+        );
+    }
+    let mut cited = Vec::new();
+    for quote in closest_first(&coverage.quotes, &judged.entry.text) {
+        let file = slashed(quote.path.strip_prefix(&coverage.dir).unwrap_or(&quote.path));
+        cited.push(format!("{file}:{} \"{}\"", quote.line, excerpt(&quote.text, LINE_SHOWN)));
+    }
+    msg!(
+        "memory-covered",
+        "\"{$entry}\" is in skill {$skill}: {$lines}",
+        entry,
+        skill,
+        lines = Message::some_of(&cited, 2)
+    )
+}
+
+fn with_quotes(home: &Home, finding: Finding, coverage: &Coverage) -> Finding {
+    let quote =
+        |quote: &Quote| json!({"path": slashed(home.relative(&quote.path)), "line": quote.line, "text": quote.text});
+    finding.data("skill", &coverage.skill).data("quotes", coverage.quotes.iter().map(quote).collect::<Vec<_>>())
+}
+
+/// First the two quotes that have most of the entry's words, in their order. By weight, or a Chinese word
+/// would count several times.
+fn closest_first<'a>(quotes: &'a [Quote], entry: &str) -> Vec<&'a Quote> {
+    let weights = |text: &str| terms(&words(text)).map(|term| (term.key, term.weight)).collect::<BTreeMap<_, _>>();
+    let wanted = weights(entry);
+    let shared = |quote: &Quote| weights(&quote.text).keys().filter_map(|key| wanted.get(key)).sum::<f32>();
+    let mut ranked: Vec<_> = quotes.iter().map(|quote| (shared(quote), quote)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut ranked: Vec<_> = ranked.into_iter().map(|(_, quote)| quote).collect();
+    if let Some(closest) = ranked.first_chunk_mut::<2>() {
+        closest.sort();
+    }
+    ranked
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_in_a_chinese_entry_outweigh_one_shared_phrase() {
+        let lines = ["别换成特权容器", "pct set --features nesting=1,keyctl=1 docker", "dev0 renderD128 vainfo"];
+        let quotes =
+            Vec::from_iter((1..).zip(lines).map(|(line, text)| Quote { path: "f".into(), line, text: text.into() }));
+        let entry = "跑 docker 要开 nesting+keyctl;直通用 dev0 挂 renderD128(gid=104),用 vainfo 验;不改特权容器";
+        assert_eq!(Vec::from_iter(closest_first(&quotes, entry).iter().map(|quote| quote.line)), [2, 3, 1]);
+    }
+}

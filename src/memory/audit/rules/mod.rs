@@ -1,0 +1,99 @@
+//! The audit's rules. A new one is a file here, and its line in [`CHECKS`].
+
+mod blocked;
+mod config;
+mod covered;
+mod dead_reference;
+mod duplicate;
+mod format;
+mod full;
+mod procedure;
+mod secret;
+mod stale;
+
+use super::Audit;
+use crate::base::text::excerpt;
+use crate::finding::fix::Edit;
+use crate::finding::fix::memory::MemoryEdit;
+use crate::finding::{Check, Finding, Fix, Rule, rules_of};
+use crate::hermes::Home;
+use crate::memory::judge::Judged;
+use crate::memory::layout;
+use crate::messages::{Message, count, msg};
+
+type Run = fn(&Audit<'_>) -> Vec<Finding>;
+
+/// In the order of a report. They run from the last to the first, so each sees the findings of those below it.
+pub const CHECKS: &[Check<Run>] = &[
+    Check { rule: &full::RULE, run: full::check },
+    Check { rule: &blocked::RULE, run: blocked::check },
+    Check { rule: &secret::RULE, run: secret::check },
+    Check { rule: &format::RULE, run: format::check },
+    Check { rule: &dead_reference::RULE, run: dead_reference::check },
+    Check { rule: &duplicate::RULE, run: duplicate::check },
+    Check { rule: &covered::WHOLLY, run: covered::check_wholly },
+    Check { rule: &stale::RULE, run: stale::check },
+    Check { rule: &config::RULE, run: config::check },
+    Check { rule: &covered::PARTLY, run: covered::check_partly },
+    Check { rule: &procedure::RULE, run: procedure::check },
+];
+
+pub static ALL: [&Rule; CHECKS.len()] = rules_of(CHECKS);
+
+/// Those that cannot be checked while a skill is unreadable.
+pub static NEED_SKILLS: [&Rule; 3] = [&covered::WHOLLY, &covered::PARTLY, &dead_reference::RULE];
+
+/// How much of an entry, and of a line that bears on it, a message quotes.
+const ENTRY_SHOWN: usize = 48;
+const LINE_SHOWN: usize = 72;
+
+impl Judged<'_> {
+    /// Its start, for a message to quote.
+    fn start(&self) -> String {
+        excerpt(&self.entry.text, ENTRY_SHOWN)
+    }
+
+    /// A finding about it. `grounds` is what identifies the problem besides the entry.
+    fn finding(&self, rule: &'static Rule, message: Message, grounds: &str) -> Finding {
+        let frees = layout::size(&self.entry.text);
+        Finding::new(rule, self.place.to_string(), message)
+            .identity(format!("{}\0{}\0{grounds}", self.place.target.file_name(), self.entry.text))
+            .path(self.place.target.path())
+            .line(self.entry.line)
+            .data("frees", frees)
+            .amount(frees as u64)
+    }
+}
+
+/// Ends the finding's message with the characters that settling it frees.
+fn with_gain(mut finding: Finding) -> Finding {
+    let characters = count::characters(finding.amount);
+    finding.message = finding.message.then(msg!("memory-frees", "frees {$characters}", characters));
+    finding
+}
+
+/// Gives the finding a fix that needs the user's decision, and its command as the hint.
+fn with_fix(home: &Home, finding: Finding, summary: Message, edit: MemoryEdit) -> Finding {
+    let words = ["memory-tidy", "--apply", &finding.short_fingerprint()];
+    let fix = Fix { summary, argv: home.argv(&words), lossless: false, edit: Edit::Memory(edit) };
+    finding.hint_command(home.command(&words.join(" "))).fix(fix)
+}
+
+/// Marks the finding's fix as one that loses nothing and needs no decision.
+fn lossless(finding: Finding) -> Finding {
+    Finding { fix: finding.fix.map(|fix| Fix { lossless: true, ..fix }), ..finding }
+}
+
+/// Gives the finding the hint to rewrite its entry.
+fn with_edit_hint(home: &Home, finding: Finding) -> Finding {
+    let command = home.command(&format!("memory-tidy edit {}", finding.short_fingerprint()));
+    finding.hint_command(command)
+}
+
+fn remove_summary() -> Message {
+    msg!("memory-fix-remove", "remove this entry")
+}
+
+fn move_summary() -> Message {
+    msg!("memory-fix-move", "move it to your notes file, word for word")
+}

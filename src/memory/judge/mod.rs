@@ -1,0 +1,150 @@
+//! Judges entries by their words alone: no model, and no list of subjects.
+//!
+//! A false "delete this" costs more than a missed one, so every doubt is settled for the entry.
+
+mod coverage;
+mod duplicate;
+mod excerpt;
+mod note;
+mod overlay;
+mod pointer;
+mod repeat;
+mod shortlist;
+mod signs;
+mod source;
+mod stale;
+
+use rayon::prelude::*;
+
+pub use self::coverage::Coverage;
+pub use self::note::Note;
+pub use self::pointer::pointers;
+pub use self::repeat::repeats;
+use self::shortlist::Index;
+use self::source::Source;
+pub use self::source::dependable;
+use crate::base::secrets;
+use crate::base::text::slashed;
+use crate::hermes::Home;
+use crate::hermes::library::Skill;
+use crate::hermes::memory::{Entry, Place, Target};
+use crate::hermes::threat::{self, Trigger};
+use crate::memory::language::words::{fold, mentions};
+use crate::messages::Message;
+use crate::settings::Memory;
+
+/// Comparing costs more than linear time, so it is bounded: by the bytes of an entry, and by the
+/// entries and bytes of a file. All three are far past what fits Hermes's limits.
+const LONGEST: usize = 6_000;
+const MOST_ENTRIES: usize = 500;
+const MOST_BYTES: usize = 200_000;
+/// With this much of it in a skill, an entry's addresses are better trimmed than moved.
+const MOSTLY_COVERED: f32 = 0.5;
+
+/// An entry, and what has been worked out about it.
+pub struct Judged<'a> {
+    pub place: Place,
+    pub entry: &'a Entry,
+    /// Empty if the entry is past the bounds of comparison.
+    pub note: Note<'a>,
+    /// Why Hermes hides it from the agent.
+    pub hidden_for: Option<Trigger>,
+    pub secret: Option<secrets::Kind>,
+    pub verdict: Option<Verdict>,
+}
+
+/// Why an entry need not be in memory as it is. These exclude one another.
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Covered(Coverage),
+    PartlyCovered(Coverage),
+    /// `verbatim` if the entry at `of` repeats it word for word.
+    Duplicate {
+        of: Place,
+        verbatim: bool,
+    },
+    /// With the sign that shows it.
+    Stale(Message),
+    Config,
+    /// With the number of steps.
+    Procedure(usize),
+}
+
+pub fn judge<'a>(home: &Home, settings: &Memory, entries: &[(Place, &'a Entry)]) -> Vec<Judged<'a>> {
+    if entries.is_empty() {
+        return Vec::new();
+    }
+    let read = |(&(place, entry), text): (&(Place, &'a Entry), &'a str)| Judged {
+        place,
+        entry,
+        note: Note::new(text, place.target == Target::User),
+        hidden_for: threat::trigger(&entry.text, home.version()),
+        secret: secrets::find_all(&entry.text).first().map(|secret| secret.kind),
+        verdict: None,
+    };
+    let mut judged: Vec<Judged> = entries.par_iter().zip(comparable(entries)).map(read).collect();
+
+    let skills = dependable(home);
+    let sources = Source::of(&skills);
+    let notes: Vec<&Note> = judged.iter().map(|entry| &entry.note).collect();
+    let is_hidden = |number: usize| judged.get(number).is_some_and(|entry| entry.hidden_for.is_some());
+    let (index, duplicates) =
+        rayon::join(|| Index::build(&notes, &sources), || duplicate::duplicates(&notes, is_hidden));
+
+    judged.par_iter_mut().zip(duplicates).for_each(|(judged, duplicate)| {
+        let note = &judged.note;
+        let duplicate = duplicate
+            .and_then(|found| Some(Verdict::Duplicate { of: entries.get(found.of)?.0, verbatim: found.verbatim }));
+        let coverage = || if signs::is_standing_rule(note) { None } else { coverage::coverage(note, &sources, &index) };
+        judged.verdict = duplicate
+            .or_else(|| configured(&judged.entry.text, settings, &skills))
+            .or_else(|| inferred(note, coverage(), judged.secret.is_some(), settings));
+    });
+    judged
+}
+
+/// Each entry's text, or none where it is past the bounds.
+fn comparable<'a>(entries: &[(Place, &'a Entry)]) -> Vec<&'a str> {
+    let (mut texts, mut bytes) = (Vec::new(), 0);
+    for (place, entry) in entries {
+        if place.number == 1 {
+            bytes = 0;
+        }
+        bytes += entry.text.len().min(LONGEST);
+        let is_within = entry.text.len() <= LONGEST && place.number <= MOST_ENTRIES && bytes <= MOST_BYTES;
+        texts.push(if is_within { entry.text.as_str() } else { "" });
+    }
+    texts
+}
+
+/// What the user's own keywords and patterns say. Secondary keywords only choose between skills.
+fn configured(text: &str, settings: &Memory, skills: &[&Skill]) -> Option<Verdict> {
+    let folded = if settings.keywords.is_empty() { String::new() } else { fold(text) };
+    let has = |word: &&String| mentions(&folded, &fold(word));
+    let marked = settings.keywords.iter().rev().filter_map(|keywords| {
+        let keyword = keywords.primary.iter().find(has)?;
+        let skill = skills.iter().find(|skill| skill.answers_to(&keywords.skill))?;
+        Some((keywords.primary.iter().chain(&keywords.secondary).filter(has).count(), skill, keyword))
+    });
+    if let Some((_, skill, keyword)) = marked.max_by_key(|(hits, ..)| *hits) {
+        return Some(Verdict::Covered(Coverage::on_trust(skill, Some(keyword))));
+    }
+    let matching = settings.stale_patterns.iter().find(|own| own.pattern.is_match(text))?;
+    Some(Verdict::Stale(Message::text(&matching.label)))
+}
+
+/// The one reason, if any, for which the entry need not be in memory as it is.
+fn inferred(note: &Note, coverage: Option<Coverage>, has_secret: bool, settings: &Memory) -> Option<Verdict> {
+    // The pointer to the context file has to stay, and a secret belongs in neither place.
+    let may_move = || !note.text.replace('\\', "/").contains(&slashed(&settings.context_file)) && !has_secret;
+    let share = coverage.as_ref().map_or(0.0, |coverage| coverage.share);
+    match (coverage, stale::stale(note)) {
+        (Some(coverage), _) if coverage.missing.is_empty() => Some(Verdict::Covered(coverage)),
+        (_, Some(sign)) => Some(Verdict::Stale(sign)),
+        _ if share < MOSTLY_COVERED && signs::is_configuration(note) && may_move() => Some(Verdict::Config),
+        // Quoting what the skill lacks could part a secret from the words that give it away.
+        (Some(_), None) if has_secret => None,
+        (Some(coverage), None) => Some(Verdict::PartlyCovered(coverage)),
+        (None, None) => signs::steps(note).map(Verdict::Procedure),
+    }
+}
