@@ -42,6 +42,11 @@ impl SkillStatus {
         self.scheduled || self.activity.pinned || self.activity.locked
     }
 
+    /// It has been loaded, or someone wants it kept.
+    pub fn is_in_use(&self) -> bool {
+        self.activity.uses > 0 || self.is_wanted()
+    }
+
     /// Made in this home, by the user or the agent.
     pub fn is_homemade(&self) -> bool {
         matches!(self.origin, Some(Origin::Agent | Origin::User))

@@ -61,7 +61,7 @@ fn invalid_yaml_is_an_error_where_it_loses_something() {
 }
 
 #[test]
-fn descriptions_that_lose_their_trigger_come_first_in_one_line() {
+fn descriptions_that_lose_their_trigger_come_first() {
     let home = Home::new();
     let sixty = "exactly sixty characters long, which is the most shown whole";
     skill(&home, "a/blank", "description: ''", "x");
@@ -76,7 +76,8 @@ fn descriptions_that_lose_their_trigger_come_first_in_one_line() {
     - blank (skills/a/blank/SKILL.md:3): the agent sees only its name → add `description:` with what it is for, in 60 characters
 
     Info: Descriptions that the index cuts short (description-cut)
-    - 2 in all: trigger, long → skill-lint --all
+    - trigger (skills/a/trigger/SKILL.md:3): the agent never sees when to use it: “Use when asked.” → put the trigger first
+    - long (skills/a/long/SKILL.md:3): the agent sees only “Use when it is exactly sixty characters long, which is th...” → shorten it to 60 characters
     ");
 }
 

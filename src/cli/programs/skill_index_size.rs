@@ -5,9 +5,9 @@ use crate::deliver::console;
 use crate::hermes::Home;
 use crate::hermes::index::{Index, Layout, View};
 use crate::job::{Answer, Context, Exit};
+use crate::report::seen::{Reader, State};
 use crate::run::flags::{Common, Reporting};
 use crate::run::{by_hand, jobs};
-use crate::settings::Settings;
 use crate::skills::index_size::breakdown::{Breakdown, Style};
 use crate::skills::index_size::{JOB, history};
 
@@ -63,7 +63,8 @@ impl Args {
         home.config()?;
         let index = Index::build(home.library(), home, view);
         if self.history {
-            let points = history::load(home, view, &index, now);
+            let memos = Reader::ALL.map(|reader| State::load(&home.root, JOB.name, reader).reported.memo);
+            let points = history::points(&memos, view, &index, now);
             return Ok(Answer::new(history::chart(&points), json!({"history": points})));
         }
         let breakdown = Breakdown::of(home, settings, now, view, &index)?;
@@ -82,11 +83,9 @@ impl Args {
             if let Err(error) = crate::run::read_settings(&mut home, &self.common) {
                 console::error(JOB.name, &error);
             }
-            home.config()
-                .err()
-                .iter()
-                .chain(home.library().unreadable())
-                .for_each(|error| console::error(JOB.name, error));
+            for error in home.config().err().iter().chain(home.library().unreadable()) {
+                console::error(JOB.name, error);
+            }
             let index = Index::build(home.library(), &home, view);
             printed.push(if self.bytes { index.bytes().to_string() } else { index.text });
         }

@@ -2,18 +2,18 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::base::error::{IoContext, Result};
-use crate::base::text::{self, sanitize};
+use crate::base::error::{Error, IoContext, Result};
 use crate::deliver::console;
 use crate::finding::{Finding, Rule, Severity};
 use crate::hermes::locate::Location;
 use crate::job::{Context, Exit, Proposal};
+use crate::messages::msg;
 use crate::report::Report;
 use crate::report::list::Page;
 use crate::run::flags::{Common, Format, Reporting};
 use crate::run::{by_hand, jobs};
 use crate::settings::{Ignore, Settings};
-use crate::skills::lint::{self, JOB, fix};
+use crate::skills::lint::{self, JOB};
 
 const EXAMPLES: &str = "Examples:
   skill-lint --all                 # everything that is open in the home
@@ -41,6 +41,9 @@ pub struct Args {
     /// Make the repairs that cannot change meaning; `curator-ctl rollback` undoes each
     #[arg(long, conflicts_with_all = ["paths", "all", "check", "deliver", "scheduled"])]
     fix: bool,
+    /// With --fix: repair only this skill
+    #[arg(long, value_name = "NAME", requires = "fix", allow_hyphen_values = true)]
+    skill: Option<String>,
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
@@ -81,7 +84,9 @@ impl Args {
         let printed = match self.common.format {
             Format::Json => console::out_raw(format!("{}\n", report.to_json(self.common.json_language())).as_bytes()),
             Format::Text if report.speaks() => console::out(&Page::whole(&report).styled()),
-            Format::Text if console::is_watched() => console::out("nothing to report\n"),
+            Format::Text if console::is_watched() => {
+                console::say(&msg!("lint-nothing-to-report", "nothing to report").into())
+            }
             Format::Text => Ok(()),
         };
         let is_open = self.reporting.check && report.findings.iter().any(|it| it.severity != Severity::Info);
@@ -89,20 +94,24 @@ impl Args {
     }
 
     fn propose(&self, cx: Context<'_>) -> Result<Proposal> {
-        let wants =
-            |finding: &Finding| cx.settings.wants(finding) && self.ignore.iter().all(|it| it.id != finding.rule.id);
-        let (plan, repairs) = fix::plan(cx.home, cx.settings, cx.now, &wants)?;
-        let mut proposal = Proposal { plan, ..Proposal::default() };
-        for repair in &repairs {
-            let undo = cx.home.command(&format!("curator-ctl rollback {}", repair.row));
-            proposal.preview += &text::diff(&repair.before, &repair.after, &repair.path, &repair.path);
-            proposal.done += &(sanitize(&format!("Fixed {} ({}); to undo: {undo}", repair.skill, repair.path)) + "\n");
+        let mut findings = lint::open_findings(cx)?;
+        if let Some(name) = &self.skill {
+            findings.retain(|finding| finding.subject == *name);
+            if findings.is_empty() && cx.home.library().iter().all(|skill| skill.name != *name) {
+                let error = Error::new(msg!("lint-no-such-skill", "there is no skill named {$name}", name));
+                return Err(error.hint_command(cx.home.command("curator-ctl list")));
+            }
         }
-        if repairs.is_empty() {
-            proposal.done = "Nothing that --fix can mend.\n".to_owned().into();
+        // What is ignored is not fixed.
+        findings.retain(|finding| cx.settings.wants(finding) && !self.ignore.contains(&finding.rule));
+        let fixable: Vec<_> = findings.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.lossless)).collect();
+
+        let mut proposal = crate::fix::propose(cx, &fixable)?;
+        proposal.plan.title = msg!("lint-fix-title", "fix skills with skill-lint --fix");
+        proposal.json.entry("fixed").or_insert(json!([]));
+        if fixable.is_empty() {
+            proposal.done.push(msg!("lint-nothing-to-fix", "Nothing that --fix can repair."));
         }
-        let fixed = repairs.iter().map(|it| json!({"skill": it.skill, "path": it.path, "ledger_id": it.row}));
-        proposal.json.insert("fixed".into(), fixed.collect());
         Ok(proposal)
     }
 }

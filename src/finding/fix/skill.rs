@@ -1,4 +1,45 @@
-//! A change to a skill.
+//! A change to a skill. Paths are relative to the home.
+
+use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
-pub enum SkillEdit {}
+pub enum SkillEdit {
+    /// Changes lines of one of the skill's files.
+    Text { skill: String, file: PathBuf, edits: Vec<LineEdit> },
+    /// Gives one of its files a name that nothing has.
+    RenameFile { skill: String, from: PathBuf, to: PathBuf },
+    /// Deletes one of its files. The ledger keeps the content.
+    RemoveFile { skill: String, file: PathBuf },
+}
+
+/// Lines count from 1, in the file as it was checked, so that edits from different rules can be made together.
+/// The file keeps its BOM and its line ends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LineEdit {
+    /// Replaces the first `old` in the line.
+    Replace {
+        line: usize,
+        old: String,
+        new: String,
+    },
+    /// Adds a line after that one; after line 0 is at the top.
+    InsertAfter {
+        line: usize,
+        text: String,
+    },
+    Delete {
+        line: usize,
+    },
+}
+
+impl LineEdit {
+    pub fn replace(line: usize, old: &str, new: &str) -> Self {
+        Self::Replace { line, old: old.to_owned(), new: new.to_owned() }
+    }
+
+    pub fn line(&self) -> usize {
+        match self {
+            Self::Replace { line, .. } | Self::InsertAfter { line, .. } | Self::Delete { line } => *line,
+        }
+    }
+}

@@ -7,12 +7,13 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::saving::Saving;
-use super::{bar, cost};
+use super::{bar, cost, unused_skills};
 use crate::base::error::Result;
-use crate::base::text::{count, excerpt, operand, sanitize, thousands};
+use crate::base::text::{excerpt, operand, thousands};
 use crate::base::time::Time;
 use crate::hermes::index::{Index, View};
 use crate::hermes::{Home, yaml};
+use crate::messages::{Lines, Message, msg};
 use crate::settings::Settings;
 use crate::skills::status::SkillStatus;
 
@@ -49,11 +50,11 @@ struct Share {
 impl<'a> Breakdown<'a> {
     pub fn of(home: &'a Home, settings: &Settings, now: Time, view: &View, index: &'a Index<'a>) -> Result<Self> {
         let saving = Saving::of(home, settings, now, view, index)?;
-        let standings: HashMap<_, _> =
+        let statuses: HashMap<_, _> =
             home.library().iter().map(|skill| &skill.dir).zip(SkillStatus::of_all(home)).collect();
         let mut tables: [BTreeMap<String, Share>; 3] = Default::default();
         for row in &index.rows {
-            let Some(SkillStatus { origin, activity, .. }) = standings.get(&row.skill.dir) else { continue };
+            let Some(SkillStatus { origin, activity, .. }) = statuses.get(&row.skill.dir) else { continue };
             let origin = origin.map(|origin| origin.to_string()).unwrap_or_default();
             for (table, name) in tables.iter_mut().zip([row.skill.category().to_owned(), origin, row.name.clone()]) {
                 let share = table.entry(name.clone()).or_insert_with(|| Share { name, ..Share::default() });
@@ -66,7 +67,9 @@ impl<'a> Breakdown<'a> {
         }
         let [categories, ..] = &mut tables;
         for (category, bytes) in &index.headings {
-            categories.get_mut(*category).into_iter().for_each(|share| share.bytes += bytes);
+            if let Some(share) = categories.get_mut(*category) {
+                share.bytes += bytes;
+            }
         }
         let [categories, origins, skills] = tables.map(|table| {
             let mut shares: Vec<_> = table.into_values().collect();
@@ -91,63 +94,102 @@ impl<'a> Breakdown<'a> {
         })
     }
 
-    pub fn text(&self, home: &Home, style: Style) -> String {
+    pub fn text(&self, home: &Home, style: Style) -> Lines {
         if self.index.rows.is_empty() {
-            return "The index is empty.\n".to_owned();
+            return msg!("index-empty", "The index is empty.").into();
         }
-        let tables = [("category", &self.categories), ("origin", &self.origins), ("skill", &self.skills)];
-        let tables = tables.map(|(kind, shares)| table(kind, shares, style)).join("\n");
-        let headings = thousands(self.index.headings.iter().map(|(_, bytes)| bytes).sum::<usize>());
-        format!("{}; {headings} B are category lines\n\n{tables}\n{}", cost(self.index), self.advice(home))
+        let bytes: usize = self.index.headings.iter().map(|(_, bytes)| bytes).sum();
+        let headings = msg!("index-category-lines", "{$bytes} B are category lines", bytes);
+        let mut lines = Lines::from(cost(self.index).then(headings));
+        for (heading, shares) in [
+            (msg!("index-by-category", "bytes skills   uses last used  category"), &self.categories),
+            (msg!("index-by-origin", "bytes skills   uses last used  origin"), &self.origins),
+            (msg!("index-by-skill", "bytes skills   uses last used  skill"), &self.skills),
+        ] {
+            lines.push_blank();
+            lines.push_indented(heading);
+            lines.append(table(shares, style));
+        }
+        lines.push_blank();
+        lines.append(self.advice(home));
+        lines
     }
 
-    fn advice(&self, home: &Home) -> String {
+    fn advice(&self, home: &Home) -> Lines {
         let Saving { idle, by_disabling, by_archiving } = &self.saving;
         if idle.is_empty() {
-            return "Every skill is in use, new, pinned or in a cron job: there is nothing to cut.\n".to_owned();
+            return msg!(
+                "index-nothing-to-cut",
+                "Every skill is in use, new, pinned or in a cron job: there is nothing to cut."
+            )
+            .into();
         }
         let never = idle.iter().filter(|idle| idle.never_used).count();
-        let mut text = format!(
-            "Disabling {} ({never} never used, {} long idle) would save {} B, leaving {} B.\n",
-            count(idle.len(), "unused skill"),
-            idle.len() - never,
-            thousands(*by_disabling),
-            thousands(self.index.bytes().saturating_sub(*by_disabling)),
-        );
+        let mut lines = Lines::from(msg!(
+            "index-advice-disable",
+            "Disabling {$skills} ({$never} never used, {$idle} long idle) would save {$saved} B, leaving {$left} B.",
+            skills = unused_skills(idle.len()),
+            never,
+            idle = idle.len() - never,
+            saved = *by_disabling,
+            left = self.index.bytes().saturating_sub(*by_disabling),
+        ));
         if self.skills.iter().all(|skill| skill.uses == 0) {
-            text += "No use of any skill is on record, so look through the list first.\n";
+            lines.push(msg!(
+                "index-no-use-recorded",
+                "No use of any skill is on record, so look through the list first."
+            ));
         }
-        let config = sanitize(&home.path("config.yaml").to_string_lossy());
-        text += &format!("Put this in {config}, under its `skills:` if it has one:\n\nskills:\n  disabled:\n");
-        text.extend(self.disabled.iter().map(|name| format!("    - {}\n", sanitize(&yaml::scalar(name)))));
+        let file = home.path("config.yaml");
+        lines.push(msg!(
+            "index-paste-list",
+            "Put this in {$file}, under its `skills:` if it has one:",
+            file = file.display()
+        ));
+        lines.push_block("\nskills:\n  disabled:\n");
+        for name in &self.disabled {
+            lines.push(Message::text(format!("    - {}", yaml::scalar(name))));
+        }
         let archivable: Vec<_> = idle.iter().filter(|idle| idle.archivable).collect();
         if let Some(largest) = archivable.first() {
-            let command = sanitize(&home.command(&format!("curator-ctl archive {}", operand(largest.name))));
-            let (number, bytes) = (archivable.len(), thousands(*by_archiving));
-            text += &format!("\nOr archive the {number} that can be, to save {bytes} B. The largest: {command}\n");
+            lines.push_blank();
+            lines.push(msg!(
+                "index-advice-archive",
+                "Or archive the {$number} that can be, to save {$bytes} B. The largest: {$command}",
+                number = archivable.len(),
+                bytes = *by_archiving,
+                command = home.command(&format!("curator-ctl archive {}", operand(largest.name))),
+            ));
         }
-        text
+        lines
     }
 }
 
-fn table(kind: &str, shares: &[Share], style: Style) -> String {
+fn table(shares: &[Share], style: Style) -> Lines {
     let most = if style.unfolded || shares.len() == ROWS + 1 { shares.len() } else { ROWS };
     let (shown, folded) = shares.split_at_checked(most).unwrap_or((shares, &[]));
     let largest = shares.first().map_or(0, |share| share.bytes);
-    let mut text = format!("{:>7} {:>6} {:>6} {:>9}  {kind}\n", "bytes", "skills", "uses", "last used");
+    let mut lines = Lines::default();
     for share in shown {
-        let last = match (share.uses, share.idle_days) {
-            (0, _) => "never".to_owned(),
-            (_, None) => "unknown".to_owned(),
-            (_, Some(days)) => format!("{days} d ago"),
-        };
-        let (bytes, name) = (thousands(share.bytes), sanitize(&excerpt(&share.name, 64)));
+        let figures = format!("{:>7} {:>6} {:>6}", thousands(share.bytes), share.skills, share.uses);
+        let name = excerpt(&share.name, 64);
         let name = if style.bars { format!("{name:<28} {}", bar(share.bytes, largest, 18)) } else { name };
-        text += &format!("{bytes:>7} {:>6} {:>6} {last:>9}  {name}\n", share.skills, share.uses);
+        lines.push(match (share.uses, share.idle_days) {
+            (0, _) => msg!("index-row-never", "{$figures}     never  {$name}", figures, name),
+            (_, None) => msg!("index-row-unknown", "{$figures}   unknown  {$name}", figures, name),
+            (_, Some(days)) => {
+                msg!("index-row-used", "{$figures} {$days} d ago  {$name}", figures, days = format!("{days:>3}"), name)
+            }
+        });
     }
     if !folded.is_empty() {
-        let bytes = thousands(folded.iter().map(|share| share.bytes).sum::<usize>());
-        text += &format!("{bytes:>7} in {} more; --all lists them\n", folded.len());
+        let bytes = format!("{:>7}", thousands(folded.iter().map(|share| share.bytes).sum::<usize>()));
+        lines.push(msg!(
+            "index-rows-folded",
+            "{$bytes} in {$number} more; --all lists them",
+            bytes,
+            number = folded.len()
+        ));
     }
-    text
+    lines
 }

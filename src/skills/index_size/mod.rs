@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 use self::history::Point;
 use self::saving::Saving;
 use crate::base::error::Result;
-use crate::base::text::{self, count, thousands};
-use crate::finding::{Finding, Rule, Severity};
+use crate::base::text::thousands;
+use crate::finding::{Finding, Impact, Rule, Severity};
 use crate::hermes::index::{Index, View};
 use crate::job::{Job, JobContext, Outcome};
+use crate::messages::{Message, count, msg};
 
 pub static JOB: Job = Job {
     name: "skill-index-size",
@@ -24,26 +25,38 @@ pub static JOB: Job = Job {
     decide,
 };
 
-static BASELINE: Rule = Rule::new(
-    "index-baseline",
-    Severity::Info,
-    "Skill index",
-    "The size of the list of skills that Hermes puts in every prompt. It is reported once; later growth is measured from it.",
-);
+static BASELINE: Rule = Rule {
+    id: "index-baseline",
+    severity: Severity::Info,
+    title: "Skill index",
+    why: "Later growth is measured from this size.",
+    explanation: "The size of the list of skills that Hermes puts in every prompt. It is reported once; later growth \
+                  is measured from it.",
+    example: "The first run in a home.",
+    ..Rule::USUAL
+};
 
-static GREW: Rule = Rule::new(
-    "index-grew",
-    Severity::Warning,
-    "The skill index has grown",
-    "The index is at least 10% larger than when it was last reported. The finding names the skills that added most.",
-);
+static GREW: Rule = Rule {
+    id: "index-grew",
+    impact: Impact::Cost,
+    title: "The skill index has grown",
+    why: "The list of skills is paid for in every prompt.",
+    explanation: "The index is at least 10% larger than when it was last reported. The finding names the skills that \
+                  added most.",
+    example: "A pack of 40 skills was installed.",
+    ..Rule::USUAL
+};
 
-static OVER_BUDGET: Rule = Rule::new(
-    "index-over-budget",
-    Severity::Warning,
-    "The skill index is over budget",
-    "The index is larger than `index.budget_bytes`. Disable or archive the skills that are not used, or raise the budget.",
-);
+static OVER_BUDGET: Rule = Rule {
+    id: "index-over-budget",
+    impact: Impact::Cost,
+    title: "The skill index is over budget",
+    why: "The list of skills is paid for in every prompt.",
+    explanation: "The index is larger than `index.budget_bytes`. Disable or archive the skills that are not used, or \
+                  raise the budget.",
+    example: "250 skills make an index of 28,000 bytes, and the budget is 20,000.",
+    ..Rule::USUAL
+};
 
 const SUBJECT: &str = "index";
 const BREAKDOWN: &str = "skill-index-size --breakdown";
@@ -60,6 +73,16 @@ struct Memo {
 struct Size {
     bytes: usize,
     skills: BTreeMap<String, usize>,
+}
+
+impl Size {
+    fn of(index: &Index<'_>) -> Self {
+        let mut skills = BTreeMap::new();
+        for row in &index.rows {
+            *skills.entry(row.name.clone()).or_default() += row.bytes;
+        }
+        Self { bytes: index.bytes(), skills }
+    }
 }
 
 fn view_name(view: &View) -> String {
@@ -82,50 +105,39 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     }
 
     let view = view_name(&settings.view);
-    let finding = |rule, message: String| {
-        Finding::new(rule, SUBJECT, message).identity(&view).path("skills").data("bytes", index.bytes())
-    };
     for other in memo.reported.keys().filter(|other| **other != view) {
-        outcome
-            .findings
-            .extend([&BASELINE, &OVER_BUDGET].map(|rule| Finding::new(rule, SUBJECT, "").identity(other).dormant()));
+        for rule in [&BASELINE, &OVER_BUDGET] {
+            outcome.findings.push(Finding::new(rule, SUBJECT, Message::text("")).identity(other).dormant());
+        }
     }
     if index.rows.is_empty() {
         return Ok(outcome);
     }
 
-    let bytes = thousands(index.bytes());
-    outcome.findings.push(finding(&BASELINE, cost(&index)));
-    if settings.budget_bytes > 0 {
-        let over =
-            finding(&OVER_BUDGET, format!("{bytes} B, over the budget of {} B", thousands(settings.budget_bytes)));
-        let budget = settings.budget_bytes as f64;
-        let over =
-            over.data("budget", settings.budget_bytes).banded(index.bytes() as f64, &[budget + 1.0], budget * 0.05);
-        outcome.findings.extend(over.map(|over| with_advice(cx, &index, over)));
-    }
+    outcome.findings.push(finding(&BASELINE, index.bytes(), cost(&index)).identity(&view));
+    outcome.findings.extend(over_budget(cx, &index).map(|finding| finding.identity(&view)));
     history::record(memo.history.entry(view.clone()).or_default(), &index, cx.now);
 
-    let mut size = Size { bytes: index.bytes(), skills: BTreeMap::new() };
-    for row in &index.rows {
-        *size.skills.entry(row.name.clone()).or_default() += row.bytes;
-    }
-    match memo.reported.get(&view) {
-        Some(before) if size.bytes.saturating_mul(10) < before.bytes.saturating_mul(11) => {}
-        before => {
-            let grew = before.map(|before| growth(before, &size).identity(format!("{view} {}", before.bytes)));
-            outcome.findings.extend(grew.map(|grew| grew.hint_command(cx.home.command(BREAKDOWN))));
-            memo.reported.insert(view.clone(), size);
+    let size = Size::of(&index);
+    let before = memo.reported.get(&view);
+    if before.is_none_or(|before| size.bytes.saturating_mul(10) >= before.bytes.saturating_mul(11)) {
+        if let Some(before) = before {
+            let grew = growth(before, &size).identity(format!("{view} {}", before.bytes));
+            outcome.findings.push(grew.hint_command(cx.home.command(BREAKDOWN)));
         }
+        memo.reported.insert(view, size);
     }
     outcome.remember(&memo);
     Ok(outcome)
 }
 
-fn cost(index: &Index<'_>) -> String {
-    let (bytes, skills, tokens) =
-        (thousands(index.bytes()), count(index.rows.len(), "skill"), thousands(index.tokens()));
-    format!("{bytes} B for {skills}, about {tokens} tokens in every prompt")
+fn finding(rule: &'static Rule, bytes: usize, message: Message) -> Finding {
+    Finding::new(rule, SUBJECT, message).path("skills").data("bytes", bytes)
+}
+
+fn cost(index: &Index<'_>) -> Message {
+    let (bytes, skills, tokens) = (index.bytes(), count::skills(index.rows.len()), index.tokens());
+    msg!("index-cost", "{$bytes} B for {$skills}, about {$tokens} tokens in every prompt", bytes, skills, tokens)
 }
 
 /// A bar that is `width` long for `largest`.
@@ -133,35 +145,53 @@ fn bar(value: usize, largest: usize, width: usize) -> String {
     "█".repeat(value.saturating_mul(width).div_ceil(largest.max(1)).min(width))
 }
 
-/// Adds the short form of `--breakdown`.
-fn with_advice(cx: &JobContext<'_>, index: &Index<'_>, mut over: Finding) -> Finding {
-    let saving = Saving::of(cx.home, cx.settings, cx.now, &cx.settings.index.view, index)
-        .ok()
-        .filter(|saving| !saving.idle.is_empty());
-    if let Some(saving) = saving {
-        let names: Vec<_> = saving.idle.iter().map(|idle| idle.name).collect();
-        let (skills, bytes) = (count(names.len(), "unused skill"), thousands(saving.by_disabling));
-        over.message =
-            over.message.then(format!("disabling {skills} would save {bytes} B ({})", text::some_of(&names, 3)).into());
-        over = over.data("unused", names).data("saving", saving.by_disabling);
+fn over_budget(cx: &JobContext<'_>, index: &Index<'_>) -> Option<Finding> {
+    let (bytes, budget) = (index.bytes(), cx.settings.index.budget_bytes);
+    if budget == 0 {
+        return None;
     }
-    over.hint_command(cx.home.command(BREAKDOWN))
+    let message = msg!("index-over-budget", "{$bytes} B, over the budget of {$budget} B", bytes, budget);
+    let mut over = finding(&OVER_BUDGET, bytes, message)
+        .data("budget", budget)
+        .amount(bytes.saturating_sub(budget) as u64)
+        .hint_command(cx.home.command(BREAKDOWN))
+        .banded(bytes as f64, &[budget as f64 + 1.0], budget as f64 * 0.05)?;
+
+    // The short form of `--breakdown`.
+    let saving = Saving::of(cx.home, cx.settings, cx.now, &cx.settings.index.view, index);
+    let Some(saving) = saving.ok().filter(|saving| !saving.idle.is_empty()) else { return Some(over) };
+    let names: Vec<_> = saving.idle.iter().map(|idle| idle.name).collect();
+    over.message = over.message.then(msg!(
+        "index-would-save",
+        "disabling {$skills} would save {$bytes} B ({$names})",
+        skills = unused_skills(names.len()),
+        bytes = saving.by_disabling,
+        names = Message::some_of(&names, 3),
+    ));
+    Some(over.data("unused", names).data("saving", saving.by_disabling))
+}
+
+fn unused_skills(number: usize) -> Message {
+    msg!("index-unused-skills", "{$number} unused {$number ->\n[one] skill\n*[other] skills\n}", number)
 }
 
 fn growth(before: &Size, now: &Size) -> Finding {
-    let added = now
-        .skills
-        .iter()
-        .map(|(name, bytes)| (bytes.saturating_sub(before.skills.get(name).copied().unwrap_or(0)), name));
-    let mut added: Vec<_> = added.filter(|(bytes, _)| *bytes > 0).collect();
-    added.sort_by_key(|(bytes, _)| std::cmp::Reverse(*bytes));
-    let named: Vec<_> = added.iter().map(|(bytes, name)| format!("{name} (+{bytes} B)")).collect();
-    let cause = if named.is_empty() { "longer category lines".to_owned() } else { text::some_of(&named, 5) };
-    let percent = now.bytes.saturating_sub(before.bytes) * 100 / before.bytes.max(1);
-    let message = format!("{} → {} B (+{percent}%), from {cause}", thousands(before.bytes), thousands(now.bytes));
-    Finding::new(&GREW, SUBJECT, message)
-        .path("skills")
-        .data("bytes", now.bytes)
-        .data("bytes_before", before.bytes)
-        .data("skills", added.iter().map(|(_, name)| name.as_str()).collect::<Vec<_>>())
+    let mut added = Vec::new();
+    for (name, bytes) in &now.skills {
+        let more = bytes.saturating_sub(before.skills.get(name).copied().unwrap_or(0));
+        if more > 0 {
+            added.push((name, more));
+        }
+    }
+    added.sort_by_key(|(_, bytes)| std::cmp::Reverse(*bytes));
+    let named: Vec<_> = added.iter().map(|(name, bytes)| format!("{name} (+{} B)", thousands(*bytes))).collect();
+    let cause = match named.is_empty() {
+        true => msg!("index-longer-categories", "longer category lines"),
+        false => Message::some_of(&named, 5),
+    };
+    let (old, new, more) = (before.bytes, now.bytes, now.bytes.saturating_sub(before.bytes));
+    let percent = more * 100 / old.max(1);
+    let message = msg!("index-grew", "{$old} → {$new} B (+{$percent}%), from {$cause}", old, new, percent, cause);
+    let names: Vec<_> = added.iter().map(|(name, _)| name).collect();
+    finding(&GREW, new, message).amount(more as u64).data("bytes_before", old).data("skills", names)
 }

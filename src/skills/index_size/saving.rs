@@ -41,30 +41,30 @@ impl<'a> Saving<'a> {
     pub fn of(home: &'a Home, settings: &Settings, now: Time, view: &View, index: &'a Index<'a>) -> Result<Self> {
         home.usage().and(home.provenance())?;
         let (library, holds, days) = (home.library(), Holds::new(home)?, &settings.curator);
-        let is_idle = |skill: &Skill, standing: &SkillStatus| {
-            let activity = &standing.activity;
+        let is_idle = |skill: &Skill, status: &SkillStatus| {
+            let activity = &status.activity;
             // A new skill has not had its chance yet.
             let enough = if activity.uses == 0 { days.stale_after_days } else { days.archive_after_days };
             activity.idle_days(now).map_or(activity.uses == 0, |idle| idle >= enough)
-                && !standing.is_wanted()
+                && !status.is_wanted()
                 && skill.name != ESSENTIAL
                 && home.version().can_disable(&skill.name)
                 && holds.needed(skill).is_none()
         };
-        let standings = SkillStatus::of_all(home);
-        let skills: BTreeMap<&Path, _> = library.iter().zip(&standings).map(|it| (it.0.dir.as_path(), it)).collect();
+        let statuses = SkillStatus::of_all(home);
+        let skills: BTreeMap<&Path, _> = library.iter().zip(&statuses).map(|it| (it.0.dir.as_path(), it)).collect();
         // Disabling a name hides every skill that has it as its name or its folder's.
-        let in_use = skills.values().filter(|(skill, standing)| !is_idle(skill, standing));
+        let in_use = skills.values().filter(|(skill, status)| !is_idle(skill, status));
         let in_use: HashSet<_> = in_use.flat_map(|(skill, _)| [&skill.name, &skill.folder]).collect();
         let holds_skills: HashSet<_> = skills.keys().flat_map(|dir| dir.ancestors().skip(1)).collect();
 
         let mut idle: BTreeMap<&str, Idle<'_>> = BTreeMap::new();
         for row in index.rows.iter().filter(|row| row.name == row.skill.name && !in_use.contains(&row.name)) {
-            let Some((skill, standing)) = skills.get(row.skill.dir.as_path()) else { continue };
-            let archivable = standing.origin != Some(Origin::Hub)
+            let Some((skill, status)) = skills.get(row.skill.dir.as_path()) else { continue };
+            let archivable = status.origin != Some(Origin::Hub)
                 && holds.immovable(skill).is_none()
                 && !holds_skills.contains(skill.dir.as_path());
-            let this = Idle { name: &row.name, bytes: row.bytes, never_used: standing.activity.uses == 0, archivable };
+            let this = Idle { name: &row.name, bytes: row.bytes, never_used: status.activity.uses == 0, archivable };
             // A name that two skills have does not say which to archive.
             let merge = |same: &mut Idle<'_>| (same.bytes, same.archivable) = (same.bytes + row.bytes, false);
             idle.entry(&row.name).and_modify(merge).or_insert(this);

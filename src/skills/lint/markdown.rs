@@ -1,89 +1,82 @@
-//! Just enough Markdown to tell prose from code, in time that is linear however long a line is.
+//! Where a Markdown text has code, links and headings, and what stands near a place in it.
 
-/// How much of a line is looked at on each side of a match, in bytes.
+use std::ops::Range;
+
+use pulldown_cmark::{Event, HeadingLevel, Parser, Tag};
+
+/// How much is looked at on each side of a place, in bytes, so that a long line costs no more than a short one.
 const NEARBY: usize = 300;
 
-#[derive(Clone, Copy, Default)]
-pub struct Line<'a> {
-    /// From 1.
-    pub number: usize,
-    /// Its offset in the text.
-    pub start: usize,
-    pub text: &'a str,
-    /// In a fenced code block, or one of its fences.
-    pub fenced: bool,
+/// Each list is in the order of the text.
+#[derive(Default)]
+pub struct Markdown {
+    code_blocks: Vec<Range<usize>>,
+    code_spans: Vec<Range<usize>>,
+    /// Images too.
+    pub links: Vec<Link>,
+    /// Those below the title.
+    pub headings: Vec<Range<usize>>,
 }
 
-impl<'a> Line<'a> {
-    /// The end of what precedes `offset` on this line.
-    pub fn before(&self, offset: usize) -> &'a str {
-        tail(self.text.get(..offset.saturating_sub(self.start)).unwrap_or_default())
-    }
-
-    /// The start of what is on this line from `offset`.
-    pub fn after(&self, offset: usize) -> &'a str {
-        head(self.text.get(offset.saturating_sub(self.start)..).unwrap_or_default())
-    }
-
-    pub fn is_code_at(&self, offset: usize) -> bool {
-        let spans = self.before(offset).split(|c| c != '`').filter(|ticks| !ticks.is_empty()).count();
-        self.fenced || spans % 2 == 1
-    }
+pub struct Link {
+    /// The label and the target.
+    pub range: Range<usize>,
+    pub target: String,
 }
 
-pub fn head(text: &str) -> &str {
-    text.get(..text.floor_char_boundary(NEARBY)).unwrap_or_default()
-}
-
-pub fn tail(text: &str) -> &str {
-    text.get(text.ceil_char_boundary(text.len().saturating_sub(NEARBY))..).unwrap_or_default()
-}
-
-/// The lines of a text. It reads no further than it is asked to, so text without a match costs nothing.
-pub struct Lines<'a> {
-    text: &'a str,
-    current: Line<'a>,
-    next_start: usize,
-    /// The fence that opened the current code block.
-    fence: Option<&'a str>,
-}
-
-impl<'a> Lines<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, current: Line::default(), next_start: 0, fence: None }
-    }
-
-    /// The line that holds `offset`, which must not be before the last line given.
-    pub fn seek(&mut self, offset: usize) -> Line<'a> {
-        while self.next_start <= offset && self.next().is_some() {}
-        self.current
-    }
-}
-
-impl<'a> Iterator for Lines<'a> {
-    type Item = Line<'a>;
-
-    fn next(&mut self) -> Option<Line<'a>> {
-        let rest = self.text.get(self.next_start..).filter(|rest| !rest.is_empty())?;
-        let text = rest.get(..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len()))?;
-        let was_fenced = self.fence.is_some();
-        match (self.fence, fence(text)) {
-            (Some(open), Some((close, info))) if close.starts_with(open) && info.is_empty() => self.fence = None,
-            (None, Some((open, info))) if !info.contains('`') => self.fence = Some(open),
-            _ => {}
+impl Markdown {
+    pub fn parse(text: &str) -> Self {
+        let mut markdown = Self::default();
+        for (event, range) in Parser::new(text).into_offset_iter() {
+            match event {
+                Event::Code(_) => markdown.code_spans.push(range),
+                Event::Start(Tag::CodeBlock(_)) => markdown.code_blocks.push(range),
+                Event::Start(Tag::Heading { level, .. }) if level > HeadingLevel::H1 => markdown.headings.push(range),
+                Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                    markdown.links.push(Link { range, target: dest_url.into_string() });
+                }
+                _ => {}
+            }
         }
-        let fenced = was_fenced || self.fence.is_some();
-        self.current = Line { number: self.current.number + 1, start: self.next_start, text, fenced };
-        self.next_start += text.len() + 1;
-        Some(self.current)
+        markdown
+    }
+
+    pub fn is_in_code_block(&self, offset: usize) -> bool {
+        holds(&self.code_blocks, offset, Range::clone)
+    }
+
+    pub fn is_code(&self, offset: usize) -> bool {
+        self.is_in_code_block(offset) || holds(&self.code_spans, offset, Range::clone)
+    }
+
+    pub fn is_in_link(&self, offset: usize) -> bool {
+        holds(&self.links, offset, |link| link.range.clone())
     }
 }
 
-/// A line's run of three or more backticks or tildes, and what follows it.
-fn fence(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim_ascii();
-    let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
-    line.split_at_checked(line.len() - line.trim_start_matches(mark).len()).filter(|(run, _)| run.len() >= 3)
+fn holds<T>(parts: &[T], offset: usize, range: impl Fn(&T) -> Range<usize>) -> bool {
+    let started = parts.partition_point(|part| range(part).start <= offset);
+    parts.iter().take(started).next_back().is_some_and(|part| range(part).contains(&offset))
+}
+
+/// The text just before `offset`.
+pub fn before(text: &str, offset: usize) -> &str {
+    text.get(text.ceil_char_boundary(offset.saturating_sub(NEARBY))..offset).unwrap_or_default()
+}
+
+/// The text just from `offset`.
+pub fn after(text: &str, offset: usize) -> &str {
+    text.get(offset..text.floor_char_boundary(offset + NEARBY)).unwrap_or_default()
+}
+
+/// As much of [`before`] as is on that line.
+pub fn line_before(text: &str, offset: usize) -> &str {
+    before(text, offset).rsplit('\n').next().unwrap_or_default()
+}
+
+/// As much of [`after`] as is on that line.
+pub fn line_after(text: &str, offset: usize) -> &str {
+    after(text, offset).split('\n').next().unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -91,16 +84,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_block_closes_only_at_a_fence_as_long_as_its_own() {
-        let fenced: Vec<_> = Lines::new("a\n````md\n```\nb\n````\n```c```\nd").map(|line| line.fenced).collect();
-        assert_eq!(fenced, [false, true, true, true, true, false, false]);
-    }
-
-    #[test]
-    fn seeking_finds_the_line_and_its_code_spans() {
-        let mut lines = Lines::new("one\n\nsay ``x`` 和 y\n");
-        assert_eq!(lines.seek(3).number, 1);
-        let line = lines.seek(11);
-        assert_eq!((line.number, line.is_code_at(11), line.is_code_at(19)), (3, true, false));
+    fn code_is_told_from_prose() {
+        let text = "A\n````md\n```\nB\n````\n```C``` 和 D\n";
+        let markdown = Markdown::parse(text);
+        let at = ['A', 'B', 'C', 'D'].map(|mark| text.find(mark).unwrap());
+        assert_eq!(at.map(|at| markdown.is_in_code_block(at)), [false, true, false, false]);
+        assert_eq!(at.map(|at| markdown.is_code(at)), [false, true, true, false]);
+        assert_eq!((line_before(text, at[3]), line_after(text, at[3])), ("```C``` 和 ", "D"));
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{having, saying, skill};
+use super::{having, open, saying, skill};
 use crate::support::{Home, assert_has};
 
 #[test]
@@ -43,12 +43,18 @@ fn fix_quotes_and_names_and_touches_nothing_else() {
 
     assert_has(&home.ok("skill-lint --fix --dry-run"), r#"+description: "Use when: \"asked\"""#);
     assert_eq!(home.tree(""), whole);
+    assert_eq!(
+        open(&home, "name-invalid")[0]["fix"]["argv"].as_array().unwrap()[..4],
+        ["skill-lint", "--fix", "--skill", "yes"]
+    );
+    assert!(!home.ok("skill-lint --fix --skill yes --dry-run").contains("mine"));
+    assert_has(&home.fails("skill-lint --fix --skill nobody"), "there is no skill named nobody");
     let report = home.report("skill-lint --fix");
     assert_eq!(home.read("skills/a/mine/SKILL.md"), broken.replace("Use when: \"asked\"", r#""Use when: \"asked\"""#));
     assert_eq!(home.read("skills/a/yes/SKILL.md"), "---\nname: \"yes\"\ndescription: x\n---\nx");
     assert!(home.tree("skills/a")["mine/SKILL.md"].starts_with("100640"));
     assert_eq!([home.tree("skills/b"), home.tree("outside")], others);
-    assert_eq!(home.ok("skill-lint --fix"), "Nothing that --fix can mend.\n");
+    assert_eq!(home.ok("skill-lint --fix"), "Nothing that --fix can repair.\n");
 
     home.ok(&format!("curator-ctl rollback -y {}", report["fixed"][0]["ledger_id"].as_str().unwrap()));
     assert_eq!(home.read("skills/a/mine/SKILL.md"), broken);

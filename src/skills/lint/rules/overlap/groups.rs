@@ -21,6 +21,7 @@ const PASSAGE: usize = 4;
 /// For each text, the earlier one that it overlaps most, if any.
 pub fn link(texts: &[&str]) -> Vec<Option<usize>> {
     let sampled: Vec<_> = texts.par_iter().map(|text| distinct_samples(text)).collect();
+    // A posting is a sample in the high half and the number of its text in the low half, which sorts fast.
     let mut postings = Vec::with_capacity(sampled.iter().map(Vec::len).sum());
     for (samples, text) in sampled.iter().zip(0_u32..) {
         postings.extend(samples.iter().map(|&sample| u64::from(sample) << 32 | u64::from(text)));
@@ -34,7 +35,9 @@ pub fn link(texts: &[&str]) -> Vec<Option<usize>> {
             holders.insert((first >> 32) as u32, run.len() as u32);
         }
         for &posting in later {
-            votes.get_mut(posting as u32 as usize).into_iter().for_each(|votes| votes.push(*first as u32));
+            if let Some(votes) = votes.get_mut(posting as u32 as usize) {
+                votes.push(*first as u32);
+            }
         }
     }
     drop(postings);

@@ -5,33 +5,39 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::{Found, Lint, Subject};
 use crate::base::error::{IoContext, Result};
 use crate::base::read;
 use crate::base::text::{operand, slashed};
-use crate::finding::{Rule, Severity};
+use crate::finding::{Check, Impact, Rule};
+use crate::messages::msg;
+use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps};
 
-pub static MODIFIED: Rule = Rule::new(
-    "hub-modified",
-    Severity::Warning,
-    "Hub skills changed since they were installed",
-    "The skill's files no longer have the hash in `skills/.hub/lock.json`, so they are not what Hermes scanned on \
-     installing them. If the change is yours, keep a copy: an update replaces the folder.",
-)
-.shown(3);
+static MODIFIED: Rule = Rule {
+    id: "hub-modified",
+    impact: Impact::Risk,
+    title: "Hub skills changed since they were installed",
+    why: "A change that you want to keep needs a copy elsewhere.",
+    explanation: "The skill's files no longer have the hash in `skills/.hub/lock.json`, so they are not what Hermes \
+                  scanned on installing them. If the change is yours, keep a copy: an update replaces the folder.",
+    example: "The agent patched a skill that was installed with `hermes skills install`.",
+    shown: 3,
+    ..Rule::USUAL
+};
 
-pub fn check(lint: &Lint<'_>, subject: &Subject<'_>, found: &mut Found) {
-    let skill = subject.skill;
-    let Some(home) = lint.home.filter(|_| lint.settings.is_on(&MODIFIED) && !skill.external) else { return };
+pub const CHECK: Check<Steps> = Check { rule: &MODIFIED, run: Steps { skill: check, ..Steps::NONE } };
+
+fn check(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
+    let Some(home) = lint.home.filter(|_| !skill.external) else { return };
     let entry = home.provenance().ok().and_then(|provenance| provenance.hub_entry(skill));
     let Some(entry) = entry.filter(|entry| entry.install_path == skill.key) else { return };
     let Some(hash) = entry.content_hash.as_deref().and_then(|hash| hash.strip_prefix("sha256:")) else { return };
     match has_hash(&skill.dir, hash) {
         Ok(true) => {}
         Ok(false) => {
-            let finding = subject.finding(&MODIFIED, 1, "is not what Hermes scanned, and an update will overwrite it");
-            let hint = home.hermes_command(&format!("skills audit {}", operand(&entry.key)));
-            found.findings.push(finding.identity(format!("{}\0{hash}", subject.identity())).hint(hint));
+            let message = msg!("lint-hub-modified", "is not what Hermes scanned, and an update will overwrite it");
+            let finding = skill.finding(&MODIFIED, 1, message).identity(format!("{}\0{hash}", skill.identity()));
+            let command = home.hermes_command(&format!("skills audit {}", operand(&entry.key)));
+            found.findings.push(finding.hint_command(command));
         }
         Err(error) => found.unreadable.push(error),
     }

@@ -1,0 +1,166 @@
+//! The conditions under which a skill is offered: tools, toolsets, platforms and environments.
+
+use serde_json::Value;
+
+use crate::base::text::{self, excerpt};
+use crate::finding::{Check, Finding, Impact, Rule, Severity};
+use crate::hermes::toolsets::{self, Kind};
+use crate::hermes::value;
+use crate::messages::{Message, msg};
+use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps, short_list};
+
+static UNKNOWN: Rule = Rule {
+    id: "condition-unknown",
+    impact: Impact::Harm,
+    title: "Conditions that Hermes cannot meet or read",
+    why: "Hermes then hides or offers the skill at the wrong times.",
+    explanation: "A condition names a tool, toolset, platform or environment that Hermes does not have, or is not a \
+                  list in the right place. The skill is then never offered, or always. A condition with no value is an \
+                  error: Hermes fails while it builds the prompt.",
+    example: "`requires_toolsets: [files]`, where the toolset is called `file`.",
+    ..Rule::USUAL
+};
+
+pub const CHECK: Check<Steps> = Check { rule: &UNKNOWN, run: Steps { skill: check, ..Steps::NONE } };
+
+const TOOL_CONDITIONS: [&str; 4] =
+    ["requires_toolsets", "requires_tools", "fallback_for_toolsets", "fallback_for_tools"];
+/// The first three of each are the usual ones.
+const PLATFORMS: [&str; 7] = ["linux", "macos", "windows", "darwin", "win32", "termux", "android"];
+const ENVIRONMENTS: [&str; 3] = ["kanban", "docker", "s6"];
+
+fn check(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
+    // Invalid YAML loses these fields, and `frontmatter-invalid` says so.
+    if skill.header.fault.is_some() {
+        return;
+    }
+    let tools = TOOL_CONDITIONS.map(|key| tool_condition(lint, skill, key));
+    let places = [unknown_places(skill, "platforms", &PLATFORMS), unknown_places(skill, "environments", &ENVIRONMENTS)];
+    for finding in tools.into_iter().chain(places).flatten() {
+        // An error stops every session, whoever wrote the skill.
+        found.findings.push(if finding.severity == Severity::Error {
+            finding
+        } else {
+            skill.note_if_vendored(finding)
+        });
+    }
+}
+
+fn finding(skill: &LintedSkill<'_>, key: &str, message: Message) -> Finding {
+    let finding = skill.finding(&UNKNOWN, skill.line_of(key), message);
+    finding.identity(format!("{}\0{key}", skill.identity())).data("key", key)
+}
+
+fn never_offered() -> Message {
+    msg!("lint-never-offered", "the skill is never offered")
+}
+
+/// What follows when no session meets the condition `key`.
+fn result_of(key: &str) -> Message {
+    if key.starts_with("requires") { never_offered() } else { msg!("lint-never-hidden", "it never hides the skill") }
+}
+
+fn tool_condition(lint: &Lint<'_>, skill: &LintedSkill<'_>, key: &str) -> Option<Finding> {
+    match skill.header.get("metadata.hermes").get(key) {
+        None => {
+            skill.header.fields.get(key).or(skill.header.get("metadata").get(key))?;
+            let message =
+                msg!("lint-condition-misplaced", "`{$key}` is not under `metadata.hermes`, so Hermes ignores it", key);
+            Some(finding(skill, key, message).hint(msg!("lint-hint-move-condition", "move it under metadata: hermes:")))
+        }
+        Some(Value::String(name)) if name.is_empty() => None,
+        Some(Value::String(name)) => {
+            let message = msg!(
+                "lint-condition-not-list",
+                "`{$key}` is not a list, so Hermes reads it letter by letter and {$result}",
+                key,
+                result = result_of(key)
+            );
+            Some(finding(skill, key, message).hint(Message::text(format!("{key}: [{}]", excerpt(name, 60)))))
+        }
+        Some(Value::Array(names)) if names.iter().all(|name| !name.is_array() && !name.is_object()) => {
+            unknown_tools(lint, skill, key, names)
+        }
+        Some(Value::Object(_)) => None,
+        Some(_) => {
+            let message = msg!(
+                "lint-condition-fails",
+                "`{$key}` is not a list of names, so Hermes fails while it builds the prompt",
+                key
+            );
+            Some(finding(skill, key, message).severity(Severity::Error).hint(Message::text(format!("{key}: []"))))
+        }
+    }
+}
+
+fn unknown_tools(lint: &Lint<'_>, skill: &LintedSkill<'_>, key: &str, names: &[Value]) -> Option<Finding> {
+    let kind = if key.ends_with("toolsets") { Kind::Toolset } else { Kind::Tool };
+    let possible = toolsets::possible(kind, lint.version);
+    let is_known =
+        |name: &String| possible.contains(&name.as_str()) || name.starts_with("mcp-") || name.starts_with("mcp_");
+    let unknown: Vec<_> = names.iter().map(value::display).filter(|name| !is_known(name)).collect();
+    let first = excerpt(unknown.first()?, 40);
+    // A hint must not name what this Hermes may lack, or following it would hide the skill.
+    let certain = toolsets::certain(kind, lint.version);
+    let renamed = toolsets::other_name(&first).filter(|name| kind == Kind::Tool && certain.contains(name));
+    let is_misspelt = |name: &&str| strsim::damerau_levenshtein(&first.to_lowercase(), name) <= 1;
+    let meant = renamed.or_else(|| certain.iter().copied().find(is_misspelt));
+    // A plugin or a later release may bring tools that we have not heard of, but hardly a misspelt one.
+    let may_be_new = meant.is_none() && may_have_other_tools(lint);
+
+    let (names, result) = (short_list(&unknown), result_of(key));
+    let message = match (kind, may_be_new) {
+        (Kind::Tool, false) => msg!("lint-no-tool", "no session has the tool {$names}, so {$result}", names, result),
+        (Kind::Toolset, false) => {
+            msg!("lint-no-toolset", "no session has the toolset {$names}, so {$result}", names, result)
+        }
+        (Kind::Tool, true) => {
+            msg!(
+                "lint-no-own-tool",
+                "Hermes itself has no tool {$names}; unless something adds it, {$result}",
+                names,
+                result
+            )
+        }
+        (Kind::Toolset, true) => msg!(
+            "lint-no-own-toolset",
+            "Hermes itself has no toolset {$names}; unless something adds it, {$result}",
+            names,
+            result
+        ),
+    };
+    let hint = match meant.or_else(|| text::nearest(&first, certain).filter(|_| !may_be_new)) {
+        Some(new) => change(&first, new),
+        None => msg!("lint-hint-take-out", "take it out of {$key}", key),
+    };
+    let severity = if may_be_new { Severity::Info } else { Severity::Warning };
+    Some(finding(skill, key, message).severity(severity).hint(hint).data("unknown", unknown))
+}
+
+fn change(old: &str, new: &str) -> Message {
+    msg!("lint-change", "change {$old} to {$new}", old, new)
+}
+
+fn may_have_other_tools(lint: &Lint<'_>) -> bool {
+    let Some(home) = lint.home else { return false };
+    lint.version.may_have_other_tools() || home.path("plugins").read_dir().is_ok_and(|mut all| all.next().is_some())
+}
+
+fn unknown_places(skill: &LintedSkill<'_>, key: &str, known: &[&str]) -> Option<Finding> {
+    let named = value::strings(Some(skill.header.get(key)).filter(|it| value::truthy(it))?);
+    let unknown: Vec<_> = named.iter().filter(|name| !known.contains(&name.to_lowercase().as_str())).collect();
+    unknown.first()?;
+    let result = if key == "environments" {
+        msg!("lint-offered-everywhere", "the skill is offered everywhere")
+    } else if unknown.len() < named.len() {
+        msg!("lint-never-offered-there", "the skill is never offered there")
+    } else {
+        never_offered()
+    };
+    let names = short_list(&unknown);
+    let message =
+        msg!("lint-place-unknown", "Hermes does not know {$names} in `{$key}`, so {$result}", names, key, result);
+    let choices = known.iter().take(3).copied().collect::<Vec<_>>().join(", ");
+    let hint = msg!("lint-hint-choose", "choose from [{$choices}]", choices);
+    Some(finding(skill, key, message).hint(hint).data("unknown", unknown))
+}

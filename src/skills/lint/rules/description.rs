@@ -1,0 +1,107 @@
+//! The description, by which the agent chooses a skill.
+
+use crate::base::secrets;
+use crate::base::text::excerpt;
+use crate::finding::{Check, Impact, Rule, Severity};
+use crate::hermes::index::DESCRIPTION_LIMIT;
+use crate::messages::msg;
+use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps};
+
+static MISSING: Rule = Rule {
+    id: "description-missing",
+    impact: Impact::Risk,
+    title: "Skills without a description",
+    why: "A skill is rarely chosen by its name alone.",
+    explanation: "The index shows only the skill's name, so the agent has nothing else to choose it by.",
+    example: "The frontmatter has `name: deploy` and nothing else.",
+    ..Rule::USUAL
+};
+
+static CUT: Rule = Rule {
+    id: "description-cut",
+    severity: Severity::Info,
+    title: "Descriptions that the index cuts short",
+    why: "The agent chooses a skill by the first 57 characters.",
+    explanation: "Of a description over 60 characters the agent sees the first 57. Those that lose their trigger \
+                  (\"Use when…\") are listed first. Past 1,024 characters it is a warning, since Hermes then refuses \
+                  the agent's patches.",
+    example: "`A calm and thorough session that goes through things step by step. Use when a plan needs testing.`",
+    shown: 0,
+    ..Rule::USUAL
+};
+
+pub const CHECK_MISSING: Check<Steps> =
+    Check { rule: &MISSING, run: Steps { own_skills_only: true, skill: check_missing, ..Steps::NONE } };
+pub const CHECK_CUT: Check<Steps> =
+    Check { rule: &CUT, run: Steps { own_skills_only: true, skill: check_cut, ..Steps::NONE } };
+
+const LONGEST: usize = 1024;
+/// What is left of a description that is cut, before its three dots.
+const KEPT: usize = DESCRIPTION_LIMIT - 3;
+
+/// Ways to say when a skill is for.
+const TRIGGERS: [&str; 16] = [
+    "use when",
+    "use this",
+    "use for",
+    "use it",
+    "use if",
+    "use after",
+    "use before",
+    "used when",
+    "when the user",
+    "when you",
+    "whenever",
+    "trigger",
+    "触发",
+    "当用户",
+    "适用",
+    "时使用",
+];
+
+fn check_missing(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
+    if skill.header.fields.is_object() && skill.header.description().is_none_or(|text| text.is_empty()) {
+        let message = msg!("lint-no-description", "the agent sees only its name");
+        let hint = msg!("lint-hint-add-description", "add `description:` with what it is for, in 60 characters");
+        found.findings.push(skill.finding(&MISSING, skill.line_of("description"), message).hint(hint));
+    }
+}
+
+fn check_cut(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
+    let whole = skill.header.description().unwrap_or_default();
+    let length = whole.chars().count();
+    if length <= DESCRIPTION_LIMIT || (!skill.is_offered && length <= LONGEST) {
+        return;
+    }
+    let finding = |message| skill.finding(&CUT, skill.line_of("description"), message);
+    let lost = lost_trigger(&whole);
+    let finding = if length > LONGEST {
+        finding(msg!(
+            "lint-description-too-long",
+            "at {$length} characters, Hermes refuses the agent's patches",
+            length
+        ))
+        .severity(Severity::Warning)
+    } else if let Some(trigger) = lost {
+        let trigger = excerpt(trigger, 60);
+        finding(msg!("lint-trigger-cut", "the agent never sees when to use it: “{$trigger}”", trigger))
+    } else {
+        // Masked before it is cut, since half a secret would not be recognised.
+        let start: String = secrets::mask(&whole).chars().take(KEPT).collect();
+        finding(msg!("lint-description-cut", "the agent sees only “{$start}...”", start = excerpt(&start, KEPT)))
+    };
+    let finding = match lost {
+        Some(_) => finding.impact(Impact::Cost).hint(msg!("lint-hint-trigger-first", "put the trigger first")),
+        None => finding.hint(msg!("lint-hint-shorten", "shorten it to 60 characters")),
+    };
+    found.findings.push(finding.data("chars", length).data("trigger_cut", lost.is_some()));
+}
+
+/// The description from where it says when to use the skill, if the index cuts that off.
+fn lost_trigger(description: &str) -> Option<&str> {
+    let cut = description.char_indices().nth(KEPT)?.0;
+    let lower = description.to_ascii_lowercase();
+    let start = TRIGGERS.iter().filter_map(|trigger| lower.find(trigger)).min()?;
+    // A trigger that begins in the last few characters is cut before it says anything.
+    description.get(start..).filter(|_| start + 16 > cut)
+}

@@ -1,0 +1,60 @@
+//! The rules of `skill-lint`. Each file has a rule, its check and its fix.
+
+pub mod archives;
+mod changed;
+mod conditions;
+mod config_key_repeated;
+mod description;
+mod frontmatter;
+mod hidden_characters;
+mod hub_modified;
+mod injection;
+mod links;
+mod name;
+mod name_duplicate;
+pub mod nested;
+mod outside_trusted;
+mod overlap;
+mod prerequisites;
+mod related;
+mod secret;
+mod sections;
+mod spec_portability;
+mod too_large;
+pub mod usage_ghost;
+
+use super::context::Steps;
+use crate::finding::{Check, Rule, rules_of};
+
+/// In the order in which a report shows them.
+pub const CHECKS: &[Check<Steps>] = &[
+    secret::CHECK,
+    injection::CHECK,
+    hidden_characters::CHECK,
+    hub_modified::CHECK,
+    outside_trusted::CHECK,
+    name_duplicate::CHECK,
+    nested::CHECK,
+    frontmatter::CHECK_INVALID,
+    frontmatter::CHECK_MISSING,
+    config_key_repeated::CHECK,
+    conditions::CHECK,
+    prerequisites::CHECK_VARIABLES,
+    prerequisites::CHECK_COMMANDS,
+    description::CHECK_MISSING,
+    name::CHECK_INVALID,
+    too_large::CHECK,
+    links::CHECK,
+    overlap::CHECK,
+    archives::CHECK_EMPTY,
+    changed::CHECK,
+    description::CHECK_CUT,
+    related::CHECK,
+    archives::CHECK_ALSO_LIVE,
+    usage_ghost::CHECK,
+    name::CHECK_MISMATCH,
+    sections::CHECK,
+    spec_portability::CHECK,
+];
+
+pub static RULES: [&Rule; CHECKS.len()] = rules_of(CHECKS);

@@ -1,0 +1,39 @@
+//! Files that are past the size at which Hermes refuses edits.
+
+use crate::base::text;
+use crate::finding::{Check, Impact, Rule};
+use crate::messages::msg;
+use crate::skills::lint::context::{File, Found, Lint, Steps};
+
+static TOO_LARGE: Rule = Rule {
+    id: "skill-too-large",
+    impact: Impact::Risk,
+    title: "Skills too large to edit",
+    why: "The agent can no longer save what it learns there.",
+    explanation: "Hermes refuses an edit that leaves `SKILL.md` over 100,000 characters or a support file over 1 MiB, \
+                  so the agent can no longer improve it. Move parts into files under `references/`.",
+    example: "The agent has added notes to one skill for months, and it now has 104,000 characters.",
+    shown: 3,
+    ..Rule::USUAL
+};
+
+pub const CHECK: Check<Steps> =
+    Check { rule: &TOO_LARGE, run: Steps { own_skills_only: true, file: check, ..Steps::NONE } };
+
+const MOST_CHARS: usize = 100_000;
+const MOST_SUPPORT_BYTES: u64 = 1 << 20;
+
+fn check(_: &Lint<'_>, file: &File<'_>, found: &mut Found) {
+    if file.is_skill_file() {
+        if file.text.len() > MOST_CHARS && file.text.chars().count() > MOST_CHARS {
+            let length = file.text.chars().count();
+            let message = msg!("lint-too-long", "at {$length} characters, Hermes refuses to patch it", length);
+            let hint = msg!("lint-hint-move-parts", "move parts into references/");
+            found.findings.push(file.skill.finding(&TOO_LARGE, 1, message).hint(hint));
+        }
+    } else if file.is_prose && file.bytes > MOST_SUPPORT_BYTES {
+        let size = text::size(file.bytes);
+        let message = msg!("lint-file-too-large", "at {$size}, Hermes refuses to patch this file", size);
+        found.findings.push(file.finding(&TOO_LARGE, 0, "", message).hint(msg!("lint-hint-split", "split the file")));
+    }
+}

@@ -1,0 +1,64 @@
+//! Usage records of skills that are not there.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::read;
+use crate::finding::{Check, Finding, Rule, Severity};
+use crate::hermes::usage;
+use crate::job::Outcome;
+use crate::messages::msg;
+use crate::skills::lint::context::{Lint, Steps};
+
+pub static USAGE_GHOST: Rule = Rule {
+    id: "usage-ghost",
+    severity: Severity::Info,
+    title: "Usage records without a skill",
+    why: "It matters only if the name is used again.",
+    explanation: "`skills/.usage.json` has a record for a skill that is neither live nor archived. A new skill of that \
+                  name would inherit its age and its pin. `curator-ctl repair` removes such records.",
+    example: "A skill's folder was deleted by hand.",
+    shown: 0,
+    ..Rule::USUAL
+};
+
+pub const CHECK: Check<Steps> = Check { rule: &USAGE_GHOST, run: Steps { library: check, ..Steps::NONE } };
+
+fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
+    let Some(home) = lint.home else { return };
+    let Some(usage) = outcome.readable(home.usage(), &[&USAGE_GHOST]) else { return };
+    let Some(archives) = outcome.readable(home.archives(), &[&USAGE_GHOST]) else { return };
+    // A skill that could not be read may be the one that a record is for.
+    let has_every_folder = home.config().is_ok_and(|config| !lint.library.lacks_a_folder(&home.root, config));
+    if !has_every_folder || lint.library.unreadable().next().is_some() {
+        return outcome.unchecked.push(&USAGE_GHOST);
+    }
+
+    let archived: FxHashSet<_> = archives.iter().flat_map(|it| [it.name.as_str(), &it.folder]).collect();
+    let is_there = |name: &str| lint.by_name.contains_key(name) || archived.contains(name);
+    // `plugin:name` is a plugin's skill, which is not in the library.
+    let has_skill =
+        |key: &str| key.contains(':') || is_there(key) || key.rsplit(['/', '\\']).next().is_some_and(is_there);
+    let keys: Vec<_> = usage.records.keys().filter(|key| !has_skill(key)).collect();
+    if keys.is_empty() {
+        return;
+    }
+    let text = read::text(&home.path(usage::FILE), read::DATA_LIMIT).ok().flatten().unwrap_or_default();
+    let lines = lines_of_keys(&text);
+    for key in keys {
+        let message = msg!("lint-usage-ghost", "a new skill of this name would inherit the record");
+        let line = lines.get(key.as_str()).copied().unwrap_or(1);
+        let finding = Finding::new(&USAGE_GHOST, key, message).path(usage::FILE).line(line);
+        outcome.findings.push(finding.hint_command(home.command("curator-ctl repair")));
+    }
+}
+
+/// The line on which each record starts, in the file as Hermes writes it.
+fn lines_of_keys(text: &str) -> FxHashMap<&str, usize> {
+    let mut lines = FxHashMap::default();
+    for (number, line) in (1..).zip(text.lines()) {
+        if let Some(key) = line.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix("\": {")) {
+            lines.insert(key, number);
+        }
+    }
+    lines
+}
