@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use super::archive::{self, Archived};
 use super::config::{self, Config};
 use super::cron;
+use super::cron_runs::{self, Execution, ModelRun, Runs};
 use super::dotenv::Dotenv;
 use super::library::{Library, Skill};
 use super::locate::Location;
@@ -31,6 +32,8 @@ pub struct Home {
     provenance: OnceLock<Result<Provenance>>,
     archives: OnceLock<Result<Vec<Archived>>>,
     cron_jobs: OnceLock<Result<Vec<cron::Job>>>,
+    executions: OnceLock<Result<Runs<Execution>>>,
+    model_runs: OnceLock<Result<Runs<ModelRun>>>,
     memory: [OnceLock<Result<MemoryFile>>; 2],
 }
 
@@ -61,6 +64,8 @@ impl Home {
             provenance: OnceLock::new(),
             archives: OnceLock::new(),
             cron_jobs: OnceLock::new(),
+            executions: OnceLock::new(),
+            model_runs: OnceLock::new(),
             memory: Default::default(),
         }
     }
@@ -171,6 +176,14 @@ impl Home {
 
     pub fn cron_jobs(&self) -> Result<&[cron::Job]> {
         once(&self.cron_jobs, || cron::read_jobs(&self.path(cron::FILE))).map(Vec::as_slice)
+    }
+
+    pub fn executions(&self) -> Result<&Runs<Execution>> {
+        once(&self.executions, || cron_runs::executions(&self.root))
+    }
+
+    pub fn model_runs(&self) -> Result<&Runs<ModelRun>> {
+        once(&self.model_runs, || cron_runs::model_runs(&self.root))
     }
 
     pub fn memory(&self, target: Target) -> Result<&MemoryFile> {

@@ -58,6 +58,8 @@ frontmatter-past-limit-hint = 简化 frontmatter
 ## Hermes's other formats
 
 database-unreadable = 无法作为 Hermes 的数据库读取（{$cause}）
+database-locked = 被另一个程序锁住了
+database-locked-hint = 如果一直如此，请重启 Hermes
 hub-lock-not-object = `installed` 应当是一个 JSON 对象
 jobs-file-not-list = 内容应当是定时任务的列表
 row-too-long = 有一条记录超过了 64 MiB 的上限

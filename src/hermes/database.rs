@@ -1,0 +1,117 @@
+//! Opening one of Hermes's SQLite databases. They are only ever read.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
+
+use crate::base::error::{Error, Result};
+use crate::base::read;
+use crate::messages::msg;
+
+const LOCK_TIMEOUT: Duration = Duration::from_millis(500);
+const ATTEMPTS: usize = 5;
+
+pub struct Database {
+    connection: Connection,
+    path: PathBuf,
+    /// Whether SQLite keeps what we read from changing under us.
+    takes_locks: bool,
+}
+
+impl Database {
+    /// Does `work` on it without blocking Hermes, and without leaving a file behind. `None` where there is none yet.
+    /// If Hermes starts to write meanwhile, the work is done again.
+    pub fn read<T>(path: &Path, mut work: impl FnMut(&Self) -> Result<T>) -> Result<Option<T>> {
+        let stamp = || path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
+        for _ in 0..ATTEMPTS {
+            let before = stamp();
+            let Some(database) = Self::open(path)? else { return Ok(None) };
+            let done = work(&database);
+            if database.takes_locks || stamp() == before {
+                return done.map(Some);
+            }
+        }
+        Err(locked(path))
+    }
+
+    fn open(path: &Path) -> Result<Option<Self>> {
+        if read::open(path)?.is_none_or(|(_, size)| size == 0) {
+            return Ok(None);
+        }
+        let has = |suffix: &str| {
+            let mut beside = path.as_os_str().to_owned();
+            beside.push(suffix);
+            Path::new(&beside).exists()
+        };
+        // SQLite keeps the first two while any program has the database open, and even a reader makes them if they
+        // are missing. Where it cannot use them, a writer keeps the third. Without any, nobody is writing.
+        let is_in_use = (has("-wal") && has("-shm")) || has("-journal");
+        let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+        let uri = format!("file:{escaped}?{}", if is_in_use { "mode=ro" } else { "immutable=1" });
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(uri, flags).map_err(|error| unreadable(path, &error))?;
+        connection.busy_timeout(LOCK_TIMEOUT).map_err(|error| unreadable(path, &error))?;
+        Ok(Some(Self { connection, path: path.to_owned(), takes_locks: is_in_use }))
+    }
+
+    /// Shows `visit` each row of a query.
+    pub fn each_row(&self, query: &str, parameters: impl Params, mut visit: impl FnMut(&Row<'_>)) -> Result<()> {
+        let run = || {
+            let mut statement = self.connection.prepare(query)?;
+            let mut rows = statement.query(parameters)?;
+            while let Some(row) = rows.next()? {
+                visit(row);
+            }
+            Ok(())
+        };
+        run().map_err(|error| unreadable(&self.path, &error))
+    }
+
+    /// The first column of a query's last row.
+    pub fn number(&self, query: &str, parameters: impl Params) -> Result<Option<f64>> {
+        let mut found = None;
+        self.each_row(query, parameters, |row| found = number(row, 0))?;
+        Ok(found)
+    }
+
+    /// `wanted` as a list for `SELECT`, with `NULL` for each column that this version of the table lacks.
+    pub fn columns(&self, table: &str, wanted: &[&str]) -> Result<String> {
+        let mut present = Vec::new();
+        self.each_row("SELECT name FROM pragma_table_info(?)", [table], |row| {
+            present.extend(text(row, 0).map(str::to_owned));
+        })?;
+        let columns = wanted.iter().map(|name| if present.iter().any(|it| it == name) { *name } else { "NULL" });
+        Ok(columns.collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// SQLite lets any column hold any type, so a value of another type counts as missing.
+pub fn text<'a>(row: &'a Row<'_>, column: usize) -> Option<&'a str> {
+    row.get_ref(column).ok()?.as_str().ok()
+}
+
+pub fn number(row: &Row<'_>, column: usize) -> Option<f64> {
+    match row.get_ref(column).ok()? {
+        ValueRef::Integer(number) => Some(number as f64),
+        ValueRef::Real(number) if number.is_finite() => Some(number),
+        _ => None,
+    }
+}
+
+fn locked(path: &Path) -> Error {
+    let error = Error::damaged(path, msg!("database-locked", "is locked by another program"));
+    error.hint(msg!("database-locked-hint", "if it stays so, restart Hermes"))
+}
+
+fn unreadable(path: &Path, error: &rusqlite::Error) -> Error {
+    if matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked)) {
+        return locked(path);
+    }
+    let cause = match error {
+        rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
+        other => other.to_string(),
+    };
+    Error::damaged(path, msg!("database-unreadable", "cannot be read as Hermes's database ({$cause})", cause))
+}
