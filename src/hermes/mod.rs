@@ -21,6 +21,7 @@ pub mod memory;
 pub mod origin;
 pub mod pending;
 pub mod program;
+pub mod shipped;
 pub mod snapshot;
 pub mod state_db;
 pub mod threat;

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::hermes::Home;
 use crate::hermes::library::Skill;
 use crate::hermes::origin::Origin;
 use crate::hermes::usage::{Activity, Usage};
+use crate::hermes::{Home, shipped, value};
 
 #[derive(Clone, Debug, Default)]
 pub struct SkillStatus {
@@ -14,6 +14,10 @@ pub struct SkillStatus {
     pub activity: Activity,
     /// A cron job loads it.
     pub scheduled: bool,
+    /// The agent has edited it.
+    pub patched: bool,
+    /// It is in no manifest, but came from Hermes or an installer, and the agent has not edited it since.
+    pub left_as_installed: bool,
 }
 
 impl SkillStatus {
@@ -28,8 +32,15 @@ impl SkillStatus {
         }
         let of = |skill: &Skill| {
             let mut references = [&skill.name, &skill.folder].into_iter().filter_map(|key| loaded.get(key)).flatten();
+            let origin = home.provenance().ok().map(|provenance| provenance.origin(skill, usage));
+            let record = usage.record(&skill.name);
+            let patched = record.is_some_and(|record| value::truthy(&record["patch_count"]));
+            let was_installed =
+                shipped::has_shipped(&skill.name) || record.is_some_and(|record| record["created_by"] == "installed");
             Self {
-                origin: home.provenance().ok().map(|provenance| provenance.origin(skill, usage)),
+                origin,
+                patched,
+                left_as_installed: origin == Some(Origin::User) && was_installed && !patched,
                 activity: usage.activity(skill),
                 scheduled: references.any(|reference| skill.answers_to(reference)),
             }
@@ -49,11 +60,16 @@ impl SkillStatus {
 
     /// Made in this home, by the user or the agent.
     pub fn is_homemade(&self) -> bool {
-        matches!(self.origin, Some(Origin::Agent | Origin::User))
+        matches!(self.origin, Some(Origin::Agent | Origin::User)) && !self.left_as_installed
     }
 
-    /// Written by someone else, and replaced by their next release.
+    /// Written by someone else, so that its faults are not the owner's to fix.
     pub fn is_vendored(&self) -> bool {
-        matches!(self.origin, Some(Origin::Bundled | Origin::Hub))
+        matches!(self.origin, Some(Origin::Bundled | Origin::Hub)) || self.left_as_installed
+    }
+
+    /// It came with Hermes, unasked, and nobody has had a use for it.
+    pub fn is_unused_default(&self) -> bool {
+        (self.origin == Some(Origin::Bundled) || self.left_as_installed) && !self.is_in_use()
     }
 }

@@ -1,6 +1,7 @@
 //! `skill-lint`: each rule with a case that fires and a near miss that does not.
 
 mod commands;
+mod copies;
 mod hermes;
 mod overlap;
 mod safety;

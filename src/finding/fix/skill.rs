@@ -10,6 +10,14 @@ pub enum SkillEdit {
     RenameFile { skill: String, from: PathBuf, to: PathBuf },
     /// Deletes one of its files. The ledger keeps the content.
     RemoveFile { skill: String, file: PathBuf },
+    /// Moves a folder to where Hermes does not look.
+    MoveFolder { from: PathBuf, to: PathBuf },
+    /// Archives the skills in these folders, which need not have names of their own.
+    Retire { dirs: Vec<PathBuf>, absorbed_into: Option<String> },
+    /// Deletes a folder that holds nothing of its own, and those above it inside `below` that this empties.
+    RemoveFolder { dir: PathBuf, below: PathBuf },
+    /// Deletes the usage record of the finding's subject, a skill that is gone.
+    DropRecord,
 }
 
 /// Lines count from 1, in the file as it was checked, so that edits from different rules can be made together.

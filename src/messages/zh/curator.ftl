@@ -71,7 +71,7 @@ rule-archive-held =
     .example = `backup-tools` 已有 100 天没在对话中加载过，但有个定时任务在运行它目录里的脚本。
 held = 未归档：{$reason}
 held-unpinned = 未归档：{$reason}；只有固定才能阻止 Hermes 自己把它归档
-held-too-many = {$all} 个技能中有 {$held} 个会被同时归档（是很久没用了，还是时钟不对？）
+held-too-many = {$all} 个技能中有 {$held} 个会被同时归档（是很久没用了，还是时钟不对？）：{$names}
 held-notice-ignored = 定时运行永远不会归档 {$names}：归档前必须先预告，而 `ignore` 屏蔽了预告
 held-notice-ignored-hint = 把 {$rule} 从 `ignore` 中去掉，或固定这些技能
 

@@ -2,11 +2,13 @@
 
 use serde_json::json;
 
-use super::faults::{self, Fault, Repair};
+use super::faults;
+pub use super::faults::Repair;
 use super::{layout, records};
 use crate::base::error::Result;
 use crate::base::text::slashed;
 use crate::change::{Lock, Plan, SKILLS_STAGING, Step};
+use crate::finding::Finding;
 use crate::hermes::ledger::{FileRef, Row};
 use crate::job::{Context, Proposal};
 use crate::messages::{Message, msg};
@@ -24,19 +26,23 @@ pub fn repair(cx: Context<'_>) -> Result<Proposal> {
         asks: true,
         ..Proposal::default()
     };
-    let mut rows = Vec::new();
-    for Fault { finding, repair } in &faults {
-        let mut row = Row::new(Actor::User.name(), "repair", &finding.subject, cx.now);
-        row.evidence = json!({"fault": finding.rule.id});
-        let step = plan_one(cx, &finding.subject, repair, &mut row, &mut proposal.plan)?;
+    for fault in &faults {
+        let step = plan_with_row(cx, &fault.finding, &fault.repair, &mut proposal.plan)?;
         proposal.preview.push_indented(step.clone());
         proposal.done.push_indented(step);
-        proposal.plan.action("repair", &finding.subject);
-        rows.push(row);
     }
-    // Like a rollback's, these rows are the only way back, so they are written even with the ledger off.
-    rows.iter().for_each(|row| proposal.plan.ledger(row));
     Ok(proposal)
+}
+
+/// Plans one repair with its ledger row, and describes it.
+pub fn plan_with_row(cx: Context<'_>, finding: &Finding, repair: &Repair, plan: &mut Plan) -> Result<Message> {
+    let mut row = Row::new(Actor::User.name(), "repair", &finding.subject, cx.now);
+    row.evidence = json!({"fault": finding.rule.id});
+    let step = plan_one(cx, &finding.subject, repair, &mut row, plan)?;
+    plan.action("repair", &finding.subject);
+    // Like a rollback's, this row is the only way back, so it is written even with the ledger off.
+    plan.ledger(&row);
+    Ok(step)
 }
 
 /// Plans one repair, notes in `row` what is needed to undo it, and describes it.

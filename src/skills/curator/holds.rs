@@ -61,8 +61,14 @@ impl<'a> Holds<'a> {
 
     /// What would break or be lost if it were archived.
     pub fn needed(&self, skill: &Skill) -> Option<Hold> {
+        let covers_memory = || self.relied.skills.get(&skill.name).map(|&entries| Hold::CoversMemory { entries });
+        self.dependents.loading(skill).or_else(|| self.files_needed(skill)).or_else(covers_memory)
+    }
+
+    /// What would break if its folder were moved, even if another skill took over its name.
+    pub fn files_needed(&self, skill: &Skill) -> Option<Hold> {
         let real_dir = self.real_base.join(&skill.key);
-        if let Some(hold) = self.dependents.loading(skill).or_else(|| self.dependents.using_files(skill, &real_dir)) {
+        if let Some(hold) = self.dependents.using_files(skill, &real_dir) {
             return Some(hold);
         }
         for (other, file) in &self.links {
@@ -70,7 +76,7 @@ impl<'a> Holds<'a> {
                 return Some(Hold::LinkedFrom { skill: other.key.clone() });
             }
         }
-        self.relied.skills.get(&skill.name).map(|&entries| Hold::CoversMemory { entries })
+        None
     }
 
     /// Why we cannot be sure that its usage record is about this folder.

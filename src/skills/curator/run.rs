@@ -71,14 +71,13 @@ fn try_pass(cx: &JobContext<'_>) -> Result<Outcome> {
 
     let mut verdicts: Vec<_> = pass.verdicts.iter().collect();
     verdicts.sort_by_key(|verdict| verdict.activity.clock());
-    let held_share = held::share_of(&pass);
+    outcome.findings.extend(held::too_many(cx, &pass));
     for verdict in &verdicts {
         plan_record(cx, verdict, &mut outcome.plan)?;
         match &verdict.decision {
             SkillDecision::Reactivated => outcome.plan.notices.push(reactivated::finding(cx, verdict)),
             SkillDecision::Stale { due, .. } => outcome.findings.push(stale::finding(cx, verdict, *due)),
             SkillDecision::Held(hold) => outcome.findings.push(held::finding(cx, verdict, hold)),
-            SkillDecision::HeldInMass => outcome.findings.push(held::one_of_many(cx, verdict, held_share)),
             _ => {}
         }
     }

@@ -41,17 +41,21 @@ impl<'a> Saving<'a> {
     pub fn of(home: &'a Home, settings: &Settings, now: Time, view: &View, index: &'a Index<'a>) -> Result<Self> {
         home.usage().and(home.provenance())?;
         let (library, holds, days) = (home.library(), Holds::new(home)?, &settings.curator);
+        let statuses = SkillStatus::of_all(home);
+        // Where no use was ever recorded, as in a home that has lost the file, a missing record proves nothing.
+        let has_records = statuses.iter().any(|it| {
+            it.activity.uses > 0 || it.activity.idle_days(now).is_some_and(|idle| idle >= days.stale_after_days)
+        });
         let is_idle = |skill: &Skill, status: &SkillStatus| {
             let activity = &status.activity;
             // A new skill has not had its chance yet.
             let enough = if activity.uses == 0 { days.stale_after_days } else { days.archive_after_days };
-            activity.idle_days(now).map_or(activity.uses == 0, |idle| idle >= enough)
+            activity.idle_days(now).map_or(has_records && activity.uses == 0, |idle| idle >= enough)
                 && !status.is_wanted()
                 && skill.name != ESSENTIAL
                 && home.version().can_disable(&skill.name)
                 && holds.needed(skill).is_none()
         };
-        let statuses = SkillStatus::of_all(home);
         let skills: BTreeMap<&Path, _> = library.iter().zip(&statuses).map(|it| (it.0.dir.as_path(), it)).collect();
         // Disabling a name hides every skill that has it as its name or its folder's.
         let in_use = skills.values().filter(|(skill, status)| !is_idle(skill, status));

@@ -7,20 +7,19 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::edit;
+use super::copies::Copies;
 use super::markdown::Markdown;
 use crate::base::error::Error;
 use crate::base::text;
-use crate::finding::fix::Edit;
-use crate::finding::fix::skill::{LineEdit, SkillEdit};
+use crate::base::time::Time;
 use crate::finding::{Finding, Fix, Rule, Severity};
 use crate::hermes::Home;
 use crate::hermes::frontmatter::Frontmatter;
-use crate::hermes::index::{Offer, View};
+use crate::hermes::index::{DESCRIPTION_LIMIT, Offer, View};
 use crate::hermes::library::{self, Library, SKILL_FILE, Skill};
 use crate::hermes::origin::Origin;
 use crate::hermes::version::Version;
-use crate::job::Outcome;
+use crate::job::{Context, Outcome};
 use crate::messages::Message;
 use crate::settings::Settings;
 use crate::skills::status::SkillStatus;
@@ -57,21 +56,25 @@ pub struct Lint<'a> {
     pub settings: &'a Settings,
     /// `None` for skills that were named by path.
     pub home: Option<&'a Home>,
+    /// Likewise.
+    pub now: Option<Time>,
     /// What the job remembered with its last report.
     pub memo: &'a Value,
     pub version: &'a Version,
     pub library: &'a Library,
     /// Paths are shown from here.
-    root: &'a Path,
+    pub root: &'a Path,
     /// The folders that skills are expected to stay inside.
     pub trusted: Vec<PathBuf>,
     pub skills: Vec<LintedSkill<'a>>,
     /// Each skill under its name and under its folder's.
     pub by_name: FxHashMap<&'a str, &'a Skill>,
+    pub copies: Copies,
 }
 
 impl<'a> Lint<'a> {
-    pub fn of_home(home: &'a Home, settings: &'a Settings, memo: &'a Value) -> Self {
+    pub fn of_home(cx: Context<'a>, memo: &'a Value) -> Self {
+        let Context { home, settings, now } = cx;
         let (library, view) = (home.library(), View::default());
         let mut trusted = library.external_dirs.clone();
         trusted.extend(home.path(library::FOLDER).canonicalize());
@@ -83,7 +86,7 @@ impl<'a> Lint<'a> {
             skill.status = status;
             skill.home = Some(home);
         }
-        Self { home: Some(home), memo, ..lint }
+        Self { home: Some(home), now: Some(now), memo, ..lint }
     }
 
     /// For skills that belong to no home. All are taken for the user's own.
@@ -106,7 +109,20 @@ impl<'a> Lint<'a> {
                 shown_dir: skill.dir.strip_prefix(root).unwrap_or(&skill.dir),
             });
         }
-        Self { settings, home: None, memo: &Value::Null, version, library, root, trusted, skills, by_name }
+        let copies = Copies::find(&skills);
+        Self {
+            settings,
+            home: None,
+            now: None,
+            memo: &Value::Null,
+            version,
+            library,
+            root,
+            trusted,
+            skills,
+            by_name,
+            copies,
+        }
     }
 
     /// `path` as reports show it.
@@ -118,12 +134,22 @@ impl<'a> Lint<'a> {
     pub fn has_home_or_selects(&self, rule: &Rule) -> bool {
         self.home.is_some() || self.settings.is_selected(rule)
     }
+
+    /// Whether the user wants all that a rule can say, and not only what harms them.
+    pub fn wants_everything(&self, rule: &Rule) -> bool {
+        self.home.is_none() || self.settings.is_selected(rule)
+    }
+
+    /// Whether to pass over a fault because its skill came with Hermes and is not used.
+    pub fn overlooks(&self, rule: &Rule, skill: &LintedSkill<'_>) -> bool {
+        skill.status.is_unused_default() && !self.wants_everything(rule) && !self.settings.lint.all_origins
+    }
 }
 
 /// A [`Skill`], with what the home says about it.
 pub struct LintedSkill<'a> {
     skill: &'a Skill,
-    home: Option<&'a Home>,
+    pub home: Option<&'a Home>,
     /// The frontmatter as this Hermes reads it.
     pub header: &'a Frontmatter,
     pub status: SkillStatus,
@@ -177,40 +203,13 @@ impl LintedSkill<'_> {
         if self.status.is_vendored() { finding.severity(Severity::Info) } else { finding }
     }
 
-    /// The skill as Hermes would read it after `edits` to `SKILL.md`, if its frontmatter is then without fault.
-    pub fn valid_after(&self, edits: &[LineEdit]) -> Option<Skill> {
-        let edited = Skill::new(Path::new(""), &self.dir, Ok(edit::apply(&self.text, edits)?.into_bytes()));
-        let header = &edited.frontmatter;
-        (header.fault.is_none() && header.repeated_key.is_none() && header.fields.is_object()).then_some(edited)
+    /// The bytes of its line in the index, near enough to rank by.
+    pub fn index_bytes(&self) -> usize {
+        let description = self.header.description().unwrap_or_default();
+        "    - : \n".len()
+            + self.name.len()
+            + description.chars().take(DESCRIPTION_LIMIT).map(char::len_utf8).sum::<usize>()
     }
-
-    /// A fix that edits `file`, a path from the skill's folder. `None` for a skill that is not ours to change.
-    pub fn text_fix(
-        &self,
-        file: impl AsRef<Path>,
-        edits: Vec<LineEdit>,
-        summary: Message,
-        kind: FixKind,
-    ) -> Option<Fix> {
-        // A linked skill may be shared with other homes, whose ledgers would know nothing of the change.
-        let home = self.home.filter(|_| self.status.is_homemade() && !self.linked)?;
-        let edit = SkillEdit::Text { skill: self.name.clone(), file: self.shown_dir.join(file), edits };
-        Some(skill_fix(home, &self.name, edit, summary, kind))
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum FixKind {
-    /// It cannot change what the author meant. `skill-lint --fix` makes these.
-    Lossless,
-    /// It is a good guess, which the owner should look at.
-    NeedsDecision,
-}
-
-pub fn skill_fix(home: &Home, skill: &str, edit: SkillEdit, summary: Message, kind: FixKind) -> Fix {
-    let lossless = kind == FixKind::Lossless;
-    let argv = if lossless { home.argv(&["skill-lint", "--fix", "--skill", skill]) } else { Vec::new() };
-    Fix { summary, argv, lossless, edit: Edit::Skill(edit) }
 }
 
 /// One of a skill's files.

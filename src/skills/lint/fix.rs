@@ -1,6 +1,6 @@
 //! Turns the fixes of findings about skills into a change, with a ledger row for each skill.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::json;
@@ -10,11 +10,15 @@ use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::base::text::{self, slashed};
 use crate::change::{Expect, Lock, Step};
-use crate::finding::Finding;
 use crate::finding::fix::skill::{LineEdit, SkillEdit};
+use crate::finding::{Finding, Fix};
 use crate::hermes::ledger::{FileRef, Row};
+use crate::hermes::tree::Tree;
 use crate::job::{Context, Proposal};
 use crate::messages::msg;
+use crate::skills::commands::repair::{self, Repair};
+use crate::skills::curator::archive_log::Actor;
+use crate::skills::curator::archiving;
 
 /// All that is to happen to one file.
 #[derive(Default)]
@@ -28,17 +32,20 @@ pub fn plan_fixes(cx: Context<'_>, edits: &[(&Finding, &SkillEdit)], proposal: &
     // Without these, someone else's skill could be taken for the user's.
     cx.home.config().and(cx.home.provenance()).map_err(Error::nothing_changed)?;
     let mut by_skill: BTreeMap<&str, BTreeMap<&Path, FileChange<'_>>> = BTreeMap::new();
+    let leaving = plan_folders(cx, edits, proposal)?;
+    let stays = |file: &Path| !file.ancestors().any(|above| leaving.contains(above));
     for (_, edit) in edits {
         match edit {
-            SkillEdit::Text { skill, file, edits } => {
+            SkillEdit::Text { skill, file, edits } if stays(file) => {
                 by_skill.entry(skill).or_default().entry(file).or_default().edits.extend(edits.iter().cloned());
             }
-            SkillEdit::RenameFile { skill, from, to } => {
+            SkillEdit::RenameFile { skill, from, to } if stays(from) => {
                 by_skill.entry(skill).or_default().entry(from).or_default().new_path = Some(to);
             }
-            SkillEdit::RemoveFile { skill, file } => {
+            SkillEdit::RemoveFile { skill, file } if stays(file) => {
                 by_skill.entry(skill).or_default().entry(file).or_default().is_removed = true;
             }
+            _ => {}
         }
     }
 
@@ -59,6 +66,59 @@ pub fn plan_fixes(cx: Context<'_>, edits: &[(&Finding, &SkillEdit)], proposal: &
     }
     proposal.json.insert("fixed".into(), fixed.into());
     Ok(())
+}
+
+/// Plans the edits that are not of one file, and gives the folders that they take away.
+fn plan_folders<'a>(
+    cx: Context<'_>,
+    edits: &[(&Finding, &'a SkillEdit)],
+    proposal: &mut Proposal,
+) -> Result<BTreeSet<&'a Path>> {
+    let folders = |edit: &'a SkillEdit| match edit {
+        SkillEdit::MoveFolder { from: dir, .. } | SkillEdit::RemoveFolder { dir, .. } => std::slice::from_ref(dir),
+        SkillEdit::Retire { dirs, .. } => dirs,
+        _ => &[],
+    };
+    let leaving: BTreeSet<&Path> = edits.iter().flat_map(|(_, edit)| folders(edit)).map(AsRef::as_ref).collect();
+    let goes_along = |dir: &Path| dir.ancestors().skip(1).any(|above| leaving.contains(above));
+    let (mut retired, mut successors) = (BTreeSet::new(), BTreeSet::new());
+    for &(finding, edit) in edits {
+        let plan = &mut proposal.plan;
+        match edit {
+            SkillEdit::MoveFolder { from, to } if !goes_along(from) => {
+                let whole = cx.home.path(from);
+                for skill in cx.home.library().local().filter(|skill| skill.dir.starts_with(&whole)) {
+                    plan.lock(Lock::Skill(skill.name.clone()));
+                }
+                plan.rename(from, to, Some(&Tree::read(&whole)?));
+                plan.action("fix", slashed(from));
+            }
+            SkillEdit::RemoveFolder { dir, below } if !goes_along(dir) => {
+                let (dir, below, tree) = (dir.clone(), below.clone(), Tree::read(&cx.home.path(dir))?);
+                repair::plan_with_row(cx, finding, &Repair::Discard { dir, tree, below }, plan)?;
+            }
+            SkillEdit::DropRecord => _ = repair::plan_with_row(cx, finding, &Repair::DropRecord, plan)?,
+            SkillEdit::Retire { dirs, absorbed_into } => {
+                retired.extend(dirs.iter().map(|dir| cx.home.path(dir)));
+                successors.insert(absorbed_into);
+            }
+            _ => continue,
+        }
+        if let Some(Fix { summary, .. }) = &finding.fix {
+            proposal.preview.push(msg!("lint-will", "Will {$summary}.", summary));
+            proposal.done.push(msg!("lint-did", "Done: {$summary}.", summary));
+        }
+    }
+    // In one go, since the log of archives is written whole.
+    let skills: Vec<_> = cx.home.library().local().filter(|skill| retired.contains(&skill.dir)).collect();
+    if !skills.is_empty() {
+        let evidence = match Vec::from_iter(successors)[..] {
+            [Some(successor)] => json!({"absorbed_into": successor}),
+            _ => json!({}),
+        };
+        archiving::archive(cx, &mut proposal.plan, &skills, Actor::User, &evidence)?;
+    }
+    Ok(leaving)
 }
 
 fn plan_file(

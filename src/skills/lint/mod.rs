@@ -4,9 +4,11 @@
 //! The checks are in [`rules`].
 
 mod context;
+mod copies;
 mod edit;
 pub mod fix;
 mod markdown;
+mod remedies;
 mod rules;
 
 use std::path::{Path, PathBuf};
@@ -45,7 +47,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     // A run with other flags must not make the next usual one repeat itself.
     outcome.unchecked.extend(RULES.iter().filter(|rule| !cx.settings.is_on(rule)));
 
-    check_all(&Lint::of_home(home, cx.settings, cx.memo), &mut outcome);
+    check_all(&Lint::of_home(cx.context(), cx.memo), &mut outcome);
     // Judged on less than the whole, a finding may look milder than it is.
     for finding in &mut outcome.findings {
         if outcome.unchecked.contains(&finding.rule) {
@@ -59,7 +61,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
 pub fn open_findings(cx: Context<'_>) -> Result<Vec<Finding>> {
     cx.home.config().and(cx.home.provenance()).map_err(Error::nothing_changed)?;
     let mut outcome = Outcome::default();
-    check_all(&Lint::of_home(cx.home, cx.settings, &Value::Null), &mut outcome);
+    check_all(&Lint::of_home(cx, &Value::Null), &mut outcome);
     Ok(outcome.findings)
 }
 
@@ -103,6 +105,7 @@ fn check_all(lint: &Lint<'_>, outcome: &mut Outcome) {
     for check in checks {
         (check.run.library)(lint, outcome);
     }
+    rules::name_duplicate::blame_copied_folders(lint, &mut outcome.findings);
     // What was only worth a note is news again once it is worth acting on.
     for finding in outcome.findings.iter_mut().filter(|finding| finding.severity != Severity::Info) {
         finding.band = finding.band.max(1);

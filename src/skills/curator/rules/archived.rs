@@ -40,9 +40,10 @@ pub fn by_this_pass(cx: &JobContext<'_>, verdict: &Verdict<'_>, dir: &Path) -> F
         true => msg!("archived-dry-run", "would archive, unused for {$days}", days),
         false => msg!("archived-now", "archived, unused for {$days}", days),
     };
-    finding(cx, &verdict.skill.name, dir, Some(cx.now), message)
-        .data("by", "curator-run")
-        .data("origin", verdict.origin)
+    let finding = finding(cx, &verdict.skill.name, dir, Some(cx.now), message);
+    // There is nothing to restore yet.
+    let finding = if cx.dry_run { finding.hint_command(verdict.pin_command(cx)) } else { finding };
+    finding.data("by", "curator-run").data("origin", verdict.origin)
 }
 
 /// What was archived since the last report by Hermes, or by a run of ours that had another reader.

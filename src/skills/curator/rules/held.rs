@@ -2,6 +2,7 @@
 
 use super::stale;
 use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::hermes::library::FOLDER;
 use crate::job::JobContext;
 use crate::messages::{Message, msg};
 use crate::settings;
@@ -25,28 +26,37 @@ pub fn finding(cx: &JobContext<'_>, verdict: &Verdict<'_>, hold: &Hold) -> Findi
     not_archived(cx, verdict, &hold.message()).hint_command(verdict.pin_command(cx))
 }
 
-/// The skill is one of too many that would go in one pass.
-pub fn one_of_many(cx: &JobContext<'_>, verdict: &Verdict<'_>, (held, all): (usize, usize)) -> Finding {
-    let reason =
-        msg!("held-too-many", "{$held} of {$all} skills would go at once (a long absence? a wrong clock?)", held, all);
-    let finding = not_archived(cx, verdict, &reason).identity(format!("{} in mass", verdict.skill.name));
-    finding.cause("too many to archive", Some(reason)).hint_command(cx.home.command("curator-run --force"))
-}
-
-/// How many skills the pass holds because there are so many, and how many it manages.
-pub fn share_of(pass: &Pass<'_>) -> (usize, usize) {
-    (pass.count(&SkillDecision::HeldInMass), pass.verdicts.len())
+/// One finding for the skills that are held because so many would go in one pass.
+pub fn too_many(cx: &JobContext<'_>, pass: &Pass<'_>) -> Option<Finding> {
+    let held = pass.verdicts.iter().filter(|verdict| verdict.decision == SkillDecision::HeldInMass);
+    let names: Vec<_> = held.map(|verdict| verdict.skill.name.as_str()).collect();
+    names.first()?;
+    let reason = msg!(
+        "held-too-many",
+        "{$held} of {$all} skills would go at once (a long absence? a wrong clock?): {$names}",
+        held = names.len(),
+        all = pass.verdicts.len(),
+        names = Message::some_of(&names, 3)
+    );
+    let (message, impact) = not_archived_because(cx, &reason);
+    // It is their notice too, so it must be news whenever another skill joins them.
+    let finding = Finding::new(&RULE, FOLDER, message).identity(format!("in mass {}", names.join("\0"))).path(FOLDER);
+    let finding = finding.impact(impact).data("reason", reason.render()).data("skills", names);
+    Some(finding.cause("too many to archive", None).hint_command(cx.home.command("curator-run --force")))
 }
 
 fn not_archived(cx: &JobContext<'_>, verdict: &Verdict<'_>, reason: &Message) -> Finding {
-    let finding = if cx.settings.curator.hermes_enabled {
-        let message = msg!("held-unpinned", "not archived: {$reason}; only a pin stops Hermes's own pass", reason);
-        verdict.finding(cx, &RULE, message)
+    let (message, impact) = not_archived_because(cx, reason);
+    verdict.finding(cx, &RULE, message).impact(impact).data("reason", reason.render())
+}
+
+fn not_archived_because(cx: &JobContext<'_>, reason: &Message) -> (Message, Impact) {
+    if cx.settings.curator.hermes_enabled {
+        (msg!("held-unpinned", "not archived: {$reason}; only a pin stops Hermes's own pass", reason), RULE.impact)
     } else {
         // No other curator runs, so nothing will happen to it.
-        verdict.finding(cx, &RULE, msg!("held", "not archived: {$reason}", reason)).impact(Impact::Minor)
-    };
-    finding.data("reason", reason.render())
+        (msg!("held", "not archived: {$reason}", reason), Impact::Minor)
+    }
 }
 
 /// One finding for the skills that would be archived by now, if their notice could be shown.

@@ -6,7 +6,8 @@ use crate::hermes::library::SKILL_FILE;
 use crate::hermes::value;
 use crate::hermes::yaml::{self, Fault};
 use crate::messages::{Message, msg};
-use crate::skills::lint::context::{FixKind, Found, Lint, LintedSkill, Steps, with_fix};
+use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps, with_fix};
+use crate::skills::lint::remedies::FixKind;
 
 static MISSING: Rule = Rule {
     id: "frontmatter-missing",

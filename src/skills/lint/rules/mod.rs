@@ -11,7 +11,7 @@ mod hub_modified;
 mod injection;
 mod links;
 mod name;
-mod name_duplicate;
+pub mod name_duplicate;
 pub mod nested;
 mod outside_trusted;
 mod overlap;
@@ -19,6 +19,7 @@ mod prerequisites;
 mod related;
 mod secret;
 mod sections;
+mod set_aside;
 mod spec_portability;
 mod too_large;
 pub mod usage_ghost;
@@ -45,6 +46,7 @@ pub const CHECKS: &[Check<Steps>] = &[
     name::CHECK_INVALID,
     too_large::CHECK,
     links::CHECK,
+    set_aside::CHECK,
     overlap::CHECK,
     archives::CHECK_EMPTY,
     changed::CHECK,

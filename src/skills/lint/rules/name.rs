@@ -8,7 +8,8 @@ use crate::finding::{Check, Fix, Impact, Rule, Severity};
 use crate::hermes::library::SKILL_FILE;
 use crate::hermes::yaml;
 use crate::messages::{Message, msg};
-use crate::skills::lint::context::{FixKind, Found, Lint, LintedSkill, Steps, with_fix};
+use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps, with_fix};
+use crate::skills::lint::remedies::FixKind;
 
 static INVALID: Rule = Rule {
     id: "name-invalid",

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::nested::{self, real_path};
+use super::nested;
 use crate::base::text::slashed;
-use crate::finding::{Check, Finding, Impact, Rule, Severity};
+use crate::finding::{Cause, Check, Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::catalog::{self, Listing};
 use crate::hermes::library::{Library, Skill};
 use crate::job::Outcome;
-use crate::messages::{Message, msg};
-use crate::skills::lint::context::{Lint, LintedSkill, Steps, news_when_more};
+use crate::messages::{Message, count, msg};
+use crate::skills::lint::context::{Lint, LintedSkill, Steps, news_when_more, with_fix};
+use crate::skills::lint::copies::{adds_nothing, real_path, set_aside_folder};
+use crate::skills::lint::remedies::FixKind;
 
 static DUPLICATE: Rule = Rule {
     id: "name-duplicate",
@@ -23,8 +25,9 @@ static DUPLICATE: Rule = Rule {
     explanation: "A skill's name is also that of another skill, of another skill's folder, or of a stray `<name>.md`. \
                   Hermes still lists it, but refuses to load it by that name. Hermes 0.22 does load it where one of \
                   the two is in an earlier skills folder, or is an identical copy that is less deep; those are not \
-                  reported there.",
+                  reported there. A whole folder of copies is one finding.",
     example: "`skills/ops/deploy` was copied to `skills/old/deploy`.",
+    fix: Some("move the copies to where Hermes does not look"),
     ..Rule::USUAL
 };
 
@@ -34,6 +37,8 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     let nested: FxHashSet<_> = nested::find(lint).into_iter().map(|(inner, _)| &inner.dir).collect();
     let skills: Vec<_> = lint.skills.iter().filter(|skill| !nested.contains(&skill.dir)).collect();
     let (mut claims, rivals) = (claims(lint, &skills), Rivals::new(lint));
+    // For each copied folder, the names that it keeps from loading.
+    let mut blocked: BTreeMap<PathBuf, Vec<&str>> = BTreeMap::new();
     for skill in skills {
         if !skill.is_offered || rivals.as_ref().is_some_and(|rivals| rivals.is_shadowed(skill)) {
             continue;
@@ -43,10 +48,104 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
         // Two links to one file are one skill to Hermes.
         let mut seen = FxHashSet::from_iter([real_path(skill.file())]);
         others.retain(|file| seen.insert(real_path(file.clone())));
-        if !others.is_empty() {
+        if others.is_empty() {
+            continue;
+        }
+        let mut outside = 0;
+        for file in others.iter().chain([&skill.file()]) {
+            match lint.copies.folder_of(file) {
+                Some(folder) => blocked.entry(folder.to_owned()).or_default().push(&skill.name),
+                None => outside += 1,
+            }
+        }
+        if outside > 1 {
             outcome.findings.push(finding(lint, skill, &others));
         }
     }
+    for (folder, copies) in &lint.copies.folders {
+        let mut names = blocked.remove(folder).unwrap_or_default();
+        names.dedup();
+        outcome.findings.extend(copied_folder(lint, folder, copies, &names));
+    }
+}
+
+/// `names` are those that do not load because of it.
+fn copied_folder(lint: &Lint<'_>, folder: &Path, copies: &[usize], names: &[&str]) -> Option<Finding> {
+    let (shown, skills) = (slashed(lint.shown(folder)), count::skills(copies.len()));
+    let pairs: Vec<_> = copies.iter().filter_map(|&copy| with_original(lint, copy)).collect();
+    let is_external = pairs.iter().any(|(copy, _)| copy.external);
+    let finding = |message| Finding::new(&DUPLICATE, &shown, message).path(&shown).data("skills", names);
+    let finding = if !names.is_empty() {
+        let message = msg!(
+            "lint-copied-folder",
+            "holds copies of other skills, so Hermes refuses to load {$skills} by name: {$names}",
+            skills = count::skills(names.len()),
+            names = Message::some_of(names, 3)
+        );
+        news_when_more(finding(message), names.len())
+    } else if !is_external && pairs.iter().any(|(copy, _)| copy.is_offered) {
+        let message = msg!(
+            "lint-copied-folder-harmless",
+            "holds copies of {$skills}; once one or its original is edited, Hermes loads neither by name",
+            skills
+        );
+        finding(message).severity(Severity::Info).impact(Impact::Risk)
+    } else {
+        return None;
+    };
+    let hint = match is_external {
+        true => msg!("lint-hint-external-copies", "take it out of skills.external_dirs, or remove the local copies"),
+        false => msg!("lint-hint-move-copies", "move the folder out of the skills folder"),
+    };
+    let kind = FixKind::lossless_if(pairs.iter().all(|(copy, original)| is_spare_copy(copy, original)));
+    Some(with_fix(finding.hint(hint), lint.move_copies_fix(&shown, folder, kind)))
+}
+
+/// Leaves out what is said of a mere copy in a copied folder, and gives the rest there one cause.
+pub fn blame_copied_folders(lint: &Lint<'_>, findings: &mut Vec<Finding>) {
+    if lint.copies.folders.is_empty() || !lint.settings.is_on(&DUPLICATE) {
+        return;
+    }
+    let copies = lint.copies.folders.values().flatten().filter_map(|&copy| with_original(lint, copy));
+    let same = copies.filter(|(copy, original)| copy.fingerprint == original.fingerprint);
+    let originals: FxHashMap<_, _> = same.map(|(copy, original)| (copy.shown_dir, original.shown_dir)).collect();
+    let place = |finding: &Finding, path: PathBuf| (finding.rule.id, path, finding.line);
+    let places: FxHashSet<_> = findings.iter().filter_map(|it| Some(place(it, it.path.as_ref()?.into()))).collect();
+    findings.retain_mut(|finding| {
+        let Some(path) = finding.path.as_ref().map(PathBuf::from) else { return true };
+        let whole = lint.root.join(&path);
+        let Some(folder) = lint.copies.folder_of(&whole) else { return true };
+        let in_original = path.ancestors().find_map(|dir| Some(originals.get(dir)?.join(path.strip_prefix(dir).ok()?)));
+        if in_original.is_some_and(|path| places.contains(&place(finding, path))) {
+            return false;
+        }
+        let folder = slashed(lint.shown(folder));
+        let summary = msg!("lint-cause-copied-folder", "{$folder} holds copies of other skills", folder = &folder);
+        finding.cause = Some(Cause { key: format!("copied folder {folder}"), summary: Some(summary) });
+        true
+    });
+}
+
+fn with_original<'a, 'b>(lint: &'a Lint<'b>, copy: usize) -> Option<(&'a LintedSkill<'b>, &'a LintedSkill<'b>)> {
+    lint.skills.get(copy).zip(lint.skills.get(*lint.copies.original_of.get(&copy)?))
+}
+
+/// Hermes updates a bundled skill in one place only, and we cannot tell which of two that is.
+fn is_spare_copy(copy: &LintedSkill<'_>, original: &LintedSkill<'_>) -> bool {
+    let is_clearly_the_copy =
+        !copy.status.is_vendored() || copy.key.ends_with(&original.key) || set_aside_folder(copy).is_some();
+    is_clearly_the_copy && copy.fingerprint == original.fingerprint && adds_nothing(&copy.dir, &original.dir)
+}
+
+/// For two skills of one name, where it is clear which should go.
+fn move_the_copy(lint: &Lint<'_>, name: &str) -> Option<Fix> {
+    let copies = lint.copies.original_of.keys().filter_map(|&copy| with_original(lint, copy));
+    let [(copy, original)] = copies.filter(|(copy, _)| copy.name == name).collect::<Vec<_>>()[..] else { return None };
+    let is_spare = is_spare_copy(copy, original);
+    if !is_spare && set_aside_folder(copy).is_none() && !adds_nothing(&copy.dir, &original.dir) {
+        return None;
+    }
+    lint.move_copies_fix(name, &copy.dir, FixKind::lossless_if(is_spare))
 }
 
 /// For each name, the files that Hermes may take it to mean.
@@ -72,7 +171,8 @@ fn finding(lint: &Lint<'_>, skill: &LintedSkill<'_>, others: &[PathBuf]) -> Find
     let message = msg!("lint-name-duplicate", "the name also matches {$files}, so Hermes refuses to load it", files);
     let finding = skill.finding(&DUPLICATE, skill.line_of("name"), message).identity(&skill.name);
     let hint = msg!("lint-hint-rename-one", "rename or remove one of them");
-    news_when_more(finding, others.len()).hint(hint).data("others", others)
+    let fix = (others.len() == 1).then(|| move_the_copy(lint, &skill.name)).flatten();
+    with_fix(news_when_more(finding, others.len()).hint(hint).data("others", others), fix)
 }
 
 /// For a Hermes that settles some clashes: how it lists each `SKILL.md`, and that skill's precedence.

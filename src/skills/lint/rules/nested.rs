@@ -1,16 +1,17 @@
 //! Skills that hold a second skill of their own name.
 
-use std::path::PathBuf;
-
 use rustc_hash::FxHashMap;
 
-use crate::base::text::quote;
+use crate::base::text::{quote, slashed};
+use crate::finding::fix::skill::SkillEdit;
 use crate::finding::{Check, Finding, Impact, Rule, Severity};
 use crate::hermes::ledger;
 use crate::hermes::library::Skill;
 use crate::job::Outcome;
 use crate::messages::{Message, msg};
-use crate::skills::lint::context::{Lint, LintedSkill, Steps};
+use crate::skills::lint::context::{Lint, LintedSkill, Steps, with_fix};
+use crate::skills::lint::copies::{adds_nothing, real_path};
+use crate::skills::lint::remedies::{FixKind, skill_fix};
 
 pub static NESTED: Rule = Rule {
     id: "skill-nested",
@@ -21,13 +22,19 @@ pub static NESTED: Rule = Rule {
     explanation: "A skill holds a second skill of its own name, as a faulty rollback or `cp -r` leaves. Hermes lists \
                   both and loads neither by name. A sub-skill with a name of its own is left alone.",
     example: "`skills/media/gif/media/gif/SKILL.md`",
+    fix: Some("remove the inner copies"),
     ..Rule::USUAL
 };
 
 pub const CHECK: Check<Steps> = Check { rule: &NESTED, run: Steps { library: check, ..Steps::NONE } };
 
 fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
-    outcome.findings.extend(find(lint).into_iter().map(|(inner, outer)| finding(lint, inner, outer)));
+    for (inner, outer) in find(lint) {
+        // Where a whole library was copied into a skill, that is the finding.
+        if lint.copies.folder_of(&inner.dir).is_none_or(|folder| folder == inner.dir) {
+            outcome.findings.push(finding(lint, inner, outer));
+        }
+    }
 }
 
 /// Each skill that is inside another of its name, with that one.
@@ -42,15 +49,12 @@ pub fn find<'a>(lint: &'a Lint<'a>) -> Vec<(&'a LintedSkill<'a>, &'a Skill)> {
     pairs
 }
 
-pub fn real_path(path: PathBuf) -> PathBuf {
-    path.canonicalize().unwrap_or(path)
-}
-
 fn finding(lint: &Lint<'_>, inner: &LintedSkill<'_>, outer: &Skill) -> Finding {
     let is_same = inner.text == outer.text;
+    let is_spare = is_same && adds_nothing(&inner.dir, &outer.dir);
     let is_from_rollback = ledger::misplaced_copy(&outer.key).is_some_and(|place| outer.dir.join(place) == inner.dir);
     let hint = match lint.home {
-        Some(home) if (is_same || is_from_rollback) && !outer.external => {
+        Some(home) if (is_spare || is_from_rollback) && !outer.external => {
             Message::text(home.command("curator-ctl repair"))
         }
         _ => {
@@ -59,7 +63,16 @@ fn finding(lint: &Lint<'_>, inner: &LintedSkill<'_>, outer: &Skill) -> Finding {
             msg!("lint-hint-keep-one", "keep one: {$command}", command)
         }
     };
-    let finding = |message| inner.finding(&NESTED, 1, message).hint(hint).data("identical", is_same);
+    let fix = match lint.home.filter(|_| !inner.external && !inner.linked) {
+        Some(home) if is_spare => {
+            let summary =
+                msg!("lint-fix-remove-copy", "remove the copy in {$folder}", folder = slashed(inner.shown_dir));
+            let edit = SkillEdit::RemoveFolder { dir: inner.shown_dir.into(), below: lint.shown(&outer.dir).into() };
+            Some(skill_fix(home, &inner.name, edit, summary, FixKind::Lossless))
+        }
+        _ => lint.move_copies_fix(&inner.name, &inner.dir, FixKind::NeedsDecision),
+    };
+    let finding = |message| with_fix(inner.finding(&NESTED, 1, message).hint(hint).data("identical", is_same), fix);
     if lint.version.resolves_shared_names() && inner.fingerprint == outer.fingerprint {
         let message = msg!(
             "lint-nested-harmless",

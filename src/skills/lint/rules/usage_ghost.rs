@@ -3,11 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::read;
+use crate::finding::fix::skill::SkillEdit;
 use crate::finding::{Check, Finding, Rule, Severity};
-use crate::hermes::usage;
+use crate::hermes::shipped;
+use crate::hermes::usage::{self, State};
 use crate::job::Outcome;
-use crate::messages::msg;
+use crate::messages::{Message, msg};
 use crate::skills::lint::context::{Lint, Steps};
+use crate::skills::lint::remedies::{FixKind, skill_fix};
 
 pub static USAGE_GHOST: Rule = Rule {
     id: "usage-ghost",
@@ -17,6 +20,7 @@ pub static USAGE_GHOST: Rule = Rule {
     explanation: "`skills/.usage.json` has a record for a skill that is neither live nor archived. A new skill of that \
                   name would inherit its age and its pin. `curator-ctl repair` removes such records.",
     example: "A skill's folder was deleted by hand.",
+    fix: Some("drop the records"),
     shown: 0,
     ..Rule::USUAL
 };
@@ -27,9 +31,9 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     let Some(home) = lint.home else { return };
     let Some(usage) = outcome.readable(home.usage(), &[&USAGE_GHOST]) else { return };
     let Some(archives) = outcome.readable(home.archives(), &[&USAGE_GHOST]) else { return };
-    // A skill that could not be read may be the one that a record is for.
+    // A skill that could not be read, or is behind a link that leads nowhere, may be the one that a record is for.
     let has_every_folder = home.config().is_ok_and(|config| !lint.library.lacks_a_folder(&home.root, config));
-    if !has_every_folder || lint.library.unreadable().next().is_some() {
+    if !has_every_folder || !lint.library.dangling.is_empty() || lint.library.unreadable().next().is_some() {
         return outcome.unchecked.push(&USAGE_GHOST);
     }
 
@@ -38,7 +42,13 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     // `plugin:name` is a plugin's skill, which is not in the library.
     let has_skill =
         |key: &str| key.contains(':') || is_there(key) || key.rsplit(['/', '\\']).next().is_some_and(is_there);
-    let keys: Vec<_> = usage.records.keys().filter(|key| !has_skill(key)).collect();
+    let is_pinned = |key: &str| usage.activity_under(&[key]).pinned;
+    // Hermes leaves the record of each skill that an update drops, and of each archive that it purges.
+    let is_left_by_hermes = |key: &str| {
+        let is_bundled = shipped::has_shipped(key) || home.provenance().is_ok_and(|it| it.bundled.contains(key));
+        (is_bundled || usage.state(key) == State::Archived) && !is_pinned(key) && !lint.wants_everything(&USAGE_GHOST)
+    };
+    let keys: Vec<_> = usage.records.keys().filter(|key| !has_skill(key) && !is_left_by_hermes(key)).collect();
     if keys.is_empty() {
         return;
     }
@@ -48,7 +58,14 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
         let message = msg!("lint-usage-ghost", "a new skill of this name would inherit the record");
         let line = lines.get(key.as_str()).copied().unwrap_or(1);
         let finding = Finding::new(&USAGE_GHOST, key, message).path(usage::FILE).line(line);
-        outcome.findings.push(finding.hint_command(home.command("curator-ctl repair")));
+        // `repair` leaves a pin, and a key that may be a plugin's.
+        let hint = match is_pinned(key) || key.contains('/') {
+            true => msg!("lint-hint-ghost", "bring the skill back, or drop its record"),
+            false => Message::text(home.command("curator-ctl repair")),
+        };
+        let summary = msg!("lint-fix-drop-record", "drop the usage record of {$key}", key);
+        let fix = skill_fix(home, key, SkillEdit::DropRecord, summary, FixKind::NeedsDecision);
+        outcome.findings.push(finding.hint(hint).fix(fix));
     }
 }
 
