@@ -24,5 +24,6 @@ mod schedule;
 mod settings;
 mod skills;
 mod store;
+mod undo;
 
 pub use cli::programs::Program;

@@ -5,8 +5,9 @@
 //! 1. **Stage.** What is new is built aside, where Hermes does not look.
 //! 2. **Guard.** Under Hermes's locks, what the plan was based on is read again. If it has changed,
 //!    the plan is dropped and made anew, with the locks still held.
-//! 3. **Move.** The journal is written, `hermes` makes its edits, and folders are renamed. Each can be
-//!    reversed, and a rename needs no disk space, so a change that stops here is *undone*.
+//! 3. **Move.** The journal is written, `hermes` makes its edits, and folders are renamed, the entry
+//!    for the [`undo_log`] among them. Each can be reversed,
+//!    and a rename needs no disk space, so a change that stops here is *undone*.
 //! 4. **Record.** The journal is marked committed, then files are rewritten. Each step can be
 //!    repeated, so a change that stops here is *finished*.
 //! 5. **Verify.** The home is read afresh and compared with the plan.
@@ -20,6 +21,7 @@ mod plan;
 mod prune;
 mod stage;
 mod step;
+pub mod undo_log;
 mod verify;
 
 use std::fs::File;
@@ -104,11 +106,11 @@ impl Writer {
         let mut locks = Locks::new(&self.disk, home, self.wait);
         let mut changed_path = PathBuf::new();
         for _ in 0..ATTEMPTS {
-            let (plan, decided) = decide(home)?;
+            let (mut plan, decided) = decide(home)?;
             if plan.is_empty() {
                 return Ok((plan, decided, None));
             }
-            match self.prepare(&plan, &mut locks) {
+            match self.prepare(home, &mut plan, &mut locks) {
                 Ok(None) => {
                     let applied = self.apply(home, &plan, audience);
                     if applied.is_err() {
@@ -128,12 +130,16 @@ impl Writer {
         Err(error.nothing_changed().hint(msg!("change-raced-hint", "run again when Hermes is idle")))
     }
 
-    /// Stages and guards. Gives the path that is no longer as the plan expects, if there is one.
-    fn prepare(&self, plan: &Plan, locks: &mut Locks<'_>) -> Result<Option<PathBuf>> {
+    /// Stages, guards, and adds the entry for the undo log. Gives the path that is no longer as the plan expects, if there is one.
+    fn prepare(&self, home: &Home, plan: &mut Plan, locks: &mut Locks<'_>) -> Result<Option<PathBuf>> {
         plan.check_permitted(self.disk.root())?;
         stage::build(&self.disk, &plan.stages)?;
         locks.take(&plan.locks)?;
-        plan.first_stale(self.disk.root())
+        let stale = plan.first_stale(self.disk.root())?;
+        if stale.is_none() {
+            undo_log::add_entry(&self.disk, home, plan)?;
+        }
+        Ok(stale)
     }
 
     fn apply(&self, home: &mut Home, plan: &Plan, audience: Audience) -> Result<Option<Measured>> {

@@ -11,6 +11,7 @@ use super::disk;
 use super::lock::Lock;
 use super::stage::{OWN_STAGING, Stage};
 use super::step::{RecordEdit, Source, Step};
+use super::undo_log::Recording;
 use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::time::Time;
 use crate::base::{read, sys, text};
@@ -63,7 +64,7 @@ pub struct Action {
 
 #[derive(Default)]
 pub struct Plan {
-    /// Names the change if it is interrupted: "archive gif-search".
+    /// Names the change if it is interrupted or undone: "archive gif-search".
     pub title: Message,
     pub actions: Vec<Action>,
     /// What to report once it is done, even by a later run.
@@ -75,6 +76,9 @@ pub struct Plan {
     pub(super) steps: Vec<Step>,
     /// Where the moves lead.
     pub(super) destinations: BTreeSet<PathBuf>,
+    pub(super) recording: Recording,
+    /// Those of our own files that an undo takes back.
+    pub(super) undoable_files: BTreeSet<PathBuf>,
     /// The places in `steps` of the one [`Step::Usage`] and the one [`Step::Suppress`].
     usage_step: Option<usize>,
     suppress_step: Option<usize>,
@@ -85,6 +89,23 @@ pub struct Plan {
 impl Plan {
     pub fn new(title: impl Into<Message>) -> Self {
         Self { title: title.into(), ..Self::default() }
+    }
+
+    /// A plan that takes an entry out of the undo log, and adds none.
+    pub fn undoing(title: Message) -> Self {
+        Self { recording: Recording::Never, ..Self::new(title) }
+    }
+
+    /// Makes this the change that `hermes-upkeep undo` reverses next, unless it only backs up or keeps books.
+    pub fn record_for_undo(&mut self, now: Time) {
+        if self.recording != Recording::Never {
+            self.recording = Recording::Whole(now);
+        }
+    }
+
+    /// Likewise for the archives of a curator's pass. Its marks and its clock are not undone.
+    pub fn record_archiving_for_undo(&mut self, now: Time) {
+        self.recording = Recording::Archiving(now);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -126,9 +147,14 @@ impl Plan {
 
     /// Renames a folder or a file. With `tree`, it must be that before and after.
     pub fn rename(&mut self, from: impl Into<PathBuf>, to: impl Into<PathBuf>, tree: Option<&Tree>) {
+        self.rename_as_digested(from, to, tree.map(Tree::digest));
+    }
+
+    /// Likewise, with only the tree's [`Tree::digest`].
+    pub fn rename_as_digested(&mut self, from: impl Into<PathBuf>, to: impl Into<PathBuf>, digest: Option<String>) {
         let to = to.into();
         self.destinations.insert(to.clone());
-        self.moves.push(Move { from: from.into(), to, digest: tree.map(Tree::digest) });
+        self.moves.push(Move { from: from.into(), to, digest });
     }
 
     /// Deletes a folder in one step, by way of a staging folder on the same file system.
@@ -142,6 +168,11 @@ impl Plan {
     }
 
     pub fn write(&mut self, path: impl Into<PathBuf>, content: Vec<u8>, was: Expect) {
+        self.write_with_mode(path, content, was, None);
+    }
+
+    /// `mode` is for a skill's file that is new.
+    pub fn write_with_mode(&mut self, path: impl Into<PathBuf>, content: Vec<u8>, was: Expect, mode: Option<u32>) {
         let sha256 = text::sha256(&content);
         let source = match String::from_utf8(content) {
             Ok(text) => Source::Text(text),
@@ -151,7 +182,7 @@ impl Plan {
                 Source::File(at)
             }
         };
-        self.step(Step::Write { path: path.into(), source, sha256, was, mode: None });
+        self.step(Step::Write { path: path.into(), source, sha256, was, mode });
     }
 
     /// Writes the file that a ledger row recorded, from its blob.
@@ -168,6 +199,13 @@ impl Plan {
     /// Replaces one of our own files.
     pub fn store(&mut self, path: &str, value: &impl Serialize) -> Result<()> {
         store::encode(value).map(|bytes| self.write(path, bytes, Expect::Anything))
+    }
+
+    /// Replaces one of our own JSON files with `bytes` from [`store::encode`], so that `undo` takes that back too.
+    pub fn store_undoable(&mut self, path: impl Into<PathBuf>, bytes: Vec<u8>) {
+        let path = path.into();
+        self.undoable_files.insert(path.clone());
+        self.write(path, bytes, Expect::Anything);
     }
 
     /// Adds a line to a log. No two lines of a log may be equal.
@@ -215,6 +253,12 @@ impl Plan {
         }
     }
 
+    /// Replaces a usage record whole, or with `None` removes it.
+    pub fn replace_record(&mut self, usage: &Usage, key: &str, record: Option<Value>) {
+        let Some(record) = record else { return self.remove_record(usage, key) };
+        self.edit_usage(RecordEdit::Replace { key: key.to_owned(), was: usage.records.get(key).cloned(), record });
+    }
+
     fn edit_usage(&mut self, edit: RecordEdit) {
         self.lock(Lock::Usage);
         let at = *self.usage_step.get_or_insert(self.steps.len());
@@ -241,12 +285,13 @@ impl Plan {
     }
 
     /// Where the file that will be at `path` after the moves is before them.
-    fn before_moves(&self, path: &Path) -> PathBuf {
+    pub fn before_moves(&self, path: &Path) -> PathBuf {
         if !path.ancestors().any(|above| self.fills(above)) {
             return path.to_owned();
         }
-        let back =
-            |path: PathBuf, step: &Move| path.strip_prefix(&step.to).map(|rest| step.from.join(rest)).unwrap_or(path);
+        let back = |path: PathBuf, step: &Move| {
+            path.strip_prefix(&step.to).map(|rest| tree::under(&step.from, rest)).unwrap_or(path)
+        };
         self.moves.iter().rev().fold(path.to_owned(), back)
     }
 

@@ -25,6 +25,10 @@ pub const OWN_STAGING: &str = "upkeep/bench";
 pub const BLOB_STAGING: &str = ".curator_backups/.upkeep-bench";
 pub const STAGING_DIRS: [&str; 4] = [SKILLS_STAGING, BACKUP_STAGING, OWN_STAGING, BLOB_STAGING];
 
+pub fn is_staged(path: &Path) -> bool {
+    STAGING_DIRS.iter().any(|staging_dir| path.starts_with(staging_dir))
+}
+
 /// Each is open until its batch is synced, and macOS allows a process 256 open files.
 const BLOBS_AT_ONCE: usize = 64;
 

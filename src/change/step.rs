@@ -105,13 +105,30 @@ pub enum RecordEdit {
         key: String,
         was: Value,
     },
+    /// Puts `record` in the place of the one that `was` there, or of none.
+    Replace {
+        key: String,
+        was: Option<Value>,
+        record: Value,
+    },
 }
 
 impl RecordEdit {
+    pub(super) fn key(&self) -> &str {
+        let (Self::Set { key, .. } | Self::Remove { key, .. } | Self::Replace { key, .. }) = self;
+        key
+    }
+
+    /// The record that it starts from if there is none.
+    pub(super) fn blank(&self) -> Option<&Value> {
+        if let Self::Set { create, .. } = self { create.as_ref() } else { None }
+    }
+
     /// Whether nothing that it changes has been changed by someone else.
     pub(super) fn fits(&self, records: &Map<String, Value>) -> bool {
         match self {
             Self::Remove { key, was } => records.get(key) == Some(was),
+            Self::Replace { key, was, .. } => records.get(key) == was.as_ref(),
             Self::Set { key, create, was, .. } => {
                 let record = records.get(key).filter(|record| record.is_object()).or(create.as_ref());
                 record.is_some_and(|record| was.iter().all(|(field, value)| record[field] == *value))
@@ -130,15 +147,30 @@ impl RecordEdit {
     fn is_made(&self, records: &Map<String, Value>) -> bool {
         match self {
             Self::Remove { key, .. } => !records.contains_key(key),
+            Self::Replace { key, record, .. } => records.get(key) == Some(record),
             Self::Set { key, set, .. } => {
                 records.get(key).is_some_and(|record| set.iter().all(|(field, value)| record[field] == *value))
             }
         }
     }
 
-    fn make(&self, records: &mut Map<String, Value>) {
+    pub(super) fn make(&self, records: &mut Map<String, Value>) {
         match self {
             Self::Remove { key, was } if records.get(key) == Some(was) => drop(records.remove(key)),
+            Self::Replace { key, was: None, record } => drop(records.entry(key).or_insert(record.clone())),
+            // After an interruption, Hermes may have counted a use in between.
+            Self::Replace { key, was: Some(was), record } => {
+                let Some(now) = records.get_mut(key) else { return };
+                if now == was {
+                    *now = record.clone();
+                } else if let (Some(now), Some(fields)) = (now.as_object_mut(), record.as_object()) {
+                    for (field, value) in fields.iter().filter(|(field, value)| was[field] != **value) {
+                        if now.get(field) == was.get(field) {
+                            now.insert(field.clone(), value.clone());
+                        }
+                    }
+                }
+            }
             Self::Remove { .. } => {}
             Self::Set { key, create, was, set } => {
                 if let Some(create) = create.as_ref().filter(|_| !records.get(key).is_some_and(Value::is_object)) {

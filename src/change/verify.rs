@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::plan::{Move, Plan};
-use super::stage::STAGING_DIRS;
+use super::stage::is_staged;
 use super::step::{Source, Step};
 use crate::base::error::{Error, Result};
 use crate::base::read;
@@ -179,10 +179,6 @@ impl Prediction {
         }
         Ok(Some(Measured { bytes_before, bytes, entries_before, entries }))
     }
-}
-
-fn is_staged(path: &Path) -> bool {
-    STAGING_DIRS.iter().any(|bench| path.starts_with(bench))
 }
 
 /// The moves, less those into a folder that a later move takes elsewhere.

@@ -158,7 +158,8 @@ impl Survey {
     }
 }
 
-fn append(tar: &mut tar::Builder<impl Write>, path: &Path, member: &Path) -> io::Result<()> {
+/// Adds the file, link or folder at `path` as `member`, without what is inside it.
+pub fn append(tar: &mut tar::Builder<impl Write>, path: &Path, member: &Path) -> io::Result<()> {
     let (metadata, mut header) = (fs::symlink_metadata(path)?, Header::new_gnu());
     header.set_metadata(&metadata);
     header.set_mode(sys::mode(&metadata));

@@ -126,6 +126,7 @@ impl<'a> Command<'a> {
                 return Err(error.hint(msg!("hint-run-again", "run the command again")));
             }
             Inventory::forget_removed(home, &mut proposal.plan)?;
+            proposal.plan.record_for_undo(self.clock.now);
             Ok((std::mem::take(&mut proposal.plan), proposal))
         })?;
         let proposal = Proposal { plan, ..proposal };
@@ -179,7 +180,7 @@ fn needs_consent(proposal: &Proposal) -> bool {
 }
 
 /// The preview that the person agreed to, if they had to be asked.
-fn consent(proposal: &Proposal) -> Result<Option<Lines>> {
+pub fn consent(proposal: &Proposal) -> Result<Option<Lines>> {
     if !needs_consent(proposal) {
         return Ok(None);
     }

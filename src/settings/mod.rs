@@ -69,6 +69,8 @@ pub struct Ledger {
     pub max_bytes: u64,
     /// `--now`
     pub free_now: bool,
+    /// Whether `ledger-prune` was run by name, rather than as book-keeping in the round.
+    pub is_asked_for: bool,
 }
 
 pub struct Index {
@@ -137,6 +139,7 @@ impl Settings {
                 keep_last: written.ledger.keep_last.unwrap_or(10) as usize,
                 max_bytes: written.ledger.max_bytes.or(hermes.count("skills.ledger_max_bytes")).unwrap_or(4 << 20),
                 free_now: false,
+                is_asked_for: false,
             },
             index: Index { budget_bytes: written.index.budget_bytes.unwrap_or(20_000) as usize, view: View::default() },
             lint: Lint::default(),

@@ -4,6 +4,7 @@
 
 mod installers;
 mod small_changes;
+mod undo;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
@@ -56,6 +57,8 @@ fn state(home: &Home, line: &str) -> BTreeMap<String, String> {
     // A backup that has arrived is never taken away again, so only its own job is judged by it.
     let newest = home.list("memories/_backups").pop().filter(|_| line == "memory-backup");
     tree.extend(newest.map(|id| home.tree(&format!("memories/_backups/{id}"))).unwrap_or_default());
+    // A change and its entry in the undo log come together, and go together.
+    tree.insert("undo".into(), home.list("upkeep/undo").join(" "));
     tree.insert("history".into(), home.list("upkeep/ledger-history").join(" "));
     tree
 }

@@ -28,5 +28,6 @@ mod sequences;
 mod snapshot;
 mod source;
 mod stored;
+mod undo;
 mod undo_with_hermes;
 mod version;

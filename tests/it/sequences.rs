@@ -75,11 +75,17 @@ impl Sequence {
         output.stdout
     }
 
-    /// Runs a command. Half the time its change is undone, and then the undo too where it says how.
+    /// Runs a command, and tries `undo` on a copy. Half the time the change is undone by its own way back, and then
+    /// that too where it says how.
     fn change(&mut self, kind: &'static str, line: &str) {
         let (before, rows) = (content(&self.home), self.rows().len());
         let done = self.run(line);
         let after = content(&self.home);
+        if after != before {
+            let copy = self.home.copy();
+            copy.ok("hermes-upkeep undo -y");
+            assert_eq!(content(&copy), before, "{}", self.log.join("\n"));
+        }
         if after == before || self.random.bool() {
             return;
         }
@@ -185,7 +191,8 @@ impl Sequence {
                 let id = self.random.choice(backups).unwrap_or("none".into());
                 self.change("memory restore", &format!("memory-backup restore {id}"));
             }
-            _ => {}
+            // Of whatever came last, with the agent's edits since. It may refuse.
+            _ => drop(self.run("hermes-upkeep undo -y")),
         }
         let text = lasting_text(&self.home);
         let lost: Vec<_> = self.facts.iter().filter(|fact| !text.contains(*fact)).collect();
@@ -202,4 +209,47 @@ fn nothing_is_lost_and_each_undo_is_exact() {
         undone.extend(sequence.undone);
     }
     assert_eq!(undone.len(), 10, "not every kind of change was undone: {undone:?}");
+}
+
+#[test]
+fn undo_walks_back_through_any_sequence_of_commands() {
+    let mut deepest = 0;
+    for seed in 0..SEEDS {
+        let mut sequence = Sequence::new(seed);
+        sequence.home.memory("MEMORY.md", &["One.", "Two.", "Three.", "Four.", "Five."]).ok("memory-backup");
+        let changes = |home: &Home| home.list("upkeep/undo").len();
+        let mut states = Vec::new();
+        for _ in 0..STEPS / 2 {
+            sequence.home.pass_days(1);
+            let name = sequence.random.choice(["x", "y", "z", "top"]).unwrap();
+            let row = sequence.random.choice(sequence.rows()).unwrap_or("none".into());
+            let lines = [
+                format!("curator-ctl archive {name}"),
+                format!("curator-ctl restore {name}"),
+                format!("curator-ctl pin {name}"),
+                format!("curator-ctl rollback -y {row}"),
+                "curator-ctl purge -y x".into(),
+                "curator-ctl snapshot restore -y".into(),
+                "curator-ctl repair -y".into(),
+                "memory-tidy move MEMORY.md#2".into(),
+                "memory-backup restore 2026".into(),
+                "hermes-upkeep run".into(),
+            ];
+            let line = sequence.random.choice(lines).unwrap();
+            let before = content(&sequence.home);
+            sequence.run(&line);
+            if changes(&sequence.home) > states.len() {
+                states.push(before);
+            } else {
+                sequence.expect(&before);
+            }
+        }
+        deepest = deepest.max(states.len());
+        while let Some(before) = states.pop() {
+            sequence.run("hermes-upkeep undo -y");
+            sequence.expect(&before);
+        }
+        assert_eq!(sequence.run("hermes-upkeep undo -y"), "Nothing to undo.\n", "{}", sequence.log.join("\n"));
+    }
+    assert!(deepest >= 10);
 }

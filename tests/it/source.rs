@@ -9,7 +9,7 @@ use regex::Regex;
 
 /// Each imports only from those before it.
 const LAYERS: &str = "messages base hermes store finding settings change job ledger skills memory cron cost disk \
-                      registry fix report deliver schedule run demo cli";
+                      registry fix undo report deliver schedule run demo cli";
 
 /// Each file of the library by its path from `src/`, without its tests.
 fn sources() -> BTreeMap<String, String> {

@@ -1,6 +1,7 @@
 mod reference;
 mod schedule;
 mod test_delivery;
+mod undo;
 
 use std::path::PathBuf;
 
@@ -33,6 +34,7 @@ enum Command {
     /// Build a sample home in a temporary folder, and run the round on it twice
     #[command(after_help = "Example:\n  hermes-upkeep demo")]
     Demo,
+    Undo(undo::Args),
     Schedule(Box<schedule::Args>),
     TestDelivery(test_delivery::Args),
     /// List the rules, or explain one
@@ -82,6 +84,7 @@ impl Args {
                 Err(error) => Exit::failure(ROUND, &error),
             },
             Command::Run(round) => round.run(&self.common),
+            Command::Undo(args) => args.run(&self.common),
             Command::Schedule(args) => args.run(&self.common),
             Command::TestDelivery(args) => args.run(&self.common),
         }

@@ -18,6 +18,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Exit {
-        jobs::job(&JOB, &self.common, &self.reporting, |settings| settings.ledger.free_now = self.now)
+        jobs::job(&JOB, &self.common, &self.reporting, |settings| {
+            settings.ledger.free_now = self.now;
+            settings.ledger.is_asked_for = true;
+        })
     }
 }

@@ -85,6 +85,9 @@ fn try_prune(cx: &JobContext<'_>) -> Result<Outcome> {
     }
     if rewrites {
         rewrite(cx, &decided, hex::encode(hasher.finalize()), &mut plan)?;
+        if cx.settings.ledger.is_asked_for && !cx.scheduled && !cx.settings.ledger.free_now {
+            plan.record_for_undo(cx.now);
+        }
         for (action, rows) in [("drop", dropped), ("shorten", reduced)] {
             if rows > 0 {
                 plan.action(action, count_rows(rows).render());

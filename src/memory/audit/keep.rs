@@ -57,7 +57,10 @@ pub fn silence(home: &Home, items: &[&Item], proposal: &mut Proposal) -> Result<
         ));
         proposal.done.push(msg!("memory-keep-done", "{$subject}: {$rule} is silenced until it changes", subject, rule));
     }
-    if file.kept.len() > before { proposal.plan.store(FILE, &file) } else { Ok(()) }
+    if file.kept.len() > before {
+        proposal.plan.store_undoable(FILE, store::encode(&file)?);
+    }
+    Ok(())
 }
 
 pub fn propose(cx: Context<'_>, names: &[String]) -> Result<Proposal> {

@@ -98,7 +98,7 @@ commands-purge-none = 没有可删除的归档：没有满 {$days}的归档。
 commands-would-delete = 将删除 {$dir}（{$day} 归档，{$files}）
 commands-deleted = 已删除 {$dir}（{$day} 归档，{$files}）
 commands-lost-for-good = 其中的 {$lost} 无法通过回滚找回
-commands-ledger-off = 变更账本已关闭，此操作无法撤销。
+commands-ledger-off = 变更账本已关闭，因此只能用 `hermes-upkeep undo` 撤销。
 
 ## rollback
 

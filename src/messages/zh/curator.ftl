@@ -1,5 +1,6 @@
 ## The pass
 
+curator-pass-archiving = 技能整理归档 {$names}
 curator-pass = 技能整理
 curator-did-nothing = 没有归档或标记任何技能
 curator-misread-hint = 在 config.yaml 中改正这个值

@@ -86,7 +86,9 @@ pub fn propose(cx: Context<'_>, name: Option<&str>, days: Option<u64>) -> Result
             proposal.offer_undo(&home.command(&format!("curator-ctl rollback {}", row.id)));
         }
     } else {
-        proposal.preview.push(msg!("commands-ledger-off", "The ledger is off, so this cannot be undone."));
+        proposal
+            .preview
+            .push(msg!("commands-ledger-off", "The ledger is off, so only `hermes-upkeep undo` can reverse this."));
     }
     log.save(&mut plan)?;
     Ok(Proposal { plan, ..proposal })

@@ -63,7 +63,7 @@ impl ArchiveLog {
     }
 
     pub fn save(&self, plan: &mut Plan) -> Result<()> {
-        plan.store(FILE, self)
+        store::encode(self).map(|bytes| plan.store_undoable(FILE, bytes))
     }
 
     pub fn at(&self, dir: &Path) -> Option<&Entry> {

@@ -20,7 +20,7 @@ use crate::hermes::config;
 use crate::hermes::curator_state::CuratorState;
 use crate::hermes::usage::State;
 use crate::job::{JobContext, Outcome};
-use crate::messages::msg;
+use crate::messages::{Message, msg};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Memo {
@@ -153,6 +153,10 @@ fn plan_record(cx: &JobContext<'_>, verdict: &Verdict<'_>, plan: &mut Plan) -> R
 }
 
 fn plan_archives(cx: &JobContext<'_>, verdicts: &[&Verdict<'_>], memo: &mut Memo, plan: &mut Plan) -> Result<()> {
+    let names: Vec<_> = verdicts.iter().map(|verdict| &verdict.skill.name).collect();
+    plan.title =
+        msg!("curator-pass-archiving", "the curator's archiving of {$names}", names = Message::some_of(&names, 3));
+    plan.record_archiving_for_undo(cx.now);
     plan.lock(Lock::Pass);
     if cx.settings.curator.snapshots {
         snapshots::take(cx.context(), plan, "pre-curator-run", snapshots::Options::default())?;

@@ -1,0 +1,271 @@
+//! Makes a plan's entry, from the plan and from the home just before it is applied.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+use super::{FieldChange, FileChange, Moved, Pruning, RECORD, RUN, Record, Recording, TARBALL, UsageChange};
+use crate::base::error::{IoContext, Result};
+use crate::base::{read, sys, text};
+use crate::change::disk::Disk;
+use crate::change::plan::{Move, Plan};
+use crate::change::stage::{self, OWN_STAGING, Stage, is_staged};
+use crate::change::step::{RecordEdit, Source, Step};
+use crate::hermes::tree::{self, Tree};
+use crate::hermes::{Home, curator_state, gzip, ledger, snapshot, usage};
+use crate::messages::Message;
+use crate::{settings, store};
+
+/// The tarball's folder of file contents.
+pub const CONTENTS: &str = "contents";
+/// Backups, logs and our own notes, which an undo leaves as they are.
+const BOOK_KEEPING: [&str; 5] = [store::FOLDER, "logs", "memories/_backups", snapshot::FOLDER, ".curator_backups"];
+
+struct Capture<'a> {
+    plan: &'a Plan,
+    root: &'a Path,
+    record: Record,
+    contents: BTreeMap<String, Vec<u8>>,
+    /// What is removed: each path on the disk, and its name in the tarball.
+    members: Vec<(PathBuf, PathBuf)>,
+}
+
+/// Stages the entry, and adds to the plan its arrival and the expiry of old ones. The plan's locks must be held.
+pub fn add_entry(disk: &Disk, home: &Home, plan: &mut Plan) -> Result<()> {
+    let (Recording::Whole(at) | Recording::Archiving(at)) = plan.recording else { return Ok(()) };
+    let record = Record { title: title(plan), at, run: RUN.clone(), locks: plan.locks.clone(), ..Record::default() };
+    let mut capture = Capture { plan, root: disk.root(), record, contents: BTreeMap::new(), members: Vec::new() };
+    for edit in &plan.hermes_edits {
+        // One that somebody else has made already is not ours to reverse.
+        if edit.progress(&home.afresh())? != crate::hermes::edit::Progress::Made {
+            capture.record.hermes_edits.push(edit.clone());
+        }
+    }
+    (0..plan.moves.len()).try_for_each(|index| capture.add_move(index))?;
+    plan.steps.iter().try_for_each(|step| capture.add_step(step))?;
+    let Capture { record, contents, members, .. } = capture;
+    if changes_nothing(&record) {
+        return Ok(());
+    }
+
+    let staged = Path::new(OWN_STAGING).join("undo");
+    let mut stages = vec![Stage::bytes(staged.join(RECORD), store::encode(&record)?)];
+    if !contents.is_empty() || !members.is_empty() {
+        stages
+            .push(Stage::File { at: staged.join(TARBALL), fill: Box::new(move |out| pack(&contents, &members, out)) });
+    }
+    stage::build(disk, &stages)?;
+    let numbers = super::numbers(disk.root())?;
+    plan.steps.extend(super::expiries(disk.root(), &numbers, super::size(&disk.root().join(&staged))));
+    plan.rename(staged, super::folder_of(numbers.last().map_or(1, |last| last.saturating_add(1))), None);
+    Ok(())
+}
+
+fn title(plan: &Plan) -> Message {
+    if plan.title != Message::default() {
+        return plan.title.clone();
+    }
+    Message::some_of(&Vec::from_iter(plan.actions.iter().map(|it| format!("{} {}", it.action, it.subject))), 3)
+}
+
+fn changes_nothing(record: &Record) -> bool {
+    record.hermes_edits.is_empty()
+        && record.moves.is_empty()
+        && record.files.is_empty()
+        && record.links_made.is_empty()
+        && record.folders_made.is_empty()
+        && record.folders_removed.is_empty()
+        && record.usage.is_empty()
+        && record.fields.is_empty()
+        && record.suppressed.is_empty()
+        && record.pruning.is_none()
+}
+
+/// Where what is at `path` is once `moves` are made.
+fn after_moves(path: &Path, moves: &[Move]) -> PathBuf {
+    let mut path = path.to_owned();
+    for step in moves {
+        if let Ok(inner) = path.strip_prefix(&step.from) {
+            path = tree::under(&step.to, inner);
+        }
+    }
+    path
+}
+
+impl Capture<'_> {
+    fn is_book_keeping(&self, path: &Path) -> bool {
+        BOOK_KEEPING.iter().any(|folder| path.starts_with(folder))
+            && !self.plan.undoable_files.contains(path)
+            && path != Path::new(settings::FILE)
+    }
+
+    fn is_whole_plan(&self) -> bool {
+        matches!(self.plan.recording, Recording::Whole(_))
+    }
+
+    fn add_move(&mut self, index: usize) -> Result<()> {
+        let Some((Move { from, to, .. }, later)) = self.plan.moves.get(index..).and_then(<[_]>::split_first) else {
+            return Ok(());
+        };
+        let in_home = if is_staged(from) { to } else { from };
+        if self.is_book_keeping(in_home) {
+            return Ok(());
+        }
+        let moved = if is_staged(from) {
+            Moved::Added { at: to.clone(), digest: super::lasting_digest(&Tree::read(&self.root.join(from))?) }
+        } else if later.iter().any(|step| to.starts_with(&step.from)) {
+            self.record.moves.push(Moved::Carried { from: from.clone(), to: after_moves(to, later) });
+            return Ok(());
+        } else if is_staged(to) {
+            return self.add_removed(from);
+        } else {
+            Moved::Renamed { from: from.clone(), to: to.clone() }
+        };
+        self.record.moves.push(moved);
+        self.add_missing_folders(to.parent().unwrap_or(to));
+        Ok(())
+    }
+
+    fn add_removed(&mut self, from: &Path) -> Result<()> {
+        let mut carried = Vec::new();
+        for moved in &self.record.moves {
+            if let Moved::Carried { from: inner, .. } = moved {
+                carried.extend(inner.strip_prefix(from));
+            }
+        }
+        let tree = Tree::read(&self.root.join(from))?.omitting(|path, _| carried.contains(&path));
+        let lost = tree.left_out.iter().filter(|path| !carried.contains(&path.as_path()));
+        let lost = lost.map(|path| text::slashed(path).into()).collect();
+        let member = PathBuf::from(format!("removed-{}", self.record.moves.len()));
+        for path in tree.nodes.keys() {
+            self.members.push((tree::under(&self.root.join(from), path), tree::under(&member, path)));
+        }
+        self.record.moves.push(Moved::Removed { from: from.to_owned(), member, digest: tree.digest(), lost });
+        Ok(())
+    }
+
+    /// Notes `folder`, and those above it, as far as they do not exist.
+    fn add_missing_folders(&mut self, folder: &Path) {
+        let missing = folder.ancestors().take_while(|above| self.root.join(above).symlink_metadata().is_err());
+        self.record.folders_made.extend(missing.map(Path::to_owned));
+    }
+
+    fn add_step(&mut self, step: &Step) -> Result<()> {
+        let root = self.root;
+        match step {
+            _ if self.is_book_keeping(step.path()) => {}
+            Step::Write { path, source: Source::Text(text), .. } => self.add_file(path, Some(text.clone().into()))?,
+            Step::Write { path, source: Source::File(file), .. } => {
+                self.add_file(path, Some(fs::read(root.join(file)).reading(&root.join(file))?))?
+            }
+            Step::Remove { path, .. } => self.add_file(path, None)?,
+            Step::Link { path, target } => {
+                let was_at = self.plan.before_moves(path);
+                self.add_missing_folders(was_at.parent().unwrap_or(&was_at));
+                self.record.links_made.push((was_at, target.clone()));
+            }
+            Step::Folder { path, .. } => self.add_missing_folders(&self.plan.before_moves(path)),
+            Step::Sweep { path, .. } => {
+                let path = self.plan.before_moves(path);
+                let is_empty = fs::read_dir(root.join(&path)).is_ok_and(|mut entries| entries.next().is_none());
+                if is_empty && let Ok(folder) = root.join(&path).metadata() {
+                    self.record.folders_removed.push((path, sys::mode(&folder)));
+                }
+            }
+            Step::Append { path, lines } if path == Path::new(ledger::FILE) => {
+                self.record.ledger_rows.extend_from_slice(lines)
+            }
+            Step::Usage { edits } => self.add_usage(edits)?,
+            Step::Fields { path, set } if self.is_whole_plan() => self.add_fields(path, set)?,
+            Step::Suppress { names } => {
+                let before = curator_state::suppressed(root)?;
+                self.record.suppressed.extend(names.iter().filter(|(name, on)| before.contains(name) != *on).cloned());
+            }
+            Step::SwapLedger { source, length, aside, .. } => {
+                let source = root.join(source);
+                self.record.pruning = Some(Pruning {
+                    aside: aside.clone(),
+                    old_length: *length,
+                    new_length: source.metadata().reading(&source)?.len(),
+                    new_sha256: tree::hash_file(&source)?.unwrap_or_default(),
+                });
+            }
+            Step::Append { .. } | Step::Fields { .. } | Step::Touch { .. } | Step::SettleBlobs { .. } => {}
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, path: &Path, after: Option<Vec<u8>>) -> Result<()> {
+        let was_at = self.plan.before_moves(path);
+        let whole = self.root.join(&was_at);
+        let before = read::bytes(&whole, u64::MAX)?;
+        let link = whole.read_link().ok().filter(|_| after.is_none());
+        if before == after && link.is_none() {
+            return Ok(());
+        }
+        if !path.starts_with(store::FOLDER) {
+            self.add_missing_folders(was_at.parent().unwrap_or(&was_at));
+        }
+        let mode = whole.metadata().ok().map(|file| sys::mode(&file));
+        let [before, after] = [before, after].map(|content| {
+            let content = content?;
+            let sha256 = text::sha256(&content);
+            self.contents.insert(sha256.clone(), content);
+            Some(sha256)
+        });
+        // Of two writes of one file, the later counts.
+        self.record.files.retain(|earlier| earlier.path != path);
+        self.record.files.push(FileChange { path: path.to_owned(), was_at, before, after, mode, link });
+        Ok(())
+    }
+
+    fn add_usage(&mut self, edits: &[RecordEdit]) -> Result<()> {
+        let before = read::json_object(&self.root.join(usage::FILE))?;
+        let (mut after, mut blanks) = (before.clone(), BTreeMap::new());
+        for edit in edits {
+            edit.make(&mut after);
+            if self.is_whole_plan() || edit.archives().is_some() {
+                blanks.entry(edit.key()).or_insert(edit.blank());
+            }
+        }
+        for (key, blank) in blanks.into_iter().filter(|(key, _)| before.get(*key) != after.get(*key)) {
+            self.record.usage.push(UsageChange {
+                key: key.to_owned(),
+                before: before.get(key).or(blank).cloned().unwrap_or_default(),
+                is_new: !before.contains_key(key),
+                after: after.get(key).cloned(),
+            });
+        }
+        Ok(())
+    }
+
+    fn add_fields(&mut self, path: &Path, set: &Map<String, Value>) -> Result<()> {
+        let fields = read::json_object(&self.root.join(path))?;
+        for (name, after) in set.iter().filter(|(name, after)| fields.get(*name) != Some(after)) {
+            let absent = if after.is_boolean() { false.into() } else { Value::Null };
+            let before = fields.get(name).cloned().unwrap_or(absent);
+            self.record.fields.push(FieldChange {
+                path: path.into(),
+                name: name.clone(),
+                before,
+                after: after.clone(),
+            });
+        }
+        Ok(())
+    }
+}
+
+fn pack(contents: &BTreeMap<String, Vec<u8>>, members: &[(PathBuf, PathBuf)], out: &mut dyn Write) -> io::Result<()> {
+    let mut tar = tar::Builder::new(gzip::encoder(out));
+    for (sha256, content) in contents {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(content.len() as u64);
+        header.set_mode(0o600);
+        tar.append_data(&mut header, Path::new(CONTENTS).join(sha256), content.as_slice())?;
+    }
+    members.iter().try_for_each(|(path, member)| snapshot::append(&mut tar, path, member))?;
+    tar.into_inner()?.finish().map(drop)
+}

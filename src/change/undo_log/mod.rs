@@ -1,0 +1,221 @@
+//! What is needed to reverse each change. An entry is one folder, which arrives with the change's own moves, so there
+//! is never a change without its entry, nor an entry without its change.
+
+mod capture;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(super) use self::capture::add_entry;
+use super::plan::Expect;
+use super::{Lock, Step};
+use crate::base::error::{Error, Result};
+use crate::base::read;
+use crate::base::time::Time;
+use crate::hermes::edit::HermesEdit;
+use crate::hermes::snapshot::{self, Member};
+use crate::hermes::tree::{self, Tree};
+use crate::messages::{Message, msg};
+use crate::store;
+
+pub const FOLDER: &str = "upkeep/undo";
+const RECORD: &str = "change.json";
+const TARBALL: &str = "files.tar.gz";
+const MOST_ENTRIES: usize = 50;
+/// The newest entry is kept whatever its size.
+const MOST_BYTES: u64 = 100_000_000;
+
+/// Names this run of a program. Later runs sort after it.
+static RUN: LazyLock<String> =
+    LazyLock::new(|| format!("{}-{}", chrono::Utc::now().format("%Y%m%d%H%M%S%9f"), std::process::id()));
+
+/// What of a plan goes into the log.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Recording {
+    #[default]
+    Nothing,
+    Whole(Time),
+    /// The archives of a pass, without its marks and its clock.
+    Archiving(Time),
+    /// The plan is an undo, which the next undo must not reverse.
+    Never,
+}
+
+/// One change. Paths are relative to the home.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    pub title: Message,
+    pub at: Time,
+    /// The same in each profile that one command changed.
+    pub run: String,
+    pub locks: BTreeSet<Lock>,
+    pub hermes_edits: Vec<HermesEdit>,
+    /// In the order in which they were made.
+    pub moves: Vec<Moved>,
+    /// Likewise.
+    pub files: Vec<FileChange>,
+    pub links_made: Vec<(PathBuf, PathBuf)>,
+    pub folders_made: BTreeSet<PathBuf>,
+    /// Empty folders, with their modes.
+    pub folders_removed: Vec<(PathBuf, u32)>,
+    pub usage: Vec<UsageChange>,
+    pub fields: Vec<FieldChange>,
+    /// Each name, and whether it was put in `.curator_suppressed` or taken out.
+    pub suppressed: Vec<(String, bool)>,
+    pub ledger_rows: Vec<String>,
+    pub pruning: Option<Pruning>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Moved {
+    Renamed {
+        from: PathBuf,
+        to: PathBuf,
+    },
+    /// `digest` is its [`lasting_digest`].
+    Added {
+        at: PathBuf,
+        digest: String,
+    },
+    /// The tarball has it as `member`, but for what is `lost`: repositories and installed packages.
+    Removed {
+        from: PathBuf,
+        member: PathBuf,
+        digest: String,
+        lost: Vec<PathBuf>,
+    },
+    /// A `.git` or the like, which went from a folder that was then removed to the one that took its place.
+    Carried {
+        from: PathBuf,
+        to: PathBuf,
+    },
+}
+
+/// A file that was written or deleted. Contents are in the tarball, by hash.
+#[derive(Serialize, Deserialize)]
+pub struct FileChange {
+    pub path: PathBuf,
+    /// Where it was before the moves.
+    pub was_at: PathBuf,
+    pub before: Option<String>,
+    pub after: Option<String>,
+    pub mode: Option<u32>,
+    /// Where it led, if it was a symlink and was deleted.
+    pub link: Option<PathBuf>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct UsageChange {
+    pub key: String,
+    /// For a record that the change made, the blank one that it started from.
+    pub before: Value,
+    pub is_new: bool,
+    pub after: Option<Value>,
+}
+
+/// A field of the JSON object in a file.
+#[derive(Serialize, Deserialize)]
+pub struct FieldChange {
+    pub path: PathBuf,
+    pub name: String,
+    pub before: Value,
+    pub after: Value,
+}
+
+/// The ledger's first `old_length` bytes, still in the file `aside`, were replaced by `new_length` bytes.
+#[derive(Serialize, Deserialize)]
+pub struct Pruning {
+    pub aside: PathBuf,
+    pub old_length: u64,
+    pub new_length: u64,
+    pub new_sha256: String,
+}
+
+pub struct Entry {
+    /// Relative to the home.
+    pub folder: PathBuf,
+    /// An entry that is damaged must still be seen, or the change before it would pass for the last.
+    pub record: Result<Record>,
+}
+
+/// The changes that can still be undone, newest first.
+pub fn entries(root: &Path) -> Result<impl Iterator<Item = Entry>> {
+    let load = move |number| {
+        let folder = folder_of(number);
+        let file = root.join(&folder).join(RECORD);
+        let missing = || Error::damaged(&file, msg!("undo-record-missing", "is missing"));
+        Entry { folder, record: store::load(&file).and_then(|record| record.ok_or_else(missing)) }
+    };
+    // The next `ledger-prune` deletes what the last one set aside.
+    let has_expired = move |entry: &Entry| {
+        let pruning = entry.record.as_ref().ok().and_then(|record| record.pruning.as_ref());
+        pruning.is_some_and(|pruning| !root.join(&pruning.aside).exists())
+    };
+    Ok(numbers(root)?.into_iter().rev().map(load).filter(move |entry| !has_expired(entry)))
+}
+
+impl Entry {
+    pub fn tarball(&self, root: &Path) -> PathBuf {
+        root.join(&self.folder).join(TARBALL)
+    }
+
+    /// The contents of its [`FileChange`]s, by hash.
+    pub fn contents(&self, root: &Path) -> Result<HashMap<String, Vec<u8>>> {
+        let (tarball, mut contents) = (self.tarball(root), HashMap::new());
+        snapshot::unpack(&tarball, |member, kind| {
+            if let (Ok(hash), Member::File { content, .. }) = (member.strip_prefix(capture::CONTENTS), kind) {
+                contents.insert(hash.to_string_lossy().into_owned(), read::stream(content, u64::MAX, &tarball)?);
+            }
+            Ok(())
+        })?;
+        Ok(contents)
+    }
+
+    /// The step that takes it out of the log.
+    pub fn removal(&self) -> Step {
+        removal(self.folder.clone())
+    }
+}
+
+/// Like [`Tree::digest`], and the same after a script in the tree has been run.
+pub fn lasting_digest(tree: &Tree) -> String {
+    tree.omitting(|path, _| tree::is_cached(path)).digest()
+}
+
+fn removal(path: PathBuf) -> Step {
+    Step::Remove { path, was: Expect::Anything }
+}
+
+fn folder_of(number: u64) -> PathBuf {
+    Path::new(FOLDER).join(format!("{number:06}"))
+}
+
+/// In rising order. They count up, so that no clock can put entries out of order.
+fn numbers(root: &Path) -> Result<Vec<u64>> {
+    let number = |name: &String| name.parse().ok().filter(|&number| folder_of(number).ends_with(name));
+    let mut numbers: Vec<u64> = read::names(&root.join(FOLDER))?.iter().filter_map(number).collect();
+    numbers.sort_unstable();
+    Ok(numbers)
+}
+
+/// The steps that make room for a new entry of `bytes` beside those with these `numbers`.
+fn expiries(root: &Path, numbers: &[u64], mut bytes: u64) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for (newer, &number) in numbers.iter().rev().enumerate() {
+        let folder = folder_of(number);
+        bytes = bytes.saturating_add(size(&root.join(&folder)));
+        if newer + 1 >= MOST_ENTRIES || bytes > MOST_BYTES {
+            steps.push(removal(folder));
+        }
+    }
+    steps
+}
+
+fn size(folder: &Path) -> u64 {
+    [RECORD, TARBALL].iter().filter_map(|name| folder.join(name).metadata().ok()).map(|file| file.len()).sum()
+}

@@ -1,0 +1,179 @@
+//! Reverses writes. A file that nobody has touched since gets its old bytes; any other is merged.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::folders::MovedBack;
+use super::{Reversal, detail, merge};
+use crate::base::error::{Error, Result};
+use crate::base::read;
+use crate::change::undo_log::FileChange;
+use crate::change::{Expect, Lock, Step};
+use crate::hermes::memory::{DELIMITER, MemoryFile, Target};
+use crate::memory::backup;
+use crate::messages::{Message, msg};
+use crate::{settings, store};
+
+/// A file as it is and as it will be; `None` where there is none.
+pub struct Rewritten<'a> {
+    pub change: &'a FileChange,
+    pub now: Option<Vec<u8>>,
+    pub wanted: Option<Vec<u8>>,
+    /// Whether it has work that was done since the change.
+    pub is_merged: bool,
+}
+
+fn target_of(path: &Path) -> Option<Target> {
+    Target::BOTH.into_iter().find(|target| target.path() == path)
+}
+
+fn is_own_json(path: &Path) -> bool {
+    path.starts_with(store::FOLDER) && path != Path::new(settings::FILE)
+}
+
+impl<'a> Reversal<'a> {
+    pub(super) fn plan_files(&mut self, moved: &MovedBack) -> Result<Vec<Rewritten<'a>>> {
+        if self.record.files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (home, mut rewritten) = (self.cx.home, Vec::new());
+        let contents = self.entry.contents(&home.root)?;
+        // Backwards, so that what went from one file to another is in one of them at every moment.
+        for change in self.record.files.iter().rev() {
+            rewritten.extend(self.reversed(change, &contents, moved)?);
+        }
+        let memory = rewritten.iter().filter(|file| self.is_memory(&file.change.path));
+        let memory: Vec<_> = memory.map(|it| (it.change.path.clone(), it.wanted.clone().unwrap_or_default())).collect();
+        if !memory.is_empty() {
+            backup::before_change(home, self.cx.settings, self.cx.now, &mut self.plan, &memory)?;
+        }
+        // What is written goes before what is removed, for the same reason.
+        rewritten.sort_by_key(|file| file.wanted.is_none());
+        for file in &rewritten {
+            self.write(file);
+            self.describe(file);
+        }
+        Ok(rewritten)
+    }
+
+    fn is_memory(&self, path: &Path) -> bool {
+        target_of(path).is_some() || path == self.cx.settings.memory.context_file
+    }
+
+    /// `None` if the file is to stay as it is.
+    fn reversed(
+        &mut self,
+        change: &'a FileChange,
+        contents: &HashMap<String, Vec<u8>>,
+        moved: &MovedBack,
+    ) -> Result<Option<Rewritten<'a>>> {
+        let home = self.cx.home;
+        let content = |hash: &Option<String>| {
+            let missing = || Error::damaged(&self.entry.tarball(&home.root), msg!("undo-no-content", "lacks a file"));
+            hash.as_ref().map(|hash| contents.get(hash).map(Vec::as_slice).ok_or_else(missing)).transpose()
+        };
+        let (before, after) = (content(&change.before)?, content(&change.after)?);
+        // Its folder was not moved back: either it is back already, or it has gone.
+        let is_stranded = change.path != change.was_at && !moved.vacates(&change.path);
+        let path: &PathBuf = if is_stranded { &change.was_at } else { &change.path };
+        let now = read::bytes(&home.path(path), u64::MAX)?;
+        if let (Some(target), None) = (&change.link, &now) {
+            self.plan.step(Step::Link { path: change.was_at.clone(), target: target.clone() });
+            self.details.push(detail::bring_back(&change.was_at));
+            return Ok(None);
+        }
+        if now.as_deref() == before || (is_stranded && now.is_none()) {
+            return Ok(None);
+        }
+        if now.as_deref() == after {
+            return Ok(Some(Rewritten { change, now, wanted: before.map(<[u8]>::to_vec), is_merged: false }));
+        }
+        let wanted = match self.merged(path, before, after, now.as_deref()) {
+            Some(wanted) => Some(wanted),
+            // What our own file says now is worth more than what it said then.
+            None if is_own_json(path) => return Ok(None),
+            None if now.is_none() => return Err(self.refusal(path, msg!("undo-file-gone", "has been deleted since"))),
+            None => {
+                let fault =
+                    msg!("undo-file-changed", "has since been edited in the same place, and that would be lost");
+                return Err(self.refusal(path, fault));
+            }
+        };
+        Ok((wanted != now).then_some(Rewritten { change, now, wanted, is_merged: true }))
+    }
+
+    /// `now`, less the change from `before` to `after`.
+    fn merged(&self, path: &Path, before: Option<&[u8]>, after: Option<&[u8]>, now: Option<&[u8]>) -> Option<Vec<u8>> {
+        if target_of(path).is_some() {
+            let entries = |bytes: Option<&[u8]>| {
+                let file = MemoryFile::parse(bytes.unwrap_or_default().to_vec(), path);
+                file.undecodable.is_none().then(|| Vec::from_iter(file.entries.into_iter().map(|entry| entry.text)))
+            };
+            return Some(merge::items(&entries(before)?, &entries(after)?, &entries(now)?).join(DELIMITER).into());
+        }
+        let (after, now) = (after?, now?);
+        if is_own_json(path) {
+            let parse = |bytes| serde_json::from_slice::<Value>(bytes).ok();
+            let after = parse(after)?;
+            let before = before.map_or_else(|| Some(merge::emptied(&after)), parse)?;
+            return serde_json::to_vec(&merge::json(&before, &after, &parse(now)?)).ok();
+        }
+        // Notes make sense without the lines that we put beside them. The rest of a skill's file does not.
+        let before = before.or(self.is_memory(path).then_some(&[]))?;
+        let [before, after, now] = [before, after, now].map(|bytes| std::str::from_utf8(bytes).ok());
+        merge::lines(before?, after?, now?).map(String::into_bytes)
+    }
+
+    fn write(&mut self, file: &Rewritten<'_>) {
+        let (path, was) = (&file.change.was_at, Expect::content(file.now.as_deref()));
+        if let Some(target) = target_of(path) {
+            self.plan.lock(Lock::Memory(target));
+        }
+        match file.wanted.clone() {
+            None => self.plan.step(Step::Remove { path: path.clone(), was }),
+            Some(content) if self.is_memory(path) || is_own_json(path) => self.plan.write(path, content, was),
+            Some(content) => self.plan.write_with_mode(path, content, was, file.change.mode),
+        }
+    }
+
+    fn describe(&mut self, file: &Rewritten<'_>) {
+        let path = &file.change.was_at;
+        if is_own_json(path) {
+            return;
+        }
+        let detail = match (target_of(path), &file.now, &file.wanted) {
+            (Some(target), ..) => self.describe_memory(target, file),
+            (None, _, None) => detail::remove(path),
+            (None, None, _) => detail::bring_back(path),
+            (None, ..) => detail::put_back(path),
+        };
+        self.details.push(if file.is_merged {
+            detail.then(msg!("undo-merged", "later edits are kept"))
+        } else {
+            detail
+        });
+    }
+
+    fn describe_memory(&mut self, target: Target, file: &Rewritten<'_>) -> Message {
+        let parse = |bytes: &Option<Vec<u8>>| MemoryFile::parse(bytes.clone().unwrap_or_default(), &target.path());
+        let (now, wanted) = (parse(&file.now), parse(&file.wanted));
+        let (limit, file) = (target.limit(self.cx.home.config_or_empty()), target.file_name());
+        if wanted.chars() > limit {
+            self.remarks.push(msg!(
+                "undo-memory-over",
+                "{$file} is then over its limit: Hermes still loads it, but refuses new entries",
+                file
+            ));
+        }
+        msg!(
+            "undo-memory",
+            "{$file}: {$now} → {$wanted}, {$used}% full",
+            file,
+            now = now.entries.len(),
+            wanted = crate::messages::count::entries(wanted.entries.len()),
+            used = wanted.chars() * 100 / limit.max(1)
+        )
+    }
+}

@@ -1,0 +1,190 @@
+//! `hermes-upkeep undo`.
+
+use serde_json::json;
+
+use crate::ctl::awkward_skill;
+use crate::support::{Home, LEDGER, assert_has};
+
+const UNDO: &str = "hermes-upkeep undo -y";
+
+#[test]
+fn a_scheduled_archiving_is_undone_and_not_repeated() {
+    let mut home = Home::new();
+    awkward_skill(&home, "media/gif", 200);
+    home.idle_skill("a/resting", 35).write("config.yaml", "skills: {ledger: false}");
+    let before = home.tree("skills/media");
+    for _ in 0..3 {
+        home.ok("hermes-upkeep run --scheduled");
+        home.pass_days(7);
+    }
+    home.remove("skills/.curator_backups");
+    assert_has(&home.fails("hermes-upkeep undo"), "add -y");
+    let whole = home.tree("");
+    let preview = home.ok("hermes-upkeep undo --dry-run");
+    assert_eq!(home.tree(""), whole);
+    insta::assert_snapshot!(preview + &home.ok(UNDO) + &home.ok(UNDO), @r#"
+    Would undo "the curator's archiving of gif" of 2026-06-08 09:00:
+      move skills/.archive/gif back to skills/media/gif
+    Dry run: nothing was changed.
+    Undid "the curator's archiving of gif" of 2026-06-08 09:00:
+      move skills/.archive/gif back to skills/media/gif
+    Verified: index 72 → 102 B, as planned
+    Nothing to undo.
+    "#);
+    home.ok("curator-run");
+    assert_eq!(home.tree("skills/media"), before);
+    assert_eq!((&home.usage()["gif"]["state"], &home.usage()["resting"]["state"]), (&json!("active"), &json!("stale")));
+}
+
+#[test]
+fn book_keeping_does_not_hide_a_change_and_what_was_learned_since_stays() {
+    let mut home = Home::new();
+    home.idle_skill("a/x", 25).memory("MEMORY.md", &["The balcony faces north.", "NAS 192.0.2.14", "Forget me."]);
+    home.ok("memory-tidy remove MEMORY.md#2");
+    home.memory("MEMORY.md", &["The balcony faces north.", "Learned since."]);
+    home.pass_days(7);
+    home.ok("hermes-upkeep run");
+    home.ok("curator-ctl snapshot create");
+    assert_has(&home.ok(UNDO), "later edits are kept");
+    assert_eq!(home.read("memories/MEMORY.md"), "The balcony faces north.\n§\nNAS 192.0.2.14\n§\nLearned since.");
+    assert!(home.findings("memory-backup --all").is_empty());
+}
+
+#[test]
+fn a_move_to_the_context_file_is_undone_exactly() {
+    let home = Home::new();
+    home.write("memories/MEMORY.md", "\u{feff}One.\r\n§\r\nNAS 192.0.2.14\r\n");
+    let before = home.read("memories/MEMORY.md");
+    home.write("upkeep/config.yaml", "memory: {context_file: notes/mine.md}").ok("memory-tidy move MEMORY.md#2");
+    assert!(home.has("notes/mine.md"));
+    home.ok(UNDO);
+    assert!(home.read("memories/MEMORY.md") == before && !home.has("notes"));
+
+    home.ok("memory-tidy move MEMORY.md#2");
+    home.write("notes/mine.md", home.read("notes/mine.md") + "- Added since\n").ok(UNDO);
+    assert_eq!((home.read("memories/MEMORY.md"), home.read("notes/mine.md").as_str()), (before, "- Added since\n"));
+}
+
+#[test]
+fn counts_stay_and_each_undo_goes_one_further_back() {
+    let home = Home::new();
+    home.idle_skill("a/x", 1).skill("a/mine");
+    for line in ["pin x", "pause", "adopt mine"] {
+        home.ok(&format!("curator-ctl {line}"));
+    }
+    home.record("x", json!({"use_count": 9}));
+    let titles = home.report("hermes-upkeep undo --list")["changes"].clone();
+    assert_eq!(titles[2], json!({"title": "pin x", "at": "2026-06-01T09:00:00.000000+00:00"}));
+    assert_eq!(home.report(UNDO)["change"], titles[0]);
+    assert!(home.usage().get("mine").is_none());
+    home.ok(UNDO);
+    assert_eq!(home.json("skills/.curator_state")["paused"], false);
+    assert_has(&home.ok(&format!("{UNDO} --lang zh")), "已撤销 2026-06-01 09:00 的“固定 x”");
+    assert!(home.usage()["x"].get("pinned").is_none() && home.usage()["x"]["use_count"] == 9);
+}
+
+#[test]
+fn an_edit_of_a_skill_is_merged_or_refused() {
+    let (home, file) = (Home::new(), "skills/a/x/SKILL.md");
+    let broken = "---\nname: x\ndescription: Use when: y\n---\n\nFirst.\n";
+    home.skill("a/other").ok("curator-ctl pin other");
+    home.write(file, broken).ok("skill-lint --fix");
+    home.write(file, home.read(file) + "Second.\n").ok(UNDO);
+    assert_eq!(home.read(file), format!("{broken}Second.\n"));
+    assert_eq!(home.logged("action"), ["patch", "pre-rollback", "rollback"]);
+    assert!(home.findings("curator-ctl verify").is_empty());
+
+    home.ok("skill-lint --fix");
+    let before = home.write(file, home.read(file).replace("when", "whenever")).tree("");
+    let refusal = home.fails(UNDO);
+    assert_has(&refusal, "SKILL.md: has since been edited in the same place");
+    assert_has(&refusal, "hermes-upkeep undo --skip");
+    assert_eq!(home.tree(""), before);
+    home.ok("hermes-upkeep undo --skip -y");
+    assert_has(&home.ok(UNDO), "pin other");
+}
+
+#[test]
+fn a_purge_is_undone_without_the_ledger() {
+    let home = Home::new();
+    awkward_skill(&home, "media/gif", 1);
+    home.write("config.yaml", "skills: {ledger: false}").ok("curator-ctl archive gif");
+    let before = (home.tree("skills/.archive"), home.usage());
+    home.write("skills/.archive/gif/.git/HEAD", "history").ok("curator-ctl purge -y gif");
+    assert!(home.tree("upkeep/undo").values().all(|it| it.starts_with("40700") || it.starts_with("100600")));
+    assert_has(&home.ok(UNDO), "comes back without its .git");
+    assert_eq!((home.tree("skills/.archive"), home.usage()), before);
+    home.ok(UNDO);
+    assert!(home.has("skills/media/gif/latest") && !home.has("skills/.archive"));
+}
+
+#[test]
+fn a_newer_skill_is_never_displaced() {
+    for (newer, why) in [("media/gif", "is in the way"), ("other/gif", "is a newer skill named gif")] {
+        let home = Home::new();
+        home.idle_skill("media/gif", 1).ok("curator-ctl archive gif");
+        let before = home.skill(newer).tree("skills");
+        assert_has(&home.fails(UNDO), why);
+        assert_eq!(home.tree("skills"), before);
+    }
+}
+
+#[test]
+fn what_hermes_has_restored_already_is_left_alone() {
+    let home = Home::live();
+    home.idle_skill("a/x", 200).idle_skill("a/y", 200).ok("curator-run");
+    home.hermes("curator restore x").ok();
+    assert_has(&home.ok(UNDO), "no longer there: skills/.archive/x");
+    assert!(home.has("skills/x/SKILL.md") && home.has("skills/a/y/SKILL.md"));
+    assert!(home.usage()["x"]["state"] == "active" && home.usage()["y"]["state"] == "active");
+}
+
+#[test]
+fn one_command_over_several_profiles_is_one_change() {
+    let home = Home::new();
+    home.idle_skill("a/x", 1).write("profiles/work/skills/x/SKILL.md", home.read("skills/a/x/SKILL.md"));
+    let pins = || [home.usage(), home.json("profiles/work/skills/.usage.json")].map(|it| it["x"]["pinned"] == true);
+    for undo in [UNDO, "hermes-upkeep undo -y --all-profiles"] {
+        home.ok("curator-ctl pin x --all-profiles");
+        assert_has(&home.fails("hermes-upkeep undo"), "== work");
+        home.ok(undo);
+        assert_eq!(pins(), [false, false]);
+    }
+    home.ok("curator-ctl pin x");
+    home.ok("curator-ctl pin x --profile work");
+    assert_has(&home.ok("hermes-upkeep undo -y --all-profiles"), "== work");
+    assert_eq!(pins(), [true, false]);
+}
+
+#[test]
+fn a_pruning_that_was_asked_for_is_undone_until_the_next() {
+    let home = Home::new();
+    home.write("upkeep/config.yaml", "ledger: {keep_last: 1}");
+    home.log(home.row("1 create x", 300, &[], &[("x/SKILL.md", "1")]));
+    home.log(home.row("2 edit x", 200, &[("x/SKILL.md", "2")], &[("x/SKILL.md", "3")]));
+    let before = home.read(LEDGER);
+    home.ok("ledger-prune");
+    assert!(!home.has_blob("1"));
+    home.log(home.row("3 patch x", 1, &[], &[])).ok(UNDO);
+    assert!(home.read(LEDGER).starts_with(&before) && home.has_blob("1") && home.rows().len() == 3);
+    home.ok("ledger-prune");
+    home.ok("ledger-prune");
+    assert_eq!(home.ok(UNDO), "Nothing to undo.\n");
+}
+
+#[test]
+fn the_log_is_bounded_and_a_damaged_entry_is_not_passed_over() {
+    let home = Home::new();
+    for _ in 0..27 {
+        home.ok("curator-ctl pause");
+        home.ok("curator-ctl resume");
+    }
+    assert_eq!(home.list("upkeep/undo").len(), 50);
+    let large = std::fs::File::create(home.path("upkeep/undo/000052/files.tar.gz")).unwrap();
+    large.set_len(100_000_000).unwrap();
+    home.ok("curator-ctl pause");
+    assert_eq!(home.list("upkeep/undo"), ["000053", "000054", "000055"]);
+    assert_has(&home.write("upkeep/undo/000055/change.json", "{").fails(UNDO), "is cut short");
+    home.ok("hermes-upkeep undo --skip -y");
+    assert_has(&home.ok("hermes-upkeep undo --dry-run"), "resume the curator");
+}
