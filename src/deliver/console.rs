@@ -72,7 +72,12 @@ pub fn ask(question: &Message) -> Option<String> {
 
 /// Asks whether to go ahead; `None` without a terminal to ask on.
 pub fn confirm() -> Option<bool> {
-    ask(&msg!("ask-go-ahead", "Go ahead? [y/N]")).map(|answer| ["y", "yes", "是", "好"].contains(&answer.as_str()))
+    agree(&msg!("ask-go-ahead", "Go ahead? [y/N]"))
+}
+
+/// Asks a question that takes a yes or a no.
+pub fn agree(question: &Message) -> Option<bool> {
+    ask(question).map(|answer| ["y", "yes", "是", "好"].contains(&answer.as_str()))
 }
 
 /// A spinner on the terminal for work that takes over a second. It is erased when dropped.

@@ -62,7 +62,7 @@ pub fn hermes_targets(home: &Home) -> Result<Vec<String>> {
 }
 
 /// The active jobs that run one of our programs and leave the delivery to Hermes.
-fn our_jobs(home: &Home) -> Vec<&Job> {
+pub(super) fn our_jobs(home: &Home) -> Vec<&Job> {
     let job_names = registry::job_names();
     let is_ours = |job: &&Job| wrapper::run_by(job, home, &job_names).is_some_and(|run| !run.mails);
     home.cron_jobs().unwrap_or_default().iter().filter(|job| job.is_active()).filter(is_ours).collect()

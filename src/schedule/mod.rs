@@ -5,6 +5,7 @@ pub mod destination;
 pub mod hermes;
 mod program;
 pub mod setup;
+pub mod skill;
 mod systemd;
 mod wrapper;
 

@@ -25,6 +25,7 @@ mod saved;
 mod schedule;
 mod secrets;
 mod sequences;
+mod shipped_skill;
 mod snapshot;
 mod source;
 mod stored;

@@ -137,3 +137,13 @@ test-subject = {"["}hermes-upkeep] 测试消息
 test-mailed = 已通过 {$carrier} 向 {$to} 发送测试消息。
 test-would-send = 正式运行时会通过 Hermes 向 {$to} 发送一条测试消息。
 test-sent = 已通过 Hermes 向 {$to} 发送测试消息。
+
+skill-question = 要安装 hermes-upkeep 技能，以便直接在聊天里回复报告吗？[y/N]
+skill-install-title = 安装 hermes-upkeep 技能
+skill-remove-title = 移除 hermes-upkeep 技能
+skill-removed = 已移除 hermes-upkeep 技能。
+skill-not-installed = 如果想直接在聊天里回复报告（「处理 1 2」「撤销」），请加上 --skill 再运行一次。
+skill-is-archived = 用来回复报告的技能已被归档。恢复方法：{$command}
+skill-is-theirs = 已保留你自己的那份技能。如需自带的版本，请把 {$folder} 移走后再运行一次。
+skill-is-installed = hermes-upkeep 技能已安装。在聊天里发送 /reload-skills，之后就可以回复「处理 1 2」了。
+skill-is-unusable = hermes-upkeep 技能已安装，但智能体在该聊天里用不了它：它必须处于启用状态、没有重名，并且开启了 terminal 和 skills 工具集。

@@ -38,10 +38,14 @@ fn schedule(home: &Home, arguments: &str) -> String {
 fn installed(home: &Home) -> BTreeMap<String, String> {
     let mut files = home.tree("");
     files.retain(|path, _| {
-        ["crontab", "cron/jobs.json", "scripts/", "xdg/systemd/user/"].iter().any(|start| path.starts_with(start))
+        ["crontab", "cron/jobs.json", "scripts/", "xdg/systemd/user/", "skills/hermes-upkeep/SKILL.md"]
+            .iter()
+            .any(|start| path.starts_with(start))
     });
     let roster = "upkeep/scheduled/roster.json";
     let is_expected = home.has(roster) && home.json(roster)["duties"]["hermes-upkeep"]["installed"].is_object();
+    let is_pinned = home.has("skills/.usage.json") && home.usage()["hermes-upkeep"]["pinned"] == true;
+    files.insert("pinned".into(), is_pinned.to_string());
     files.insert("expected".into(), is_expected.to_string());
     files
 }
@@ -103,6 +107,22 @@ fn systemd_remove() {
 #[ignore = "needs strace"]
 fn hermes_install() {
     sweep(&home(), "hermes --to telegram:42 --install");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn hermes_install_with_the_skill() {
+    let home = home();
+    home.ok(&schedule(&home, "hermes --to telegram:42 --install"));
+    sweep(&home, "hermes --install --skill");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn hermes_remove_with_the_skill() {
+    let home = home();
+    home.ok(&schedule(&home, "hermes --to telegram:42 --install --skill"));
+    sweep(&home, "hermes --remove");
 }
 
 #[test]

@@ -4,11 +4,14 @@ use serde_json::json;
 use crate::base::error::Result;
 use crate::base::text;
 use crate::cron::When;
+use crate::deliver::console;
 use crate::job::{Answer, Context, Exit, Job, ROUND};
+use crate::messages::{Line, msg};
 use crate::run::by_hand;
 use crate::run::flags::{Clock, Common};
 use crate::schedule::Kind;
-use crate::schedule::setup::{Request, Setup};
+use crate::schedule::setup::{Outcome, Request, Setup};
+use crate::schedule::skill::{Installer, State};
 use crate::settings::Route;
 
 /// Show, install or remove a schedule for the round or for one job
@@ -37,6 +40,15 @@ pub struct Args {
     /// Undo --install
     #[arg(long, conflicts_with = "install")]
     remove: bool,
+    /// For hermes: also install the skill that answers replies such as "fix 1 2" [default: ask, on a terminal]
+    #[arg(long, conflicts_with = "remove")]
+    skill: bool,
+    /// Leave that skill alone: do not install, update or remove it
+    #[arg(long, conflicts_with = "skill")]
+    no_skill: bool,
+    /// Answer yes to the question about the skill
+    #[arg(short, long)]
+    yes: bool,
 }
 
 impl Args {
@@ -45,6 +57,7 @@ impl Args {
         let misuse = match self.deliver {
             Some(route) if (route == Route::Hermes) != is_hermes => "that --deliver does not go with this scheduler\n",
             _ if self.to.is_some() && !is_hermes => "--to is for `schedule hermes`; email goes to `email.to`\n",
+            _ if self.skill && !is_hermes => "--skill is for `schedule hermes`\n",
             _ => {
                 // One schedule serves all profiles, also those made later. It belongs to the root home.
                 let profile = common.all_profiles.then(|| "default".to_owned()).or(common.profile.clone());
@@ -68,21 +81,51 @@ impl Args {
             lock_timeout: Clock::read()?.lock_timeout,
         };
         let setup = Setup::new(cx, request)?;
-        let outcome = if self.remove {
+        let mut outcome = if self.remove {
             setup.remove(common.dry_run)?
         } else if self.install && !common.dry_run {
             setup.install()?
         } else {
             setup.show()?
         };
+        let (mut skill, mut exit) = (None, Exit::Done);
+        if self.scheduler == Kind::Hermes && (self.install || self.remove) && !common.dry_run && !self.no_skill {
+            // The schedule stands whatever becomes of the skill, so what was said about it is still printed.
+            match self.settle_skill(cx, common, &mut outcome) {
+                Ok(state) => skill = Some(state.name()),
+                Err(error) => exit = Exit::failure(ROUND, &error),
+            }
+        }
         let json = json!({
             "scheduler": self.scheduler.name(),
             "job": setup.task.tool,
             "at": setup.task.when.cron(),
             "command": setup.task.command,
+            "skill": skill,
             "changed": outcome.changed,
             "text": text::printable(&outcome.text, common.json_language()),
         });
-        Ok(Answer::new(outcome.text, json))
+        Ok(Answer { text: outcome.text, json, exit })
+    }
+
+    /// The skill comes and goes with the round, whose reports it answers.
+    fn settle_skill(&self, cx: Context<'_>, common: &Common, outcome: &mut Outcome) -> Result<State> {
+        let installer = Installer::new(cx.home, common.config.as_deref(), cx.now, Clock::read()?.lock_timeout)?;
+        if self.job.is_some() && !self.skill {
+            return installer.state();
+        }
+        if self.remove {
+            if installer.remove()? {
+                outcome.changed = true;
+                outcome.text.push(msg!("skill-removed", "Removed the hermes-upkeep skill."));
+            }
+            return installer.state();
+        }
+        let question = msg!("skill-question", "Install the skill that lets you answer reports in the chat? [y/N]");
+        if installer.state()? != State::Absent || self.skill || self.yes || console::agree(&question) == Some(true) {
+            outcome.changed |= installer.install()?;
+        }
+        outcome.text.0.splice(1..1, [Line::Plain(installer.describe()?)]);
+        installer.state()
     }
 }
