@@ -17,6 +17,9 @@ pub static JOBS: &[&Job] = &[
     &skills::lint::JOB,
 ];
 
+/// The rules that the round raises itself.
+pub static ROUND_RULES: &[&Rule] = &[&cron::unchecked_profiles::RULE];
+
 /// Each job's name and rules, copied out at compile time. A program that used [`JOBS`] would link every job's code.
 static NAMES_AND_RULES: [(&str, &[&Rule]); JOBS.len()] = {
     let mut table: [(&str, &[&Rule]); JOBS.len()] = [("", &[]); JOBS.len()];
@@ -39,7 +42,7 @@ pub fn job_raising(rule: &Rule) -> Option<&'static str> {
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
     let of_jobs = NAMES_AND_RULES.iter().flat_map(|(_, rules)| *rules);
-    COMMON_RULES.iter().chain(of_jobs).chain(skills::commands::verify::RULES).copied()
+    COMMON_RULES.iter().chain(ROUND_RULES).chain(of_jobs).chain(skills::commands::verify::RULES).copied()
 }
 
 pub fn rule_ids() -> Vec<&'static str> {

@@ -70,15 +70,6 @@ impl Error {
     }
 }
 
-// TRANSITION
-impl std::fmt::Display for Error {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.describe().render())
-    }
-}
-impl std::error::Error for Error {}
-// END TRANSITION
-
 /// What was being done to a file when the system refused.
 #[derive(Clone, Copy)]
 pub enum Operation {

@@ -13,29 +13,11 @@ pub fn thousands(number: impl TryInto<i64>) -> String {
     crate::messages::with_commas(number.try_into().unwrap_or(i64::MAX))
 }
 
-/// `1 skill`, `2 skills`, `3 entries`.
-pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    match (number.try_into().unwrap_or_default(), noun.strip_suffix("ry")) {
-        (1, _) => format!("1 {noun}"),
-        (number, Some(stem)) => format!("{} {stem}ries", thousands(number)),
-        (number, None) => format!("{} {noun}s", thousands(number)),
-    }
-}
-
 pub fn size(bytes: u64) -> String {
     match bytes {
         0..100_000 => format!("{} B", thousands(bytes)),
         100_000..1_000_000_000 => format!("{:.1} MB", bytes as f64 / 1e6),
         _ => format!("{:.1} GB", bytes as f64 / 1e9),
-    }
-}
-
-/// `a, b, c and 4 more`.
-pub fn some_of<S: AsRef<str>>(items: &[S], most: usize) -> String {
-    let named = items.iter().take(most).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    match items.len().saturating_sub(most) {
-        0 => named,
-        rest => format!("{named} and {rest} more"),
     }
 }
 
@@ -105,7 +87,7 @@ pub fn printable(lines: &Lines, language: Language) -> String {
             Line::Plain(message) => text += &format!("{}\n", sanitize(&message.render_in(language))),
             Line::Indented(message) => text += &format!("  {}\n", sanitize(&message.render_in(language))),
             Line::Block(block) => text += &sanitize_lines(block),
-            Line::Report(raw) | Line::Raw(raw) => text += raw,
+            Line::Report(report) => text += report,
         }
     }
     text
@@ -189,10 +171,5 @@ mod tests {
             assert_eq!(shlex::split(&quote(word)), Some(vec![word.to_owned()]));
         }
         assert_eq!(operand("-rf"), "-- -rf");
-    }
-
-    #[test]
-    fn numbers_read_well() {
-        assert_eq!([count(1, "entry"), count(1200, "entry"), count(2, "day")], ["1 entry", "1,200 entries", "2 days"]);
     }
 }

@@ -7,3 +7,4 @@ mod when;
 pub mod wrapper;
 
 pub use self::when::When;
+pub mod unchecked_profiles;

@@ -1,9 +1,10 @@
-//! Reports as an email: a subject, and the same unfolded text twice, plain and in HTML.
+//! Reports as an email: a subject, and the same text twice, plain and in HTML.
 
 use crate::base::text::{excerpt, sanitize};
 use crate::finding::Severity;
 use crate::messages::msg;
 use crate::report::Report;
+use crate::report::briefing::Briefing;
 use crate::report::line::FindingLine;
 use crate::report::list::{Page, Section};
 
@@ -28,12 +29,26 @@ impl EmailMessage {
         Self::new(&subject(tool, reports), &reports.iter().map(page).collect::<Vec<_>>())
     }
 
+    pub fn of_briefing(tool: &str, briefing: &Briefing) -> Self {
+        let mut body = format!("<h2 style=\"font-size:18px\">{}</h2>\n", escape(&briefing.headline));
+        for lines in [&briefing.figures].into_iter().chain(&briefing.items).chain([&briefing.footer]) {
+            let lines: Vec<_> = lines.iter().map(|line| escape(line)).collect();
+            body += &format!("<p>{}</p>\n", lines.join("<br>\n"));
+        }
+        let gist = excerpt(briefing.gist.as_ref().unwrap_or(&briefing.headline), SUBJECT_ROOM);
+        Self::with_body(&format!("[{tool}] {gist}"), briefing.plain(), &body)
+    }
+
     pub fn new(subject: &str, pages: &[Page]) -> Self {
-        let body = pages.iter().map(html).collect::<Vec<_>>().join("<hr>\n");
+        let plain = pages.iter().map(Page::plain).collect::<Vec<_>>().join("\n");
+        Self::with_body(subject, plain, &pages.iter().map(html).collect::<Vec<_>>().join("<hr>\n"))
+    }
+
+    fn with_body(subject: &str, plain: String, body: &str) -> Self {
         Self {
             // A mail reader would decode `=?utf-8?b?…?=` in a skill's name.
             subject: sanitize(subject).replace("=?", "= ?"),
-            plain: pages.iter().map(Page::plain).collect::<Vec<_>>().join("\n"),
+            plain,
             html: format!(
                 "<!DOCTYPE html>\n<html><head><meta charset=\"utf-8\">\
                  <meta name=\"viewport\" content=\"width=device-width\"></head>\n\

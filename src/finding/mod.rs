@@ -14,10 +14,11 @@ use serde_json::{Map, Value, json};
 pub use self::common_rules::{CHANGE_RECOVERED, COMMON_RULES, FILE_UNREADABLE, JOB_FAILED};
 pub use self::fix::Fix;
 pub use self::rule::{Check, Impact, Role, Rule, Severity, rules_of};
-pub use self::stored::StoredFinding;
+pub use self::stored::{StoredFinding, masked};
 use crate::base::error::Error;
 use crate::base::secrets;
 use crate::base::text::{self, slashed};
+use crate::base::time::{self, Time};
 use crate::messages::{Language, Message};
 
 /// Enough of a fingerprint to tell a home's findings apart.
@@ -43,6 +44,8 @@ pub struct Finding {
     pub cause: Option<Cause>,
     /// What it costs, to rank findings of the same impact. Tokens a week where that is known, else bytes.
     pub amount: u64,
+    /// For notice of something that a job will do: when.
+    pub due: Option<Time>,
     pub data: Data,
     /// The MD5 of the rule and of what identifies the problem, however bad it is.
     pub key: String,
@@ -70,15 +73,6 @@ pub struct Cause {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Data(Map<String, Value>);
 
-// TRANSITION
-impl std::ops::Deref for Data {
-    type Target = Map<String, Value>;
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-// END TRANSITION
-
 impl Finding {
     /// A finding that its rule and subject identify.
     pub fn new(rule: &'static Rule, subject: impl Into<String>, message: impl Into<Message>) -> Self {
@@ -97,6 +91,7 @@ impl Finding {
             fix: None,
             cause: None,
             amount: 0,
+            due: None,
             data: Data::default(),
             band: 0,
             near_band: 0,
@@ -162,6 +157,15 @@ impl Finding {
         Self { amount, ..self }
     }
 
+    pub fn due(self, due: Time) -> Self {
+        Self { due: Some(due), ..self }
+    }
+
+    /// How near its day is: 2 within a week, 1 within two, else 0.
+    pub fn nearness(&self, now: Time) -> Option<u8> {
+        self.due.map(|due| u8::from(is_near(due, now)) + u8::from(due - now <= time::days(7)))
+    }
+
     /// Adds a field to `data` in the JSON.
     pub fn data(mut self, name: &str, value: impl Serialize) -> Self {
         self.data.0.insert(name.to_owned(), serde_json::to_value(value).unwrap_or_default());
@@ -220,6 +224,11 @@ impl Finding {
             "data": self.data,
         })
     }
+}
+
+/// Whether a briefing gives notice of something that is `due`: in the two weekly rounds before, not months ahead.
+pub fn is_near(due: Time, now: Time) -> bool {
+    due - now <= time::days(14)
 }
 
 fn key(rule: &Rule, identity: &str) -> String {

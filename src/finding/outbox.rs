@@ -35,15 +35,15 @@ impl Outbox {
 }
 
 /// Makes the hints of stored findings act on this home, which may have been moved or copied since.
-/// A finding that is among `open` too takes its hint from there.
+/// A finding that is among `open` too takes its hint, and all that is not stored, from there.
 pub fn refresh_hints(stored: &mut [Finding], open: &[Finding], location: &Location) {
     if stored.is_empty() {
         return;
     }
-    let open: HashMap<_, _> = open.iter().map(|finding| (&finding.key, &finding.hint)).collect();
+    let open: HashMap<_, _> = open.iter().map(|finding| (&finding.key, finding)).collect();
     for finding in stored {
-        if let Some(&hint) = open.get(&finding.key) {
-            finding.hint.clone_from(hint);
+        if let Some(&open) = open.get(&finding.key) {
+            *finding = Finding { message: finding.message.clone(), data: finding.data.clone(), ..open.clone() };
         } else if let Some(Message::Text(hint)) = &finding.hint
             && let Some(command) = without_home(hint)
         {

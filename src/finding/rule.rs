@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::messages::Message;
 
 /// Worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// Something is broken or being lost now.
@@ -120,21 +120,6 @@ impl Rule {
     fn message(&self, attribute: &str, english: &'static str) -> Message {
         Message::new(format!("rule-{}.{attribute}", self.id), english, Vec::new())
     }
-
-    // TRANSITION
-    pub const fn new(id: &'static str, severity: Severity, title: &'static str, explanation: &'static str) -> Self {
-        Self { id, severity, title, explanation, ..Self::USUAL }
-    }
-    pub const fn shown(self, shown: usize) -> Self {
-        Self { shown, ..self }
-    }
-    pub const fn opt_in(self) -> Self {
-        Self { opt_in: true, ..self }
-    }
-    pub const fn listed_by(self, command: &'static str) -> Self {
-        Self { listed_by: Some(command), ..self }
-    }
-    // END TRANSITION
 }
 
 impl PartialEq for Rule {

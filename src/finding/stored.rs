@@ -24,13 +24,6 @@ pub struct StoredFinding {
 
 impl StoredFinding {
     pub fn of(finding: &Finding) -> Self {
-        let mut message = finding.message.clone();
-        message.edit_text(&|text| *text = secrets::mask(text).into_owned());
-        // A secret may be known only by the words around it, which are in another part of the message.
-        let whole = message.render();
-        if secrets::mask(&whole) != whole {
-            message = Message::text(secrets::mask(&whole));
-        }
         let mut data = finding.data.clone();
         data.0.values_mut().for_each(|value: &mut Value| secrets::mask_strings(value));
         Self {
@@ -39,7 +32,7 @@ impl StoredFinding {
             subject: secrets::mask(&finding.subject).into_owned(),
             path: finding.path.clone(),
             line: finding.line,
-            message,
+            message: masked(&finding.message),
             hint: finding.safe_hint().cloned(),
             data,
             key: finding.key.clone(),
@@ -55,4 +48,13 @@ impl StoredFinding {
         let finding = Finding::new(rule, self.subject, self.message).severity(self.severity);
         Finding { path: self.path, line: self.line, hint: self.hint, data: self.data, key: self.key, ..finding }
     }
+}
+
+/// A message as it may be stored.
+pub fn masked(message: &Message) -> Message {
+    let mut message = message.clone();
+    message.edit_text(&|text| *text = secrets::mask(text).into_owned());
+    // A secret may be known only by the words around it, which are in another part of the message.
+    let whole = message.render();
+    if secrets::mask(&whole) == whole { message } else { Message::text(secrets::mask(&whole)) }
 }

@@ -135,14 +135,6 @@ impl Trigger {
     }
 }
 
-// TRANSITION
-impl std::fmt::Display for Trigger {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.message().render())
-    }
-}
-// END TRANSITION
-
 /// Why Hermes would hide `entry` from the agent, if it would.
 pub fn trigger(entry: &str, version: &Version) -> Option<Trigger> {
     // Hermes takes this for its own notice, and passes it through.

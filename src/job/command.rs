@@ -8,7 +8,7 @@ use crate::base::text;
 use crate::base::time::Time;
 use crate::change::Plan;
 use crate::hermes::Home;
-use crate::messages::{Lines, Message, msg};
+use crate::messages::{Line, Lines, Message, msg};
 use crate::settings::Settings;
 
 /// All that a command may look at.
@@ -57,11 +57,13 @@ impl Proposal {
 
     /// Ends what it has done with the command that reverses it.
     pub fn offer_undo(&mut self, command: &str) {
-        // A command that had to be masked would not work.
-        if let Some(command) = text::pastable(command) {
-            self.done.push(msg!("to-undo", "To undo: {$command}", command));
-        }
+        self.done.0.extend(undo_line(command).map(Line::Plain));
     }
+}
+
+/// `None` for a command that would have to be masked, and so would not work.
+pub fn undo_line(command: &str) -> Option<Message> {
+    text::pastable(command).map(|command| msg!("to-undo", "To undo: {$command}", command))
 }
 
 /// In rising order of what a script most needs to know.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use self::command::{Answer, Context, Exit, Proposal, by_prefix};
+pub use self::command::{Answer, Context, Exit, Proposal, by_prefix, undo_line};
 use crate::base::error::{Error, Result};
 use crate::base::time::Time;
 use crate::change::{NewFolder, Plan};
@@ -44,6 +44,8 @@ pub struct JobContext<'a> {
     pub job_names: &'a [&'static str],
     /// Nobody is watching.
     pub scheduled: bool,
+    /// The report is a briefing, which shows a notice only once its day [is near](crate::finding::is_near).
+    pub is_briefing: bool,
     /// For wording only ("would archive"): a dry run decides exactly as a real one.
     pub dry_run: bool,
     /// What the job remembered with the last report that was delivered.

@@ -9,4 +9,5 @@ mod draft;
 mod judge;
 pub mod language;
 mod layout;
+pub mod news;
 pub mod tidy;

@@ -30,4 +30,5 @@ pub(super) const CHINESE: &[&str] = &[
     include_str!("zh/settings.ftl"),
     include_str!("zh/schedule.ftl"),
     include_str!("zh/report.ftl"),
+    include_str!("zh/briefing.ftl"),
 ];

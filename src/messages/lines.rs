@@ -14,8 +14,6 @@ pub enum Line {
     Block(String),
     /// A report that has already been laid out for printing.
     Report(String),
-    /// TRANSITION: text that is already safe to print.
-    Raw(String),
 }
 
 impl Lines {
@@ -55,21 +53,3 @@ impl FromIterator<Message> for Lines {
         Self(messages.into_iter().map(Line::Plain).collect())
     }
 }
-
-// TRANSITION: lets code that still builds English strings compile. To be removed.
-impl From<String> for Lines {
-    fn from(text: String) -> Self {
-        Self(vec![Line::Raw(text)])
-    }
-}
-impl From<&str> for Lines {
-    fn from(text: &str) -> Self {
-        text.to_owned().into()
-    }
-}
-impl<S: AsRef<str>> std::ops::AddAssign<S> for Lines {
-    fn add_assign(&mut self, text: S) {
-        self.0.push(Line::Raw(text.as_ref().to_owned()));
-    }
-}
-// END TRANSITION

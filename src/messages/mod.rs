@@ -173,26 +173,3 @@ impl From<i64> for Argument {
         Self::Number(number)
     }
 }
-
-// TRANSITION: lets code that still builds English strings compile. To be removed.
-impl From<String> for Message {
-    fn from(text: String) -> Self {
-        Self::Text(text)
-    }
-}
-impl From<&str> for Message {
-    fn from(text: &str) -> Self {
-        Self::Text(text.to_owned())
-    }
-}
-impl From<&String> for Message {
-    fn from(text: &String) -> Self {
-        Self::Text(text.clone())
-    }
-}
-impl std::fmt::Display for Message {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.render())
-    }
-}
-// END TRANSITION

@@ -2,7 +2,7 @@
 
 use crate::base::{secrets, text};
 use crate::finding::Finding;
-use crate::messages::{Language, msg};
+use crate::messages::{Language, Message, msg};
 
 pub struct FindingLine {
     pub text: String,
@@ -20,7 +20,9 @@ impl FindingLine {
             _ => finding.subject.clone(),
         };
         let hint = finding.hint.as_ref().and_then(|hint| text::pastable(&hint.render_in(language)));
-        Self { text: about(&place, &finding.message.render_in(language), language), hint }
+        // Masked apart, or a skill called `reset-password` would make its message a secret.
+        let statement = Message::text(secrets::mask(&finding.message.render_in(language)));
+        Self { text: text::escaped(&about(secrets::mask(&place).into_owned(), statement).render_in(language)), hint }
     }
 
     /// `text → hint`.
@@ -29,8 +31,6 @@ impl FindingLine {
     }
 }
 
-/// `subject: statement`. They are masked apart, or a skill called `reset-password` would make its message a secret.
-pub fn about(subject: &str, statement: &str, language: Language) -> String {
-    let (subject, statement) = (secrets::mask(subject), secrets::mask(statement));
-    text::escaped(&msg!("finding-line", "{$subject}: {$statement}", subject, statement).render_in(language))
+pub fn about(subject: String, statement: Message) -> Message {
+    msg!("finding-line", "{$subject}: {$statement}", subject, statement)
 }

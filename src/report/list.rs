@@ -70,6 +70,10 @@ impl Page {
         if report.dry_run {
             footer.extend(intentions(&report.actions));
         }
+        if !report.ignored.is_empty() {
+            let command = report.location.command("hermes-upkeep ignore --list");
+            footer.push(msg!("list-ignored", "{$count} ignored: {$command}", count = report.ignored.len(), command));
+        }
         if let Some(path) = saved.filter(|_| groups.iter().any(|group| group.shown < group.findings.len())) {
             footer.push(msg!("list-saved", "Whole report: {$path}", path));
         }
@@ -199,7 +203,7 @@ pub fn verified(result: Message) -> Message {
 }
 
 /// What a real run would do, a line for each kind of action.
-fn intentions(actions: &[Action]) -> Vec<Message> {
+pub fn intentions(actions: &[Action]) -> Vec<Message> {
     let mut kinds: Vec<(&str, Vec<String>)> = Vec::new();
     for Action { action, subject } in actions {
         let subject = text::excerpt(subject, 40);

@@ -1,15 +1,21 @@
 //! What a run has to say: its findings, which of them are new, and how they read.
 
+pub mod briefing;
+pub mod ignored;
+pub mod items;
 pub mod line;
 pub mod list;
+pub mod news;
+pub mod numbers;
 pub mod seen;
 
 use serde_json::{Map, Value, json};
 
+use self::news::NewsCount;
 use crate::base::error::Error;
 use crate::base::secrets::mask_strings;
 use crate::change::Action;
-use crate::finding::Finding;
+use crate::finding::{Finding, Severity};
 use crate::hermes::locate::Location;
 use crate::job::ROUND;
 use crate::messages::{Language, Message};
@@ -30,6 +36,14 @@ pub struct Report {
     pub verified: Vec<Message>,
     /// What is open and not shown, since it was reported before.
     pub known: Vec<Finding>,
+    /// What is open and not shown, since the owner has silenced it.
+    pub ignored: Vec<Finding>,
+    /// The rules in the `select` setting, whose notes a briefing treats as warnings.
+    pub selected: Vec<String>,
+    pub figures: Vec<Message>,
+    pub news: NewsCount,
+    /// Whether a briefing is due even without a new error or warning, as on the first run.
+    pub must_be_sent: bool,
 }
 
 impl Report {
@@ -44,6 +58,11 @@ impl Report {
             metrics: Map::new(),
             verified: Vec::new(),
             known: Vec::new(),
+            ignored: Vec::new(),
+            selected: Vec::new(),
+            figures: Vec::new(),
+            news: NewsCount::default(),
+            must_be_sent: false,
         }
     }
 
@@ -79,7 +98,17 @@ impl Report {
         rest
     }
 
-    /// Whether there is anything to tell a person.
+    /// Everything that is open and not ignored.
+    pub fn open(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().chain(&self.known)
+    }
+
+    /// Whether a finding is more than a note for the record.
+    pub fn is_notable(&self, finding: &Finding) -> bool {
+        finding.severity != Severity::Info || self.selected.iter().any(|id| id == finding.rule.id)
+    }
+
+    /// Whether a list would have anything in it.
     pub fn speaks(&self) -> bool {
         !self.findings.is_empty() || (self.dry_run && !self.actions.is_empty())
     }
@@ -93,6 +122,7 @@ impl Report {
             "home": self.location.root.to_string_lossy(),
             "dry_run": self.dry_run,
             "findings": findings,
+            "ignored": self.ignored.iter().map(|finding| finding.to_json_in(language)).collect::<Value>(),
             "actions": self.actions,
             "metrics": self.metrics,
             "verified": verified,

@@ -7,16 +7,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::base::text;
+use crate::base::time::{self, Time};
 use crate::cron::hermes_delivery::DeliveryAttempt;
-use crate::finding::FILE_UNREADABLE;
-use crate::finding::Finding;
-use crate::finding::StoredFinding;
+use crate::finding::{FILE_UNREADABLE, Finding, Severity, StoredFinding};
 use crate::settings::Route;
 use crate::store;
 
 /// Whom a report is for. Each has a state of its own, so that a report to one never uses up another's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Reader {
+    #[default]
     ByHand,
     Scheduled(Route),
 }
@@ -44,6 +45,56 @@ pub struct Mark {
     /// Tells one fault of a file from another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    /// For a notice that a briefing has dealt with: its [`Finding::nearness`] then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    nearness: Option<u8>,
+    /// For an error that is to be repeated: when it was last reported.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reported_at: Option<Time>,
+}
+
+impl Mark {
+    pub fn of(finding: &Finding) -> Self {
+        // What is wrong with an unreadable file, less its sizes and line numbers, which change while the fault stays.
+        let cause = (*finding.rule == FILE_UNREADABLE).then(|| text::md5(finding.message.ids().join(" ")));
+        let (rule, path) = (finding.rule.id.to_owned(), finding.path.clone());
+        Self { rule, path, band: finding.band, cause, nearness: None, reported_at: None }
+    }
+}
+
+/// When a finding that is no worse is reported again.
+#[derive(Clone, Copy)]
+pub struct Repeats {
+    pub now: Time,
+    /// A briefing gives notice as the day comes near; a list gives it once, at the start.
+    pub is_briefing: bool,
+    pub remind_after_days: Option<u64>,
+}
+
+impl Repeats {
+    /// Whether a finding that was reported as `mark` is due again.
+    fn is_due(self, finding: &Finding, mark: &Mark) -> bool {
+        let nearness = mark.nearness.or(self.is_briefing.then_some(0));
+        let is_nearer = nearness.is_some_and(|before| finding.nearness(self.now) > Some(before));
+        // A weekly job that starts a little early must not wait for another week.
+        let is_time = |(at, days): (Time, u64)| self.now - at >= time::days(days) - time::hours(1);
+        is_nearer
+            || (finding.severity == Severity::Error
+                && mark.reported_at.zip(self.remind_after_days).is_some_and(is_time))
+    }
+
+    fn record(self, finding: &Finding, before: Option<&Mark>) -> Mark {
+        let mut mark = Mark::of(finding);
+        mark.band = finding.band.max(before.map_or(0, |before| before.band).min(finding.near_band));
+        if self.is_briefing || before.is_some_and(|before| before.nearness.is_some()) {
+            mark.nearness = finding.nearness(self.now);
+        }
+        if finding.severity == Severity::Error && self.remind_after_days.is_some() {
+            let earlier = before.and_then(|before| before.reported_at).filter(|at| !finding.new && *at <= self.now);
+            mark.reported_at = earlier.or(Some(self.now));
+        }
+        mark
+    }
 }
 
 /// What the reader has been reported.
@@ -104,30 +155,27 @@ impl State {
 impl Reported {
     /// Marks which findings are new, drops the dormant ones, and gives what will have been seen once
     /// they are delivered. What is no longer found is forgotten, unless it was `unchecked`.
-    pub fn mark_new(&self, findings: &mut Vec<Finding>, unchecked: impl Fn(&Mark) -> bool) -> BTreeMap<String, Mark> {
+    pub fn mark_new(
+        &self,
+        findings: &mut Vec<Finding>,
+        repeats: Repeats,
+        unchecked: impl Fn(&Mark) -> bool,
+    ) -> BTreeMap<String, Mark> {
         let kept = self.seen.iter().filter(|(_, mark)| unchecked(mark));
         let mut seen: BTreeMap<_, _> = kept.map(|(key, mark)| (key.clone(), mark.clone())).collect();
         for finding in findings.iter_mut() {
-            let (mark, cause) = (self.seen.get(&finding.key), cause(finding));
-            let before = mark.map(|mark| mark.band);
-            let has_new_cause = mark.is_some_and(|mark| mark.cause.is_some() && mark.cause != cause);
-            finding.new = has_new_cause || before.is_none_or(|band| finding.band > band);
+            let before = self.seen.get(&finding.key);
+            finding.new = before.is_none_or(|mark| {
+                let has_new_cause = mark.cause.is_some() && mark.cause != Mark::of(finding).cause;
+                finding.band > mark.band || has_new_cause || repeats.is_due(finding, mark)
+            });
             if before.is_some() || !finding.dormant {
-                let band = finding.band.max(before.unwrap_or(0).min(finding.near_band));
-                seen.insert(
-                    finding.key.clone(),
-                    Mark { rule: finding.rule.id.to_owned(), path: finding.path.clone(), band, cause },
-                );
+                seen.insert(finding.key.clone(), repeats.record(finding, before));
             }
         }
         findings.retain(|finding| !finding.dormant);
         seen
     }
-}
-
-/// What is wrong with an unreadable file, less its sizes and line numbers, which change while the fault stays.
-fn cause(finding: &Finding) -> Option<String> {
-    (*finding.rule == FILE_UNREADABLE).then(|| text::md5(finding.message.ids().join(" ")))
 }
 
 #[cfg(test)]
@@ -144,7 +192,11 @@ mod tests {
                 5.0,
             );
             let mut findings = Vec::from_iter(finding);
-            reported.seen = reported.mark_new(&mut findings, |_| false);
+            reported.seen = reported.mark_new(
+                &mut findings,
+                Repeats { now: Time::MIN_UTC, is_briefing: false, remind_after_days: None },
+                |_| false,
+            );
             findings.iter().any(|finding| finding.new)
         };
         values.iter().copied().filter(&mut is_news).collect()

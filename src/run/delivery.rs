@@ -3,6 +3,7 @@
 
 use std::io;
 
+use super::brief;
 use super::flags::{Common, Format};
 use super::home_run::HomeRun;
 use crate::base::error::{Error, Result};
@@ -14,8 +15,10 @@ use crate::hermes::locate::Location;
 use crate::job::Exit;
 use crate::messages::msg;
 use crate::report::Report;
+use crate::report::briefing::{self, Answers, Kind, Request};
 use crate::report::line::FindingLine;
 use crate::report::list::{CHAT_MESSAGE, Page};
+use crate::report::numbers::Numbers;
 use crate::settings::PingUrl;
 
 /// One home's work, ready to go.
@@ -23,6 +26,8 @@ pub struct PendingDelivery {
     pub run: HomeRun,
     pub destination: Destination,
     pub monitor: Option<PingUrl>,
+    /// Whether the reader can answer in the chat.
+    pub takes_replies: bool,
 }
 
 pub enum Destination {
@@ -30,6 +35,30 @@ pub enum Destination {
     /// Hermes drops stderr after exit 0, and most of stdout after any other.
     Hermes,
     Email(Result<Account>),
+}
+
+impl Destination {
+    fn is_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Stdout, Self::Stdout) | (Self::Hermes, Self::Hermes) => true,
+            (Self::Email(Ok(one)), Self::Email(Ok(other))) => one == other,
+            _ => false,
+        }
+    }
+}
+
+/// What became of one home's report.
+#[derive(Clone, Copy)]
+struct Receipt {
+    result: DeliveryResult,
+    /// False if there was nothing to say.
+    was_sent: bool,
+    /// The highest number that an item of a briefing has had.
+    last_number: u32,
+}
+
+impl Receipt {
+    const SILENT: Self = Self { result: DeliveryResult::Delivered, was_sent: false, last_number: 0 };
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,25 +76,31 @@ pub struct Dispatch<'a> {
 }
 
 impl Dispatch<'_> {
-    pub fn deliver(&self, homes: &[PendingDelivery]) -> Exit {
-        let speakers = homes.iter().filter(|home| home.run.report.speaks()).count();
-        let mut mailed: Vec<(&Account, DeliveryResult)> = Vec::new();
-        let mut monitors: Vec<(&PingUrl, bool)> = Vec::new();
-        let mut exit = Exit::Done;
-        for home in homes {
-            let printed = self.print(home, CHAT_MESSAGE / speakers.max(1));
-            let result = match &home.destination {
-                Destination::Stdout | Destination::Hermes => printed,
+    pub fn deliver(&self, homes: &mut [PendingDelivery]) -> Exit {
+        let speakers = homes.iter().filter(|home| home.run.speaks()).count();
+        let printed: Vec<_> = homes.iter().map(|home| self.print(home, CHAT_MESSAGE / speakers.max(1))).collect();
+        let mut receipts: Vec<Receipt> = Vec::new();
+        for (home, &result) in homes.iter().zip(&printed) {
+            let is_fellow = |other: &&PendingDelivery| other.destination.is_same_as(&home.destination);
+            let earlier = homes.iter().zip(&receipts).find(|(other, _)| is_fellow(other));
+            receipts.push(match (&home.destination, earlier) {
                 // Also on a quiet day, so that the settings are fixed before they are needed.
-                Destination::Email(Err(error)) => self.undelivered(error.clone(), &[&home.run.report]),
-                Destination::Email(Ok(account)) => {
-                    let earlier = mailed.iter().find(|(other, _)| *other == account).map(|(_, result)| *result);
-                    let result = earlier.unwrap_or_else(|| self.mail(account, homes));
-                    mailed.push((account, result));
-                    result
+                (Destination::Email(Err(error)), _) => {
+                    Receipt { result: self.undelivered(error.clone(), &[&home.run.report]), ..Receipt::SILENT }
                 }
-            };
-            let forgotten = result == DeliveryResult::Delivered && !self.remember(home);
+                _ if !self.is_sent_together(home) => {
+                    Receipt { result, was_sent: home.run.report.speaks(), last_number: 0 }
+                }
+                (_, Some((_, receipt))) => *receipt,
+                (_, None) => self.send_together(&home.destination, &homes.iter().filter(is_fellow).collect::<Vec<_>>()),
+            });
+        }
+
+        let mut monitors: Vec<(PingUrl, bool)> = Vec::new();
+        let mut exit = Exit::Done;
+        for ((home, printed), receipt) in homes.iter_mut().zip(printed).zip(receipts) {
+            let result = receipt.result;
+            let forgotten = result == DeliveryResult::Delivered && !self.remember(home, receipt);
             let troubled = forgotten || home.run.report.failures().next().is_some();
             if [printed, result].contains(&DeliveryResult::Failed)
                 || (troubled && !matches!(home.destination, Destination::Hermes))
@@ -73,13 +108,13 @@ impl Dispatch<'_> {
                 exit = Exit::Failed;
             }
             let failed = troubled || result != DeliveryResult::Delivered;
-            match monitors.iter_mut().find(|(url, _)| Some(*url) == home.monitor.as_ref()) {
+            match monitors.iter_mut().find(|(url, _)| Some(url) == home.monitor.as_ref()) {
                 Some((_, any_failed)) => *any_failed |= failed,
-                None => monitors.extend(home.monitor.as_ref().map(|url| (url, failed))),
+                None => monitors.extend(home.monitor.clone().map(|url| (url, failed))),
             }
         }
         for (url, failed) in monitors {
-            ping::send(url, failed).unwrap_or_else(|error| console::error(self.tool, &error));
+            ping::send(&url, failed).unwrap_or_else(|error| console::error(self.tool, &error));
         }
         exit
     }
@@ -91,22 +126,34 @@ impl Dispatch<'_> {
         self.write(&report, CHAT_MESSAGE, None)
     }
 
-    fn print(&self, PendingDelivery { run, destination, .. }: &PendingDelivery, budget: usize) -> DeliveryResult {
-        let (report, saved) = (&run.report, run.saved.as_deref());
-        if !matches!(destination, Destination::Hermes) {
+    /// Whether one message goes out for all the homes that have this one's destination.
+    fn is_sent_together(&self, home: &PendingDelivery) -> bool {
+        let is_briefing = home.run.mode.is_briefing && self.common.format == Format::Text;
+        is_briefing || matches!(home.destination, Destination::Email(_))
+    }
+
+    /// Prints what is printed for each home apart.
+    fn print(&self, home: &PendingDelivery, budget: usize) -> DeliveryResult {
+        let (report, saved) = (&home.run.report, home.run.saved.as_deref());
+        if !matches!(home.destination, Destination::Hermes) {
             self.complain(report);
         }
-        let written = match (destination, self.common.format) {
-            (Destination::Hermes, _) | (_, Format::Json) => self.write(report, budget, saved),
+        let written = match (&home.destination, self.common.format) {
+            (_, Format::Text) if self.is_sent_together(home) => return DeliveryResult::Delivered,
             // Failures are on stderr already, and cron mails both streams together.
-            (Destination::Stdout, _) => self.write(&report.without_failures(), budget, saved),
-            (Destination::Email(_), _) => Ok(()),
+            (Destination::Stdout, Format::Text) => self.write(&report.without_failures(), budget, saved),
+            _ => self.write(report, budget, saved),
         };
+        self.result_of_printing(written, &[report])
+    }
+
+    fn result_of_printing(&self, written: io::Result<()>, reports: &[&Report]) -> DeliveryResult {
+        let has_spoken = reports.iter().any(|report| report.speaks() || report.must_be_sent);
         match written {
-            Ok(()) if report.speaks() && crate::base::sys::is_stdout_closed() => DeliveryResult::Unwanted,
+            Ok(()) if has_spoken && crate::base::sys::is_stdout_closed() => DeliveryResult::Unwanted,
             Ok(()) => DeliveryResult::Delivered,
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => DeliveryResult::Unwanted,
-            Err(error) => self.undelivered(super::cannot_print(&error), &[report]),
+            Err(error) => self.undelivered(super::cannot_print(&error), reports),
         }
     }
 
@@ -119,18 +166,49 @@ impl Dispatch<'_> {
         }
     }
 
-    /// Sends one message for all the homes that use this account.
-    fn mail(&self, account: &Account, homes: &[PendingDelivery]) -> DeliveryResult {
-        let sharing =
-            homes.iter().filter(|home| matches!(&home.destination, Destination::Email(Ok(other)) if other == account));
-        let reports: Vec<_> = sharing.map(|home| &home.run.report).filter(|report| report.speaks()).collect();
-        if reports.is_empty() {
-            return DeliveryResult::Delivered;
+    fn send_together(&self, destination: &Destination, homes: &[&PendingDelivery]) -> Receipt {
+        let locations = homes.iter().map(|home| &home.run.report.location);
+        let Some(keeper) = homes.get(brief::keeper(self.common, locations)) else { return Receipt::SILENT };
+        let (mode, home) = (keeper.run.mode, &keeper.run.report.location);
+        let reports = homes.iter().map(|home| match destination {
+            Destination::Stdout => home.run.report.without_failures(),
+            _ => home.run.report.clone(),
+        });
+        let reports: Vec<_> = reports.collect();
+        let mut reports: Vec<_> = reports.iter().collect();
+        if !mode.is_briefing {
+            reports.retain(|report| report.speaks());
+            let Destination::Email(Ok(account)) = destination else { return Receipt::SILENT };
+            if reports.is_empty() {
+                return Receipt::SILENT;
+            }
+            let result = self.mail(account, &EmailMessage::of(self.tool, &reports), &reports);
+            return Receipt { result, was_sent: true, last_number: 0 };
         }
+        if !reports.iter().any(|report| briefing::is_called_for(report, mode.clock.now)) {
+            return Receipt::SILENT;
+        }
+
+        let answers = if keeper.takes_replies { Answers::ByReply } else { Answers::ByCommand };
+        let (language, now) = (keeper.run.report.language, mode.clock.now);
+        let request = Request { kind: Kind::Round, reports: &reports, home, answers, language, now };
+        let mut numbers = Numbers::load(&home.root);
+        (numbers.reader, numbers.all_profiles) = (mode.reader(), homes.len() > 1);
+        let briefing = brief::write(request, &mut numbers, keeper.run.writer.as_ref());
+        let result = match destination {
+            Destination::Email(Ok(account)) => {
+                self.mail(account, &EmailMessage::of_briefing(self.tool, &briefing), &reports)
+            }
+            _ => self.result_of_printing(console::out(&briefing.styled()), &reports),
+        };
+        Receipt { result, was_sent: true, last_number: numbers.last }
+    }
+
+    fn mail(&self, account: &Account, message: &EmailMessage, reports: &[&Report]) -> DeliveryResult {
         let progress = Progress::start(&msg!("progress-email", "sending email"));
-        let sent = email::send(account, &EmailMessage::of(self.tool, &reports));
+        let sent = email::send(account, message);
         drop(progress);
-        sent.map_or_else(|error| self.undelivered(error, &reports), |()| DeliveryResult::Delivered)
+        sent.map_or_else(|error| self.undelivered(error, reports), |()| DeliveryResult::Delivered)
     }
 
     fn undelivered(&self, error: Error, reports: &[&Report]) -> DeliveryResult {
@@ -147,8 +225,8 @@ impl Dispatch<'_> {
         DeliveryResult::Failed
     }
 
-    fn remember(&self, PendingDelivery { run, destination, .. }: &PendingDelivery) -> bool {
-        let Err(error) = run.remember() else { return true };
+    fn remember(&self, PendingDelivery { run, destination, .. }: &mut PendingDelivery, receipt: Receipt) -> bool {
+        let Err(error) = run.remember(receipt.was_sent, receipt.last_number) else { return true };
         let error = error.with_consequence(msg!("will-be-repeated", "this report will be repeated"));
         let is_for_hermes = matches!((destination, self.common.format), (Destination::Hermes, Format::Text));
         if !is_for_hermes || self.print_failure(run.report.location.clone(), false, &error).is_err() {

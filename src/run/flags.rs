@@ -53,8 +53,13 @@ impl Common {
     pub fn locations(&self) -> Result<Vec<Location>> {
         match self.all_profiles {
             true => locate::all(self.home.as_deref()),
-            false => locate::one(self.home.as_deref(), self.profile.as_deref()).map(|location| vec![location]),
+            false => Ok(vec![self.location()?]),
         }
+    }
+
+    /// The home that is meant without `--all-profiles`.
+    pub fn location(&self) -> Result<Location> {
+        locate::one(self.home.as_deref(), self.profile.as_deref())
     }
 }
 

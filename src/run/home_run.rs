@@ -6,22 +6,25 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::flags::Clock;
+use super::pending::{Gaps, Pending};
 use crate::base::error::Result;
-use crate::base::text::slashed;
 use crate::change::{self, Audience, Plan, Writer};
 use crate::cron::hermes_delivery::{DeliveryAttempt, HermesDelivery};
 use crate::cron::run_history::{self, RunHistory};
+use crate::cron::unchecked_profiles;
 use crate::deliver::console::{self, Progress};
-use crate::finding::Finding;
-use crate::finding::outbox::{self, Outbox};
+use crate::finding::{COMMON_RULES, Finding, Role, Rule};
 use crate::hermes::Home;
-use crate::job::{Job, JobContext, Outcome};
+use crate::job::{Context, Job, JobContext, Outcome, ROUND};
 use crate::messages::{Message, msg};
 use crate::registry;
-use crate::report::Report;
+use crate::report::ignored::{self, Ignored};
 use crate::report::list::Page;
-use crate::report::seen::{Reader, Reported, State, Unconfirmed};
+use crate::report::news::{Baseline, News, RoundMemo};
+use crate::report::seen::{Reader, Repeats, State};
+use crate::report::{Report, briefing};
 use crate::settings::{Route, Settings};
+use crate::skills::curator::SKILL_ARCHIVED;
 use crate::store::clock::{self, ClockCheck, RunTimes};
 
 #[derive(Clone, Copy)]
@@ -33,10 +36,13 @@ pub struct Mode {
     pub route: Route,
     /// Whether each job's metrics go under its name.
     pub is_round: bool,
+    /// Whether the reader gets a briefing, and not a list of all that is new.
+    pub is_briefing: bool,
+    pub all_profiles: bool,
 }
 
 impl Mode {
-    fn reader(self) -> Reader {
+    pub fn reader(self) -> Reader {
         if self.scheduled { Reader::Scheduled(self.route) } else { Reader::ByHand }
     }
 }
@@ -45,25 +51,32 @@ pub struct HomeRun {
     pub report: Report,
     /// Where the whole report was saved.
     pub saved: Option<String>,
-    mode: Mode,
+    pub mode: Mode,
     /// `None` in a dry run, or where the home cannot be written. Its lock lasts until the report
     /// is remembered, so that a second copy of the job finds nothing new.
-    writer: Option<Writer>,
+    pub writer: Option<Writer>,
     pending: Vec<Pending>,
     attempt: Option<DeliveryAttempt>,
-}
-
-/// What one job will have told the reader.
-struct Pending {
-    job: &'static Job,
-    state: State,
-    reported: Reported,
-    notices: Vec<Finding>,
+    ignored: Ignored,
+    /// The keys of the ignored findings that are gone, or worse, or whose snooze has ended.
+    no_longer_ignored: HashSet<String>,
+    /// What the round itself will remember, if it sends a briefing.
+    round_memo: Option<RoundMemo>,
 }
 
 impl HomeRun {
     pub fn new(report: Report, mode: Mode) -> Self {
-        Self { report, saved: None, mode, writer: None, pending: Vec::new(), attempt: None }
+        Self {
+            report,
+            saved: None,
+            mode,
+            writer: None,
+            pending: Vec::new(),
+            attempt: None,
+            ignored: Ignored::default(),
+            no_longer_ignored: HashSet::new(),
+            round_memo: None,
+        }
     }
 
     /// Takes the home's lock. A scheduled run is also recorded, even if its settings are wrong.
@@ -90,7 +103,7 @@ impl HomeRun {
         self.attempt =
             (self.mode.route == Route::Hermes).then(|| hermes.hand_over(self.report.tool, console::is_watched()));
         // For every job, run now or not: this run's result will replace the last in Hermes's record.
-        for job in registry::job_names() {
+        for job in registry::job_names().into_iter().chain([ROUND]) {
             let mut state = State::load(&home.root, job, self.mode.reader());
             if state.settle(|attempt| hermes.arrived(attempt)) {
                 writer.store(&self.mode.reader().path(job), &state)?;
@@ -106,23 +119,94 @@ impl HomeRun {
             home.drop_bodies();
         }
         let clock_check = self.check_clock(home);
+        self.read_choices(settings);
         // Jobs that only read are still worth running on a home that cannot be written.
         let can_write = self.writer.is_some() || self.mode.dry_run;
         for &job in jobs.iter().filter(|job| can_write || !job.writes) {
             let _progress = Progress::start(&Message::text(job.name));
-            let mut state = State::load(&home.root, job.name, self.mode.reader());
-            // A dry run has not yet asked whether the last report arrived.
-            state.settle(|attempt| HermesDelivery::of(home, &registry::job_names()).arrived(attempt));
+            let state = self.state(home, job.name);
             let outcome = self.decide_and_apply(home, settings, job, clock_check, &state.reported.memo);
-            self.mark_new(job, settings, outcome, state);
+            self.take(job.name, job.rules, settings, outcome, state);
+        }
+        if self.mode.is_round {
+            self.end_round(home, settings);
         }
         self.report.arrange();
         self.report.known = self.report.findings.extract_if(.., |it| !it.new && !self.mode.shows_all).collect();
-        if let Some(writer) = self.writer.as_ref().filter(|_| self.report.speaks()) {
+        if let Some(writer) = self.writer.as_ref().filter(|_| self.speaks()) {
             // Only a convenience: whatever stops it will also stop `remember`, which says so.
             self.saved =
                 writer.save_report(self.report.tool, &Page::whole(&self.report).plain(), self.mode.clock.now).ok();
         }
+    }
+
+    /// Finds what is open in the home as it is, and not as it would be after the jobs had acted.
+    pub fn look(mut self, home: &Home, settings: &Settings, jobs: &[&'static Job]) -> Report {
+        let clock_check = self.check_clock(home);
+        self.read_choices(settings);
+        for &job in jobs {
+            let _progress = Progress::start(&Message::text(job.name));
+            let state = self.state(home, job.name);
+            let outcome = self.decide(home, settings, job, clock_check, &state.reported.memo).map(|mut outcome| {
+                let planned = std::mem::take(&mut outcome.plan).notices;
+                let archives = planned.into_iter().filter(|notice| *notice.rule == SKILL_ARCHIVED);
+                outcome.findings.retain(|finding| !job.writes || finding.rule.role != Role::Done);
+                outcome.findings.extend(archives.map(|archive| archive.due(self.mode.clock.now)));
+                outcome
+            });
+            self.take(job.name, job.rules, settings, outcome, state);
+        }
+        self.report.arrange();
+        self.report
+    }
+
+    /// Whether there is a message to send.
+    pub fn speaks(&self) -> bool {
+        match self.mode.is_briefing {
+            true => briefing::is_called_for(&self.report, self.mode.clock.now),
+            false => self.report.speaks(),
+        }
+    }
+
+    /// What the owner has chosen to hear more of, and to hear no more of.
+    fn read_choices(&mut self, settings: &Settings) {
+        self.report.selected.clone_from(&settings.select);
+        match Ignored::load(&self.report.location.root) {
+            Ok(ignored) => self.ignored = ignored,
+            Err(error) => self.report.fail(self.report.tool, &error),
+        }
+    }
+
+    fn state(&self, home: &Home, job: &str) -> State {
+        let mut state = State::load(&home.root, job, self.mode.reader());
+        // A dry run has not yet asked whether the last report arrived.
+        state.settle(|attempt| HermesDelivery::of(home, &registry::job_names()).arrived(attempt));
+        state
+    }
+
+    /// What belongs to no one job: the profiles that were left out, and the news.
+    fn end_round(&mut self, home: &Home, settings: &Settings) {
+        let (now, state) = (self.mode.clock.now, self.state(home, ROUND));
+        let mut memo = RoundMemo::of(&state);
+        let findings = if self.mode.all_profiles { Vec::new() } else { unchecked_profiles::check(home, now) };
+        self.take(ROUND, registry::ROUND_RULES, settings, Ok(Outcome { findings, ..Outcome::default() }), state);
+        self.report.metrics.shift_remove(ROUND);
+        if !self.mode.is_briefing {
+            return;
+        }
+        if let Some(last) = &memo.last {
+            self.report.news = News::since(Context { home, settings, now }, last).count();
+        }
+        let has_news = !self.report.news.is_empty();
+        self.report.must_be_sent |= self.pending.iter().all(Pending::is_first) || (settings.digest && has_news);
+        let last = memo.last.replace(Baseline::of(home, now, memo.last.as_ref()));
+        if let Some(pending) = self.pending.last_mut().filter(|_| last.is_none()) {
+            pending.if_silent.memo = memo.to_json();
+        }
+        if has_news {
+            memo.before = last;
+        }
+        self.round_memo = Some(memo);
     }
 
     fn check_clock(&self, home: &Home) -> ClockCheck {
@@ -136,6 +220,12 @@ impl HomeRun {
         check
     }
 
+    fn decide(&self, home: &Home, settings: &Settings, job: &Job, clock: ClockCheck, memo: &Value) -> Result<Outcome> {
+        let Mode { dry_run, scheduled, is_briefing, .. } = self.mode;
+        let (now, job_names) = (self.mode.clock.now, &registry::job_names());
+        (job.decide)(&JobContext { home, settings, now, clock, job_names, scheduled, is_briefing, dry_run, memo })
+    }
+
     fn decide_and_apply(
         &mut self,
         home: &mut Home,
@@ -144,19 +234,8 @@ impl HomeRun {
         clock_check: ClockCheck,
         memo: &Value,
     ) -> Result<Outcome> {
-        let Mode { clock, dry_run, scheduled, .. } = self.mode;
-        let decide = |home: &Home| {
-            (job.decide)(&JobContext {
-                home,
-                settings,
-                now: clock.now,
-                clock: clock_check,
-                job_names: &registry::job_names(),
-                scheduled,
-                dry_run,
-                memo,
-            })
-        };
+        let scheduled = self.mode.scheduled;
+        let decide = |home: &Home| self.decide(home, settings, job, clock_check, memo);
         let Some(writer) = self.writer.as_ref().filter(|_| job.writes) else {
             let mut outcome = decide(home)?;
             if let Some(library) = change::predict(home, &outcome.plan) {
@@ -180,73 +259,87 @@ impl HomeRun {
         Ok(Outcome { plan, ..outcome })
     }
 
-    fn mark_new(&mut self, job: &'static Job, settings: &Settings, outcome: Result<Outcome>, state: State) {
-        let root = self.report.location.root.clone();
-        let failed = outcome.is_err();
+    /// Adds a job's outcome to the report.
+    fn take(
+        &mut self,
+        job: &'static str,
+        rules: &[&Rule],
+        settings: &Settings,
+        outcome: Result<Outcome>,
+        state: State,
+    ) {
+        let (home, has_failed) = (self.report.location.clone(), outcome.is_err());
         let mut outcome = outcome.unwrap_or_else(|error| Outcome { failures: vec![error], ..Outcome::default() });
-        outcome.failures.iter().for_each(|error| self.report.fail(job.name, error));
+        outcome.failures.iter().for_each(|error| self.report.fail(job, error));
+        let gaps = Gaps::of(&outcome, has_failed, &home.root);
+        let mut pending = Pending::new(job, state, &home, &outcome.findings);
 
-        let waiting = Outbox::load(&root)
-            .notices
-            .into_iter()
-            .filter(|notice| notice.job.as_ref().is_none_or(|name| name == job.name));
-        let mut notices: Vec<_> = state
-            .owed
-            .iter()
-            .cloned()
-            .chain(waiting.map(|notice| notice.finding))
-            .map(|stored| stored.into_finding(registry::rules()))
-            .collect();
-        outbox::refresh_hints(&mut notices, &outcome.findings, &self.report.location);
-        let unreadable = outcome.unreadable.iter().map(|error| Finding::from_error(error, &root, job.name));
-        let mut findings: Vec<_> = notices.iter().cloned().chain(unreadable).chain(outcome.findings).collect();
+        let unreadable = outcome.unreadable.iter().map(|error| Finding::from_error(error, &home.root, job));
+        let mut findings: Vec<_> = pending.notices.iter().cloned().chain(unreadable).chain(outcome.findings).collect();
         let mut keys = HashSet::new();
         findings.retain(|finding| settings.wants(finding) && keys.insert(finding.key.clone()));
+        for finding in &mut findings {
+            let fingerprint = finding.fingerprint();
+            if let Some(fix) = finding.fix.as_mut().filter(|fix| fix.argv.is_empty()) {
+                fix.argv = home.argv(&[ROUND, "fix", "-y", "--finding", &fingerprint]);
+            }
+        }
 
-        let blind = outcome
-            .unreadable
-            .iter()
-            .chain(&outcome.failures)
-            .filter_map(|error| error.path.as_ref()?.strip_prefix(&root).ok());
-        let blind: Vec<_> = blind.map(slashed).collect();
-        let seen = state.reported.mark_new(&mut findings, |mark| {
-            failed
-                || outcome.unchecked.iter().any(|rule| rule.id == mark.rule)
-                || mark
-                    .path
-                    .as_ref()
-                    .is_some_and(|path| blind.iter().any(|above| std::path::Path::new(path).starts_with(above)))
-        });
-        let reported = Reported { seen, memo: outcome.memo.unwrap_or_else(|| state.reported.memo.clone()) };
-        self.pending.push(Pending { job, state, reported, notices });
+        let now = self.mode.clock.now;
+        for (key, mark) in self.ignored.marks() {
+            if rules.iter().any(|rule| rule.id == mark.rule) && !keys.contains(key) && !gaps.hide(mark) {
+                self.no_longer_ignored.insert(key.clone());
+            }
+        }
+        let is_silenced = |finding: &mut Finding| !finding.dormant && self.ignored.silences(finding, now);
+        self.report.ignored.extend(findings.extract_if(.., is_silenced));
+
+        let repeats =
+            Repeats { now, is_briefing: self.mode.is_briefing, remind_after_days: settings.remind_after_days };
+        pending.mark_new(&mut findings, outcome.memo, repeats, &gaps);
+        for finding in findings.iter_mut().filter(|finding| self.ignored.has(finding)) {
+            finding.new = true;
+            self.no_longer_ignored.insert(finding.key.clone());
+        }
+        let is_owed = |finding: &Finding| finding.new && pending.notices.iter().any(|notice| notice.key == finding.key);
+        self.report.must_be_sent |= findings.iter().any(is_owed);
+        self.pending.push(pending);
 
         self.report.findings.append(&mut findings);
+        self.report.figures.append(&mut outcome.figures);
         self.report.actions.append(&mut outcome.plan.actions);
         if self.mode.is_round {
-            self.report.metrics.insert(job.name.to_owned(), outcome.metrics.into());
+            self.report.metrics.insert(job.to_owned(), outcome.metrics.into());
         } else {
             self.report.metrics = outcome.metrics;
         }
     }
 
-    /// To be called once the report has been delivered.
-    pub fn remember(&self) -> Result<()> {
+    /// To be called once the report has been delivered, or if there was none to deliver.
+    /// `last_number` is the highest that an item of a briefing has had.
+    pub fn remember(&mut self, was_sent: bool, last_number: u32) -> Result<()> {
         let Some(writer) = &self.writer else { return Ok(()) };
-        let scheduled = self.mode.scheduled;
-        for Pending { job, state, reported, notices } in &self.pending {
-            if *reported != state.reported || !notices.is_empty() {
-                let attempt = self.attempt.clone().filter(|_| self.report.speaks());
-                let unconfirmed = attempt.map(|attempt| Unconfirmed {
-                    attempt,
-                    before: state.reported.clone(),
-                    notices: notices.iter().map(crate::finding::StoredFinding::of).collect(),
-                });
-                let state = State { reported: reported.clone(), unconfirmed, owed: Vec::new(), has_one_reader: true };
-                writer.store(&self.mode.reader().path(job.name), &state)?;
-            }
+        if let (Some(memo), Some(pending)) = (self.round_memo.take(), self.pending.last_mut()) {
+            pending.if_sent.memo = RoundMemo { last_number: last_number.max(memo.last_number), ..memo }.to_json();
+        }
+        for pending in &self.pending {
+            pending.store(writer, self.mode.reader(), was_sent, self.attempt.as_ref())?;
         }
         let delivered: HashSet<_> =
             self.pending.iter().flat_map(|pending| &pending.notices).map(|notice| &notice.key).collect();
-        writer.clear_outbox(|notice| delivered.contains(&notice.finding.key) && (scheduled || !notice.scheduled))
+        let scheduled = self.mode.scheduled;
+        writer.clear_outbox(|notice| delivered.contains(&notice.finding.key) && (scheduled || !notice.scheduled))?;
+
+        // A single job may have been given flags that narrow what it finds, so only a round may end an `ignore`.
+        let mut ignored = self.ignored.clone();
+        ignored.forget(|key, mark| {
+            let is_common = COMMON_RULES.iter().any(|rule| rule.id == mark.rule);
+            self.no_longer_ignored.contains(key) || (is_common && self.report.ignored.iter().all(|it| it.key != key))
+        });
+        if self.mode.is_round && ignored != self.ignored {
+            writer.store(ignored::FILE.as_ref(), &ignored)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -35,7 +35,7 @@ pub fn job(job: &'static Job, common: &Common, reporting: &Reporting, adjust: im
 impl Run<'_> {
     pub fn go(&self) -> Exit {
         let dispatch = Dispatch { tool: self.tool, common: self.common, unfolded: self.reporting.shows_all() };
-        let homes = match self.work_on_each_home() {
+        let mut homes = match self.work_on_each_home() {
             Ok(homes) => homes,
             Err(error) if self.reporting.deliver == Some(Route::Hermes) => {
                 let location = Location::at(self.common.home.clone().unwrap_or_default());
@@ -43,12 +43,16 @@ impl Run<'_> {
             }
             Err(error) => return Exit::failure(self.tool, &error),
         };
-        let exit = dispatch.deliver(&homes);
+        let exit = dispatch.deliver(&mut homes);
         let reports = || homes.iter().map(|home| &home.run.report);
-        let is_silent = exit == Exit::Done && !reports().any(Report::speaks) && self.common.format == Format::Text;
+        let is_silent =
+            exit == Exit::Done && !homes.iter().any(|home| home.run.speaks()) && self.common.format == Format::Text;
         if is_silent && console::is_watched() {
-            console::warn(&Lines::from(match reports().map(|report| report.known.len()).sum() {
+            console::warn(&Lines::from(match reports().map(|report| report.open().count()).sum() {
                 0_usize => msg!("nothing-to-report", "nothing to report"),
+                open if self.tool == ROUND => {
+                    msg!("nothing-new-status", "nothing new; {$open} open, see `hermes-upkeep status`", open)
+                }
                 open => msg!("nothing-new", "nothing new; {$open} open, see --all", open),
             }));
         }
@@ -77,7 +81,10 @@ impl Run<'_> {
 
         let (dry_run, by_hermes, is_round) = (self.is_dry(), route == Route::Hermes, self.tool == ROUND);
         let (shows_all, scheduled) = (self.reporting.shows_all(), self.reporting.scheduled || by_hermes);
-        let mode = Mode { clock, dry_run, shows_all, scheduled, route, is_round };
+        let is_mailed = route == Route::Email && !dry_run;
+        let is_briefing = is_round && !shows_all && (self.common.format == Format::Text || is_mailed);
+        let all_profiles = self.common.all_profiles;
+        let mode = Mode { clock, dry_run, shows_all, scheduled, route, is_round, is_briefing, all_profiles };
         let report = Report { language: console::language(), ..Report::new(self.tool, location, dry_run) };
         let mut run = HomeRun::new(report, mode);
         if found.is_ok() && (settings.is_ok() || scheduled) {
@@ -95,7 +102,7 @@ impl Run<'_> {
         let destination = match route {
             // Whoever asks `--check` wants its exit code.
             Route::Hermes if !self.reporting.check => Destination::Hermes,
-            Route::Email if !dry_run => {
+            Route::Email if is_mailed => {
                 Destination::Email(delivery.as_ref().ok_or_else(unknown).and_then(|it| Account::of(&it.email, &home)))
             }
             _ => Destination::Stdout,
@@ -103,6 +110,7 @@ impl Run<'_> {
         PendingDelivery {
             run,
             destination,
+            takes_replies: by_hermes && is_briefing && crate::schedule::skill::is_installed(&home),
             monitor: delivery.and_then(|it| it.ping_url).filter(|_| is_round && !dry_run),
         }
     }

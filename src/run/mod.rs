@@ -1,11 +1,14 @@
-//! The two ways in which a program runs. [`jobs`] takes jobs from their settings to a delivered report;
-//! [`by_hand`] runs what a person asks for by name.
+//! The ways in which a program runs. [`jobs`] takes jobs from their settings to a delivered report;
+//! [`by_hand`] runs what a person asks for by name; [`answers`] are those commands that answer a briefing.
 
+pub mod answers;
+mod brief;
 pub mod by_hand;
 mod delivery;
 pub mod flags;
 mod home_run;
 pub mod jobs;
+mod pending;
 
 use std::io;
 

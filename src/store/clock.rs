@@ -42,6 +42,10 @@ impl RunTimes {
         store::load(&root.join(FILE)).ok().flatten().unwrap_or_default()
     }
 
+    pub fn has_run_lately(&self, now: Time) -> bool {
+        self.trusted.max(self.jumped).is_some_and(|last| now - last <= time::days(USUAL_PAUSE_DAYS))
+    }
+
     /// Judges `now`, and records it.
     pub fn check(&mut self, now: Time) -> ClockCheck {
         let Some(trusted) = self.trusted else {

@@ -5,6 +5,7 @@
 mod support;
 
 mod backup;
+mod briefing;
 mod clock;
 mod crash;
 mod cron;

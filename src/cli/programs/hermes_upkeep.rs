@@ -1,3 +1,4 @@
+mod answers;
 mod reference;
 mod schedule;
 mod test_delivery;
@@ -28,9 +29,11 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Run every job, and make one report
+    /// Run every job, and send one briefing
     #[command(after_help = "Example:\n  hermes-upkeep run --skip ledger-prune")]
     Run(Round),
+    #[command(flatten)]
+    Answer(answers::Command),
     /// Build a sample home in a temporary folder, and run the round on it twice
     #[command(after_help = "Example:\n  hermes-upkeep demo")]
     Demo,
@@ -85,6 +88,7 @@ impl Args {
             },
             Command::Run(round) => round.run(&self.common),
             Command::Undo(args) => args.run(&self.common),
+            Command::Answer(answer) => answer.run(&self.common),
             Command::Schedule(args) => args.run(&self.common),
             Command::TestDelivery(args) => args.run(&self.common),
         }

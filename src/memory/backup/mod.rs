@@ -3,7 +3,7 @@
 pub mod browse;
 mod loss;
 pub mod restore;
-mod versions;
+pub(super) mod versions;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -97,6 +97,8 @@ pub fn before_change(
         let after = MemoryFile::parse(bytes.clone(), path);
         notes.intended.entry(id.clone()).or_default().insert(file.name.clone(), after.chars());
         let staying: HashSet<_> = file.entries(&after).into_iter().collect();
+        let earlier: HashSet<_> = file.entries(before).into_iter().collect();
+        notes.added.entry(id.clone()).or_default().extend(staying.difference(&earlier).map(text::md5));
         let removed = file.entries(before).into_iter().filter(|entry| !staying.contains(entry));
         notes.removed.entry(id.clone()).or_default().extend(removed.map(text::md5));
     }

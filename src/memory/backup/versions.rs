@@ -204,6 +204,9 @@ pub struct Notes {
     /// By backup: the MD5 of each entry that a command of ours then took out on purpose.
     #[serde(default)]
     pub removed: BTreeMap<String, BTreeSet<String>>,
+    /// Likewise for what it put in.
+    #[serde(default)]
+    pub added: BTreeMap<String, BTreeSet<String>>,
     /// Oldest first.
     #[serde(default)]
     pub losses: Vec<Loss>,
@@ -254,6 +257,7 @@ impl Notes {
         self.last_good.retain(|id, _| ids.contains(id));
         self.intended.retain(|id, _| ids.contains(id));
         self.removed.retain(|id, _| ids.contains(id));
+        self.added.retain(|id, _| ids.contains(id));
         self.losses.retain(|loss| ids.contains(&loss.backup));
     }
 }

@@ -15,6 +15,7 @@ mod run;
 pub mod snapshots;
 mod written;
 
+pub use self::rules::archived::RULE as SKILL_ARCHIVED;
 pub use self::rules::stale::is_notice_ignored;
 use crate::job::Job;
 

@@ -1,6 +1,6 @@
 //! `curator-run`: plans what a pass has decided, and reports it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::slashed;
 use crate::base::time::{self, Time};
 use crate::change::{Lock, Plan};
+use crate::finding::is_near;
 use crate::hermes::config;
 use crate::hermes::curator_state::CuratorState;
 use crate::hermes::usage::State;
@@ -26,6 +27,9 @@ use crate::messages::{Message, msg};
 struct Memo {
     /// When each notice was first delivered, by [`notice::id`].
     announced: BTreeMap<String, Time>,
+    /// The notices that a briefing left out, since their day was far off.
+    #[serde(default)]
+    put_off: BTreeSet<String>,
     archives: Option<archived::Known>,
     /// Stands in for Hermes's `last_run_at` while that must be left alone.
     last_pass: Option<Time>,
@@ -99,18 +103,27 @@ fn decide_with_notice<'a>(cx: &JobContext<'a>, memo: &mut Memo, outcome: &mut Ou
         true => notices.runs_out(&notice::id(cx, skill, activity)),
         false => Time::MIN_UTC,
     })?;
-    let (mut shown, mut hidden) = (Vec::new(), Vec::new());
-    for verdict in &pass.verdicts {
-        if !cx.scheduled || !matches!(verdict.decision, SkillDecision::Stale { .. } | SkillDecision::HeldInMass) {
-            continue;
-        }
+    let (mut shown, mut hidden, mut put_off) = (Vec::new(), Vec::new(), BTreeSet::new());
+    for verdict in pass.verdicts.iter().filter(|_| cx.scheduled) {
+        let id = || notice::id(cx, verdict.skill, &verdict.activity);
+        let is_shown = match verdict.decision {
+            SkillDecision::Stale { due, .. } => {
+                is_near(due, cx.now) || !(cx.is_briefing || memo.put_off.contains(&id()))
+            }
+            // A briefing may have no room to name it.
+            SkillDecision::HeldInMass => !cx.is_briefing || memo.announced.contains_key(&id()),
+            _ => continue,
+        };
         if stale::is_notice_ignored(cx.settings, &verdict.skill.name) {
             hidden.push(verdict);
+        } else if is_shown {
+            shown.push(id());
         } else {
-            shown.push(notice::id(cx, verdict.skill, &verdict.activity));
+            put_off.insert(id());
         }
     }
     memo.announced = notices.after_showing(shown.into_iter());
+    memo.put_off = put_off;
     outcome.findings.extend(held::never_announced(cx, &hidden));
     Ok(pass)
 }

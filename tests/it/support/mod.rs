@@ -4,6 +4,7 @@ mod ledger;
 mod lived_in;
 mod mock_model;
 mod oracle;
+mod ordinary;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -18,6 +18,7 @@ fn raised_by(rule: &Rule) -> Message {
     match registry::job_raising(rule) {
         Some(job) => Message::text(job),
         None if COMMON_RULES.contains(&rule) => msg!("rules-any-job", "any job"),
+        None if registry::ROUND_RULES.contains(&rule) => Message::text("hermes-upkeep run"),
         None => Message::text("curator-ctl verify"),
     }
 }

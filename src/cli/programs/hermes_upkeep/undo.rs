@@ -7,6 +7,7 @@ use crate::hermes::Home;
 use crate::hermes::locate::{self, Location};
 use crate::job::{Context, Exit, Proposal, ROUND};
 use crate::messages::{Message, msg};
+use crate::run::answers::Scope;
 use crate::run::by_hand::{self, Command};
 use crate::run::flags::Common;
 use crate::run::read_settings;
@@ -39,7 +40,8 @@ impl Args {
     }
 
     fn undo(&self, command: Command<'_>) -> Result<Exit> {
-        let mut selected = command.common.locations()?;
+        // After a briefing of all profiles, a bare `undo` answers that briefing.
+        let mut selected = Scope::of(command, false)?.homes;
         selected.iter().try_for_each(|location| refuse_if_interrupted(command, location))?;
         let parts = last_change(command.common, &selected)?;
         if parts.is_empty() {
@@ -66,7 +68,7 @@ impl Args {
         let command = Command { yes: command.yes || are_several, ..command };
         Ok(command.each_home(locations, |home, settings| {
             let mut answer = command.change(home, settings, propose)?;
-            if command.common.all_profiles && !are_several {
+            if selected.len() > 1 && !are_several {
                 answer.text.0.insert(0, crate::messages::Line::Plain(heading(home)));
             }
             Ok(answer)

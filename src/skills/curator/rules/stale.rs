@@ -37,7 +37,7 @@ pub fn finding(cx: &JobContext<'_>, verdict: &Verdict<'_>, due: Time) -> Finding
         msg!("stale-due", "unused for {$days}; will be archived on {$day} unless used or pinned", days, day)
     };
     let finding = verdict.finding(cx, &RULE, message).identity(notice::id(cx, verdict.skill, &verdict.activity));
-    finding.hint_command(verdict.pin_command(cx)).data("archive_on", time::day(due))
+    finding.due(due).hint_command(verdict.pin_command(cx)).data("archive_on", time::day(due))
 }
 
 /// Whether the user's `ignore` hides the notice for this skill, without which a scheduled run never archives it.

@@ -1,0 +1,100 @@
+## The briefing
+
+briefing-headline = Hermes 体检：{$count} 件事
+briefing-nothing = Hermes 体检：没有需要决定的事
+briefing-nothing-new = Hermes 体检：没有新的事需要决定
+briefing-more-profiles = 另有 {$count} 个配置档未列出
+briefing-sentence = {$what}。
+briefing-notice = 如果仍未使用，将于 {$day} 归档：{$names}。
+briefing-notice-from = 如果仍未使用，将从 {$day} 起陆续归档：{$names}。
+briefing-more-errors = 还有这些错误：{$kinds}。
+briefing-still-open = 仍有 {$errors}未处理。
+briefing-also-open = 其余问题：{$kinds}。
+briefing-kind = {$title}（{$count}）
+briefing-other-kinds = 其他（{$rest}）
+briefing-news = 上次以来：{$news} → {$command}
+briefing-news-reply = 上次以来：{$news}（回复「动态」查看）。
+briefing-answer-later = 要处理这些事，先运行：{$command}
+briefing-reply = 回复「处理 {$numbers}」「查看 {$last}」「忽略 {$last}」或「撤销」。
+briefing-reply-no-fix = 回复「查看 {$last}」「忽略 {$last}」或「稍后 {$last}」。
+briefing-reply-undo = 回复「撤销」可取消这次归档。
+briefing-reply-keep = 想留下哪个，就回复「保留 技能名」。
+briefing-command = 处理（查看用 show，忽略用 ignore，稍后用 snooze）：{$command}
+briefing-command-no-fix = 查看（忽略用 ignore，稍后用 snooze）：{$command}
+briefing-command-undo = 取消这次归档：{$command}
+briefing-command-keep = 想留下哪个：{$command}
+briefing-smaller = 另有 {$smaller} 条小问题
+briefing-all-open = 查看所有未处理的问题
+briefing-more = {$what}：{$command}
+briefing-more-reply = {$what}：「状态」。
+
+## Items
+
+item-numbered = {$number}. {$title}
+item-what-and-why = {$what}。{$why}
+item-cause = {$summary}（{$findings}）
+item-and-more = {$first}（另有 {$more} 个）
+item-listing = {$title}（{$count} 个）：{$names}
+item-fix = 处理：{$fix}。
+item-fix-some = 处理（{$all} 个中的 {$fixed} 个）：{$fix}。
+item-by-hand = 需手动处理：{$hint}
+item-see-details = 需手动处理：做法见「查看 {$number}」。
+
+## Answers
+
+answer-open-now = 未做任何改动。现在未处理的有：
+answer-outdated = 第 {$number} 项已经解决或已被忽略。它原来是：{$title}
+answer-unknown = 没有第 {$number} 项
+answer-not-a-number = “{$word}”不是事项的编号
+answer-no-number = 没有给出编号
+show-more = - 另有 {$count} 个：{$command}
+show-fix = 「处理 {$number}」会做这些改动：
+show-cannot-fix = 现在无法处理：{$reason}
+fix-by-hand-only = 未做任何改动，因为这一项无法自动处理：{$item}
+fix-nothing = 剩下的问题都需要你来决定，没有可以直接处理的。
+fix-nothing-here = 这里没有可以自动处理的。
+fix-no-finding = 未处理的问题中没有指纹为 {$start} 的
+fix-title = {$first}（另有 {$more} 项）
+fix-done = 已处理：{$fix}
+fix-done-more = 另有 {$more} 项。
+fix-figure = 实测：{$was} → {$now}
+fix-settled = 已复查：解决了 {$settled}，总共还剩 {$open} 个。
+fix-left = 未解决：{$finding}
+ignore-failure = 未做任何改动，因为运行失败的检查不能忽略：{$item}
+ignore-failure-hint = 修好它，或用 `skip` 设置跳过这项检查
+ignore-nothing = 没有未处理的问题。
+ignore-title = 忽略第 {$named} 项
+ignore-heading = 已忽略 {$count} 项，情况变糟时会再提醒：
+snooze-title = 推迟第 {$named} 项
+snooze-heading = 已把 {$count} 项推迟到 {$day}，情况变糟时会提前提醒：
+ignore-more = 另有 {$more} 项
+ignore-until = {$item}（到 {$day} 为止）
+ignore-none = 没有被忽略的事项。
+ignore-how-to-remove = 恢复提醒：{$command}
+ignore-not-ignored = 第 {$number} 项没有被忽略
+unignore-title = 不再忽略第 {$named} 项
+unignore-heading = 不再忽略这 {$count} 项：
+
+## News
+
+news-learned = 新记住 {$learned} 条
+news-forgot = 忘掉 {$forgot} 条
+news-skills = 新建 {$skills} 个技能
+news-too-early = 还没有动态：从第一次体检起才开始记录。
+news-none = {$day} 以来没有动态。
+news-since = {$day} 以来：{$news}。
+news-entry-learned = 新记住 {$entry}
+news-entry-forgotten = 已忘掉 {$entry}
+news-entry-unsaved = 忘掉了一条，备份里也已经没有了。
+news-bring-back = 找回：{$command}
+news-skill = 新技能 {$skill}
+
+## Profiles
+
+profile-unchecked = 这个配置档没有被检查
+hint-all-profiles = 在命令后加上 --all-profiles
+rule-profiles-unchecked =
+    .title = 没有被检查的配置档
+    .why = 那里丢了东西或定时任务失败，都不会有人知道。
+    .explanation = 主目录下还有别的配置档，而我们的程序已有一个多月没在其中运行过。加上 `--all-profiles` 就会全部检查，并合成一份体检报告。每个配置档只提醒一次。
+    .example = `hermes-upkeep run` 只为默认配置档定了时，后来用户又建了一个叫 `work` 的配置档。

@@ -1,0 +1,237 @@
+//! The briefing: a few numbered decisions and a few lines more, short enough to read on a phone.
+
+mod events;
+mod footer;
+
+use clap::builder::styling::Style;
+
+use super::Report;
+use super::items::{self, Item};
+use super::numbers::Numbers;
+use crate::base::text;
+use crate::base::time::Time;
+use crate::finding::{Finding, Role, is_near};
+use crate::hermes::locate::Location;
+use crate::messages::{Language, Message, msg};
+
+/// In characters.
+const LONGEST: usize = 1500;
+const MOST_ITEMS: usize = 5;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// What a round sends: the items that are new.
+    Round,
+    /// All that is open, as far as it fits.
+    Status,
+    /// Every item, however long that is.
+    Everything,
+}
+
+/// How the reader can answer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answers {
+    /// In the chat, where Hermes has our skill.
+    ByReply,
+    ByCommand,
+    /// The numbers could not be stored, as in a dry run.
+    NotYet,
+}
+
+pub struct Request<'a> {
+    pub kind: Kind,
+    pub reports: &'a [&'a Report],
+    /// The home that keeps the numbers, in which commands are to be given.
+    pub home: &'a Location,
+    pub answers: Answers,
+    pub language: Language,
+    pub now: Time,
+}
+
+/// How much detail there is room for.
+#[derive(Clone, Copy)]
+struct Room {
+    items: usize,
+    /// How long a statement may be, in characters.
+    statement: usize,
+    /// How many names an item gives.
+    names: usize,
+    /// How many are named of the skills that were archived, or will be.
+    archived: usize,
+    /// How many profiles have a line of figures, and how many kinds of finding are counted by name.
+    rows: usize,
+}
+
+impl Room {
+    const PLENTY: Self = Self { items: usize::MAX, statement: 400, names: 5, archived: usize::MAX, rows: usize::MAX };
+
+    /// From the most to the least. Detail goes before an item does.
+    fn choices() -> impl Iterator<Item = Self> {
+        let details = [(240, 3, 40, 12), (180, 3, 20, 8), (140, 2, 12, 6), (110, 1, 6, 4)];
+        let details = details.map(|(statement, names, archived, rows)| Self {
+            items: MOST_ITEMS,
+            statement,
+            names,
+            archived,
+            rows,
+        });
+        let least = (0..MOST_ITEMS).rev().map(|items| Self { items, statement: 110, names: 1, archived: 3, rows: 3 });
+        details.into_iter().chain(least)
+    }
+}
+
+/// Whether a round has reason to send a briefing. Notes and news go along with one, and are no reason.
+pub fn is_called_for(report: &Report, now: Time) -> bool {
+    let is_reason = |finding: &Finding| match finding.rule.role {
+        Role::Decision => report.is_notable(finding),
+        Role::Done => true,
+        Role::Notice => finding.due.is_none_or(|due| is_near(due, now)),
+    };
+    report.must_be_sent || report.findings.iter().any(is_reason) || (report.dry_run && !report.actions.is_empty())
+}
+
+/// All its text is safe to print.
+#[derive(Default)]
+pub struct Briefing {
+    pub headline: String,
+    /// Under the headline.
+    pub figures: Vec<String>,
+    /// The lines of each item.
+    pub items: Vec<Vec<String>>,
+    /// What was done, what will be, what else is open and how to answer.
+    pub footer: Vec<String>,
+    /// What is wrong with the first item, or else the first thing that was done.
+    pub gist: Option<String>,
+}
+
+impl Briefing {
+    /// The items that it shows get their numbers in `numbers`.
+    pub fn write(request: &Request<'_>, numbers: &mut Numbers) -> Self {
+        let is_wanted = |item: &Item<'_>| match request.kind {
+            Kind::Round => item.is_decision() && item.is_new(),
+            Kind::Status => item.is_decision(),
+            Kind::Everything => true,
+        };
+        let (wanted, others): (Vec<_>, Vec<_>) = items::of(request.reports).into_iter().partition(is_wanted);
+        if request.kind == Kind::Everything {
+            return request.lay_out(wanted, &others, Room::PLENTY, numbers);
+        }
+        let before = numbers.clone();
+        let mut briefing = Self::default();
+        for room in Room::choices() {
+            numbers.clone_from(&before);
+            briefing = request.lay_out(wanted.clone(), &others, room, numbers);
+            if briefing.fits() {
+                break;
+            }
+        }
+        // Only a very long path to the home gets this far. A command that was cut would be worse than none.
+        while !briefing.fits() && briefing.footer.pop().is_some() {}
+        briefing
+    }
+
+    fn fits(&self) -> bool {
+        self.plain().chars().count() <= LONGEST
+    }
+
+    pub fn plain(&self) -> String {
+        self.text(Style::new())
+    }
+
+    /// With colour codes, for a stream that strips them where they are not wanted.
+    pub fn styled(&self) -> String {
+        self.text(Style::new().bold())
+    }
+
+    fn text(&self, bold: Style) -> String {
+        let head = [vec![format!("{bold}{}{bold:#}", self.headline)], self.figures.clone()].concat();
+        let items = self.items.iter().map(|lines| lines.join("\n   ")).collect();
+        let parts = [head, items, self.footer.clone()].map(|lines: Vec<String>| lines.join("\n"));
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+    }
+}
+
+impl Request<'_> {
+    fn lay_out(&self, mut shown: Vec<Item<'_>>, others: &[Item<'_>], room: Room, numbers: &mut Numbers) -> Briefing {
+        let left_out = shown.split_off(shown.len().min(room.items));
+        shown.iter_mut().for_each(|item| numbers.give(item, self.reports));
+        let events = self.events(room);
+        let count = shown.iter().filter(|item| item.is_decision()).count();
+        let headline = match (count, self.kind, others.iter().any(Item::is_decision)) {
+            (0, Kind::Round, true) => msg!("briefing-nothing-new", "Hermes upkeep: nothing new to decide"),
+            (0, ..) => msg!("briefing-nothing", "Hermes upkeep: nothing to decide"),
+            _ => msg!(
+                "briefing-headline",
+                "Hermes upkeep: {$count} {$count ->\n[one] thing\n*[other] things\n} to decide",
+                count
+            ),
+        };
+        let mut footer = events.clone();
+        footer.extend(self.footer(&shown, &left_out, others, room).iter().map(|line| self.line(line)));
+        Briefing {
+            headline: self.line(&headline),
+            figures: self.figures(room),
+            items: shown.iter().map(|item| self.item(item, room)).collect(),
+            gist: shown.first().map(|item| self.statement(&item.title(3), room)).or(events.into_iter().next()),
+            footer,
+        }
+    }
+
+    /// A message whose secrets are masked already, as a line.
+    fn line(&self, message: &Message) -> String {
+        text::escaped(&message.render_in(self.language))
+    }
+
+    /// Likewise, cut to fit, and without the stop at its end.
+    fn statement(&self, message: &Message, room: Room) -> String {
+        text::shortened(self.line(message).trim_end_matches(['.', '。']), room.statement)
+    }
+
+    fn has_several_homes(&self) -> bool {
+        self.reports.len() > 1
+    }
+
+    fn figures(&self, room: Room) -> Vec<String> {
+        let mut lines = Vec::new();
+        for report in self.reports.iter().take(room.rows) {
+            let figures: Vec<_> = report.figures.iter().map(|figure| self.line(figure)).collect();
+            let (profile, figures) = (text::excerpt(report.location.profile_name(), 30), figures.join(" · "));
+            if self.has_several_homes() || report.location.profile.is_some() {
+                lines.push(text::escaped(format!("[{profile}] {figures}").trim_end()));
+            } else if !figures.is_empty() {
+                lines.push(figures);
+            }
+        }
+        if self.reports.len() > room.rows {
+            let count = self.reports.len() - room.rows;
+            lines.push(self.line(&msg!("briefing-more-profiles", "Profiles not listed: {$count}", count)));
+        }
+        lines
+    }
+
+    /// What is wrong and why that matters; then what can be done.
+    fn item(&self, item: &Item<'_>, room: Room) -> Vec<String> {
+        let (what, why) = (self.statement(&item.title(room.names), room), item.rule().why());
+        let mut first = self.line(&msg!("item-what-and-why", "{$what}. {$why}", what, why));
+        if self.has_several_homes() {
+            first = format!("[{}] {first}", self.line(&items::short_names(&item.profiles(), 3)));
+        }
+        vec![format!("{}. {first}", item.number), self.line(&self.remedy(item, room))]
+    }
+
+    fn remedy(&self, item: &Item<'_>, room: Room) -> Message {
+        if let Some(summary) = item.fix_summary() {
+            let (fix, fixed, all) = (self.statement(&summary, room), item.fixes().count(), item.members.len());
+            return match fixed == all || item.worst.finding.cause.is_some() {
+                true => msg!("item-fix", "Fix: {$fix}.", fix),
+                false => msg!("item-fix-some", "Fix, for {$fixed} of {$all}: {$fix}.", fixed, all, fix),
+            };
+        }
+        // A hint may be a command, so it is given whole or not at all.
+        let hint = item.hint().and_then(|hint| text::pastable(&hint.render_in(self.language)));
+        match hint.filter(|hint| hint.chars().count() <= room.statement) {
+            Some(hint) => msg!("item-by-hand", "By hand: {$hint}", hint),
+            None => msg!("item-see-details", "By hand: \"show {$number}\" says how.", number = item.number.to_string()),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! What the owner has silenced with `hermes-upkeep ignore` or `snooze`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::seen::Mark;
+use crate::base::error::Result;
+use crate::base::time::Time;
+use crate::finding::{Finding, Severity};
+use crate::messages::Message;
+use crate::store;
+
+pub const FILE: &str = "upkeep/ignored.json";
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ignored {
+    pub items: Vec<IgnoredItem>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct IgnoredItem {
+    pub number: u32,
+    pub title: Message,
+    /// The end of a snooze.
+    pub until: Option<Time>,
+    /// Each finding by its key, as bad as it was then.
+    findings: BTreeMap<String, (Severity, Mark)>,
+}
+
+impl Ignored {
+    pub fn load(root: &Path) -> Result<Self> {
+        Ok(store::load(&root.join(FILE))?.unwrap_or_default())
+    }
+
+    pub fn add(&mut self, number: u32, title: Message, until: Option<Time>, findings: &[&Finding]) {
+        let findings: BTreeMap<_, _> =
+            findings.iter().map(|it| (it.key.clone(), (it.severity, Mark::of(it)))).collect();
+        self.forget(|key, _| findings.contains_key(key));
+        self.items.push(IgnoredItem { number, title, until, findings });
+    }
+
+    /// Whether the finding has been silenced, and is no worse than it was.
+    pub fn silences(&self, finding: &Finding, now: Time) -> bool {
+        self.items.iter().filter(|item| item.until.is_none_or(|until| now < until)).any(|item| {
+            item.findings.get(&finding.key).is_some_and(|(severity, mark)| {
+                finding.severity >= *severity && finding.band <= mark.band && Mark::of(finding).cause == mark.cause
+            })
+        })
+    }
+
+    pub fn marks(&self) -> impl Iterator<Item = (&String, &Mark)> {
+        self.items.iter().flat_map(|item| &item.findings).map(|(key, (_, mark))| (key, mark))
+    }
+
+    pub fn has(&self, finding: &Finding) -> bool {
+        self.items.iter().any(|item| item.findings.contains_key(&finding.key))
+    }
+
+    /// Takes findings off the list, by key and mark, so that they are reported if they come back.
+    pub fn forget(&mut self, is_over: impl Fn(&str, &Mark) -> bool) {
+        for item in &mut self.items {
+            item.findings.retain(|key, (_, mark)| !is_over(key, mark));
+        }
+        self.items.retain(|item| !item.findings.is_empty());
+    }
+}

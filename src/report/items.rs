@@ -1,0 +1,197 @@
+//! Findings grouped into items. An item is one decision: the findings that share a cause, or else a rule.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use super::Report;
+use crate::base::text;
+use crate::finding::{Finding, Fix, Role, Rule, Severity, masked};
+use crate::hermes::locate::Location;
+use crate::messages::{Message, count, msg};
+
+/// How much of a name an item's title has room for.
+const NAME_LENGTH: usize = 40;
+
+#[derive(Clone, Copy)]
+pub struct Member<'a> {
+    /// That of its home.
+    pub report: &'a Report,
+    pub finding: &'a Finding,
+}
+
+#[derive(Clone)]
+pub struct Item<'a> {
+    /// The cause or the rule.
+    pub key: &'a str,
+    /// The worst of the members, which speaks for them.
+    pub worst: Member<'a>,
+    /// Worst first.
+    pub members: Vec<Member<'a>>,
+    /// 0 until it has been given one.
+    pub number: u32,
+}
+
+/// The items of these homes, with the most at stake first.
+pub fn of<'a>(reports: &[&'a Report]) -> Vec<Item<'a>> {
+    let mut groups: Vec<(&str, Vec<Member<'_>>)> = Vec::new();
+    let mut places = HashMap::new();
+    for &report in reports {
+        for finding in report.open().filter(|finding| finding.rule.role == Role::Decision) {
+            let key = finding.cause.as_ref().map_or(finding.rule.id, |cause| &cause.key);
+            let place = *places.entry(key).or_insert(groups.len());
+            match groups.get_mut(place) {
+                Some((_, members)) => members.push(Member { report, finding }),
+                None => groups.push((key, vec![Member { report, finding }])),
+            }
+        }
+    }
+    rank(groups.into_iter().filter_map(|(key, members)| Item::new(key, members)).collect())
+}
+
+fn rank(mut items: Vec<Item<'_>>) -> Vec<Item<'_>> {
+    items.sort_by_cached_key(|item| (stake(item.worst.finding), Reverse(item.amount())));
+    // Five failing jobs must not crowd out a full memory: at each level, every rule has its turn before any has a second.
+    let mut turns = HashMap::new();
+    let mut ranked = Vec::new();
+    for item in items {
+        let level = stake(item.worst.finding);
+        let turn = turns.entry((level, item.rule().id)).or_insert(0);
+        *turn += 1;
+        ranked.push(((level, *turn), item));
+    }
+    ranked.sort_by_key(|(place, _)| *place);
+    ranked.into_iter().map(|(_, item)| item).collect()
+}
+
+/// Lower is more. Errors come first and notes last; among each, what is lost comes before what will be.
+fn stake(finding: &Finding) -> (Severity, u8) {
+    (finding.severity, finding.impact as u8)
+}
+
+impl<'a> Item<'a> {
+    /// `None` without members.
+    pub fn new(key: &'a str, mut members: Vec<Member<'a>>) -> Option<Self> {
+        members.sort_by_key(|member| (stake(member.finding), Reverse(member.finding.band), !member.finding.new));
+        Some(Self { key, worst: *members.first()?, members, number: 0 })
+    }
+
+    pub fn rule(&self) -> &'static Rule {
+        self.worst.finding.rule
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &'a Finding> {
+        self.members.iter().map(|member| member.finding)
+    }
+
+    pub fn findings_in(&self, home: &Location) -> impl Iterator<Item = &'a Finding> {
+        self.members.iter().filter(|member| member.report.location.root == home.root).map(|member| member.finding)
+    }
+
+    pub fn fixes(&self) -> impl Iterator<Item = &'a Fix> {
+        self.findings().filter_map(|finding| finding.fix.as_ref())
+    }
+
+    fn amount(&self) -> u64 {
+        self.findings().fold(0, |sum, finding| sum.saturating_add(finding.amount))
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.worst.finding.severity == Severity::Error
+    }
+
+    /// Whether it asks something of the owner. A note that has no fix does not.
+    pub fn is_decision(&self) -> bool {
+        self.members.iter().any(|member| member.report.is_notable(member.finding)) || self.fixes().next().is_some()
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.findings().any(|finding| finding.new)
+    }
+
+    /// The profiles that have it.
+    pub fn profiles(&self) -> Vec<&'a str> {
+        distinct(self.members.iter().map(|member| member.report.location.profile_name()))
+    }
+
+    /// What is wrong, with at most so many names, and with secrets masked.
+    pub fn title(&self, most_names: usize) -> Message {
+        let worst = self.worst.finding;
+        let count = distinct(self.findings().map(|finding| finding.key.as_str())).len();
+        if count == 1 {
+            return statement(worst);
+        }
+        if let Some(summary) = self.findings().find_map(|finding| finding.cause.as_ref()?.summary.as_ref()) {
+            return msg!(
+                "item-cause",
+                "{$summary} ({$findings})",
+                summary = masked(summary),
+                findings = count::findings(count)
+            );
+        }
+        let names = distinct(self.findings().map(Finding::label));
+        if names.len() == 1 || self.findings().any(|finding| finding.rule != worst.rule) {
+            return msg!("item-and-more", "{$first} (and {$more} more)", first = statement(worst), more = count - 1);
+        }
+        listing(worst.rule, &names, most_names)
+    }
+
+    /// `3. Its title`.
+    pub fn heading(&self) -> Message {
+        numbered(self.number, self.title(3))
+    }
+
+    /// What its fix would do, if it has one.
+    pub fn fix_summary(&self) -> Option<Message> {
+        let mut by_rule: Vec<(&Finding, Message)> = Vec::new();
+        for finding in self.findings() {
+            let Some(fix) = &finding.fix else { continue };
+            match by_rule.iter_mut().find(|(other, _)| other.rule == finding.rule) {
+                Some((other, summary)) if other.key != finding.key || *summary != fix.summary => {
+                    *summary = finding.rule.fix().unwrap_or_else(|| fix.summary.clone());
+                }
+                Some(_) => {}
+                None => by_rule.push((finding, fix.summary.clone())),
+            }
+        }
+        let mut summaries: Vec<_> = by_rule.into_iter().map(|(_, summary)| masked(&summary)).collect();
+        summaries.dedup();
+        summaries.into_iter().reduce(Message::then)
+    }
+
+    /// What to do by hand, where that is the same for all its findings or they have one cause.
+    pub fn hint(&self) -> Option<&'a Message> {
+        let worst = self.worst.finding;
+        worst.hint.as_ref().filter(|_| worst.cause.is_some() || self.findings().all(|other| other.hint == worst.hint))
+    }
+}
+
+pub fn numbered(number: u32, title: Message) -> Message {
+    msg!("item-numbered", "{$number}. {$title}", number = number.to_string(), title)
+}
+
+/// One finding, with its subject.
+pub fn statement(finding: &Finding) -> Message {
+    let (subject, statement) = (text::excerpt(finding.label(), 2 * NAME_LENGTH), masked(&finding.message));
+    if finding.name.is_some() && statement.render().contains(&subject) {
+        return statement;
+    }
+    super::line::about(subject, statement)
+}
+
+/// `Skills archived (3): a, b and 1 more`.
+pub fn listing(rule: &Rule, names: &[&str], most_names: usize) -> Message {
+    let (title, count, names) = (rule.title(), names.len(), short_names(names, most_names));
+    msg!("item-listing", "{$title} ({$count}): {$names}", title, count, names)
+}
+
+pub fn short_names(names: &[&str], most: usize) -> Message {
+    // Masking is not free, so only the names that are shown are looked at.
+    let short = |(at, name): (usize, &&str)| if at < most { text::excerpt(name, NAME_LENGTH) } else { String::new() };
+    Message::some_of(&names.iter().enumerate().map(short).collect::<Vec<_>>(), most)
+}
+
+/// Each once, in their order.
+pub fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let mut seen = HashSet::new();
+    texts.filter(|text| seen.insert(*text)).collect()
+}

@@ -1,0 +1,89 @@
+//! The number of each item that has been shown, and which findings it stood for.
+//!
+//! A number is never given to anything else, and answers only for the findings that were shown under it. So a reply to
+//! an old message cannot hit the wrong thing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Report;
+use super::items::{Item, Member};
+use super::news::RoundMemo;
+use super::seen::Reader;
+use crate::messages::Message;
+use crate::store;
+
+pub const FILE: &str = "upkeep/items.json";
+/// Past this many, those that were shown longest ago are dropped.
+const MOST_KEPT: usize = 1000;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Numbers {
+    /// The highest that has been given.
+    pub last: u32,
+    /// Who got the last briefing. Replies see the home as it did.
+    pub reader: Reader,
+    /// Whether that briefing was of all profiles.
+    pub all_profiles: bool,
+    items: Vec<Numbered>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Numbered {
+    number: u32,
+    key: String,
+    title: Message,
+    /// The keys of its findings, by profile.
+    findings: BTreeMap<String, BTreeSet<String>>,
+}
+
+impl Numbered {
+    fn has(&self, member: &Member<'_>) -> bool {
+        self.findings.get(member.report.location.profile_name()).is_some_and(|keys| keys.contains(&member.finding.key))
+    }
+}
+
+impl Numbers {
+    /// If the file is lost or damaged, the count goes on from the highest number that any reader has been shown.
+    pub fn load(root: &Path) -> Self {
+        store::load(&root.join(FILE)).ok().flatten().unwrap_or_else(|| {
+            let last = Reader::ALL.into_iter().map(|reader| RoundMemo::load(root, reader).last_number).max();
+            Self { last: last.unwrap_or(0), ..Self::default() }
+        })
+    }
+
+    /// Numbers an item that is about to be shown. `reports` are those of all the homes that were looked at.
+    pub fn give(&mut self, item: &mut Item<'_>, reports: &[&Report]) {
+        let is_same = |old: &Numbered| item.members.iter().any(|member| old.has(member)) && old.key == item.key;
+        let earlier = self.items.iter().rposition(is_same).map(|at| self.items.remove(at));
+        let (number, mut findings) = match earlier {
+            Some(earlier) => (earlier.number, earlier.findings),
+            None => {
+                self.last = self.last.saturating_add(1);
+                (self.last, BTreeMap::new())
+            }
+        };
+        findings.retain(|profile, _| reports.iter().all(|report| report.location.profile_name() != profile));
+        for Member { report, finding } in &item.members {
+            findings.entry(report.location.profile_name().to_owned()).or_default().insert(finding.key.clone());
+        }
+        item.number = number;
+        self.items.push(Numbered { number, key: item.key.to_owned(), title: item.title(3), findings });
+        self.items.drain(..self.items.len().saturating_sub(MOST_KEPT));
+    }
+
+    /// The item as it is now: those of its findings that are still open.
+    pub fn find<'a>(&self, number: u32, open: &[Item<'a>]) -> Option<Item<'a>> {
+        let numbered = self.items.iter().find(|item| item.number == number)?;
+        let holders: Vec<_> = open.iter().filter(|item| item.members.iter().any(|it| numbered.has(it))).collect();
+        let members = holders.iter().flat_map(|item| &item.members).filter(|member| numbered.has(member));
+        Some(Item { number, ..Item::new(holders.first()?.key, members.copied().collect())? })
+    }
+
+    /// What the number last stood for.
+    pub fn title(&self, number: u32) -> Option<&Message> {
+        self.items.iter().find(|item| item.number == number).map(|item| &item.title)
+    }
+}

@@ -1,0 +1,190 @@
+//! `hermes-upkeep fix`: applies the fixes of items as one change, and measures what it gained.
+
+use std::collections::HashSet;
+
+use serde_json::json;
+
+use super::survey::{Scope, Survey};
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::finding::Finding;
+use crate::hermes::Home;
+use crate::job::{self, Answer, Context, Exit, Job, Proposal};
+use crate::messages::{Line, Lines, Message, count, msg};
+use crate::registry;
+use crate::report::Report;
+use crate::report::items::{self, Item, Member};
+use crate::run::by_hand::Command;
+use crate::settings::Settings;
+
+/// How many items the answer names.
+const MOST_NAMED: usize = 8;
+
+pub enum Choice<'a> {
+    Numbers(&'a [String]),
+    /// Every fix that loses nothing.
+    All,
+    /// Fingerprints, or their starts.
+    Findings(&'a [String]),
+}
+
+pub fn run(command: Command<'_>, choice: Choice<'_>) -> Result<Exit> {
+    let survey = Scope::of(command, matches!(choice, Choice::Numbers(_)))?.survey()?;
+    let items = match choice {
+        Choice::Numbers(words) => match survey.chosen(words) {
+            Ok(items) => items,
+            Err(exit) => return Ok(exit),
+        },
+        Choice::All => items_where(&survey, |finding| finding.fix.as_ref().is_some_and(|fix| fix.lossless)),
+        Choice::Findings(fingerprints) => by_fingerprint(&survey, fingerprints)?,
+    };
+    let keeper = &survey.scope.keeper;
+    if let Some(item) = items.iter().find(|item| item.fixes().next().is_none()) {
+        let error = Error::new(msg!(
+            "fix-by-hand-only",
+            "nothing was done, since this has no automatic fix: {$item}",
+            item = name(item)
+        ));
+        return Ok(command.print(keeper, Err(Error { hint: item.hint().cloned().map(Box::new), ..error })));
+    }
+    if items.is_empty() {
+        let nothing = msg!("fix-nothing", "Nothing that is open can be fixed without a decision.");
+        return Ok(command.print(keeper, Ok(Answer::new(nothing, json!({"findings": [], "actions": []})))));
+    }
+    Ok(survey.each_home_of(&items, |home, settings, before, items| apply(&survey.scope, home, settings, before, items)))
+}
+
+/// The open items, each with only those of its findings that are wanted.
+fn items_where<'a>(survey: &'a Survey<'_>, is_wanted: impl Fn(&Finding) -> bool) -> Vec<Item<'a>> {
+    let narrowed = |item: Item<'a>| {
+        Item::new(item.key, item.members.into_iter().filter(|member: &Member<'_>| is_wanted(member.finding)).collect())
+    };
+    items::of(&survey.reports.iter().collect::<Vec<_>>()).into_iter().filter_map(narrowed).collect()
+}
+
+fn by_fingerprint<'a>(survey: &'a Survey<'_>, wanted: &[String]) -> Result<Vec<Item<'a>>> {
+    let open: Vec<_> = survey.reports.iter().flat_map(Report::open).map(Finding::fingerprint).collect();
+    let open: Vec<_> = items::distinct(open.iter().map(String::as_str));
+    let mut whole = HashSet::new();
+    for start in wanted {
+        let missing =
+            msg!("fix-no-finding", "no open finding has the fingerprint {$start}", start = text::excerpt(start, 40));
+        let home = Home::new(survey.scope.keeper.clone());
+        whole.insert(job::by_prefix(&home, missing, start, &open, "hermes-upkeep status --format json")?);
+    }
+    Ok(items_where(survey, |finding| whole.contains(&finding.fingerprint())))
+}
+
+fn name(item: &Item<'_>) -> Message {
+    if item.number == 0 { item.title(3) } else { item.heading() }
+}
+
+/// The findings of one home that are to be fixed.
+pub struct Selection {
+    keys: HashSet<String>,
+    /// Those that find them.
+    jobs: Vec<&'static Job>,
+}
+
+impl Selection {
+    /// Those of `findings` that have a fix.
+    pub fn of<'a>(findings: impl Iterator<Item = &'a Finding>) -> Self {
+        let findings: Vec<_> = findings.filter(|finding| finding.fix.is_some()).collect();
+        let raises_one = |job: &&Job| findings.iter().any(|finding| job.rules.contains(&finding.rule));
+        let jobs = registry::JOBS.iter().copied().filter(raises_one).collect();
+        Self { keys: findings.iter().map(|finding| finding.key.clone()).collect(), jobs }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty()
+    }
+
+    /// Finds them afresh in the home as `cx` has it, and plans their fixes.
+    pub fn propose(&self, scope: &Scope<'_>, cx: Context<'_>) -> Result<Proposal> {
+        let report = scope.look(cx, Some(&self.jobs));
+        let findings: Vec<_> = report.open().filter(|it| self.keys.contains(&it.key) && it.fix.is_some()).collect();
+        crate::fix::propose(cx, &findings)
+    }
+}
+
+fn apply(
+    scope: &Scope<'_>,
+    home: &mut Home,
+    settings: &Settings,
+    before: &Report,
+    items: &[&Item<'_>],
+) -> Result<Answer> {
+    let (command, place) = (scope.command, &before.location);
+    let selection = Selection::of(items.iter().flat_map(|item| item.findings_in(place)));
+    if selection.is_empty() {
+        return Ok(Answer::new(msg!("fix-nothing-here", "Nothing here has an automatic fix."), json!({"actions": []})));
+    }
+    let summaries: Vec<_> = items.iter().filter_map(|item| item.fix_summary()).collect();
+    let has_changed = std::cell::Cell::new(false);
+    let mut answer = command.change(home, settings, |cx| {
+        let mut proposal = selection.propose(scope, cx)?;
+        has_changed.set(!proposal.plan.is_empty() && !command.common.dry_run);
+        if !proposal.plan.is_empty() {
+            proposal.plan.title = title(&summaries);
+            proposal.done = done(items);
+        }
+        Ok(Proposal { asks: true, may_run_unasked: false, ..proposal })
+    })?;
+    if !has_changed.get() {
+        return Ok(answer);
+    }
+
+    home.refresh();
+    let after = scope.look(Context { home, settings, now: command.clock.now }, None);
+    let left: Vec<_> = after.open().filter(|finding| selection.keys.contains(&finding.key)).collect();
+    answer.text.append(gain(before, &after, selection.keys.len(), &left));
+    answer.text.0.extend(job::undo_line(&place.command("hermes-upkeep undo")).map(Line::Plain));
+    let language = command.common.json_language();
+    answer.json["fixed"] = (selection.keys.len() - left.len()).into();
+    answer.json["still_open"] = left.iter().map(|finding| finding.to_json_in(language)).collect();
+    answer.json["metrics"]["before"] = before.metrics.clone().into();
+    answer.json["metrics"]["after"] = after.metrics.into();
+    Ok(answer)
+}
+
+/// What `undo` will call the change.
+fn title(summaries: &[Message]) -> Message {
+    match summaries {
+        [one] => one.clone(),
+        [first, rest @ ..] => msg!("fix-title", "{$first} (and {$more} more)", first, more = rest.len()),
+        [] => Message::default(),
+    }
+}
+
+fn done(items: &[&Item<'_>]) -> Lines {
+    let mut lines = Lines::default();
+    for item in items.iter().take(MOST_NAMED) {
+        lines.push(name(item));
+        if let Some(fix) = item.fix_summary() {
+            lines.push_indented(msg!("fix-done", "Done: {$fix}", fix));
+        }
+    }
+    if items.len() > MOST_NAMED {
+        lines.push(msg!("fix-done-more", "And {$more} more.", more = items.len() - MOST_NAMED));
+    }
+    lines
+}
+
+/// `left` are those of the `tried` findings that are still open.
+fn gain(before: &Report, after: &Report, tried: usize, left: &[&Finding]) -> Lines {
+    let mut lines = Lines::default();
+    for (was, now) in before.figures.iter().zip(&after.figures) {
+        if was != now && before.figures.len() == after.figures.len() {
+            lines.push(msg!("fix-figure", "Measured: {$was} → {$now}", was, now));
+        }
+    }
+    let (settled, open) = (
+        count::findings(tried - left.len()),
+        after.open().filter(|it| after.is_notable(it) && it.due.is_none()).count(),
+    );
+    lines.push(msg!("fix-settled", "Checked again: {$settled} settled; {$open} open in all.", settled, open));
+    for finding in left.iter().take(3) {
+        lines.push_indented(msg!("fix-left", "Not settled: {$finding}", finding = items::statement(finding)));
+    }
+    lines
+}

@@ -1,0 +1,10 @@
+//! The commands that answer a briefing. Each looks at the home afresh, and none changes what counts as reported.
+
+pub mod fix;
+pub mod ignore;
+pub mod news;
+pub mod show;
+pub mod status;
+mod survey;
+
+pub use self::survey::Scope;

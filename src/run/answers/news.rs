@@ -1,0 +1,71 @@
+//! `hermes-upkeep news`: what the agent has learned, forgotten and created, and how to bring an entry back.
+
+use serde_json::{Value, json};
+
+use super::survey::Scope;
+use crate::base::error::Result;
+use crate::base::{text, time};
+use crate::job::{Answer, Context, Exit};
+use crate::memory::news::Forgotten;
+use crate::messages::{Lines, Message, msg};
+use crate::report::line::about;
+use crate::report::news::{Baseline, News, RoundMemo};
+use crate::run::by_hand::Command;
+
+/// How much of an entry is quoted, in characters.
+const QUOTED: usize = 160;
+
+pub fn run(command: Command<'_>) -> Result<Exit> {
+    let scope = Scope::of(command, false)?;
+    Ok(command.each_home(scope.homes, |home, settings| {
+        let memo = RoundMemo::load(&home.root, scope.numbers.reader);
+        Ok(match memo.before.or(memo.last) {
+            Some(baseline) => describe(Context { home, settings, now: command.clock.now }, &baseline),
+            None => {
+                let too_early = msg!("news-too-early", "There is no news yet: it is counted from the first briefing.");
+                Answer::new(too_early, json!({"since": null, "learned": [], "forgotten": [], "skills": []}))
+            }
+        })
+    }))
+}
+
+fn describe(cx: Context<'_>, baseline: &Baseline) -> Answer {
+    let (news, day) = (News::since(cx, baseline), time::day(baseline.at));
+    let mut lines = Lines::from(match news.count() {
+        count if count.is_empty() => msg!("news-none", "No news since {$day}.", day),
+        count => msg!("news-since", "Since {$day}: {$news}.", day, news = count.message()),
+    });
+    let quote = |name: &str, words: &str| about(name.to_owned(), Message::text(text::excerpt(words, QUOTED)));
+
+    let mut learned = Vec::new();
+    for (file, entry) in &news.memory.learned {
+        lines.push(msg!("news-entry-learned", "Learned in {$entry}", entry = quote(file.file_name(), entry)));
+        learned.push(json!({"file": file.file_name(), "text": entry}));
+    }
+    let mut forgotten = Vec::new();
+    for entry in &news.memory.forgotten {
+        let Some(Forgotten { file, text, backup, number }) = entry else {
+            lines.push(msg!("news-entry-unsaved", "Forgot an entry that no backup has any more."));
+            forgotten.push(Value::Null);
+            continue;
+        };
+        let words = ["memory-backup", "restore", backup, "--file", file.file_name(), "--entry", &number.to_string()];
+        lines.push(msg!("news-entry-forgotten", "Forgot from {$entry}", entry = quote(file.file_name(), text)));
+        lines.push_indented(msg!(
+            "news-bring-back",
+            "To bring it back: {$command}",
+            command = cx.home.command(&words.join(" "))
+        ));
+        forgotten.push(json!({"file": file.file_name(), "text": text, "restore": cx.home.argv(&words)}));
+    }
+    let mut skills = Vec::new();
+    for skill in &news.skills {
+        let description = skill.frontmatter.description().unwrap_or_default();
+        lines.push(msg!("news-skill", "New skill {$skill}", skill = quote(&skill.name, &description)));
+        skills.push(json!({"name": skill.name, "description": description}));
+    }
+    Answer::new(
+        lines,
+        json!({"since": time::iso(baseline.at), "learned": learned, "forgotten": forgotten, "skills": skills}),
+    )
+}

@@ -1,0 +1,220 @@
+//! What is open now in the homes of the last briefing, and which of it a number stands for.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::change::Writer;
+use crate::deliver::console;
+use crate::hermes::Home;
+use crate::hermes::locate::{self, Location};
+use crate::job::{Answer, Context, Exit, Job, ROUND};
+use crate::messages::{Lines, msg};
+use crate::registry;
+use crate::report::Report;
+use crate::report::briefing::{Answers, Briefing, Kind, Request};
+use crate::report::items::{self, Item};
+use crate::report::numbers::Numbers;
+use crate::report::seen::Reader;
+use crate::run::by_hand::Command;
+use crate::run::home_run::{HomeRun, Mode};
+use crate::run::{brief, read_settings};
+use crate::settings::{Route, Settings};
+
+/// Hermes sets it for the commands that its agent runs in a chat.
+const CHAT_VARIABLE: &str = "HERMES_SESSION_PLATFORM";
+
+/// The homes that an answer is about, and whose view of them it takes.
+pub struct Scope<'a> {
+    pub command: Command<'a>,
+    pub homes: Vec<Location>,
+    /// The home that keeps the numbers.
+    pub keeper: Location,
+    pub numbers: Numbers,
+}
+
+impl<'a> Scope<'a> {
+    /// All profiles if the last briefing had them all. `--profile` narrows that, except for a command that
+    /// `has_numbers`: a number always stands for all that was shown under it.
+    pub fn of(command: Command<'a>, has_numbers: bool) -> Result<Self> {
+        let common = command.common;
+        let usual = common.location()?;
+        let all = || locate::all(common.home.as_deref());
+        // A root that only holds profiles keeps no numbers: its first profile does.
+        let keeper = match usual.check() {
+            Ok(()) => usual,
+            Err(error) => {
+                all()?.into_iter().find(|home| common.profile.is_none() && home.check().is_ok()).ok_or(error)?
+            }
+        };
+        let numbers = Numbers::load(&keeper.root);
+        let is_all = common.all_profiles || (numbers.all_profiles && (has_numbers || common.profile.is_none()));
+        let homes = if is_all { all()? } else { vec![keeper.clone()] };
+        Ok(Self { command, homes, keeper, numbers })
+    }
+
+    /// What these jobs find in one home; `None` for all the jobs of the round.
+    pub fn look(&self, cx: Context<'_>, jobs: Option<&[&'static Job]>) -> Report {
+        let round: Vec<_> = registry::JOBS.iter().copied().filter(|job| !cx.settings.skips(job.name)).collect();
+        let (scheduled, route) = match self.numbers.reader {
+            Reader::ByHand => (false, Route::Stdout),
+            Reader::Scheduled(route) => (true, route),
+        };
+        let mode = Mode {
+            clock: self.command.clock,
+            dry_run: true,
+            shows_all: true,
+            scheduled,
+            route,
+            is_round: true,
+            is_briefing: true,
+            all_profiles: self.homes.len() > 1,
+        };
+        HomeRun::new(empty_report(cx.home), mode).look(cx.home, cx.settings, jobs.unwrap_or(&round))
+    }
+
+    pub fn survey(self) -> Result<Survey<'a>> {
+        let (mut reports, mut answers) = (Vec::new(), Answers::ByCommand);
+        let mut language = console::language();
+        for location in &self.homes {
+            let (mut home, is_keeper) = (Home::new(location.clone()), location.root == self.keeper.root);
+            let settings: Result<Settings> = home.check().and_then(|()| read_settings(&mut home, self.command.common));
+            reports.push(match settings {
+                Ok(settings) => {
+                    self.look(Context { home: &home, settings: &settings, now: self.command.clock.now }, None)
+                }
+                Err(error) if is_keeper => return Err(error),
+                Err(error) => {
+                    let mut report = empty_report(location);
+                    report.fail(ROUND, &error);
+                    report
+                }
+            });
+            if is_keeper {
+                language = console::language();
+                let is_in_chat = std::env::var_os(CHAT_VARIABLE).is_some_and(|platform| !platform.is_empty());
+                if is_in_chat && crate::schedule::skill::is_installed(&home) {
+                    answers = Answers::ByReply;
+                }
+            }
+        }
+        console::set_language(language);
+        Ok(Survey { scope: self, reports, answers })
+    }
+}
+
+fn empty_report(home: &Location) -> Report {
+    Report { language: console::language(), ..Report::new(ROUND, home.clone(), false) }
+}
+
+pub struct Survey<'a> {
+    pub scope: Scope<'a>,
+    /// One for each home.
+    pub reports: Vec<Report>,
+    answers: Answers,
+}
+
+impl Survey<'_> {
+    pub fn briefing(&self, kind: Kind) -> Briefing {
+        let (writer, mut numbers) = self.lock_numbers();
+        let reports: Vec<_> = self.reports.iter().collect();
+        let (language, now) = (console::language(), self.scope.command.clock.now);
+        let request =
+            Request { kind, reports: &reports, home: &self.scope.keeper, answers: self.answers, language, now };
+        brief::write(request, &mut numbers, writer.as_ref())
+    }
+
+    /// Every open item, each with its number.
+    pub fn all_items(&self) -> Result<Vec<Item<'_>>> {
+        let (writer, mut numbers) = self.lock_numbers();
+        let reports: Vec<_> = self.reports.iter().collect();
+        let mut items = items::of(&reports);
+        items.iter_mut().for_each(|item| numbers.give(item, &reports));
+        if let Some(writer) = writer {
+            brief::store_numbers(&writer, &self.scope.keeper, &numbers)?;
+        }
+        Ok(items)
+    }
+
+    /// Prints the answer of each home in which one of `items` is open, given its report and those items.
+    pub fn each_home_of(
+        &self,
+        items: &[Item<'_>],
+        work: impl Fn(&mut Home, &Settings, &Report, &[&Item<'_>]) -> Result<Answer>,
+    ) -> Exit {
+        let items_in = |home: &Location| -> Vec<_> {
+            items.iter().filter(|item| item.findings_in(home).next().is_some()).collect()
+        };
+        let homes = self.scope.homes.iter().filter(|home| !items_in(home).is_empty()).cloned().collect();
+        self.scope.command.each_home(homes, |home, settings| {
+            let (items, none) = (items_in(home), empty_report(home));
+            let report = self.reports.iter().find(|report| report.location.root == home.root);
+            work(home, settings, report.unwrap_or(&none), &items)
+        })
+    }
+
+    /// A home that cannot be written can still be looked at, so that is only a warning.
+    fn lock_numbers(&self) -> (Option<Writer>, Numbers) {
+        let Scope { command, keeper, .. } = &self.scope;
+        let writer = (!command.common.dry_run).then(|| Writer::open(&keeper.root, command.clock.lock_timeout));
+        let writer = writer.and_then(|opened| opened.inspect_err(|error| console::error(ROUND, error)).ok());
+        let mut numbers = Numbers::load(&keeper.root);
+        numbers.all_profiles |= self.reports.len() > 1;
+        (writer, numbers)
+    }
+
+    /// The items that the user has named. If one is not open, that is said with what is, and nothing is to be done.
+    pub fn chosen(&self, words: &[String]) -> std::result::Result<Vec<Item<'_>>, Exit> {
+        self.find(words).map_err(|error| {
+            let exit = self.scope.command.print(&self.scope.keeper, Err(error));
+            console::warn(&Lines::from(msg!("answer-open-now", "Nothing was done. Open now:")));
+            console::err(&self.briefing(Kind::Status).styled());
+            exit
+        })
+    }
+
+    fn find(&self, words: &[String]) -> Result<Vec<Item<'_>>> {
+        let open = items::of(&self.reports.iter().collect::<Vec<_>>());
+        let numbers = &self.scope.numbers;
+        let mut chosen = Vec::new();
+        for number in parse_numbers(words)? {
+            chosen.push(numbers.find(number, &open).ok_or_else(|| {
+                Error::new(match (numbers.title(number), number.to_string()) {
+                    (Some(title), number) => {
+                        msg!(
+                            "answer-outdated",
+                            "{$number} is settled or ignored already. It was: {$title}",
+                            number,
+                            title
+                        )
+                    }
+                    (None, number) => msg!("answer-unknown", "no item has the number {$number}", number),
+                })
+            })?);
+        }
+        Ok(chosen)
+    }
+}
+
+/// Numbers as people type them on a phone: `1 2`, `1,2`, `#1` or `１、２`. Each is given once.
+pub fn parse_numbers(words: &[String]) -> Result<Vec<u32>> {
+    let typed: String = words.join(" ").nfkc().collect();
+    let mut numbers = Vec::new();
+    for word in typed.split([' ', ',', '、']).filter(|word| !word.is_empty()) {
+        let not_a_number = |_| {
+            Error::new(msg!(
+                "answer-not-a-number",
+                "\"{$word}\" is not the number of an item",
+                word = text::excerpt(word, 40)
+            ))
+        };
+        let number = word.trim_start_matches('#').trim_end_matches(['.', '。']).parse().map_err(not_a_number)?;
+        if !numbers.contains(&number) {
+            numbers.push(number);
+        }
+    }
+    if numbers.is_empty() {
+        return Err(Error::new(msg!("answer-no-number", "no number was given")));
+    }
+    Ok(numbers)
+}

@@ -1,0 +1,31 @@
+//! Writes a briefing, with the numbers in it stored first: a reply may come at once.
+
+use crate::base::error::Result;
+use crate::change::Writer;
+use crate::hermes::locate::Location;
+use crate::report::briefing::{Answers, Briefing, Request};
+use crate::report::numbers::{self, Numbers};
+
+use super::flags::Common;
+
+/// Which of these homes keeps the numbers: the one that a reply without `--all-profiles` reaches, else the first.
+pub fn keeper<'a>(common: &Common, mut homes: impl Iterator<Item = &'a Location>) -> usize {
+    let usual = common.location().ok();
+    usual.and_then(|usual| homes.position(|home| home.root == usual.root)).unwrap_or(0)
+}
+
+/// Stores the numbers if they differ from those on disk.
+pub fn store_numbers(writer: &Writer, home: &Location, numbers: &Numbers) -> Result<()> {
+    if *numbers == Numbers::load(&home.root) { Ok(()) } else { writer.store(numbers::FILE.as_ref(), numbers) }
+}
+
+/// `writer` is that of `request.home`. Without one, or if it fails, the briefing offers no answers.
+pub fn write(request: Request<'_>, numbers: &mut Numbers, writer: Option<&Writer>) -> Briefing {
+    let before = numbers.clone();
+    let briefing = Briefing::write(&request, numbers);
+    if writer.is_some_and(|writer| store_numbers(writer, request.home, numbers).is_ok()) || *numbers == before {
+        return briefing;
+    }
+    *numbers = before;
+    Briefing::write(&Request { answers: Answers::NotYet, ..request }, &mut numbers.clone())
+}

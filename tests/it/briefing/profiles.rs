@@ -1,0 +1,53 @@
+//! One briefing for all profiles.
+
+use super::{ROUND, assert_fits, break_skill, items, number_of};
+use crate::support::{Home, assert_has};
+
+/// Each profile has the same broken skill as the root.
+fn with_profiles(names: &[String]) -> Home {
+    let home = Home::new();
+    break_skill(&home, "notes");
+    for name in names {
+        home.write(&format!("profiles/{name}/skills/notes/SKILL.md"), home.read("skills/notes/SKILL.md"));
+        home.write(&format!("profiles/{name}/memories/MEMORY.md"), "The balcony faces north.");
+    }
+    home
+}
+
+#[test]
+fn a_finding_that_profiles_share_is_one_item_with_one_fix_and_one_undo() {
+    let home = with_profiles(&["work".into()]);
+    let briefing = home.ok(&format!("{ROUND} --all-profiles"));
+    assert_eq!((briefing.matches("Hermes upkeep").count(), items(&briefing).len()), (1, 1), "{briefing}");
+    assert_has(&briefing, "\n[work] MEMORY 1%");
+    assert_eq!(home.ok(&format!("{ROUND} --all-profiles")), "");
+
+    let open = || home.ok("skill-lint --all --all-profiles").matches("(frontmatter-invalid)").count();
+    home.ok(&format!("hermes-upkeep fix -y {}", number_of(&briefing, "[default, work]")));
+    assert_eq!(open(), 0);
+    home.ok("hermes-upkeep undo -y");
+    assert_eq!(open(), 2);
+}
+
+#[test]
+fn many_profiles_still_fit_and_json_stays_a_document_for_each() {
+    let home = with_profiles(&(0..40).map(|n| format!("a-profile-with-a-long-name-{n}")).collect::<Vec<_>>());
+    assert_fits(&home.ok(&format!("{ROUND} --all-profiles")));
+    assert_eq!(home.ok("hermes-upkeep status --format json").lines().count(), 41);
+    assert_eq!(home.ok("hermes-upkeep status --format json --profile default").lines().count(), 1);
+}
+
+#[test]
+fn a_profile_that_is_left_out_is_named_once() {
+    let home = with_profiles(&["work".into()]);
+    assert_has(&home.ok(ROUND), "work: this profile is not checked → add --all-profiles");
+    assert_eq!(home.ok(ROUND), "");
+    home.write("profiles/new/config.yaml", "")
+        .write("profiles/own/config.yaml", "")
+        .ok(&format!("{ROUND} --profile own"));
+    let briefing = home.ok(ROUND);
+    assert!(
+        briefing.contains("new: this profile") && !briefing.contains("work") && !briefing.contains("own"),
+        "{briefing}"
+    );
+}
