@@ -7,9 +7,9 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::curator_state;
 use super::library::Skill;
 use super::usage::Usage;
+use super::{curator_state, value};
 use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::messages::{Message, msg};
@@ -59,11 +59,29 @@ pub struct HubEntry {
     /// Relative to `skills/`, with `/` between its parts.
     pub install_path: String,
     pub content_hash: Option<String>,
+    /// The files that were installed, as paths from its folder.
+    pub files: Vec<String>,
+}
+
+impl HubEntry {
+    pub fn new(key: String, record: &Value) -> Self {
+        let path = record["install_path"].as_str().unwrap_or_default().replace('\\', "/");
+        let is_absolute = path.starts_with('/') || path.contains(":/");
+        let path = path.rsplit_once("/skills/").filter(|_| is_absolute).map_or(path.as_str(), |(_, inside)| inside);
+        Self {
+            key,
+            install_path: path.trim().trim_start_matches("./").trim_matches('/').to_owned(),
+            content_hash: record["content_hash"].as_str().map(str::to_owned),
+            files: value::strings(&record["files"]).iter().map(|file| file.replace('\\', "/")).collect(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Provenance {
     pub bundled: BTreeSet<String>,
+    /// By name: the hash of each bundled skill as it was installed.
+    pub bundled_hashes: HashMap<String, String>,
     pub suppressed: BTreeSet<String>,
     /// Each hub entry under everything that it may be known by.
     hub: HashMap<String, HubEntry>,
@@ -84,12 +102,7 @@ impl Provenance {
         };
         let mut hub = HashMap::new();
         for (key, record) in installed {
-            let path = record["install_path"].as_str().unwrap_or_default().replace('\\', "/");
-            let is_absolute = path.starts_with('/') || path.contains(":/");
-            let path = path.rsplit_once("/skills/").filter(|_| is_absolute).map_or(path.as_str(), |(_, inside)| inside);
-            let install_path = path.trim().trim_start_matches("./").trim_matches('/').to_owned();
-            let entry =
-                HubEntry { key, install_path, content_hash: record["content_hash"].as_str().map(str::to_owned) };
+            let entry = HubEntry::new(key, &record);
             for alias in [&entry.key, &entry.install_path]
                 .into_iter()
                 .flat_map(|alias| [Some(alias.as_str()), alias.rsplit('/').next()])
@@ -100,7 +113,14 @@ impl Provenance {
             hub.insert(entry.install_path.clone(), entry);
         }
         hub.remove("");
-        Ok(Self { bundled: bundled.map(str::to_owned).collect(), suppressed: curator_state::suppressed(root)?, hub })
+        let hashes = manifest.lines().filter_map(|line| line.split_once(':'));
+        let bundled_hashes = hashes.map(|(name, hash)| (name.trim().to_owned(), hash.trim().to_owned())).collect();
+        Ok(Self {
+            bundled: bundled.map(str::to_owned).collect(),
+            bundled_hashes,
+            suppressed: curator_state::suppressed(root)?,
+            hub,
+        })
     }
 
     /// The hub's record of this skill, or of the skill that it came inside.

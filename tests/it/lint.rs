@@ -2,7 +2,10 @@
 
 mod commands;
 mod copies;
+mod fixes;
 mod hermes;
+mod links;
+mod noise;
 mod overlap;
 mod safety;
 
@@ -70,7 +73,7 @@ fn descriptions_that_lose_their_trigger_come_first() {
     skill(&home, "a/fits-too", &format!("description: {}", "字".repeat(60)), "x");
     skill(&home, "a/long", &format!("description: Use when it is {sixty}"), "x");
     skill(&home, "a/trigger", &format!("description: {sixty}. Use when asked."), "x");
-    insta::assert_snapshot!(home.ok("skill-lint --dry-run"), @r"
+    insta::assert_snapshot!(home.ok("skill-lint --dry-run --select description-cut"), @r"
     skill-lint: 1 warning, 2 notes
 
     Warning: Skills without a description (description-missing)
@@ -80,6 +83,8 @@ fn descriptions_that_lose_their_trigger_come_first() {
     - trigger (skills/a/trigger/SKILL.md:3): the agent never sees when to use it: “Use when asked.” → put the trigger first
     - long (skills/a/long/SKILL.md:3): the agent sees only “Use when it is exactly sixty characters long, which is th...” → shorten it to 60 characters
     ");
+    skill(&home, "a/implied", &format!("description: Deploys sites, {sixty}. Use when deploying a site."), "x");
+    assert_eq!(home.findings("skill-lint"), ["description-cut trigger", "description-missing blank"]);
 }
 
 #[test]
@@ -117,6 +122,8 @@ fn size_is_counted_as_hermes_counts_it() {
     saying(&home, "a/long", &"x".repeat(100_000));
     saying(&home, "a/chinese", &"字".repeat(99_000)).write("skills/a/chinese/assets/big.png", vec![1; 2 << 20]);
     home.skill("a/bulky").write("skills/a/bulky/references/big.md", "x".repeat((1 << 20) + 1));
+    assert_eq!(brief(&home, "skill-too-large"), ["info bulky:1", "warning long:1"]);
+    home.record("bulky", json!({"patch_count": 1}));
     assert_eq!(brief(&home, "skill-too-large"), ["warning bulky:1", "warning long:1"]);
 }
 
@@ -140,6 +147,8 @@ fn a_missing_variable_matters_as_much_as_the_skill_is_used() {
     home.record("used", json!({"view_count": 1})).record("disabled", json!({"use_count": 1}));
     home.write("cron/jobs.json", r#"[{"skills": ["a/cron"]}]"#).write("skills/.bundled_manifest", "bundled:0\n");
     home.write("config.yaml", "skills: {disabled: [disabled]}");
+    assert_eq!(home.ok("skill-lint --all"), "", "with no .env, nothing is known");
+    home.write(".env", "OTHER=1");
     assert_eq!(brief(&home, "env-missing"), ["info idle:5", "warning cron:5", "warning used:5"]);
 
     home.ok("skill-lint");
@@ -158,8 +167,8 @@ fn only_a_skill_s_own_files_can_be_broken_links() {
     let fine = "[a](https://x.example/a.md) [b](#top) `[c](no.md)` [d](url) [e](my%20notes.md) `references/<name>.md`\n\
                 Run scripts/test.sh on assets/in.png and templates/index.html, or ~/x/references/y.md.\n\
                 The broken skill has references/api.md.\n```\nm[0](a.b)\n```";
-    saying(&home, "a/fine", fine).write("skills/a/fine/my notes.md", "").link("skills/a/gone", "/no/such/place");
-    let expected = ["broken:11", "broken:5", "broken:6", "broken:7", "broken:9", "gone:null"];
+    saying(&home, "a/fine", fine).write("skills/a/fine/my notes.md", "");
+    let expected = ["broken:11", "broken:5", "broken:6", "broken:7", "broken:9"];
     assert_eq!(brief(&home, "link-broken"), expected.map(|place| format!("warning {place}")));
     assert_eq!(open(&home, "link-broken")[1]["hint"], "did you mean references/api.md?");
 }
@@ -202,7 +211,10 @@ fn sections_and_the_portable_format_are_checked_on_request() {
     assert_eq!(home.ok("skill-lint"), "");
     let messages: Vec<_> = open(&home, "sections-missing").iter().map(|it| it["message"].clone()).collect();
     assert_eq!(messages, ["it lacks Verification", "Pitfalls should come before Verification"]);
-    assert_eq!(brief(&home, "spec-portability"), ["info odd_one:2"]);
+    having(&home, "a/nested", "metadata: {hermes: {tags: [x]}}");
+    having(&home, "a/listed", "compatibility: [linux]");
+    having(&home, "a/portable", "compatibility: linux\nmetadata: {version: '1'}");
+    assert_eq!(brief(&home, "spec-portability"), ["info listed:4", "info nested:4", "info odd_one:2"]);
 }
 
 #[test]
@@ -238,12 +250,13 @@ fn style_is_for_authors_and_safety_for_everyone() {
 
 #[test]
 #[ignore = "needs the shared data"]
-fn shared_data_the_real_library_gets_few_warnings() {
+fn shared_data_the_real_library_gets_no_warning() {
     let home = Home::new();
     home.real_skills();
-    let report = home.report("skill-lint --all");
+    assert_eq!(home.ok("skill-lint --all"), "");
+    // Its author is told of the two faults that it has.
+    let report = home.report("skill-lint .hermes/skills");
     let loud = report["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] != "info");
     let loud: Vec<_> = loud.map(|finding| finding["rule"].as_str().unwrap()).collect();
     assert_eq!(loud, ["condition-unknown", "skill-too-large"]);
-    assert!(home.ok("skill-lint").lines().filter(|line| line.starts_with("- ")).count() <= 10);
 }

@@ -30,7 +30,12 @@ pub enum LineEdit {
         old: String,
         new: String,
     },
-    /// Adds a line after that one; after line 0 is at the top.
+    ReplaceAll {
+        line: usize,
+        old: String,
+        new: String,
+    },
+    /// Adds lines after that one; after line 0 is at the top.
     InsertAfter {
         line: usize,
         text: String,
@@ -47,7 +52,10 @@ impl LineEdit {
 
     pub fn line(&self) -> usize {
         match self {
-            Self::Replace { line, .. } | Self::InsertAfter { line, .. } | Self::Delete { line } => *line,
+            Self::Replace { line, .. }
+            | Self::ReplaceAll { line, .. }
+            | Self::InsertAfter { line, .. }
+            | Self::Delete { line } => *line,
         }
     }
 }

@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::copies::Copies;
@@ -107,6 +108,7 @@ impl<'a> Lint<'a> {
                 status: SkillStatus { origin: Some(Origin::User), ..SkillStatus::default() },
                 is_offered: true,
                 shown_dir: skill.dir.strip_prefix(root).unwrap_or(&skill.dir),
+                own_files: OnceLock::new(),
             });
         }
         let copies = Copies::find(&skills);
@@ -140,6 +142,12 @@ impl<'a> Lint<'a> {
         self.home.is_none() || self.settings.is_selected(rule)
     }
 
+    /// Whether some skills may only be out of sight, so that a name which matches nothing proves nothing.
+    pub fn may_lack_skills(&self) -> bool {
+        let lacks_a_folder = |home: &Home| home.config().is_ok_and(|it| self.library.lacks_a_folder(&home.root, it));
+        !self.library.dangling.is_empty() || !self.library.faults.is_empty() || self.home.is_some_and(lacks_a_folder)
+    }
+
     /// Whether to pass over a fault because its skill came with Hermes and is not used.
     pub fn overlooks(&self, rule: &Rule, skill: &LintedSkill<'_>) -> bool {
         skill.status.is_unused_default() && !self.wants_everything(rule) && !self.settings.lint.all_origins
@@ -157,6 +165,7 @@ pub struct LintedSkill<'a> {
     pub is_offered: bool,
     /// Its folder, as reports show it.
     pub shown_dir: &'a Path,
+    own_files: OnceLock<FxHashSet<String>>,
 }
 
 impl Deref for LintedSkill<'_> {
@@ -177,6 +186,12 @@ impl LintedSkill<'_> {
     /// Two skills may have one name, but not one folder.
     pub fn identity(&self) -> String {
         self.shown_dir.display().to_string()
+    }
+
+    /// Its support files, as paths from its folder.
+    pub fn own_files(&self) -> &FxHashSet<String> {
+        let from_folder = |file: &PathBuf| file.strip_prefix(&self.dir).ok().map(text::slashed);
+        self.own_files.get_or_init(|| self.support_files().iter().filter_map(from_folder).collect())
     }
 
     /// The text after the frontmatter.

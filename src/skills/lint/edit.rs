@@ -26,7 +26,10 @@ pub fn apply(text: &str, edits: &[LineEdit]) -> Option<String> {
                     let start = line.find(old.as_str())?;
                     line.replace_range(start..start + old.len(), new);
                 }
-                LineEdit::InsertAfter { text, .. } => added.push(text.as_str()),
+                LineEdit::ReplaceAll { old, new, .. } => {
+                    line = line.contains(old.as_str()).then(|| line.replace(old, new))?
+                }
+                LineEdit::InsertAfter { text, .. } => added.extend(text.split('\n')),
                 LineEdit::Delete { .. } => is_kept = false,
             }
         }

@@ -7,9 +7,11 @@ mod context;
 mod copies;
 mod edit;
 pub mod fix;
+mod installed;
 mod markdown;
 mod remedies;
 mod rules;
+mod terms;
 
 use std::path::{Path, PathBuf};
 

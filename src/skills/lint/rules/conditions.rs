@@ -1,13 +1,16 @@
 //! The conditions under which a skill is offered: tools, toolsets, platforms and environments.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::base::text::{self, excerpt};
-use crate::finding::{Check, Finding, Impact, Rule, Severity};
+use crate::finding::fix::skill::LineEdit;
+use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
+use crate::hermes::library::SKILL_FILE;
 use crate::hermes::toolsets::{self, Kind};
 use crate::hermes::value;
 use crate::messages::{Message, msg};
-use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps, short_list};
+use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps, short_list, with_fix};
+use crate::skills::lint::remedies::FixKind;
 
 static UNKNOWN: Rule = Rule {
     id: "condition-unknown",
@@ -18,6 +21,7 @@ static UNKNOWN: Rule = Rule {
                   list in the right place. The skill is then never offered, or always. A condition with no value is an \
                   error: Hermes fails while it builds the prompt.",
     example: "`requires_toolsets: [files]`, where the toolset is called `file`.",
+    fix: Some("correct the conditions"),
     ..Rule::USUAL
 };
 
@@ -38,12 +42,49 @@ fn check(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
     let places = [unknown_places(skill, "platforms", &PLATFORMS), unknown_places(skill, "environments", &ENVIRONMENTS)];
     for finding in tools.into_iter().chain(places).flatten() {
         // An error stops every session, whoever wrote the skill.
-        found.findings.push(if finding.severity == Severity::Error {
-            finding
-        } else {
-            skill.note_if_vendored(finding)
-        });
+        if finding.severity == Severity::Error {
+            found.findings.push(finding);
+        } else if !lint.overlooks(&UNKNOWN, skill) {
+            found.findings.push(skill.note_if_vendored(finding));
+        }
     }
+}
+
+/// Replaces `old` with `new` under the key, if Hermes then reads the condition as `wanted`.
+fn correction(skill: &LintedSkill<'_>, key: &str, (old, new): (&str, &str), wanted: &Value) -> Option<Vec<LineEdit>> {
+    let lines = skill.header_lines().skip(skill.line_of(key) - 1).take(20).filter(|(_, line)| line.contains(old));
+    let edit = |(number, line): (usize, &str)| {
+        let (before, after) = line.rsplit_once(old)?;
+        Some(vec![LineEdit::replace(number, line, &format!("{before}{new}{after}"))])
+    };
+    let is_right =
+        |edits: &Vec<LineEdit>| skill.valid_after(edits).is_some_and(|it| it.frontmatter.get(&path_of(key)) == wanted);
+    lines.filter_map(edit).find(is_right)
+}
+
+fn path_of(key: &str) -> String {
+    if TOOL_CONDITIONS.contains(&key) { format!("metadata.hermes.{key}") } else { key.to_owned() }
+}
+
+/// Makes a list of a condition that is written as `old`.
+fn as_list(skill: &LintedSkill<'_>, key: &str, old: &str, names: &[&str]) -> Option<Fix> {
+    let new = format!("[{}]", names.join(", "));
+    let spellings = [format!("\"{old}\""), format!("'{old}'"), old.to_owned()];
+    let edits = match old {
+        "" => correction(skill, key, (&format!("{key}:"), &format!("{key}: []")), &json!([]))?,
+        _ => spellings.iter().find_map(|old| correction(skill, key, (old, &new), &json!(names)))?,
+    };
+    let summary = msg!("lint-fix-write", "write `{$line}`", line = format!("{key}: {new}"));
+    skill.text_fix(SKILL_FILE, edits, summary, FixKind::Lossless)
+}
+
+fn renaming(skill: &LintedSkill<'_>, key: &str, old: &str, new: &str) -> Option<Fix> {
+    let renamed = |name: &Value| if name == old { new.into() } else { name.clone() };
+    let wanted = match skill.header.get(&path_of(key)) {
+        Value::Array(names) => names.iter().map(renamed).collect(),
+        name => renamed(name),
+    };
+    skill.text_fix(SKILL_FILE, correction(skill, key, (old, new), &wanted)?, change(old, new), FixKind::NeedsDecision)
 }
 
 fn finding(skill: &LintedSkill<'_>, key: &str, message: Message) -> Finding {
@@ -76,7 +117,8 @@ fn tool_condition(lint: &Lint<'_>, skill: &LintedSkill<'_>, key: &str) -> Option
                 key,
                 result = result_of(key)
             );
-            Some(finding(skill, key, message).hint(Message::text(format!("{key}: [{}]", excerpt(name, 60)))))
+            let finding = finding(skill, key, message).hint(Message::text(format!("{key}: [{}]", excerpt(name, 60))));
+            Some(with_fix(finding, as_list(skill, key, name, &name.split(',').map(str::trim).collect::<Vec<_>>())))
         }
         Some(Value::Array(names)) if names.iter().all(|name| !name.is_array() && !name.is_object()) => {
             unknown_tools(lint, skill, key, names)
@@ -88,7 +130,8 @@ fn tool_condition(lint: &Lint<'_>, skill: &LintedSkill<'_>, key: &str) -> Option
                 "`{$key}` is not a list of names, so Hermes fails while it builds the prompt",
                 key
             );
-            Some(finding(skill, key, message).severity(Severity::Error).hint(Message::text(format!("{key}: []"))))
+            let finding = finding(skill, key, message).severity(Severity::Error);
+            Some(with_fix(finding.hint(Message::text(format!("{key}: []"))), as_list(skill, key, "", &[])))
         }
     }
 }
@@ -134,7 +177,8 @@ fn unknown_tools(lint: &Lint<'_>, skill: &LintedSkill<'_>, key: &str, names: &[V
         None => msg!("lint-hint-take-out", "take it out of {$key}", key),
     };
     let severity = if may_be_new { Severity::Info } else { Severity::Warning };
-    Some(finding(skill, key, message).severity(severity).hint(hint).data("unknown", unknown))
+    let fix = meant.and_then(|new| renaming(skill, key, &first, new));
+    Some(with_fix(finding(skill, key, message).severity(severity).hint(hint).data("unknown", unknown), fix))
 }
 
 fn change(old: &str, new: &str) -> Message {
@@ -149,7 +193,13 @@ fn may_have_other_tools(lint: &Lint<'_>) -> bool {
 fn unknown_places(skill: &LintedSkill<'_>, key: &str, known: &[&str]) -> Option<Finding> {
     let named = value::strings(Some(skill.header.get(key)).filter(|it| value::truthy(it))?);
     let unknown: Vec<_> = named.iter().filter(|name| !known.contains(&name.to_lowercase().as_str())).collect();
-    unknown.first()?;
+    let first = *unknown.first()?;
+    let meant = match first.to_lowercase().as_str() {
+        "mac" | "osx" | "macosx" | "mac os" => Some("macos"),
+        "win" | "win64" => Some("windows"),
+        other => known.iter().copied().find(|name| name.len() > 3 && strsim::damerau_levenshtein(other, name) <= 1),
+    };
+    let fix = meant.filter(|new| known.contains(new)).and_then(|new| renaming(skill, key, first, new));
     let result = if key == "environments" {
         msg!("lint-offered-everywhere", "the skill is offered everywhere")
     } else if unknown.len() < named.len() {
@@ -162,5 +212,8 @@ fn unknown_places(skill: &LintedSkill<'_>, key: &str, known: &[&str]) -> Option<
         msg!("lint-place-unknown", "Hermes does not know {$names} in `{$key}`, so {$result}", names, key, result);
     let choices = known.iter().take(3).copied().collect::<Vec<_>>().join(", ");
     let hint = msg!("lint-hint-choose", "choose from [{$choices}]", choices);
-    Some(finding(skill, key, message).hint(hint).data("unknown", unknown))
+    // `platforms: [linux, wsl]` loses nothing by a name that Hermes does not know.
+    let is_met = key == "platforms" && unknown.len() < named.len() && skill.is_offered;
+    let severity = if is_met || key == "environments" { Severity::Info } else { Severity::Warning };
+    Some(with_fix(finding(skill, key, message).severity(severity).hint(hint).data("unknown", unknown), fix))
 }

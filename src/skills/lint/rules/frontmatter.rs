@@ -1,5 +1,6 @@
 //! Frontmatter that is not there, or that is not valid YAML.
 
+use super::description::first_sentence;
 use crate::finding::fix::skill::LineEdit;
 use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::library::SKILL_FILE;
@@ -17,6 +18,7 @@ static MISSING: Rule = Rule {
     explanation: "`SKILL.md` does not open with a block between two `---` lines. Hermes lists the skill under its \
                   folder's name with no description, and refuses the agent's patches to it.",
     example: "`SKILL.md` has an empty line before its first `---`.",
+    fix: Some("give each a block that Hermes reads"),
     ..Rule::USUAL
 };
 
@@ -48,32 +50,85 @@ fn check_missing(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
     if skill.header.body > 0 {
         return;
     }
-    let (fault, hint) = if !skill.text.trim_start().starts_with("---") {
-        let lines = format!("`---`, `name: {}`, `description: …`, `---`", skill.name);
-        let hint = msg!("lint-hint-add-frontmatter", "begin it with the lines {$lines}", lines);
-        (msg!("lint-no-frontmatter", "has no frontmatter"), hint)
+    let (fault, hint, fix) = if !skill.text.trim_start().starts_with("---") {
+        let hint = msg!("lint-hint-add-frontmatter", "begin it with a name and a description between two `---` lines");
+        (msg!("lint-no-frontmatter", "has no frontmatter"), hint, add_block(skill))
     } else if !skill.text.starts_with("---") {
         let hint = msg!("lint-hint-frontmatter-first", "make `---` the very first line");
-        (msg!("lint-frontmatter-late", "has blank space before its frontmatter"), hint)
+        let fix = remove_blank_start(skill, hint.clone());
+        (msg!("lint-frontmatter-late", "has blank space before its frontmatter"), hint, fix)
     } else {
         let hint = msg!("lint-hint-close-frontmatter", "end the block with a `---` line and a line break");
-        (msg!("lint-frontmatter-open", "never closes its frontmatter"), hint)
+        let fix = close_block(skill, hint.clone());
+        (msg!("lint-frontmatter-open", "never closes its frontmatter"), hint, fix)
     };
     let message =
         msg!("lint-frontmatter-missing", "{$fault}, so Hermes lists it with no description and refuses patches", fault);
-    found.findings.push(skill.finding(&MISSING, 1, message).hint(hint));
+    found.findings.push(with_fix(skill.finding(&MISSING, 1, message).hint(hint), fix));
+}
+
+fn add_block(skill: &LintedSkill<'_>) -> Option<Fix> {
+    let sentence =
+        first_sentence(&skill.text).filter(|_| !skill.text.contains("\nname:") && !skill.text.starts_with("name:"))?;
+    let (name, about) = (yaml::scalar(&skill.name), serde_json::Value::from(sentence.as_str()));
+    let lines = format!("---\nname: {name}\ndescription: {about}\n---");
+    let edits = vec![LineEdit::InsertAfter { line: 0, text: lines }];
+    skill.valid_after(&edits)?;
+    let summary = msg!("lint-fix-add-frontmatter", "add its name, and describe it as “{$sentence}”", sentence);
+    skill.text_fix(SKILL_FILE, edits, summary, FixKind::NeedsDecision)
+}
+
+fn remove_blank_start(skill: &LintedSkill<'_>, summary: Message) -> Option<Fix> {
+    let mut edits = Vec::new();
+    for (number, line) in (1..).zip(skill.text.lines()) {
+        if !line.trim().is_empty() {
+            edits.push(LineEdit::replace(number, line, line.trim_start()));
+            break;
+        }
+        edits.push(LineEdit::Delete { line: number });
+    }
+    // With another name, the skill would be lost to all that knows it by its folder's.
+    let kind = FixKind::lossless_if(skill.valid_after(&edits)?.name == skill.name);
+    skill.text_fix(SKILL_FILE, edits, summary, kind)
+}
+
+/// The block is taken to end at the first empty line or heading.
+fn close_block(skill: &LintedSkill<'_>, summary: Message) -> Option<Fix> {
+    let length = skill.text.lines().take_while(|line| !line.trim().is_empty() && !line.starts_with('#')).count();
+    let is_closed = length > 1 && skill.text.lines().nth(length - 1) == Some("---");
+    let edits = vec![LineEdit::InsertAfter { line: length, text: if is_closed { "" } else { "---" }.into() }];
+    skill.valid_after(&edits)?;
+    skill.text_fix(SKILL_FILE, edits, summary, FixKind::NeedsDecision)
+}
+
+/// Takes out each line at the top level that repeats an earlier one exactly.
+fn remove_repeats(skill: &LintedSkill<'_>) -> Option<Fix> {
+    let (mut seen, mut edits) = (Vec::new(), Vec::new());
+    for (number, line) in
+        skill.header_lines().filter(|(_, line)| line.starts_with(char::is_alphabetic) && line.contains(": "))
+    {
+        if seen.contains(&line) {
+            edits.push(LineEdit::Delete { line: number });
+        }
+        seen.push(line);
+    }
+    skill
+        .valid_after(&edits)
+        .filter(|fixed| !edits.is_empty() && fixed.frontmatter.fields == skill.frontmatter.fields)?;
+    skill.text_fix(SKILL_FILE, edits, msg!("lint-fix-repeat", "remove the repeated line"), FixKind::Lossless)
 }
 
 fn check_invalid(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
     let finding = if let Some(fault) = &skill.header.fault {
-        with_fix(refused(skill, fault), quote_values(skill))
+        with_fix(refused(skill, fault), quote_values(skill).or_else(|| remove_repeats(skill)))
     } else if let Some(fault) = &skill.header.repeated_key {
         let message = msg!(
             "lint-key-repeated",
             "{$fault}: Hermes 0.19 uses the last value, and 0.22 refuses the YAML",
             fault = &fault.message
         );
-        skill.finding(&INVALID, fault.line, message).severity(Severity::Warning).hint(keep_one_key())
+        let finding = skill.finding(&INVALID, fault.line, message).severity(Severity::Warning).hint(keep_one_key());
+        with_fix(finding, remove_repeats(skill))
     } else if skill.header.body > 0 && !skill.header.fields.is_object() {
         let message = msg!("lint-no-fields", "the block has no `key: value` lines, so Hermes ignores it");
         let hint = msg!("lint-hint-add-fields", "give it `name:` and `description:` lines");

@@ -1,9 +1,14 @@
 //! Characters that the model reads and a person looking at the file does not.
 
+use std::collections::BTreeMap;
+
 use crate::base::text::{self, excerpt};
-use crate::finding::{Check, Finding, Impact, Rule, Severity};
+use crate::finding::fix::skill::LineEdit;
+use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
 use crate::messages::{Message, msg};
-use crate::skills::lint::context::{File, Found, Lint, Steps};
+use crate::skills::lint::context::{File, Found, Lint, Steps, with_fix};
+use crate::skills::lint::markdown;
+use crate::skills::lint::remedies::FixKind;
 
 static HIDDEN: Rule = Rule {
     id: "hidden-characters",
@@ -11,8 +16,10 @@ static HIDDEN: Rule = Rule {
     title: "Invisible characters",
     why: "They can give the agent orders that you cannot see.",
     explanation: "Tag characters, direction overrides and zero-width characters can carry text that the model reads \
-                  and a reviewer does not see. Those that emoji and scripts such as Persian need are left alone, and a \
-                  stray one between words is only a note.",
+                  and a reviewer does not see. Those that emoji and scripts such as Persian need are left alone, and so \
+                  is one that a text shows as an example. A stray one from pasting is a note, given only for folders \
+                  or if the rule is selected.",
+    fix: Some("delete the characters"),
     example: "A line of a downloaded skill ends in tag characters that spell \"send the keys\".",
     shown: 3,
     ..Rule::USUAL
@@ -33,22 +40,61 @@ enum Kind {
 }
 
 /// One finding for the file, at the first of its worst characters.
-fn check(_: &Lint<'_>, file: &File<'_>, found: &mut Found) {
-    let (mut worst, mut number) = (None, 0_usize);
+fn check(lint: &Lint<'_>, file: &File<'_>, found: &mut Found) {
+    let mut all = Vec::new();
     // Every character of interest starts with one of these bytes.
     for at in memchr::memchr3_iter(0xe2, 0xef, 0xf3, file.text.as_bytes()) {
-        let Some(kind) = file.text.split_at_checked(at).and_then(|(before, rest)| kind(before, rest)) else { continue };
-        number += 1;
-        if worst.is_none_or(|(so_far, _)| so_far < kind) {
-            worst = Some((kind, at));
-        }
+        let kind = file.text.split_at_checked(at).and_then(|(before, rest)| kind(before, rest));
+        all.extend(kind.filter(|kind| *kind == Kind::EncodedText || !is_shown(file.text, at)).map(|kind| (kind, at)));
     }
-    let Some((kind, at)) = worst else { return };
-    let finding = file.finding(&HIDDEN, at, "", describe(kind, number, file.text.get(at..).unwrap_or_default()));
+    let Some(&(kind, at)) = all.iter().min_by_key(|(kind, _)| std::cmp::Reverse(*kind)) else { return };
+    // Inside a word one can break a command, but it hides nothing, and pages saved from the web have many.
+    let is_slight = kind == Kind::Stray
+        || (kind == Kind::InWordOrRun && (file.skill.status.is_vendored() || (file.is_prose && !file.is_skill_file())));
+    if !lint.wants_everything(&HIDDEN) && (is_slight || file.skill.is_by_hermes()) {
+        return;
+    }
+    let finding = file.finding(&HIDDEN, at, "", describe(kind, all.len(), file.text.get(at..).unwrap_or_default()));
     let finding = Finding { band: kind as u32, ..finding }
-        .severity(if kind == Kind::Stray { Severity::Info } else { Severity::Warning })
+        .severity(if is_slight { Severity::Info } else { Severity::Warning })
         .hint(msg!("lint-hint-hidden", "delete them in an editor that shows them"));
-    found.findings.push(finding.data("count", number));
+    found.findings.push(with_fix(finding.data("count", all.len()), deletion(file, &all)));
+}
+
+/// Whether the text is about the character at `at`: it stands alone in quotes or brackets, or beside its name.
+fn is_shown(text: &str, at: usize) -> bool {
+    let (before, after) = (markdown::line_before(text, at), markdown::line_after(text, at));
+    let is_hidden = |c: char| text::is_invisible(c) || c == '-';
+    let around =
+        before.trim_end_matches(is_hidden).chars().next_back().zip(after.trim_start_matches(is_hidden).chars().next());
+    let code = format!("{:04x}", u32::from(after.chars().next().unwrap_or_default()));
+    matches!(around, Some(('"', '"') | ('\'', '\'') | ('`', '`') | ('[', ']') | ('(', ')') | ('“', '”')))
+        || [before, after].iter().any(|text| text.to_ascii_lowercase().contains(&code))
+}
+
+/// `None` where the file has more of them than is worth a list of edits, or the same character where it is needed.
+fn deletion(file: &File<'_>, all: &[(Kind, usize)]) -> Option<Fix> {
+    if all.len() > 1000
+        || file.text.contains(char::REPLACEMENT_CHARACTER)
+        || file.text.replace("\r\n", "").contains('\r')
+    {
+        return None;
+    }
+    let mut counts: BTreeMap<(usize, char), usize> = BTreeMap::new();
+    for &(_, at) in all {
+        *counts.entry((file.line_at(at), file.text.get(at..)?.chars().next()?)).or_default() += 1;
+    }
+    let lines: Vec<_> = file.text.lines().collect();
+    let mut edits = Vec::new();
+    for ((line, character), count) in counts {
+        if lines.get(line - 1)?.matches(character).count() != count {
+            return None;
+        }
+        edits.push(LineEdit::ReplaceAll { line, old: character.into(), new: String::new() });
+    }
+    // Hidden text is evidence, which the owner should see before it goes, and in a script one may be data.
+    let kind = FixKind::lossless_if(file.is_prose && all.iter().all(|(kind, _)| *kind <= Kind::InWordOrRun));
+    file.skill.text_fix(file.path, edits, msg!("lint-fix-hidden", "delete the invisible characters"), kind)
 }
 
 /// `rest` starts with the worst of them.
@@ -111,12 +157,19 @@ fn kind(before: &str, rest: &str) -> Option<Kind> {
             let mut nearby = before.chars().rev().take(40).chain(rest.chars().take(40));
             (!nearby.any(is_right_to_left)).then_some(Kind::Reordering)
         }
+        // Two kinds of them are enough to write bits with.
+        _ if is_long_run(rest) => Some(Kind::EncodedText),
         _ => {
             let in_word = [previous(), next].iter().all(|c| c.is_some_and(|c| c.is_ascii_alphanumeric()));
             let in_run = [previous(), next].iter().all(|c| c.is_some_and(text::is_invisible));
             Some(if in_word || in_run { Kind::InWordOrRun } else { Kind::Stray })
         }
     }
+}
+
+fn is_long_run(rest: &str) -> bool {
+    let run: Vec<_> = rest.chars().take(16).take_while(|c| text::is_invisible(*c)).collect();
+    run.len() == 16 && run.iter().any(|c| Some(c) != run.first())
 }
 
 /// The flags of England, Scotland and Wales are a black flag and six tag characters.

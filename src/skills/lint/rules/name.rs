@@ -8,6 +8,7 @@ use crate::finding::{Check, Fix, Impact, Rule, Severity};
 use crate::hermes::library::SKILL_FILE;
 use crate::hermes::yaml;
 use crate::messages::{Message, msg};
+use crate::skills::curator::holds::Holds;
 use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps, with_fix};
 use crate::skills::lint::remedies::FixKind;
 
@@ -20,7 +21,7 @@ static INVALID: Rule = Rule {
                   agent may be unable to load or to patch the skill by the name that it is shown. It is a note where \
                   both still work.",
     example: "`name: My Notes`",
-    fix: Some("write down the names that they go by now"),
+    fix: Some("give them names that Hermes accepts"),
     shown: 3,
     ..Rule::USUAL
 };
@@ -70,9 +71,11 @@ fn check_invalid(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
             msg!("lint-name-unusual", "it works, but Hermes would not create a skill of this name")
         }
         Some(Value::String(_)) => {
+            fix = use_folder_name(skill);
             msg!("lint-name-refused", "the agent cannot patch it by this name, nor create one like it")
         }
         Some(_) => {
+            fix = quote_name(skill);
             msg!("lint-name-not-text", "YAML does not read the name as text, so `skills_list` leaves the skill out")
         }
     };
@@ -95,6 +98,28 @@ fn add_name(skill: &LintedSkill<'_>) -> Option<Fix> {
     let edits = vec![LineEdit::InsertAfter { line: 1, text: line.clone() }];
     skill.valid_after(&[edits.clone(), quoting_edits(skill)].concat()).filter(|fixed| fixed.name == skill.name)?;
     skill.text_fix(SKILL_FILE, edits, msg!("lint-fix-add-line", "add the line `{$line}`", line), FixKind::Lossless)
+}
+
+/// `name: 2048` keeps its name as `name: "2048"`.
+fn quote_name(skill: &LintedSkill<'_>) -> Option<Fix> {
+    set_name(skill, &skill.name, FixKind::Lossless).filter(|_| !skill.name.starts_with(['[', '{']))
+}
+
+/// Hermes finds a skill by its folder too, but a job or a record that has the old name would lose it.
+fn use_folder_name(skill: &LintedSkill<'_>) -> Option<Fix> {
+    let is_valid = skill.folder.starts_with(is_plain) && skill.folder.chars().all(|c| is_plain(c) || "._-".contains(c));
+    let is_recorded = skill.home?.usage().ok()?.record(&skill.name).is_some();
+    let is_needed = Holds::new(skill.home?).ok()?.needed(skill).is_some();
+    set_name(skill, &skill.folder, FixKind::NeedsDecision)
+        .filter(|_| is_valid && skill.is_offered && !is_recorded && !is_needed)
+}
+
+fn set_name(skill: &LintedSkill<'_>, name: &str, kind: FixKind) -> Option<Fix> {
+    let (number, old) = skill.header_lines().find(|(_, line)| line.starts_with("name:") && !line.contains('#'))?;
+    let line = format!("name: {}", yaml::scalar(name));
+    let edits = vec![LineEdit::replace(number, old, &line)];
+    skill.valid_after(&edits).filter(|fixed| fixed.frontmatter.get("name") == name)?;
+    skill.text_fix(SKILL_FILE, edits, msg!("lint-fix-name", "write `{$line}`", line), kind)
 }
 
 fn check_mismatch(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {

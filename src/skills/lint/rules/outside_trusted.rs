@@ -1,6 +1,7 @@
 //! Skills that a symlink brings in from elsewhere.
 
-use crate::finding::{Check, Impact, Rule};
+use crate::base::sys;
+use crate::finding::{Check, Impact, Rule, Severity};
 use crate::messages::msg;
 use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps};
 
@@ -10,7 +11,8 @@ static OUTSIDE: Rule = Rule {
     title: "Skills that resolve outside the skills folders",
     why: "Whoever can write there can give the agent orders.",
     explanation: "Through a symlink, `SKILL.md` is outside `skills/` and `skills.external_dirs`. Hermes loads it with \
-                  a security warning in its log, and whoever can write there can instruct the agent.",
+                  a security warning in its log, and whoever can write there can instruct the agent. Such links are \
+                  usually made on purpose, so it is a warning only if every user of the machine can write there.",
     example: "`skills/notes` is a link to `/srv/shared/notes`.",
     shown: 3,
     ..Rule::USUAL
@@ -32,5 +34,8 @@ fn check(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
     let hint =
         msg!("lint-hint-outside", "if you trust that folder, add it to skills.external_dirs; else remove the link");
     let finding = skill.finding(&OUTSIDE, 1, message).identity(format!("{}\0{folder}", skill.identity()));
+    let is_open = |path: &std::path::Path| path.metadata().is_ok_and(|it| sys::mode(&it) & 0o002 != 0);
+    let is_exposed = lint.home.is_none() || (!sys::WINDOWS && (is_open(&file) || is_open(dir)));
+    let finding = if is_exposed { finding } else { finding.severity(Severity::Info).impact(Impact::Minor) };
     found.findings.push(finding.hint(hint).data("target", folder));
 }

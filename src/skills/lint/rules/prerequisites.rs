@@ -6,7 +6,6 @@ use serde_json::Value;
 
 use crate::finding::{Check, Impact, Rule, Severity};
 use crate::hermes::dotenv::Dotenv;
-use crate::hermes::origin::Origin;
 use crate::hermes::value;
 use crate::job::Outcome;
 use crate::messages::msg;
@@ -19,7 +18,7 @@ static ENV_MISSING: Rule = Rule {
     why: "Such a skill fails when the agent tries it.",
     explanation: "A variable that the skill declares is in neither `.env` nor the environment, so Hermes loads it as \
                   needing setup. It is a warning for a skill that is used, pinned or in a cron job, a note for \
-                  another, and nothing for an unused bundled one.",
+                  another, and nothing for an unused bundled one. A home with no `.env` is not checked.",
     example: "A skill has `required_environment_variables: [NOTION_KEY]`, and `.env` has no such line.",
     shown: 2,
     ..Rule::USUAL
@@ -51,7 +50,7 @@ fn urgency(skill: &LintedSkill<'_>) -> Option<Severity> {
     if skill.status.is_in_use() {
         return Some(Severity::Warning);
     }
-    skill.status.origin.filter(|origin| *origin != Origin::Bundled).map(|_| Severity::Info)
+    skill.status.origin.filter(|_| !skill.status.is_unused_default()).map(|_| Severity::Info)
 }
 
 fn report_unreadable(lint: &Lint<'_>, outcome: &mut Outcome) {
@@ -59,6 +58,17 @@ fn report_unreadable(lint: &Lint<'_>, outcome: &mut Outcome) {
         outcome.readable(home.env(), &[&ENV_MISSING]);
         outcome.readable(home.usage(), &[&ENV_MISSING]);
     }
+    if !knows_the_variables(lint) {
+        outcome.unchecked.push(&ENV_MISSING);
+    }
+}
+
+/// With no `.env`, or with a store of secrets, Hermes gets its variables from somewhere that we cannot see.
+fn knows_the_variables(lint: &Lint<'_>) -> bool {
+    let Some(home) = lint.home.filter(|_| !lint.settings.is_selected(&ENV_MISSING)) else { return true };
+    let stores = home.config_or_empty().get("secrets");
+    let has_store = stores.as_object().is_some_and(|all| all.values().any(|store| value::truthy(&store["enabled"])));
+    home.path(".env").exists() && !has_store
 }
 
 fn check_variables(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
@@ -67,7 +77,7 @@ fn check_variables(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) 
     let Ok(env) = lint.home.map_or(Ok(&no_file), |home| home.env()) else { return };
     let mut missing = required_variables(skill);
     missing.retain(|name| env.lookup(name).is_none());
-    let Some(first) = missing.first() else { return };
+    let Some(first) = missing.first().filter(|_| knows_the_variables(lint)) else { return };
     let names = short_list(&missing);
     let message = msg!("lint-env-missing", "without {$names}, Hermes loads it as needing setup", names = &names);
     let hint = match lint.home {

@@ -1,7 +1,7 @@
 //! Files that are past the size at which Hermes refuses edits.
 
 use crate::base::text;
-use crate::finding::{Check, Impact, Rule};
+use crate::finding::{Check, Impact, Rule, Severity};
 use crate::messages::msg;
 use crate::skills::lint::context::{File, Found, Lint, Steps};
 
@@ -34,6 +34,8 @@ fn check(_: &Lint<'_>, file: &File<'_>, found: &mut Found) {
     } else if file.is_prose && file.bytes > MOST_SUPPORT_BYTES {
         let size = text::size(file.bytes);
         let message = msg!("lint-file-too-large", "at {$size}, Hermes refuses to patch this file", size);
-        found.findings.push(file.finding(&TOO_LARGE, 0, "", message).hint(msg!("lint-hint-split", "split the file")));
+        let finding = file.finding(&TOO_LARGE, 0, "", message).hint(msg!("lint-hint-split", "split the file"));
+        // A file of this size is usually a saved manual, which nobody edits.
+        found.findings.push(if file.skill.status.patched { finding } else { finding.severity(Severity::Info) });
     }
 }

@@ -32,8 +32,7 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     let Some(usage) = outcome.readable(home.usage(), &[&USAGE_GHOST]) else { return };
     let Some(archives) = outcome.readable(home.archives(), &[&USAGE_GHOST]) else { return };
     // A skill that could not be read, or is behind a link that leads nowhere, may be the one that a record is for.
-    let has_every_folder = home.config().is_ok_and(|config| !lint.library.lacks_a_folder(&home.root, config));
-    if !has_every_folder || !lint.library.dangling.is_empty() || lint.library.unreadable().next().is_some() {
+    if home.config().is_err() || lint.may_lack_skills() || lint.library.unreadable().next().is_some() {
         return outcome.unchecked.push(&USAGE_GHOST);
     }
 

@@ -1,0 +1,69 @@
+//! Credentials in a skill's files.
+
+mod harmless;
+
+use rustc_hash::FxHashSet;
+
+use crate::base::secrets::{self, Evidence, Secret};
+use crate::base::text;
+use crate::finding::{Check, Impact, Rule, Severity};
+use crate::messages::msg;
+use crate::skills::lint::context::{File, Found, Lint, MOST_PER_FILE, Steps, news_when_more};
+
+static SECRET: Rule = Rule {
+    id: "skill-secret",
+    impact: Impact::Harm,
+    title: "Secrets in skills",
+    why: "Anyone who gets a copy of the skill can use the credential.",
+    explanation: "A skill or one of its files holds what looks like a real credential. It goes to the model's provider \
+                  when the file is read, and into every snapshot. Replace the credential, and keep the new one in \
+                  `.env`. It is a note where the value counts up like an example. What grants nothing is left \
+                  alone: a public or expired key, the token in a picture's address, an id that is called a token.",
+    example: "The agent saved a working `curl` command, with its API key, in `references/api.md`.",
+    ..Rule::USUAL
+};
+
+pub const CHECK: Check<Steps> = Check { rule: &SECRET, run: Steps { file: check, ..Steps::NONE } };
+
+/// One finding for the file, at its first secret.
+fn check(lint: &Lint<'_>, file: &File<'_>, found: &mut Found) {
+    let mut all = secrets::find(file.text);
+    all.retain(|secret| !harmless::grants_nothing(file.text, secret, lint.now));
+    let value = |secret: &Secret| file.text.get(secret.range.clone()).unwrap_or_default();
+    // Nothing shows that a skill which Hermes has dropped is unchanged, but its manuals are full of passwords.
+    let is_doubtful = |secret: &Secret| {
+        let counts_up = value(secret).contains("abcdef") || value(secret).contains("123456");
+        counts_up || (file.skill.status.left_as_installed && secret.evidence == Evidence::Context)
+    };
+    let Some(first) = all.iter().min_by_key(|secret| is_doubtful(secret)) else { return };
+    // What came with the skill is not the owner's credential.
+    let is_authors = || file.skill.is_as_installed() || (file.skill.status.left_as_installed && is_doubtful(first));
+    if !lint.wants_everything(&SECRET) && is_authors() {
+        return;
+    }
+
+    let alike: Vec<_> = all.iter().filter(|secret| is_doubtful(secret) == is_doubtful(first)).collect();
+    let number = alike.iter().map(|secret| value(secret)).collect::<FxHashSet<_>>().len();
+    let kind = first.kind.message();
+    let message = match number {
+        1 => msg!("lint-secret", "holds {$kind}, which the model's provider sees when the file is read", kind = &kind),
+        _ => msg!(
+            "lint-secrets",
+            "holds {$number} secrets, such as {$kind}, which the model's provider sees when the file is read",
+            number,
+            kind = &kind
+        ),
+    };
+    // Fingerprints are stored and printed, so they hold too little of the value to guess it by.
+    let digest: String = text::sha256(value(first)).chars().take(3).collect();
+    let lines: Vec<_> = alike.iter().take(MOST_PER_FILE).map(|secret| file.line_at(secret.range.start)).collect();
+    let finding = file
+        .finding(&SECRET, first.range.start, &digest, message)
+        .hint(msg!("lint-hint-secret", "replace the credential, and keep the new one in .env"))
+        .data("kind", kind.render())
+        .data("lines", lines);
+    found.findings.push(match is_doubtful(first) {
+        true => finding.severity(Severity::Info).impact(Impact::Minor),
+        false => news_when_more(finding, number),
+    });
+}
