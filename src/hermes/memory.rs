@@ -22,6 +22,12 @@ pub enum Target {
 impl Target {
     pub const BOTH: [Self; 2] = [Self::Memory, Self::User];
 
+    /// Takes `memory` for `MEMORY.md` too.
+    pub fn parse(file: &str) -> Option<Self> {
+        let names = [file, &format!("{file}.md")];
+        Self::BOTH.into_iter().find(|target| names.iter().any(|name| name.eq_ignore_ascii_case(target.file_name())))
+    }
+
     pub fn file_name(self) -> &'static str {
         match self {
             Self::Memory => "MEMORY.md",
@@ -38,6 +44,14 @@ impl Target {
         match self {
             Self::Memory => "memory.memory_char_limit",
             Self::User => "memory.user_char_limit",
+        }
+    }
+
+    /// The setting that switches the file off.
+    pub fn enabled_key(self) -> &'static str {
+        match self {
+            Self::Memory => "memory.memory_enabled",
+            Self::User => "memory.user_profile_enabled",
         }
     }
 
@@ -58,10 +72,7 @@ impl Place {
     /// Takes `memory#4` too.
     pub fn parse(text: &str) -> Option<Self> {
         let (file, number) = text.split_once('#')?;
-        let is_named = |target: &Target| {
-            [file, &format!("{file}.md")].iter().any(|name| name.eq_ignore_ascii_case(target.file_name()))
-        };
-        Some(Self { target: Target::BOTH.into_iter().find(is_named)?, number: number.parse().ok()? })
+        Some(Self { target: Target::parse(file)?, number: number.parse().ok()? })
     }
 
     pub fn entry(self, home: &Home) -> Option<&Entry> {

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
-use super::context;
-use super::layout::split_at_marks;
+use super::context::{ContextFile, pointer, topic};
+use super::layout::{self, split_at_marks};
 use crate::base::error::{Error, Result};
-use crate::base::read;
 use crate::base::text::{self, slashed};
 use crate::finding::fix::memory::Replacement;
 use crate::hermes::Home;
@@ -21,7 +20,6 @@ pub enum Action {
     Trim,
     Edit,
     Merge,
-    Move,
 }
 
 impl Action {
@@ -32,7 +30,6 @@ impl Action {
             Self::Trim => "trim",
             Self::Edit => "edit",
             Self::Merge => "merge",
-            Self::Move => "move",
         }
     }
 }
@@ -45,15 +42,25 @@ pub struct Change {
     pub reason: &'static str,
     /// The entries that take its place.
     pub becomes: Vec<String>,
-    /// For a move. Without one, a heading that fits is chosen.
-    pub heading: Option<String>,
     pub replaced_by: Option<Replacement>,
 }
 
 impl Change {
     pub fn new(action: Action, reason: &'static str) -> Self {
-        Self { action, reason, becomes: Vec::new(), heading: None, replaced_by: None }
+        Self { action, reason, becomes: Vec::new(), replaced_by: None }
     }
+}
+
+/// An entry that goes to the context file.
+#[derive(Clone)]
+pub struct Move {
+    pub place: Place,
+    /// The entry at `place`, or one of those that stray marks run together there.
+    pub text: String,
+    /// Without one, it is taken from the entry's words.
+    pub topic: Option<String>,
+    /// A rule's id, or "by hand".
+    pub reason: &'static str,
 }
 
 #[derive(Clone)]
@@ -61,11 +68,31 @@ pub struct Draft<'a> {
     pub home: &'a Home,
     pub settings: &'a Settings,
     pub changes: BTreeMap<Place, Change>,
+    pub moves: Vec<Move>,
+    /// Notes that leave the context file, each with the file that it returns to. Without one it is a repeat, and goes.
+    pub taken_notes: Vec<(String, Option<Target>)>,
+    /// Whether to bring the pointer up to date even if the context file does not change.
+    pub repoints: bool,
     /// Files to write afresh even if no entry in them changes.
     pub reformatted: BTreeSet<Target>,
     /// What the user should know besides the changes.
     pub remarks: Lines,
 }
+
+/// What a draft comes to.
+pub struct Drafted {
+    files: BTreeMap<Target, Vec<String>>,
+    /// The files that change.
+    touched: BTreeSet<Target>,
+    context: Option<ContextFile>,
+    /// The topic of each move.
+    pub topics: Vec<String>,
+    /// The pointer, if it is new or has changed.
+    pub pointer: Option<String>,
+}
+
+/// With less room than this left, in percent, `MEMORY.md` does not take on the pointer for `USER.md`.
+const ROOM_TO_SPARE: usize = 21;
 
 /// A file as it is and as it will be.
 pub struct Rewrite {
@@ -76,7 +103,16 @@ pub struct Rewrite {
 
 impl<'a> Draft<'a> {
     pub fn new(home: &'a Home, settings: &'a Settings) -> Self {
-        Self { home, settings, changes: BTreeMap::new(), reformatted: BTreeSet::new(), remarks: Lines::default() }
+        Self {
+            home,
+            settings,
+            changes: BTreeMap::new(),
+            moves: Vec::new(),
+            taken_notes: Vec::new(),
+            repoints: false,
+            reformatted: BTreeSet::new(),
+            remarks: Lines::default(),
+        }
     }
 
     pub fn change(&mut self, place: Place, change: Change) {
@@ -90,79 +126,177 @@ impl<'a> Draft<'a> {
         place.entry(self.home).map_or("", |entry| &entry.text)
     }
 
-    fn touches(&self, target: Target) -> bool {
-        self.reformatted.contains(&target) || self.changes.keys().any(|place| place.target == target)
+    /// Moves the whole entry at `place`, unless something else is already done with it.
+    pub fn move_entry(&mut self, place: Place, topic: Option<&str>, reason: &'static str) {
+        let text = self.text(place);
+        if !self.takes(place, text) {
+            self.moves.push(Move { place, text: text.to_owned(), topic: topic.map(str::to_owned), reason });
+        }
     }
 
-    /// The entries that a file will have, with `pointer` in the place of the entry that it names.
-    fn entries(&self, target: Target, pointer: Option<&(Place, String)>) -> Vec<String> {
-        let mut entries = Vec::new();
+    /// Whether `text`, at `place`, is already changed or moved.
+    pub fn takes(&self, place: Place, text: &str) -> bool {
+        let is_it = |moved: &Move| moved.place == place && (moved.text == text || moved.text == self.text(place));
+        self.changes.contains_key(&place) || self.moves.iter().any(is_it)
+    }
+
+    /// The entries that a file will have, the pointer aside, and the position of the first that leaves for the context file.
+    fn entries(&self, target: Target) -> (Vec<String>, Option<usize>) {
+        let moves = || self.moves.iter().filter(|moved| moved.place.target == target);
+        let moved: HashSet<&str> = moves().map(|moved| moved.text.as_str()).collect();
+        let is_split = self.reformatted.contains(&target) || moves().any(|moved| moved.text != self.text(moved.place));
+        let (mut entries, mut gap, mut seen) = (Vec::new(), None, HashSet::new());
         for number in 1..=self.home.memory(target).map_or(0, |file| file.entries.len()) {
             let place = Place { target, number };
             let text = self.text(place);
-            match (pointer, self.changes.get(&place)) {
-                (Some((at, pointer)), _) if *at == place => entries.push(pointer.clone()),
-                (_, Some(change)) => entries.extend(change.becomes.iter().cloned()),
+            let parts = match self.changes.get(&place) {
+                Some(change) => change.becomes.clone(),
                 // An entry that ends in a stray § could not be joined to the next and read back.
-                _ if self.reformatted.contains(&target) || text.ends_with("\n§") => {
-                    entries.extend(split_at_marks(text))
+                None if (is_split || text.ends_with("\n§")) && !moved.contains(text) => split_at_marks(text),
+                None => vec![text.to_owned()],
+            };
+            for part in parts {
+                if moved.contains(part.as_str()) {
+                    gap = gap.or(Some(entries.len()));
+                } else if seen.insert(part.clone()) {
+                    entries.push(part);
                 }
-                _ => entries.push(text.to_owned()),
             }
         }
-        let mut seen = HashSet::new();
-        entries.retain(|entry| seen.insert(entry.clone()));
-        entries
+        let returning = self.taken_notes.iter().filter(|(_, to)| *to == Some(target));
+        entries.extend(returning.flat_map(|(note, _)| split_at_marks(note)).filter(|part| seen.insert(part.clone())));
+        (entries, gap)
     }
 
-    /// The files to write, in order: the context file before the entry that points to it.
-    pub fn rewrites(&self) -> Result<Vec<Rewrite>> {
-        let Self { home, settings, .. } = *self;
-        let moved: Vec<_> = self.changes.iter().filter(|(_, change)| change.action == Action::Move).collect();
-        let mut rewrites = Vec::new();
-        let mut pointer = None;
-        if let Some(&(&first, _)) = moved.first() {
-            let path = settings.memory.context_file.clone();
-            let was = read::bytes(&home.path(&path), read::TEXT_LIMIT)?;
-            let mut text = read::decode(was.clone().unwrap_or_default(), &home.path(&path))?;
-            for (&place, change) in moved {
-                let entry = self.text(place);
-                let heading = change.heading.as_deref().unwrap_or_else(|| context::heading_for(entry));
-                text = context::file_under(&text, heading, entry);
-            }
-            rewrites.push(Rewrite { path, was, text });
-            let staying = Target::BOTH.map(|target| self.entries(target, None));
-            pointer = context::missing_pointer(home, settings, staying.iter().flatten().map(String::as_str))
-                .map(|text| (first, text));
+    pub fn result(&self) -> Result<Drafted> {
+        let mut touched = self.reformatted.clone();
+        touched
+            .extend(self.changes.keys().chain(self.moves.iter().map(|moved| &moved.place)).map(|place| place.target));
+        touched.extend(self.taken_notes.iter().filter_map(|(_, to)| *to));
+        let mut result = Drafted { files: BTreeMap::new(), touched, context: None, topics: Vec::new(), pointer: None };
+        let mut gaps = BTreeMap::new();
+        for target in Target::BOTH {
+            let (entries, gap) = self.entries(target);
+            result.files.insert(target, entries);
+            gaps.extend(gap.map(|gap| (target, gap)));
         }
-        // A file that only loses entries goes last, so that what moves between the two is never in neither.
-        let mut targets: Vec<Target> = Target::BOTH.into_iter().filter(|&target| self.touches(target)).collect();
+        if self.moves.is_empty() && self.taken_notes.is_empty() && !self.repoints {
+            return Ok(result);
+        }
+
+        let mut context = ContextFile::load(self.home, self.settings)?;
+        self.taken_notes.iter().for_each(|(note, _)| context.remove(note));
+        let mut existing = context.topics();
+        existing.extend(self.moves.iter().filter_map(|moved| moved.topic.clone()));
+        let unnamed = self.moves.iter().filter(|moved| moved.topic.is_none()).map(|moved| moved.text.as_str());
+        let mut chosen = topic::assign(&existing, &Vec::from_iter(unnamed)).into_iter();
+        for moved in &self.moves {
+            let topic = moved.topic.clone().or_else(|| chosen.next()).unwrap_or_default();
+            context.add(&topic, &moved.text, moved.place.target);
+            result.topics.push(topic);
+        }
+        self.point_to(&context, &gaps, &mut result);
+        Ok(Drafted { context: Some(context), ..result })
+    }
+
+    /// Leaves one pointer of ours that names the topics of `context`, unless it has none or someone's own entry names them.
+    fn point_to(&self, context: &ContextFile, gaps: &BTreeMap<Target, usize>, result: &mut Drafted) {
+        let Self { home, settings, .. } = *self;
+        let (before, topics) = (result.files.clone(), context.topics());
+        let mut old_places = BTreeMap::new();
+        for (&target, entries) in &mut result.files {
+            old_places
+                .extend(entries.iter().position(|entry| pointer::is_ours(settings, entry)).map(|at| (target, at)));
+            entries.retain(|entry| !pointer::is_ours(settings, entry));
+        }
+        let is_named =
+            |entry: &String| pointer::points(settings, entry) && pointer::names_all(home, settings, entry, &topics);
+        if !topics.is_empty() && !result.files.values().flatten().any(is_named) {
+            let text = pointer::text(home, settings, &topics, context);
+            let target = self.file_for_pointer(&text, old_places.contains_key(&Target::Memory), result);
+            let entries = result.files.entry(target).or_default();
+            let at = old_places.get(&target).or(gaps.get(&target)).map_or(entries.len(), |&at| at.min(entries.len()));
+            entries.insert(at, text.clone());
+            result.pointer = Some(text).filter(|text| !before.values().flatten().any(|entry| entry == text));
+        }
+        result.touched.extend(Target::BOTH.into_iter().filter(|target| before.get(target) != result.files.get(target)));
+    }
+
+    /// `MEMORY.md` if it has room, since `USER.md` is smaller and less of it can move.
+    fn file_for_pointer(&self, pointer: &str, was_in_memory: bool, result: &Drafted) -> Target {
+        let config = self.home.config_or_empty();
+        let is_shown = |target: Target| {
+            config.flag(target.enabled_key()) != Some(false)
+                && self.home.memory(target).is_ok_and(|file| file.undecodable.is_none())
+        };
+        let gives = |target| self.moves.iter().any(|moved| moved.place.target == target);
+        let fits = |target: Target, percent: usize| {
+            (result.chars(target) + layout::size(pointer)) * 100 <= target.limit(config).saturating_mul(percent)
+        };
+        let suits_memory = gives(Target::Memory)
+            || fits(Target::Memory, if was_in_memory { 100 } else { 100 - ROOM_TO_SPARE })
+            || !(gives(Target::User) || fits(Target::User, 100));
+        if (suits_memory && is_shown(Target::Memory)) || !is_shown(Target::User) {
+            Target::Memory
+        } else {
+            Target::User
+        }
+    }
+
+    /// The files to write, in an order that leaves what moves between them always in one.
+    pub fn rewrites(&self, result: &Drafted) -> Result<Vec<Rewrite>> {
+        let Self { home, settings, .. } = *self;
+        let mut targets = Vec::from_iter(result.touched.iter().copied());
+        // A file that only loses entries goes last.
         targets.sort_by_key(|&target| {
             self.changes.iter().all(|(place, change)| place.target != target || change.becomes.is_empty())
         });
+        let mut rewrites = Vec::new();
         for target in targets {
             let file = home.memory(target)?;
             if let Some(error) = &file.undecodable {
                 return Err(error.clone());
             }
-            let text = self.entries(target, pointer.as_ref()).join(DELIMITER);
-            let (chars, limit) = (text.chars().count(), target.limit(home.config()?));
-            if chars > limit && file.chars() <= limit && !self.changes.is_empty() {
+            let (chars, limit) = (result.chars(target), target.limit(home.config()?));
+            let only_reformats = self.changes.is_empty() && result.context.is_none();
+            if chars > limit && chars > file.chars() && !only_reformats {
                 return Err(over_limit(home, target, chars, limit));
             }
+            let text = result.entries(target).join(DELIMITER);
             rewrites.push(Rewrite { path: target.path(), was: file.bytes.clone(), text });
         }
-        rewrites.retain(|rewrite| rewrite.was.as_deref() != Some(rewrite.text.as_bytes()));
+        if let Some(ContextFile { bytes, text, .. }) = result.context.clone() {
+            let at = if self.moves.is_empty() { rewrites.len() } else { 0 };
+            rewrites.insert(at, Rewrite { path: settings.memory.context_file.clone(), was: bytes, text });
+        }
+        rewrites.retain(|rewrite| rewrite.was.as_deref().unwrap_or_default() != rewrite.text.as_bytes());
         Ok(rewrites)
     }
 
     /// What would change, as a diff. Empty if nothing would.
     pub fn diff(&self) -> Result<String> {
-        Ok(self.rewrites()?.iter().map(Rewrite::diff).collect())
+        Ok(self.rewrites(&self.result()?)?.iter().map(Rewrite::diff).collect())
     }
 }
 
-pub fn over_limit(home: &Home, target: Target, chars: usize, limit: usize) -> Error {
+impl Drafted {
+    pub fn entries(&self, target: Target) -> &[String] {
+        self.files.get(&target).map_or(&[], Vec::as_slice)
+    }
+
+    /// What will count against the limit.
+    pub fn chars(&self, target: Target) -> usize {
+        let sizes = self.entries(target).iter().map(|entry| layout::size(entry));
+        sizes.sum::<usize>().saturating_sub(DELIMITER.chars().count())
+    }
+
+    /// The text of the context file, if the draft has to do with it.
+    pub fn context_text(&self) -> Option<&str> {
+        self.context.as_ref().map(|context| context.text.as_str())
+    }
+}
+
+fn over_limit(home: &Home, target: Target, chars: usize, limit: usize) -> Error {
     Error::new(msg!("memory-over-limit", "would have {$chars} characters, over its limit of {$limit}", chars, limit))
         .at(&home.path(target.path()))
         .hint(msg!("memory-over-limit-hint", "shorten the text, or remove something first"))

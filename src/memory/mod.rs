@@ -1,13 +1,15 @@
 //! The memory files: their backups, their audit, and tidying them.
 //!
-//! Imports go one way: `language`, `layout`, `context`, `judge`, `draft`, `backup`, `audit`, `tidy`.
+//! Imports go one way: `language`, `layout`, `kept`, `context`, `judge`, `draft`, `relief`, `backup`, `news`, `audit`, `tidy`.
 
 pub mod audit;
 pub mod backup;
 mod context;
 mod draft;
 mod judge;
+mod kept;
 pub mod language;
 mod layout;
 pub mod news;
+mod relief;
 pub mod tidy;

@@ -13,6 +13,12 @@ pub const FILE: &str = "upkeep/memory-removed.jsonl";
 #[derive(Deserialize)]
 pub struct Removed {
     pub text: String,
+    /// Where it was: `USER.md#3`.
+    #[serde(default)]
+    pub entry: String,
+    /// `remove`, `trim`, `edit`, `merge` or `move`.
+    #[serde(default)]
+    pub action: String,
     /// The skill that covers it, if that is why it was removed.
     #[serde(default)]
     pub skill: Option<String>,

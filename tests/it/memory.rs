@@ -3,6 +3,8 @@
 mod audit;
 mod near_misses;
 mod oracle;
+mod plan;
+mod relief;
 mod scores;
 mod tidy;
 

@@ -8,11 +8,11 @@ use crate::run::{by_hand, jobs};
 #[derive(clap::Parser)]
 #[command(name = "memory-audit", version, after_help = "Examples:\n  memory-audit --all\n  memory-audit --keep 3fa1c2")]
 pub struct Args {
-    /// List every entry with its size and verdict
+    /// List every entry with its id, size, scope and verdict
     #[arg(long, conflicts_with_all = ["keep", "check", "deliver", "scheduled"])]
     entries: bool,
-    /// Silence these findings until their entries change
-    #[arg(long, value_name = "FINGERPRINT", num_args = 1.., conflicts_with_all = ["all", "check", "deliver", "scheduled", "all_profiles"])]
+    /// Silence these findings, or fix these entries in place, until the entries change
+    #[arg(long, value_name = "FINGERPRINT|ENTRY", num_args = 1.., conflicts_with_all = ["all", "check", "deliver", "scheduled", "all_profiles"])]
     keep: Vec<String>,
     #[command(flatten)]
     reporting: Reporting,

@@ -1,27 +1,30 @@
 mod terminal;
 
 use std::cell::OnceCell;
+use std::path::PathBuf;
 
 use self::terminal::Reply;
 use crate::base::error::Result;
 use crate::finding::Rule;
 use crate::fix;
+use crate::hermes::memory::Target;
 use crate::job::{Context, Exit, Proposal};
 use crate::memory::audit::{Audit, keep};
 use crate::memory::tidy::by_hand::{Named, Request};
 use crate::memory::tidy::choice::{self, Choice};
-use crate::memory::tidy::{self, TOOL};
+use crate::memory::tidy::reviewed::ReviewedPlan;
+use crate::memory::tidy::{self, TOOL, target, unmove};
 use crate::run::by_hand;
 use crate::run::flags::Common;
 
-const ENTRY: &str = "MEMORY.md#4, a finding's fingerprint, or words that only that entry has";
+const ENTRY: &str = "MEMORY.md#4, its id, a finding's fingerprint, or words that only that entry has";
 
-/// Apply the memory audit's fixes, after a backup. Run bare, it only shows them
+/// Make room in memory and apply the audit's fixes, after a backup. Without --apply it only shows them
 #[derive(clap::Parser)]
 #[command(
     name = TOOL,
     version,
-    after_help = "Examples:\n  memory-tidy\n  memory-tidy --apply\n  memory-tidy --apply 3fa1c2 --rule memory-config"
+    after_help = "Examples:\n  memory-tidy --target 60\n  memory-tidy --target 60 --apply\n  memory-tidy --plan plan.json --apply\n  memory-tidy --apply 3fa1c2 --rule memory-config"
 )]
 pub struct Args {
     /// Fix these findings; the first few characters are enough
@@ -36,6 +39,18 @@ pub struct Args {
     /// Go through the findings one by one
     #[arg(short, long, conflicts_with = "all_profiles")]
     interactive: bool,
+    /// Bring each file down to this share of its limit, by moving entries to the context file
+    #[arg(long, value_name = "PERCENT", value_parser = percent, conflicts_with_all = ["fingerprints", "rules", "interactive"])]
+    target: Option<usize>,
+    /// With --target: only this file
+    #[arg(long, value_name = "MEMORY.md|USER.md", value_parser = file, requires = "target")]
+    file: Option<Target>,
+    /// Follow a reviewed plan, as `--target 60 --format json` prints one; `-` is stdin
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["fingerprints", "rules", "interactive", "target", "all_profiles"])]
+    plan: Option<PathBuf>,
+    /// Accepted, as by every command that changes something; this one does not ask
+    #[arg(short, long, global = true)]
+    yes: bool,
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
@@ -58,9 +73,16 @@ enum Command {
     Move {
         #[arg(value_name = "ENTRY", required = true, help = ENTRY)]
         entries: Vec<String>,
-        /// [default: Hosts, IDs, Paths or Other, by what the entry holds]
-        #[arg(long, value_name = "TEXT")]
+        /// The topic [default: one in the entry's own words]
+        #[arg(long, visible_alias = "topic", value_name = "TEXT")]
         heading: Option<String>,
+    },
+    /// Bring notes back from the context file, and keep them in memory
+    #[command(after_help = "Examples:\n  memory-tidy unmove Printers\n  memory-tidy unmove 'port 9100'")]
+    Unmove {
+        /// A topic, the id that an entry had, or words that only one note has
+        #[arg(value_name = "TOPIC|ENTRY", required = true)]
+        names: Vec<String>,
     },
     /// Make one entry of several, in the place of the first
     #[command(
@@ -95,6 +117,15 @@ fn fixable_rule(id: &str) -> Result<&'static Rule, String> {
     found.ok_or_else(|| format!("the rules with a fix are {}", ids.join(", ")))
 }
 
+fn percent(text: &str) -> Result<usize, &'static str> {
+    let percent = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    percent.filter(|percent| *percent <= 100).ok_or("should be a whole number from 0 to 100, such as 60")
+}
+
+fn file(name: &str) -> Result<Target, &'static str> {
+    Target::parse(name).ok_or("should be MEMORY.md or USER.md")
+}
+
 /// `make`'s answer the first time, and the same ever after. A proposal is made more than once, and
 /// neither may a person be asked twice nor `#4` come to mean another entry.
 fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
@@ -108,14 +139,27 @@ impl Args {
     pub fn run(self) -> Exit {
         let common = &self.common;
         let choice = Choice { fingerprints: &self.fingerprints, rules: &self.rules };
+        let has_plan = self.target.is_some() || self.plan.is_some();
         match &self.command {
-            Some(_) if common.all_profiles || self.interactive || !choice.is_empty() => {
-                let message = "a subcommand acts on the entries of one home: leave out --all-profiles, --rule, -i and fingerprints\n";
+            Some(_) if common.all_profiles || self.interactive || has_plan || !choice.is_empty() => {
+                let message = "a subcommand acts on the entries of one home: leave out --all-profiles, --target, --plan, --rule, -i and fingerprints\n";
                 clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit()
             }
             Some(command) => {
                 let (named, written) = (OnceCell::new(), OnceCell::new());
                 by_hand::change(TOOL, common, false, |cx| command.propose(cx, &named, &written))
+            }
+            None if let Some(percent) = self.target => match self.apply {
+                true => by_hand::change(TOOL, common, false, |cx| target::propose(cx, percent, self.file)),
+                false => by_hand::show(TOOL, common, |cx| target::show(cx, percent, self.file)),
+            },
+            None if let Some(path) = &self.plan => {
+                let cell = OnceCell::new();
+                let plan = || once(&cell, || ReviewedPlan::parse(&terminal::read_plan(path)?));
+                match self.apply {
+                    true => by_hand::change(TOOL, common, false, |cx| plan()?.propose(cx)),
+                    false => by_hand::show(TOOL, common, |cx| plan()?.show(cx)),
+                }
             }
             None if self.interactive => {
                 let replies = OnceCell::new();
@@ -146,7 +190,7 @@ fn review(cx: Context<'_>, choice: &Choice<'_>, replies: &OnceCell<Vec<(String, 
         }
     }
     let mut proposal = fix::propose(cx, &Vec::from_iter(fixed.iter().map(|item| &item.finding)))?;
-    keep::silence(cx.home, &kept, &mut proposal)?;
+    keep::silence(cx.home, &kept, &[], &mut proposal)?;
     Ok(if proposal.done.is_empty() { Proposal::nothing_to_do(tidy::nothing_to_change()) } else { proposal })
 }
 
@@ -154,22 +198,20 @@ impl Command {
     /// `named` holds the entries as they were when named, and `written` what the editor gave.
     fn propose(&self, cx: Context<'_>, named: &OnceCell<Vec<Named>>, written: &OnceCell<String>) -> Result<Proposal> {
         let audit = Audit::for_change(cx.home, cx.settings)?;
-        let names = match self {
-            Self::Remove { entries, .. } | Self::Move { entries, .. } | Self::Merge { entries, .. } => {
-                entries.as_slice()
-            }
-            Self::Edit { entry, .. } => std::slice::from_ref(entry),
-        };
-        let named = once(named, || tidy::by_hand::look_up(&audit, names))?;
-        let request = match self {
-            Self::Remove { skill, .. } => Request::Remove { skill: skill.as_deref() },
-            Self::Move { heading, .. } => Request::Move { heading: heading.as_deref() },
-            Self::Merge { text, .. } => Request::Merge { text: text.as_deref() },
-            Self::Edit { text: None, remainder: false, .. } => {
+        let look_up = |names: &[String]| once(named, || tidy::by_hand::look_up(&audit, names));
+        let (named, request) = match self {
+            Self::Unmove { names } => return unmove::propose(cx, names),
+            Self::Remove { entries, skill } => (look_up(entries)?, Request::Remove { skill: skill.as_deref() }),
+            Self::Move { entries, heading } => (look_up(entries)?, Request::Move { heading: heading.as_deref() }),
+            Self::Merge { entries, text } => (look_up(entries)?, Request::Merge { text: text.as_deref() }),
+            Self::Edit { entry, text: None, remainder: false } => {
+                let named = look_up(std::slice::from_ref(entry))?;
                 let old = named.first().map_or("", |entry| &entry.text);
-                Request::Edit { text: Some(once(written, || terminal::in_editor(old))?) }
+                (named, Request::Edit { text: Some(once(written, || terminal::in_editor(old))?) })
             }
-            Self::Edit { text, .. } => Request::Edit { text: text.as_deref() },
+            Self::Edit { entry, text, .. } => {
+                (look_up(std::slice::from_ref(entry))?, Request::Edit { text: text.as_deref() })
+            }
         };
         tidy::by_hand::propose(cx, &audit, named, request)
     }

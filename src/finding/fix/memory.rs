@@ -20,13 +20,30 @@ pub enum MemoryEdit {
     },
     /// Moves the entry to the context file, word for word.
     Move(Place),
+    /// Moves entries to the context file until the file is at this share of its limit, or only what must stay is left.
+    Relieve {
+        target: Target,
+        percent: usize,
+    },
+    /// Takes a note out of the context file.
+    RemoveNote {
+        text: String,
+        replaced_by: Replacement,
+    },
+    /// Makes the pointer name the topics that the context file has.
+    Repoint,
 }
 
 /// What says the same as the words that an edit takes out. It is protected for as long as they are out.
 #[derive(Clone, Debug)]
 pub enum Replacement {
     Entry(Place),
-    Skill { name: String, quotes: Vec<Quote> },
+    /// The text of a note in the context file.
+    Note(String),
+    Skill {
+        name: String,
+        quotes: Vec<Quote>,
+    },
 }
 
 /// A line of a skill that supports an entry.
@@ -49,6 +66,7 @@ impl MemoryEdit {
     pub fn replacement(&self) -> Option<&Replacement> {
         match self {
             Self::Remove { replaced_by, .. } | Self::Rewrite { replaced_by, .. } => replaced_by.as_ref(),
+            Self::RemoveNote { replaced_by, .. } => Some(replaced_by),
             _ => None,
         }
     }

@@ -1,49 +1,38 @@
-//! `memory-audit --keep`. Unlike seen-state this is the user's decision, so it has a file of its own.
-
-use std::collections::BTreeSet;
-
-use serde::{Deserialize, Serialize};
+//! `memory-audit --keep`: silences findings, and fixes entries in place.
 
 use super::{Audit, Item};
 use crate::base::error::Result;
-use crate::base::text;
 use crate::change::Plan;
+use crate::finding::fix::memory::MemoryEdit;
 use crate::hermes::Home;
+use crate::hermes::memory::Place;
 use crate::job::{Context, Proposal};
+use crate::memory::kept::{self, Kept};
 use crate::messages::msg;
-use crate::store;
 
-const FILE: &str = "upkeep/memory-kept.json";
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Kept {
-    /// A [`key`] for each finding.
-    kept: BTreeSet<String>,
-}
-
-/// For a finding about an entry it stands for the rule and the text, whatever else changes.
 fn key(home: &Home, item: &Item) -> String {
     match item.place.and_then(|place| place.entry(home)) {
-        Some(entry) => text::md5(format!("{}\0{}", item.finding.rule.id, entry.text)),
+        Some(entry) => kept::key(item.finding.rule.id, &entry.text),
         None => item.finding.fingerprint(),
     }
 }
 
-impl Kept {
-    pub fn load(home: &Home) -> Result<Self> {
-        Ok(store::load(&home.path(FILE))?.unwrap_or_default())
+pub(super) fn silences(audit: &Audit<'_>, item: &Item) -> bool {
+    let keys = &audit.kept.kept;
+    if keys.is_empty() {
+        return false;
     }
-
-    pub fn silences(&self, home: &Home, item: &Item) -> bool {
+    let taken = item.edit().and_then(MemoryEdit::place).and_then(|place| place.entry(audit.home));
+    keys.contains(&key(audit.home, item))
         // The first release kept an overlong entry by its fingerprint.
-        !self.kept.is_empty() && (self.kept.contains(&key(home, item)) || self.kept.contains(&item.finding.key))
-    }
+        || keys.contains(&item.finding.key)
+        || taken.is_some_and(|entry| audit.kept.holds(&entry.text))
 }
 
-/// Adds the silencing of `items` to `proposal`.
-pub fn silence(home: &Home, items: &[&Item], proposal: &mut Proposal) -> Result<()> {
-    let mut file = Kept::load(home)?;
-    let before = file.kept.len();
+/// Adds the silencing of `items`, and the keeping of the entries at `places`, to `proposal`.
+pub fn silence(home: &Home, items: &[&Item], places: &[Place], proposal: &mut Proposal) -> Result<()> {
+    let before = Kept::load(home)?;
+    let mut file = before.clone();
     for item in items {
         let (subject, rule) = (&item.finding.subject, item.finding.rule.id);
         if file.kept.insert(key(home, item)) {
@@ -57,17 +46,36 @@ pub fn silence(home: &Home, items: &[&Item], proposal: &mut Proposal) -> Result<
         ));
         proposal.done.push(msg!("memory-keep-done", "{$subject}: {$rule} is silenced until it changes", subject, rule));
     }
-    if file.kept.len() > before {
-        proposal.plan.store_undoable(FILE, store::encode(&file)?);
+    for place in places {
+        let (Some(entry), subject) = (place.entry(home), &place.to_string()) else { continue };
+        if file.kept.insert(kept::key(kept::ENTRY, &entry.text)) {
+            proposal.plan.action("keep", subject);
+        }
+        proposal.preview.push(msg!(
+            "memory-keep-entry-preview",
+            "{$subject} would stay in memory until it changes",
+            subject
+        ));
+        proposal.done.push(msg!("memory-keep-entry-done", "{$subject} stays in memory until it changes", subject));
     }
-    Ok(())
+    if file == before { Ok(()) } else { file.store(&mut proposal.plan) }
 }
 
+/// Each of `names` is a finding's fingerprint, or else names an entry.
 pub fn propose(cx: Context<'_>, names: &[String]) -> Result<Proposal> {
     let audit = Audit::of(cx.home, cx.settings);
-    let items = names.iter().map(|name| audit.find(name)).collect::<Result<Vec<_>>>()?;
+    let (mut items, mut places) = (Vec::new(), Vec::new());
+    for name in names {
+        let is_hash = name.bytes().all(|byte| byte.is_ascii_hexdigit());
+        match audit.find(name) {
+            Ok(item) => items.push(item),
+            Err(as_finding) => {
+                places.push(audit.locate(name).map_err(|error| if is_hash { as_finding } else { error })?)
+            }
+        }
+    }
     let plan = Plan::new(msg!("memory-keep-title", "keep memory entries"));
     let mut proposal = Proposal { plan, ..Proposal::default() };
-    silence(cx.home, &items, &mut proposal)?;
+    silence(cx.home, &items, &places, &mut proposal)?;
     Ok(proposal)
 }

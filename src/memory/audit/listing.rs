@@ -9,9 +9,11 @@ use crate::base::error::Error;
 use crate::base::text::excerpt;
 use crate::hermes::memory::Place;
 use crate::job::{Answer, Context, Exit};
+use crate::memory::judge::{Reason, Scope};
+use crate::memory::relief;
 use crate::messages::{Lines, Message, count, msg};
 
-/// Every entry with its size and verdict, and the files that could not be read.
+/// Every entry with its size, scope and verdict, and the files that could not be read.
 pub fn entries(cx: Context<'_>) -> (Answer, Vec<Error>) {
     let audit = Audit::of(cx.home, cx.settings);
     let mut by_place: HashMap<Option<Place>, Vec<&Item>> = HashMap::new();
@@ -33,9 +35,18 @@ pub fn entries(cx: Context<'_>) -> (Answer, Vec<Error>) {
             let (items, chars) = (by_place.remove(&Some(place)).unwrap_or_default(), entry.text.chars().count());
             let (number, start) = (format!("#{}", place.number), excerpt(&entry.text, 60));
             text.push(Message::text(format!("{number:>4} {chars:>5}  {:<21}  {start}", verdicts(&items))));
+            let id = relief::id(target, &entry.text);
+            let scope = match audit.judged_at(place) {
+                _ if audit.kept.holds(&entry.text) => Scope::Always(Reason::Kept),
+                Some(judged) => judged.scope,
+                None => Scope::Unsure(Reason::NotRead),
+            };
+            let lead = format!("{id:>10}  {}", scope.name());
+            text.push(msg!("memory-list-scope", "{$lead}: {$why}", lead, why = scope.why()));
             let open: Vec<_> = items.iter().filter(|item| !item.silenced).collect();
             rows.push(json!({
                 "subject": place.to_string(), "line": entry.line, "chars": chars, "text": entry.text,
+                "id": id, "scope": scope.name(), "why": scope.why().render(),
                 "verdict": open.last().map_or("keep", |item| verdict(item)),
                 "findings": open.iter().map(|item| item.finding.to_json()).collect::<Vec<_>>(),
             }));

@@ -10,8 +10,9 @@ use std::collections::HashSet;
 
 use serde_json::{Map, json};
 
-use self::keep::Kept;
+use super::context::{ContextFile, ContextNote};
 use super::judge::{self, Judged};
+use super::kept::Kept;
 use crate::base::error::{Error, Result};
 use crate::finding::Finding;
 use crate::finding::fix::Edit;
@@ -45,6 +46,10 @@ pub struct Audit<'a> {
     pub entries: Vec<(Place, &'a Entry)>,
     /// The entries that are checked.
     pub judged: Vec<Judged<'a>>,
+    pub context: ContextFile,
+    /// Those of the context file that are checked.
+    pub notes: Vec<ContextNote>,
+    pub kept: Kept,
     /// Those about a file, and then by entry.
     pub items: Vec<Item>,
     pub unreadable: Vec<Error>,
@@ -66,9 +71,13 @@ impl<'a> Audit<'a> {
             unreadable.extend(home.usage().err());
         }
         let checked = Vec::from_iter(entries.iter().copied().filter(|(place, _)| place.number <= MOST_CHECKED));
-        let judged = judge::judge(home, &settings.memory, &checked);
+        let judged = judge::judge(home, settings, &checked);
+        let context = ContextFile::load(home, settings).map_err(|error| unreadable.push(error)).unwrap_or_default();
+        let mut notes = context.notes();
+        notes.truncate(MOST_CHECKED);
 
-        let mut audit = Self { home, settings, files, entries, judged, items: Vec::new(), unreadable };
+        let mut audit =
+            Self { home, settings, files, entries, judged, context, notes, kept, items: Vec::new(), unreadable };
         let keepers = keepers(home);
         for check in rules::CHECKS.iter().rev() {
             let mut items = Vec::new();
@@ -76,7 +85,7 @@ impl<'a> Audit<'a> {
                 let mut item =
                     Item { place: Place::parse(&finding.subject), silenced: !settings.wants(&finding), finding };
                 let must_stay = item.edit().and_then(MemoryEdit::place).is_some_and(|place| keepers.contains(&place));
-                item.silenced |= must_stay || kept.silences(home, &item);
+                item.silenced |= must_stay || keep::silences(&audit, &item);
                 items.push(item);
             }
             audit.items.splice(..0, items);
@@ -119,12 +128,18 @@ impl Item {
         }
     }
 
-    pub fn is_lossless(&self) -> bool {
-        self.finding.fix.as_ref().is_some_and(|fix| fix.lossless)
+    pub fn relieves(&self) -> bool {
+        matches!(self.edit(), Some(MemoryEdit::Relieve { .. }))
+    }
+
+    /// Whether a bare `memory-tidy --apply` makes its fix. A move loses nothing either, but changes what the agent sees.
+    pub fn needs_no_decision(&self) -> bool {
+        let moves = self.relieves() || matches!(self.edit(), Some(MemoryEdit::Move(_)));
+        !moves && self.finding.fix.as_ref().is_some_and(|fix| fix.lossless)
     }
 }
 
-/// The entries that a removed duplicate was replaced by. No automatic fix touches them.
+/// The entries that a removed duplicate was replaced by. No finding of their own takes them away.
 pub fn keepers(home: &Home) -> HashSet<Place> {
     let (texts, mut places) = (removed_entries::keepers(home), HashSet::new());
     for target in Target::BOTH {

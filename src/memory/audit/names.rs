@@ -5,6 +5,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::excerpt;
 use crate::finding::SHORT_FINGERPRINT;
 use crate::hermes::memory::Place;
+use crate::memory::relief::full_id;
 use crate::messages::{Message, count, msg};
 
 impl Audit<'_> {
@@ -35,7 +36,7 @@ impl Audit<'_> {
         Err(self.unknown(fault))
     }
 
-    /// The entry that `name` stands for: `MEMORY.md#4`, a finding's fingerprint, or words that only it has.
+    /// The entry that `name` stands for: `MEMORY.md#4`, its id, a finding's fingerprint, or words that only it has.
     pub fn locate(&self, name: &str) -> Result<Place> {
         if let Some(place) = Place::parse(name) {
             let entries = count::entries(self.home.memory(place.target)?.entries.len());
@@ -49,6 +50,9 @@ impl Audit<'_> {
                 ))),
             };
         }
+        if let [place] = self.with_id(name)[..] {
+            return Ok(place);
+        }
         // Anything shorter is more likely a port or a year than a fingerprint.
         if name.len() >= SHORT_FINGERPRINT
             && let Ok(Item { place: Some(place), .. }) = self.find(name)
@@ -59,13 +63,22 @@ impl Audit<'_> {
         let (holders, words): (Vec<Place>, _) = (holders.map(|(place, _)| *place).collect(), excerpt(name, 60));
         let fault = match holders[..] {
             [place] => return Ok(place),
-            [] => msg!("memory-no-such-words", "no entry has the fingerprint or the words \"{$words}\"", words),
+            [] => msg!("memory-no-such-words", "no entry has the id, the fingerprint or the words \"{$words}\"", words),
             _ => {
                 let places = Message::some_of(&Vec::from_iter(holders.iter().map(Place::to_string)), 4);
                 msg!("memory-words-several", "\"{$words}\" is in {$places}", words, places)
             }
         };
         Err(self.unknown(fault))
+    }
+
+    /// The entries whose id starts with `name`.
+    fn with_id(&self, name: &str) -> Vec<Place> {
+        if name.len() < SHORT_FINGERPRINT || !name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Vec::new();
+        }
+        let found = self.entries.iter().filter(|(place, entry)| full_id(place.target, &entry.text).starts_with(name));
+        found.map(|(place, _)| *place).collect()
     }
 
     pub fn unknown(&self, fault: Message) -> Error {

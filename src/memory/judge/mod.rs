@@ -9,6 +9,7 @@ mod note;
 mod overlay;
 mod pointer;
 mod repeat;
+mod scope;
 mod shortlist;
 mod signs;
 mod source;
@@ -20,26 +21,24 @@ pub use self::coverage::Coverage;
 pub use self::note::Note;
 pub use self::pointer::pointers;
 pub use self::repeat::repeats;
+pub use self::scope::{Reason, Scope, Surroundings};
 use self::shortlist::Index;
 use self::source::Source;
-pub use self::source::dependable;
+pub use self::source::{dependable, skill_texts};
 use crate::base::secrets;
-use crate::base::text::slashed;
 use crate::hermes::Home;
 use crate::hermes::library::Skill;
 use crate::hermes::memory::{Entry, Place, Target};
 use crate::hermes::threat::{self, Trigger};
 use crate::memory::language::words::{fold, mentions};
 use crate::messages::Message;
-use crate::settings::Memory;
+use crate::settings::{Memory, Settings};
 
 /// Comparing costs more than linear time, so it is bounded: by the bytes of an entry, and by the
 /// entries and bytes of a file. All three are far past what fits Hermes's limits.
 const LONGEST: usize = 6_000;
 const MOST_ENTRIES: usize = 500;
 const MOST_BYTES: usize = 200_000;
-/// With this much of it in a skill, an entry's addresses are better trimmed than moved.
-const MOSTLY_COVERED: f32 = 0.5;
 
 /// An entry, and what has been worked out about it.
 pub struct Judged<'a> {
@@ -50,6 +49,7 @@ pub struct Judged<'a> {
     /// Why Hermes hides it from the agent.
     pub hidden_for: Option<Trigger>,
     pub secret: Option<secrets::Kind>,
+    pub scope: Scope,
     pub verdict: Option<Verdict>,
 }
 
@@ -70,17 +70,17 @@ pub enum Verdict {
     Procedure(usize),
 }
 
-pub fn judge<'a>(home: &Home, settings: &Memory, entries: &[(Place, &'a Entry)]) -> Vec<Judged<'a>> {
+pub fn judge<'a>(home: &Home, settings: &Settings, entries: &[(Place, &'a Entry)]) -> Vec<Judged<'a>> {
     if entries.is_empty() {
         return Vec::new();
     }
-    let read = |(&(place, entry), text): (&(Place, &'a Entry), &'a str)| Judged {
-        place,
-        entry,
-        note: Note::new(text, place.target == Target::User),
-        hidden_for: threat::trigger(&entry.text, home.version()),
-        secret: secrets::find_all(&entry.text).first().map(|secret| secret.kind),
-        verdict: None,
+    let surroundings = Surroundings::of(home, settings);
+    let read = |(&(place, entry), text): (&(Place, &'a Entry), &'a str)| {
+        let note = Note::new(text, place.target == Target::User);
+        let hidden_for = threat::trigger(&entry.text, home.version());
+        let scope = surroundings.scope(&note, place.number == 1, hidden_for.is_some());
+        let secret = secrets::find_all(&entry.text).first().map(|secret| secret.kind);
+        Judged { place, entry, note, hidden_for, secret, scope, verdict: None }
     };
     let mut judged: Vec<Judged> = entries.par_iter().zip(comparable(entries)).map(read).collect();
 
@@ -92,13 +92,14 @@ pub fn judge<'a>(home: &Home, settings: &Memory, entries: &[(Place, &'a Entry)])
         rayon::join(|| Index::build(&notes, &sources), || duplicate::duplicates(&notes, is_hidden));
 
     judged.par_iter_mut().zip(duplicates).for_each(|(judged, duplicate)| {
-        let note = &judged.note;
+        if judged.scope == Scope::Always(Reason::Pointer) {
+            return;
+        }
         let duplicate = duplicate
             .and_then(|found| Some(Verdict::Duplicate { of: entries.get(found.of)?.0, verbatim: found.verbatim }));
-        let coverage = || if signs::is_standing_rule(note) { None } else { coverage::coverage(note, &sources, &index) };
         judged.verdict = duplicate
-            .or_else(|| configured(&judged.entry.text, settings, &skills))
-            .or_else(|| inferred(note, coverage(), judged.secret.is_some(), settings));
+            .or_else(|| configured(&judged.entry.text, &settings.memory, &skills))
+            .or_else(|| inferred(judged, || coverage::coverage(&judged.note, &sources, &index)));
     });
     judged
 }
@@ -110,11 +111,16 @@ fn comparable<'a>(entries: &[(Place, &'a Entry)]) -> Vec<&'a str> {
         if place.number == 1 {
             bytes = 0;
         }
-        bytes += entry.text.len().min(LONGEST);
-        let is_within = entry.text.len() <= LONGEST && place.number <= MOST_ENTRIES && bytes <= MOST_BYTES;
+        let is_within = is_within_bounds(&entry.text, place.number, &mut bytes);
         texts.push(if is_within { entry.text.as_str() } else { "" });
     }
     texts
+}
+
+/// Whether a file's entry of this `number` is compared. `bytes` adds up the entries so far.
+pub fn is_within_bounds(entry: &str, number: usize, bytes: &mut usize) -> bool {
+    *bytes += entry.len().min(LONGEST);
+    entry.len() <= LONGEST && number <= MOST_ENTRIES && *bytes <= MOST_BYTES
 }
 
 /// What the user's own keywords and patterns say. Secondary keywords only choose between skills.
@@ -134,17 +140,19 @@ fn configured(text: &str, settings: &Memory, skills: &[&Skill]) -> Option<Verdic
 }
 
 /// The one reason, if any, for which the entry need not be in memory as it is.
-fn inferred(note: &Note, coverage: Option<Coverage>, has_secret: bool, settings: &Memory) -> Option<Verdict> {
-    // The pointer to the context file has to stay, and a secret belongs in neither place.
-    let may_move = || !note.text.replace('\\', "/").contains(&slashed(&settings.context_file)) && !has_secret;
-    let share = coverage.as_ref().map_or(0.0, |coverage| coverage.share);
+fn inferred(judged: &Judged, coverage: impl FnOnce() -> Option<Coverage>) -> Option<Verdict> {
+    let (note, has_secret) = (&judged.note, judged.secret.is_some());
+    let is_needed = matches!(judged.scope, Scope::Always(_));
+    // A skill is not always loaded, so it replaces no rule, and nothing that is known of the user.
+    let coverage = if is_needed || note.about_user || signs::is_standing_rule(note) { None } else { coverage() };
+    let may_move = matches!(judged.scope, Scope::Situational(..)) && !has_secret;
     match (coverage, stale::stale(note)) {
         (Some(coverage), _) if coverage.missing.is_empty() => Some(Verdict::Covered(coverage)),
         (_, Some(sign)) => Some(Verdict::Stale(sign)),
-        _ if share < MOSTLY_COVERED && signs::is_configuration(note) && may_move() => Some(Verdict::Config),
+        _ if may_move && signs::is_configuration(note) => Some(Verdict::Config),
         // Quoting what the skill lacks could part a secret from the words that give it away.
         (Some(_), None) if has_secret => None,
         (Some(coverage), None) => Some(Verdict::PartlyCovered(coverage)),
-        (None, None) => signs::steps(note).map(Verdict::Procedure),
+        (None, None) => signs::steps(note).filter(|_| !is_needed).map(Verdict::Procedure),
     }
 }

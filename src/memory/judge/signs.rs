@@ -22,6 +22,13 @@ impl Cues {
         self.0.split('|').find_map(|cue| after_mention(text, cue))
     }
 
+    /// `text` without any of them, the longest first.
+    pub fn removed_from(self, text: &str) -> String {
+        let mut found: Vec<&str> = self.0.split('|').filter(|cue| mentions(text, cue)).collect();
+        found.sort_by_key(|cue| std::cmp::Reverse(cue.len()));
+        found.into_iter().fold(text.to_owned(), |rest, cue| rest.replace(cue, " "))
+    }
+
     /// The one that `text` ends with.
     pub fn closing(self, text: &str) -> Option<&'static str> {
         self.0.split('|').find(|cue| {
@@ -65,7 +72,11 @@ const SEQUENCE: Cues = Cues("first|then|next|finally|afterwards|首先|先|然�
 
 /// Whether the entry makes an action wait for the user's word.
 pub fn asks_permission(note: &Note) -> bool {
-    note.sentences.iter().map(|span| note.at(span)).any(|sentence| CONSENT.any(sentence) && CONDITION.any(sentence))
+    note.sentences.iter().map(|span| note.at(span)).any(asks_permission_in)
+}
+
+pub fn asks_permission_in(sentence: &str) -> bool {
+    CONSENT.any(sentence) && CONDITION.any(sentence)
 }
 
 /// Whether `word`, or a character of one, is among those that ask for permission.
@@ -82,12 +93,12 @@ pub fn is_standing_rule(note: &Note) -> bool {
 }
 
 /// How many hosts, paths, ports and ids `sentence` gives.
-fn locators(note: &Note, sentence: &Range<usize>) -> usize {
+pub fn places(note: &Note, sentence: &Range<usize>) -> usize {
     let text = note.at(sentence);
     let inside = || note.literals.iter().filter(|literal| sentence.contains(&literal.span.start));
     // `/help` is a command, not a place.
     let is_place = |span| note.at(span).rfind(['/', '\\']).is_some_and(|last| last > 0);
-    let places = inside()
+    let literal = inside()
         .filter(|literal| {
             matches!(literal.kind, Kind::Address | Kind::Id) || (literal.kind == Kind::Path && is_place(&literal.span))
         })
@@ -103,18 +114,18 @@ fn locators(note: &Note, sentence: &Range<usize>) -> usize {
         .filter(|(key, value)| key.ends_with(digit) || value.starts_with(digit))
         .count();
     let labelled = LABEL.any(text) && text.contains(digit);
-    places + if tags >= 3 { tags } else { 0 } + if labelled { pairs.max(1) } else { 0 }
+    literal + if tags >= 3 { tags } else { 0 } + if labelled { pairs.max(1) } else { 0 }
 }
 
 /// Whether the entry is there to say where things are.
 pub fn is_configuration(note: &Note) -> bool {
-    let count: usize = note.sentences.iter().map(|sentence| locators(note, sentence)).sum();
+    let count: usize = note.sentences.iter().map(|sentence| places(note, sentence)).sum();
     let size: f32 = note.claims.iter().map(|claim| claim.size()).sum();
     // Beside an address, a run of bare numbers is a map of channels or sockets.
     let numbers = |sentence: &Range<usize>| {
         note.at(sentence).split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).count()
     };
-    let located = note.share(|sentence| locators(note, sentence) > 0 || (count >= 2 && numbers(sentence) >= 4));
+    let located = note.share(|sentence| places(note, sentence) > 0 || (count >= 2 && numbers(sentence) >= 4));
     let advice = note.share(|sentence| ADVICE.any(note.at(sentence)));
     // Who the user is stays in view, their mail address included, unless the entry is little else.
     let words_each = if note.about_user { 7.0 } else { 14.0 };

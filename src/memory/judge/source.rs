@@ -42,6 +42,17 @@ pub fn dependable(home: &Home) -> Vec<&Skill> {
     library.iter().filter(|skill| loads(skill) && !is_stale(skill)).collect()
 }
 
+/// The text of each of a skill's files.
+pub fn skill_texts(skill: &Skill) -> Vec<String> {
+    let (mut texts, mut buffer) = (Vec::new(), Vec::new());
+    for source in Source::of(&[skill]) {
+        texts.extend(
+            (0..source.files()).map(|file| String::from_utf8_lossy(source.read(file, &mut buffer)).into_owned()),
+        );
+    }
+    texts
+}
+
 impl<'a> Source<'a> {
     pub fn of(skills: &[&'a Skill]) -> Vec<Self> {
         let is_text = |path: &Path| path.extension().is_none_or(|extension| !is_one_of(extension, &NOT_TEXT));

@@ -2,6 +2,7 @@
 
 pub mod clauses;
 pub mod contrast;
+pub mod label;
 pub mod literal;
 pub mod quantity;
 pub mod search;

@@ -34,8 +34,8 @@ const SYNONYMS: [&str; 8] = [
 ];
 
 /// The traditional characters whose simplified forms the word lists use; and those forms.
-const TRADITIONAL: &str = "並併個們傳兩別刪則剛務匯區厭問啟嗎嚴報對導帳幾張強彙後從復徵慣戶換敗於時暫會條檔權歡歸決沒減準為無現畢異當發確約紅級結絕給經線編總繼續習臨與萬著處號裏補裝裡覆見規計討訓記許訴詢話認調請論證識讓賬辦這週進過遠遷還釋釐錄錯鐘鐵開關項預頭類驗驟點";
-const SIMPLIFIED: &str = "并并个们传两别删则刚务汇区厌问启吗严报对导账几张强汇后从复征惯户换败于时暂会条档权欢归决没减准为无现毕异当发确约红级结绝给经线编总继续习临与万着处号里补装里复见规计讨训记许诉询话认调请论证识让账办这周进过远迁还释厘录错钟铁开关项预头类验骤点";
+const TRADITIONAL: &str = "並併個們傳兩別刪則剛務匯區厭問啟嗎嚴報對導帳幾張強彙後從復徵慣戶換敗於時暫會條檔權歡歸決沒減準為無現畢異當發確約紅級結絕給經線編總繼續習臨與萬著處號裏補裝裡覆見規計討訓記許訴詢話認調請論證識讓賬辦這週進過遠遷還釋釐錄錯鐘鐵開關項預頭類驗驟點語氣簡潔溝囉廢稱職業設環統機運鑰碼隱洩風資訊雲";
+const SIMPLIFIED: &str = "并并个们传两别删则刚务汇区厌问启吗严报对导账几张强汇后从复征惯户换败于时暂会条档权欢归决没减准为无现毕异当发确约红级结绝给经线编总继续习临与万着处号里补装里复见规计讨训记许诉询话认调请论证识让账办这周进过远迁还释厘录错钟铁开关项预头类验骤点语气简洁沟啰废称职业设环统机运钥码隐泄风资讯云";
 
 static SIMPLER: LazyLock<FxHashMap<char, char>> =
     LazyLock::new(|| TRADITIONAL.chars().zip(SIMPLIFIED.chars()).collect());
@@ -83,6 +83,23 @@ pub struct Term {
 /// Whether `c` belongs to a script that is written without spaces.
 pub fn is_ideograph(c: char) -> bool {
     matches!(c, '\u{3041}'..='\u{30fa}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+}
+
+/// Whether `text` is written in Chinese, however many Latin names and paths it has.
+pub fn is_chinese(text: &str) -> bool {
+    let ideographs = text.chars().filter(|&c| is_ideograph(c)).count();
+    ideographs * 8 > text.chars().filter(|c| c.is_alphabetic()).count() && !text.contains(is_kana)
+}
+
+/// Whether `text` is in a language that the word lists know, going by its letters. A name may have an accent.
+pub fn is_english_or_chinese(text: &str) -> bool {
+    let is_foreign = |c: char| c.is_alphabetic() && !c.is_ascii() && !is_ideograph(c);
+    let words = text.split(|c: char| !c.is_alphabetic());
+    !text.contains(is_kana) && words.filter(|word| word.contains(is_foreign)).count() < 2
+}
+
+fn is_kana(c: char) -> bool {
+    matches!(c, '\u{3041}'..='\u{30fa}')
 }
 
 fn script(c: char) -> Option<Script> {

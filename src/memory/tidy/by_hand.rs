@@ -69,13 +69,23 @@ pub fn propose(cx: Context<'_>, audit: &Audit<'_>, named: &[Named], request: Req
     match request {
         Request::Remove { skill } => remove(&mut draft, audit, &places, skill)?,
         Request::Move { heading } => {
-            let change = Change { heading: heading.map(str::to_owned), ..Change::new(Action::Move, REASON) };
-            places.iter().for_each(|&place| draft.change(place, change.clone()));
+            let topic = heading.map(topic).transpose()?;
+            places.iter().for_each(|&place| draft.move_entry(place, topic.as_deref(), REASON));
         }
         Request::Merge { text } => merge(&mut draft, &places, text)?,
         Request::Edit { text } => places.iter().try_for_each(|&place| edit(&mut draft, audit, place, text))?,
     }
     propose::proposal(&draft, cx.now)
+}
+
+/// The user's words as a heading.
+pub(super) fn topic(text: &str) -> Result<String> {
+    let topic = text.trim().trim_start_matches('#').split_whitespace().collect::<Vec<_>>().join(" ");
+    if topic.is_empty() {
+        let hint = msg!("memory-topic-empty-hint", "name one, or leave it out to have one chosen");
+        return Err(Error::new(msg!("memory-topic-empty", "the topic is empty")).hint(hint));
+    }
+    Ok(topic)
 }
 
 /// What says all or part of the entry at `place`, even if the user has silenced that finding.

@@ -10,6 +10,7 @@ use crate::finding::fix::memory::{MemoryEdit, Replacement};
 use crate::hermes::Home;
 use crate::job::{Answer, Context, Proposal};
 use crate::memory::audit::{Audit, Item, rules};
+use crate::memory::relief::USUAL_TARGET;
 use crate::messages::{Lines, Message, count, msg};
 
 /// The findings that the user named, by fingerprint or by rule.
@@ -28,18 +29,18 @@ impl Choice<'_> {
         self.fingerprints.is_empty() && self.rules.is_empty()
     }
 
-    /// With none named, all that have a fix.
+    /// With none named, all that have a fix for an entry or a fault.
     pub fn items<'a>(&self, audit: &'a Audit<'_>) -> Result<Vec<&'a Item>> {
         let mut items = self.fingerprints.iter().map(|prefix| audit.find(prefix)).collect::<Result<Vec<_>>>()?;
-        let is_wanted = |item: &Item| self.is_empty() || self.rules.contains(&item.finding.rule);
+        let is_wanted = |item: &Item| (self.is_empty() && !item.relieves()) || self.rules.contains(&item.finding.rule);
         items.extend(audit.open().filter(|item| item.edit().is_some() && is_wanted(item)));
         Ok(items)
     }
 
-    /// With none named, those whose fix loses nothing.
+    /// With none named, those whose fix needs no decision.
     pub fn items_to_apply<'a>(&self, audit: &'a Audit<'_>) -> Result<Vec<&'a Item>> {
         let mut items = self.items(audit)?;
-        items.retain(|item| item.is_lossless() || !self.is_empty());
+        items.retain(|item| item.needs_no_decision() || !self.is_empty());
         Ok(items)
     }
 
@@ -57,7 +58,17 @@ impl Choice<'_> {
                 command = audit.home.command(TOOL)
             ));
         }
+        proposal.done.append(self.offer_of_relief(audit));
         Ok(())
+    }
+
+    /// The command that makes room, if a file is full and it was not asked for.
+    fn offer_of_relief(&self, audit: &Audit<'_>) -> Lines {
+        if !self.is_empty() || !audit.open().any(|item| item.relieves()) {
+            return Lines::default();
+        }
+        let command = audit.home.command(&format!("{TOOL} --target {USUAL_TARGET}"));
+        msg!("memory-offer-relief", "To make room, with every word kept: {$command}", command).into()
     }
 
     /// The whole plan as a diff, and the way to have each part of it.
@@ -65,7 +76,7 @@ impl Choice<'_> {
         let audit = Audit::of_both_files(cx.home, cx.settings)?;
         let items = self.items(&audit)?;
         let edits: Vec<_> = items.iter().filter_map(|item| Some((&item.finding, item.edit()?))).collect();
-        let (diff, mut text) = (draft_of(cx, &edits).diff()?, Lines::default());
+        let (diff, mut text) = (draft_of(cx, &edits)?.diff()?, Lines::default());
         if diff.is_empty() {
             text.push(msg!("memory-nothing-to-tidy", "Nothing to tidy."));
         } else {
@@ -84,16 +95,17 @@ impl Choice<'_> {
             ),
         ];
         for (lossless, heading) in headings {
-            let listed: Vec<_> = items.iter().filter(|item| item.is_lossless() == lossless).collect();
+            let listed: Vec<_> = items.iter().filter(|item| item.needs_no_decision() == lossless).collect();
             if !listed.is_empty() {
                 text.push_blank();
                 text.push(heading);
                 listed.into_iter().for_each(|item| text.push_indented(describe(item)));
             }
         }
+        text.append(self.offer_of_relief(&audit));
         let action = |item: &&Item| {
             let (subject, fingerprint) = (&item.finding.subject, item.finding.fingerprint());
-            json!({"action": action_name(item), "subject": subject, "fingerprint": fingerprint, "lossless": item.is_lossless()})
+            json!({"action": action_name(item), "subject": subject, "fingerprint": fingerprint, "lossless": item.needs_no_decision()})
         };
         let findings: Vec<_> = items.iter().map(|item| item.finding.to_json()).collect();
         let actions: Vec<_> = items.iter().map(action).collect();
@@ -106,10 +118,11 @@ impl Choice<'_> {
 fn action_name(item: &Item) -> Option<&'static str> {
     Some(match item.edit()? {
         MemoryEdit::Reformat(_) => "mend",
-        MemoryEdit::Remove { .. } => "remove",
+        MemoryEdit::Remove { .. } | MemoryEdit::RemoveNote { .. } => "remove",
         MemoryEdit::Rewrite { replaced_by: Some(_), .. } => "trim",
         MemoryEdit::Rewrite { .. } => "edit",
-        MemoryEdit::Move(_) => "move",
+        MemoryEdit::Move(_) | MemoryEdit::Relieve { .. } => "move",
+        MemoryEdit::Repoint => "point",
     })
 }
 

@@ -110,10 +110,13 @@ fn configuration_moves_under_headings_behind_one_pointer() {
     home.write("config/context.md", "My own notes\n");
     home.ok("memory-tidy --apply --rule memory-config");
     home.memory("USER.md", &["Lives in Leith", IDS]).ok("memory-tidy move USER.md#2");
-    let pointer = "For hosts, IDs and paths, read ~/.hermes/config/context.md";
+    let pointer = "Read ~/.hermes/config/context.md first on these topics: Inventory DB, Orders chat";
     assert_eq!(entries(&home, "MEMORY.md"), [PLAIN, pointer, FULLER]);
     assert_eq!(entries(&home, "USER.md"), ["Lives in Leith"]);
-    assert_eq!(home.read("config/context.md"), format!("My own notes\n\n## Hosts\n\n- {HOSTS}\n\n## IDs\n\n- {IDS}\n"));
+    assert_eq!(
+        home.read("config/context.md"),
+        format!("My own notes\n\n## Inventory DB\n\n- {HOSTS}\n\n## Orders chat\n\n- {IDS}\n")
+    );
     assert_eq!(open(&home), [""; 0]);
 }
 
@@ -122,7 +125,7 @@ fn the_total_that_can_go_is_what_goes() {
     let home = shop(&[COVERED, STALE, HOSTS, IDS, FULLER, REWORDED]);
     home.write("config.yaml", "memory: {memory_char_limit: 420}");
     let full = &finding(&home, "memory-full")["data"];
-    home.ok("memory-tidy --apply --rule covered,stale,config,duplicate");
+    home.ok(&field(&home, "memory-full", "hint"));
     let left = home.read("memories/MEMORY.md").chars().count() as u64;
     assert_eq!(full["chars"].as_u64().unwrap() - full["frees"].as_u64().unwrap(), left);
 }

@@ -1,5 +1,8 @@
 //! What `memory-tidy` asks of a person at a terminal.
 
+use std::io::Read;
+use std::path::Path;
+
 use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::{read, sys};
 use crate::deliver::console;
@@ -38,6 +41,17 @@ pub fn ask_about(home: &Home, items: &[&Item]) -> Result<Vec<(String, Reply)>> {
         }
     }
     Ok(replies)
+}
+
+/// The text of a plan: the file at `path`, or for `-` all that is on stdin.
+pub fn read_plan(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let source: Box<dyn Read> = match path == Path::new("-") {
+        true => Box::new(std::io::stdin()),
+        false => Box::new(std::fs::File::open(path).cannot(Operation::Read, path)?),
+    };
+    source.take(read::TEXT_LIMIT).read_to_end(&mut bytes).cannot(Operation::Read, path)?;
+    read::decode(bytes, path)
 }
 
 /// What the user makes of `text` in their editor.

@@ -1,4 +1,4 @@
-use super::{Audit, move_summary, with_fix, with_gain};
+use super::{Audit, lossless, move_summary, with_fix, with_gain};
 use crate::finding::fix::memory::MemoryEdit;
 use crate::finding::{Finding, Impact, Rule};
 use crate::memory::judge::Verdict;
@@ -27,7 +27,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
             entry = judged.start()
         );
         let finding = with_gain(judged.finding(&RULE, message, ""));
-        findings.push(with_fix(audit.home, finding, move_summary(), MemoryEdit::Move(judged.place)));
+        findings.push(lossless(with_fix(audit.home, finding, move_summary(), MemoryEdit::Move(judged.place))));
     }
     findings
 }

@@ -1,11 +1,14 @@
 use std::collections::HashSet;
 
 use super::Audit;
+use crate::base::error::Result;
+use crate::finding::fix::Edit;
 use crate::finding::fix::memory::MemoryEdit;
-use crate::finding::{Finding, Impact, Rule, Severity};
-use crate::hermes::memory::{MemoryFile, Place, Target};
+use crate::finding::{Finding, Fix, Impact, Rule, Severity};
+use crate::hermes::memory::{MemoryFile, Target};
 use crate::memory::audit::MOST_CHECKED;
-use crate::memory::{context, layout};
+use crate::memory::draft::Draft;
+use crate::memory::relief::{self, USUAL_TARGET};
 use crate::messages::{count, msg};
 
 pub static RULE: Rule = Rule {
@@ -14,9 +17,11 @@ pub static RULE: Rule = Rule {
     title: "Memory is filling up",
     why: "At the limit, Hermes refuses new facts.",
     explanation: "A memory file has reached 80%, 90% or all of its limit. At the limit Hermes refuses new facts, and \
-                  this is an error. The finding totals what the other findings would free; where that is little, it \
-                  gives the command that raises the limit.",
+                  this is an error. The fix moves entries that matter only on one topic to your notes file, word for \
+                  word, until the file is 60% full, and leaves one entry that tells the agent when to read them. What \
+                  the agent always needs stays, even if 60% is then not reached.",
     example: "`USER.md` has 1,320 of its 1,375 characters.",
+    fix: Some("move what is not always needed to your notes file, word for word"),
     ..Rule::USUAL
 };
 
@@ -32,23 +37,10 @@ fn fullness(audit: &Audit<'_>, target: Target, file: &MemoryFile) -> Option<Find
     let home = audit.home;
     // Against the default limit, a damaged config would raise a false alarm.
     let (chars, limit) = (file.chars(), target.limit(home.config().ok()?));
-    let can_go = can_go(audit, target).min(chars);
-    let (used, left) = (chars * 100 / limit, (chars - can_go) * 100 / limit);
-    let mut message = match can_go {
-        0 => msg!(
-            "memory-full-stuck",
-            "{$used}% full; nothing can go ({$chars} of {$limit} characters)",
-            used,
-            chars,
-            limit
-        ),
-        _ => msg!(
-            "memory-full-can-go",
-            "{$used}% full; {$characters} can go, leaving {$left}%",
-            used,
-            characters = count::characters(can_go),
-            left
-        ),
+    let used = chars * 100 / limit;
+    let mut message = match chars >= limit {
+        true => msg!("memory-full-reached", "{$used}% full, so new facts are being refused", used),
+        false => msg!("memory-full-soon", "{$used}% full, so new facts will soon be refused", used),
     };
     if file.entries.len() > MOST_CHECKED {
         message = message.then(msg!(
@@ -57,40 +49,50 @@ fn fullness(audit: &Audit<'_>, target: Target, file: &MemoryFile) -> Option<Find
             most = MOST_CHECKED
         ));
     }
-    let is_little_help = left as f64 >= BANDS[0] && (used - left < 10 || left as f64 >= BANDS[1]);
-    let hint = if is_little_help {
-        home.hermes_command(&format!("config set {} {}", target.limit_key(), (chars * 3 / 2).next_multiple_of(100)))
-    } else {
-        home.command("memory-tidy")
-    };
-    let mut finding = Finding::new(&RULE, target.file_name(), message).path(target.path()).hint_command(hint);
+    let mut finding = Finding::new(&RULE, target.file_name(), message).path(target.path());
     if chars >= limit {
         finding = finding.severity(Severity::Error).impact(Impact::Harm);
     }
     let finding = finding.cause(format!("memory-full {}", target.file_name()), None).amount(chars as u64);
-    finding.data("chars", chars).data("limit", limit).data("frees", can_go).banded(used as f64, &BANDS, MARGIN)
+    let finding = finding.data("chars", chars).data("limit", limit).banded(used as f64, &BANDS, MARGIN)?;
+    if finding.dormant {
+        return Some(finding);
+    }
+
+    // A context file that cannot be read is reported by itself.
+    let Some((fix, left)) = relief(audit, target, limit).ok().flatten() else {
+        let raise = format!("config set {} {}", target.limit_key(), (chars * 3 / 2).next_multiple_of(100));
+        return Some(finding.data("frees", 0).hint(msg!(
+            "memory-full-stuck",
+            "nothing can safely be moved: tell Hermes \"clean up memory\" to merge entries, or make every prompt longer with: {$command}",
+            command = home.hermes_command(&raise)
+        )));
+    };
+    let command = home.command(&arguments(target).join(" "));
+    Some(finding.data("frees", chars.saturating_sub(left)).hint_command(command).fix(fix))
 }
 
-/// The characters that the other findings' removals and moves would free in one file.
-fn can_go(audit: &Audit<'_>, target: Target) -> usize {
-    let keepers: HashSet<Place> = audit.open().filter_map(|item| item.edit()?.keeper()).collect();
-    let (mut freed, mut moved) = (0, Vec::new());
-    for item in audit.open() {
-        let Some(edit @ (MemoryEdit::Remove { place, .. } | MemoryEdit::Move(place))) = item.edit() else { continue };
-        if keepers.contains(place) {
-            continue;
-        }
-        if place.target == target {
-            freed += item.finding.amount as usize;
-        }
-        if matches!(edit, MemoryEdit::Move(_)) {
-            moved.push(place.target);
-        }
+fn arguments(target: Target) -> [String; 6] {
+    ["memory-tidy", "--target", &USUAL_TARGET.to_string(), "--file", target.file_name(), "--apply"].map(str::to_owned)
+}
+
+/// The fix, and the characters that it leaves.
+fn relief(audit: &Audit<'_>, target: Target, limit: usize) -> Result<Option<(Fix, usize)>> {
+    let mut draft = Draft::new(audit.home, audit.settings);
+    let entries = relief::scoped_entries(audit.home, audit.settings, &audit.kept);
+    relief::relieve(&mut draft, &entries, &[(target, USUAL_TARGET)])?;
+    if draft.moves.is_empty() {
+        return Ok(None);
     }
-    if moved.iter().min() != Some(&target) {
-        return freed;
-    }
-    let texts = audit.entries.iter().map(|(_, entry)| entry.text.as_str());
-    let pointer = context::missing_pointer(audit.home, audit.settings, texts);
-    freed.saturating_sub(pointer.as_deref().map_or(0, layout::size))
+    let result = draft.result()?;
+    let summary = msg!(
+        "memory-fix-relieve",
+        "move {$entries} on {$topics} {$topics ->\n[one] topic\n*[other] topics\n} to your notes file, word for word. Leaves {$left}%",
+        entries = count::entries(draft.moves.len()),
+        topics = HashSet::<&String>::from_iter(&result.topics).len(),
+        left = result.chars(target) * 100 / limit
+    );
+    let argv = audit.home.argv(&arguments(target).each_ref().map(String::as_str));
+    let edit = Edit::Memory(MemoryEdit::Relieve { target, percent: USUAL_TARGET });
+    Ok(Some((Fix { summary, argv, lossless: true, edit }, result.chars(target))))
 }

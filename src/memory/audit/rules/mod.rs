@@ -79,7 +79,7 @@ fn with_fix(home: &Home, finding: Finding, summary: Message, edit: MemoryEdit) -
     finding.hint_command(home.command(&words.join(" "))).fix(fix)
 }
 
-/// Marks the finding's fix as one that loses nothing and needs no decision.
+/// Marks the finding's fix as one that loses nothing.
 fn lossless(finding: Finding) -> Finding {
     Finding { fix: finding.fix.map(|fix| Fix { lossless: true, ..fix }), ..finding }
 }

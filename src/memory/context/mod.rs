@@ -1,0 +1,194 @@
+//! The context file, which situational entries move to: a list of notes under a heading for each topic.
+
+pub mod pointer;
+pub mod topic;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use crate::base::error::Result;
+use crate::base::read;
+use crate::hermes::Home;
+use crate::hermes::memory::{Place, Target};
+use crate::settings::Settings;
+use crate::store::removed_entries;
+
+const TITLE: &str = "# Context\n\nMoved here from memory, to be read when needed.\n";
+const HEADING: &str = "## ";
+const BULLET: &str = "- ";
+
+/// The file may also hold the owner's own text, which no change here touches.
+#[derive(Clone, Default)]
+pub struct ContextFile {
+    /// As it is on disk; `None` where there is none.
+    pub bytes: Option<Vec<u8>>,
+    pub text: String,
+    /// By first line: the entries that were moved here, and where from. An entry is written as it was, so one with
+    /// a list or a heading in it is known to be one item only by this.
+    moved: HashMap<String, Vec<(String, Target)>>,
+}
+
+/// An item of a list in the file.
+#[derive(Clone)]
+pub struct ContextNote {
+    pub text: String,
+    /// From 1.
+    pub line: usize,
+    pub topic: Option<String>,
+    /// The file that we moved it from. `None` if someone else wrote it, or has changed it.
+    pub origin: Option<Target>,
+    span: Range<usize>,
+}
+
+/// A heading, and what is under it.
+struct Section {
+    topic: String,
+    heading: Range<usize>,
+    /// The end of its last line that is not blank.
+    end: usize,
+}
+
+impl ContextFile {
+    pub fn load(home: &Home, settings: &Settings) -> Result<Self> {
+        let path = home.path(&settings.memory.context_file);
+        let Some(bytes) = read::bytes(&path, read::TEXT_LIMIT)? else { return Ok(Self::default()) };
+        let mut file = Self { text: read::decode(bytes.clone(), &path)?, bytes: Some(bytes), moved: HashMap::new() };
+        for row in removed_entries::load(home).into_iter().filter(|row| row.action == "move") {
+            file.remember(&row.text, Place::parse(&row.entry).map_or(Target::Memory, |place| place.target));
+        }
+        Ok(file)
+    }
+
+    fn remember(&mut self, entry: &str, origin: Target) {
+        let first_line = entry.lines().next().unwrap_or_default().trim_end();
+        self.moved.entry(first_line.to_owned()).or_default().push((entry.to_owned(), origin));
+    }
+
+    pub fn notes(&self) -> Vec<ContextNote> {
+        self.parse().1
+    }
+
+    /// The headings that have something under them.
+    pub fn topics(&self) -> Vec<String> {
+        let mut seen = std::collections::HashSet::new();
+        let filled = self.parse().0.into_iter().filter(|section| section.end > section.heading.end);
+        filled.map(|section| section.topic).filter(|topic| seen.insert(topic.clone())).collect()
+    }
+
+    /// Adds `entry` as the last item under `topic`, unless the file has it.
+    pub fn add(&mut self, topic: &str, entry: &str, origin: Target) {
+        if self.text.is_empty() {
+            self.text = TITLE.to_owned();
+        }
+        self.remember(entry, origin);
+        let (sections, notes) = self.parse();
+        if notes.iter().any(|note| note.text == entry) {
+            return;
+        }
+        let section = sections.iter().find(|section| section.topic == topic);
+        let at = section.map_or(self.text.len(), |section| section.end);
+        let line_end = if self.text.get(..at).is_some_and(|before| before.ends_with('\n')) { "" } else { "\n" };
+        let opening = if section.is_some() { String::new() } else { format!("\n{HEADING}{topic}\n\n") };
+        self.text.insert_str(at, &format!("{line_end}{opening}{BULLET}{entry}\n"));
+    }
+
+    /// Takes out the last item that is `entry`, and its heading if nothing else is under that.
+    pub fn remove(&mut self, entry: &str) {
+        let (sections, notes) = self.parse();
+        let Some(note) = notes.iter().rfind(|note| note.text == entry) else { return };
+        let mut span = note.span.clone();
+        let is_alone = |section: &&Section| {
+            section.end == span.end
+                && self.text.get(section.heading.end..span.start).is_some_and(|it| it.trim().is_empty())
+        };
+        if let Some(section) = sections.iter().find(is_alone) {
+            let follows_blank = self.text.get(..section.heading.start).is_some_and(|before| before.ends_with("\n\n"));
+            span.start = section.heading.start - usize::from(follows_blank);
+        }
+        self.text.replace_range(span, "");
+    }
+
+    fn parse(&self) -> (Vec<Section>, Vec<ContextNote>) {
+        let lines: Vec<&str> = self.text.split_inclusive('\n').collect();
+        let (mut sections, mut notes) = (Vec::<Section>::new(), Vec::new());
+        let (mut next, mut offset, mut is_fenced, mut is_under_heading) = (0, 0, false, false);
+        while let Some(rest @ [line, ..]) = lines.get(next..) {
+            let item = if is_fenced { None } else { self.item(rest) };
+            let length = item.as_ref().map_or(1, |(text, _)| text.split('\n').count());
+            let span = offset..offset + rest.iter().take(length).map(|line| line.len()).sum::<usize>();
+            let heading = line.strip_prefix(HEADING).map(str::trim).filter(|topic| !is_fenced && !topic.is_empty());
+            if let Some(topic) = heading {
+                sections.push(Section { topic: topic.to_owned(), heading: span.clone(), end: span.end });
+            }
+            is_under_heading = heading.is_some() || (is_under_heading && (is_fenced || !line.starts_with("# ")));
+            is_fenced ^= line.starts_with("```");
+            let mut section = sections.last_mut().filter(|_| is_under_heading);
+            if let Some(section) = section.as_mut().filter(|_| !line.trim().is_empty()) {
+                section.end = span.end;
+            }
+            if let Some((text, origin)) = item {
+                let topic = section.map(|section| section.topic.clone());
+                notes.push(ContextNote { text, line: next + 1, topic, origin, span: span.clone() });
+            }
+            (next, offset) = (next + length, span.end);
+        }
+        (sections, notes)
+    }
+
+    /// The item that `lines` begin with, and where we moved it from.
+    fn item(&self, lines: &[&str]) -> Option<(String, Option<Target>)> {
+        let (first, rest) = lines.split_first()?;
+        let first = first.strip_prefix(BULLET).map(str::trim_end).filter(|first| !first.is_empty())?;
+        let is_here = |entry: &str| {
+            let mut following = rest.iter().map(|line| line.trim_end());
+            entry.split('\n').skip(1).all(|line| following.next() == Some(line.trim_end()))
+        };
+        let continues =
+            |line: &&&str| !line.trim().is_empty() && ![BULLET, "#", "```"].iter().any(|start| line.starts_with(start));
+        let known = self.moved.get(first).into_iter().flatten().filter(|(entry, _)| is_here(entry));
+        if let Some((entry, origin)) = known.max_by_key(|(entry, _)| entry.len()) {
+            // Lines that someone has added to it are part of it.
+            let added = rest.iter().skip(entry.matches('\n').count()).take_while(continues);
+            let lines: Vec<&str> = [entry.as_str()].into_iter().chain(added.map(|line| line.trim_end())).collect();
+            return Some((lines.join("\n"), Some(*origin)));
+        }
+        let following = rest.iter().take_while(continues).map(|line| line.trim_end());
+        Some(([first].into_iter().chain(following).collect::<Vec<_>>().join("\n"), None))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn file(text: &str) -> ContextFile {
+        ContextFile { text: text.to_owned(), ..ContextFile::default() }
+    }
+
+    #[test]
+    fn an_entry_joins_its_section_and_the_rest_is_untouched() {
+        let document = "mine\n## Hosts\n- a\n```\n# a comment\n```\n\n## Paths\n- p";
+        let with = |topic, entry| {
+            let mut file = file(document);
+            file.add(topic, entry, Target::Memory);
+            file.text
+        };
+        assert_eq!(with("Hosts", "b"), document.replace("```\n\n", "```\n- b\n\n"));
+        assert_eq!(with("Paths", "q"), format!("{document}\n- q\n"));
+        assert_eq!(with("IDs", "7"), format!("{document}\n\n## IDs\n\n- 7\n"));
+        assert_eq!(with("Hosts", "a"), document);
+    }
+
+    #[test]
+    fn an_entry_with_markdown_of_its_own_is_one_note_and_leaves_no_trace() {
+        let (document, entry) = ("mine\n\n## Hosts\n\n- a\n", "Ports:\n- 80\n\n## not a topic\n```\nopen");
+        let mut file = file(document);
+        file.add("Ports", entry, Target::User);
+        file.add("Ports", "443 too", Target::User);
+        assert_eq!(file.topics(), ["Hosts", "Ports"]);
+        assert_eq!(Vec::from_iter(file.notes().into_iter().map(|note| note.text)), ["a", entry, "443 too"]);
+        file.remove(entry);
+        file.remove("443 too");
+        assert_eq!(file.text, document);
+    }
+}

@@ -1,0 +1,98 @@
+//! `memory-tidy --plan`.
+
+use std::fs::File;
+
+use serde_json::json;
+
+use super::relief::{RULES, full_home};
+use super::*;
+use crate::support::{Output, assert_has, run};
+
+/// The id of the entry that has these words.
+pub fn id(home: &Home, words: &str) -> String {
+    let rows = home.report("memory-audit --entries")["entries"].as_array().unwrap().clone();
+    rows.iter().find(|row| row["text"].as_str().unwrap().contains(words)).unwrap()["id"].as_str().unwrap().to_owned()
+}
+
+fn apply(home: &Home, steps: Value) -> Output {
+    let path = home.user.join("plan.json");
+    std::fs::write(&path, json!({"schema": 1, "steps": steps}).to_string()).unwrap();
+    run(home.command("memory-tidy --plan - --apply").stdin(File::open(path).unwrap()))
+}
+
+#[test]
+fn the_printed_plan_does_what_the_target_does_and_survives_other_edits() {
+    let home = full_home();
+    let (direct, document) = (home.copy(), home.report("memory-tidy --target 60"));
+    direct.ok("memory-tidy --target 60 --apply");
+    let mut shifted = entries(&home, "MEMORY.md");
+    shifted.insert(0, "New.".into());
+    home.write("memories/MEMORY.md", shifted.join("\n§\n")).write("plan.json", document.to_string());
+    let command = format!("memory-tidy --plan {}", home.path("plan.json").display());
+    assert_has(&home.ok(&command), "Nothing was changed");
+    home.ok(&format!("{command} --apply"));
+    assert_eq!(home.read("config/context.md"), direct.read("config/context.md"));
+    assert_eq!(entries(&home, "MEMORY.md")[1..], entries(&direct, "MEMORY.md"));
+}
+
+#[test]
+fn moves_rewrites_and_removals_are_one_change() {
+    let home = shop(&[COVERED, HOSTS, FULLER, REWORDED, STALE]);
+    let steps = json!([
+        {"op": "move", "entries": [id(&home, "DB")], "topic": "Stock database"},
+        {"op": "rewrite", "entries": [id(&home, "inscribed"), id(&home, "not listed")], "text": "Signed copies: own site only."},
+        {"op": "remove", "entries": [id(&home, "ZPL")], "skill": "parcel-labels"},
+        {"op": "remove", "entries": [id(&home, "orphaned")], "drop": true},
+    ]);
+    assert_has(&apply(&home, steps).ok(), "step 4 drops 12");
+    let pointer = "Read ~/.hermes/config/context.md first on these topics: Stock database";
+    assert_eq!(entries(&home, "MEMORY.md"), [pointer, "Signed copies: own site only."]);
+    assert_eq!(home.json("upkeep/relied-on.json")["skills"]["parcel-labels"], 1);
+    assert_eq!(home.list("memories/_backups").len(), 1);
+    home.ok("memory-backup restore latest");
+    assert_eq!(entries(&home, "MEMORY.md"), [COVERED, HOSTS, FULLER, REWORDED, STALE]);
+}
+
+#[test]
+fn one_bad_step_refuses_the_whole_plan_with_the_reason() {
+    let home = shop(&[COVERED, HOSTS, IDS, RULES[0], "Labels are 203 dpi.", "Never print ~/.hermes/.env in a chat."]);
+    home.write("config.yaml", "memory: {memory_char_limit: 500}").ok("memory-audit --keep 'Never delete'");
+    let [zpl, hosts, ids, kept, dpi, hidden] =
+        ["ZPL", "DB", "Orders", "Never delete", "Labels are", ".env"].map(|words| id(&home, words));
+    let before = home.tree("memories");
+    let refusals = [
+        (
+            json!([{"op": "remove", "entries": [hosts]}]),
+            "step 2: these would be left nowhere: db.example.net:5433, /var/backups/shop/",
+        ),
+        (json!([{"op": "remove", "entries": [hosts], "skill": "parcel-labels"}]), "db.example.net:5433"),
+        (
+            json!([{"op": "rewrite", "entries": [hosts], "text": "DB: db.example.net:5432, /var/backups/shop"}]),
+            "db.example.net:5433",
+        ),
+        (
+            json!([{"op": "remove", "entries": [zpl]}, {"op": "remove", "entries": [dpi]}]),
+            "step 3: these would be left nowhere: 203",
+        ),
+        (json!([{"op": "remove", "entries": [zpl], "skill": "nothing"}]), "no skill called"),
+        (json!([{"op": "rewrite", "entries": [dpi], "text": "Keys are in ~/.ssh"}]), "would hide"),
+        (json!([{"op": "rewrite", "entries": [dpi], "text": "long ".repeat(90)}]), "over its limit"),
+        (json!([{"op": "rewrite", "entries": [dpi], "text": " "}]), "empty"),
+        (json!([{"op": "move", "entries": [kept]}]), "you chose to keep"),
+        (json!([{"op": "move", "entries": [hidden]}]), "Hermes hides"),
+        (json!([{"op": "move", "entries": [dpi], "topic": "\n"}]), "topic is empty"),
+        (json!([{"op": "remove", "entries": [ids]}]), "twice"),
+        (json!([{"op": "remove", "entries": ["c0ffee"]}]), "no entry has the id"),
+        (json!([{"op": "remove", "entries": []}]), "names no entries"),
+        (json!([{"op": "remove", "entries": [dpi], "dorp": true}]), "dorp"),
+        (json!([{"op": "burn", "entries": [dpi]}]), "steps[1]"),
+    ];
+    for (steps, reason) in refusals {
+        let good = json!({"op": "move", "entries": [ids]});
+        let output = apply(&home, [&[good][..], steps.as_array().unwrap()].concat().into());
+        assert_has(&output.stderr, reason);
+        assert_eq!(home.tree("memories"), before, "{steps}");
+    }
+    assert!(!home.has("config"));
+    assert_has(&home.fails("memory-tidy --plan -"), "not valid");
+}
