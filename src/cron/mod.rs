@@ -1,9 +1,12 @@
 //! Hermes's scheduled jobs, and the record of our own scheduled runs.
 
 pub mod audit;
+mod cause;
 pub mod hermes_delivery;
 pub mod run_history;
+mod runs;
 mod when;
+pub mod why;
 pub mod wrapper;
 
 pub use self::when::When;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use chrono::{Datelike, NaiveDate, NaiveTime, Timelike, Weekday};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Timelike, Weekday};
 
 const WEEKDAYS: [&str; 8] = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
@@ -41,6 +41,31 @@ impl When {
         };
         let when = when.ok_or("should be like '03:30', 'Mon 09:00' or '0 9 * * 1'")?;
         if when.dates().next().is_some() { Ok(when) } else { Err("names a day that never comes".into()) }
+    }
+
+    /// Whether these are five sound fields that name no date, such as 30 February.
+    pub fn never_comes(text: &str) -> bool {
+        let fields = text.split_whitespace().collect::<Vec<_>>().try_into().ok();
+        fields.and_then(Self::of).is_some_and(|when| when.is_read_alike_by_hermes() && when.dates().next().is_none())
+    }
+
+    /// How often it is due after `from` and until `to`.
+    pub fn times_between(&self, from: NaiveDateTime, to: NaiveDateTime) -> u64 {
+        let mut times = 0;
+        for date in from.date().iter_days().take_while(|date| *date <= to.date()).take(CYCLE_DAYS) {
+            if !self.falls_on(date) {
+                continue;
+            }
+            if date != from.date() && date != to.date() {
+                times += self.hours.values.len() * self.minutes.values.len();
+                continue;
+            }
+            for &hour in &self.hours.values {
+                let moments = self.minutes.values.iter().filter_map(|&minute| date.and_hms_opt(hour, minute, 0));
+                times += moments.filter(|moment| from < *moment && *moment <= to).count();
+            }
+        }
+        times as u64
     }
 
     fn of([minutes, hours, days, months, weekdays]: [&str; 5]) -> Option<Self> {
@@ -95,12 +120,13 @@ impl When {
     }
 
     fn dates(&self) -> impl Iterator<Item = NaiveDate> {
-        NaiveDate::default().iter_days().take(CYCLE_DAYS).filter(|date| {
-            let day = self.days.values.contains(&date.day());
-            let weekday = self.weekdays.values.contains(&date.weekday().num_days_from_sunday());
-            self.months.values.contains(&date.month())
-                && if self.is_either_day() { day || weekday } else { day && weekday }
-        })
+        NaiveDate::default().iter_days().take(CYCLE_DAYS).filter(|date| self.falls_on(*date))
+    }
+
+    fn falls_on(&self, date: NaiveDate) -> bool {
+        let day = self.days.values.contains(&date.day());
+        let weekday = self.weekdays.values.contains(&date.weekday().num_days_from_sunday());
+        self.months.values.contains(&date.month()) && if self.is_either_day() { day || weekday } else { day && weekday }
     }
 }
 

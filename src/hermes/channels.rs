@@ -39,6 +39,9 @@ pub const PLATFORMS: [&str; 27] = [
 /// The target that posts to the chat of a profile's own bot: `bot-chat`, or `bot-chat:PROFILE`.
 pub const BOT_CHAT: &str = "bot-chat";
 
+/// The targets that are no platform.
+pub const KEYWORDS: [&str; 4] = ["local", "origin", "all", BOT_CHAT];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reach {
     Somebody,
@@ -55,6 +58,8 @@ pub enum Reach {
 pub struct Channels {
     /// The platforms that have a home channel.
     platforms: Vec<String>,
+    /// The platforms that the home's settings mention, with or without a channel: those of plugins too.
+    mentioned: Vec<String>,
     /// The folder of profiles, if Hermes may have bot chats.
     bot_profiles: Option<PathBuf>,
 }
@@ -84,12 +89,28 @@ impl Channels {
         platforms.retain(|platform| is_set(&variable(platform)) || in_config(platform));
         // `QQ_HOME_CHANNEL` is the older name.
         let platforms = platforms.into_iter().map(|platform| if platform == "qq" { "qqbot".into() } else { platform });
-        Self { platforms: platforms.collect(), bot_profiles: is_current.then(|| home.top().join("profiles")) }
+        let mut mentioned: Vec<_> = env.keys().filter_map(|key| key.split('_').next()).map(str::to_lowercase).collect();
+        for block in ["platforms", "gateway.platforms", "platform_toolsets"] {
+            mentioned
+                .extend(home.config_or_empty().get(block).as_object().into_iter().flat_map(|it| it.keys().cloned()));
+        }
+        Self {
+            platforms: platforms.collect(),
+            mentioned,
+            bot_profiles: is_current.then(|| home.top().join("profiles")),
+        }
     }
 
     fn has_bot_chat(&self, profile: &str) -> bool {
         let exists = |profiles: &PathBuf| matches!(profile, "" | "default") || profiles.join(profile).is_dir();
         self.bot_profiles.as_ref().is_some_and(exists)
+    }
+
+    /// Whether the part of a target before its colon means anything to Hermes, as far as the home shows.
+    pub fn knows(&self, platform: &str) -> bool {
+        let platform = platform.trim().to_lowercase();
+        PLATFORMS.iter().chain(&KEYWORDS).any(|known| *known == platform)
+            || self.platforms.iter().chain(&self.mentioned).any(|known| *known == platform)
     }
 
     pub fn first(&self) -> Option<&str> {

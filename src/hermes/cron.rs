@@ -3,9 +3,8 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
+use chrono::{DateTime, FixedOffset, Offset, Utc};
 use serde_json::Value;
 
 use super::locate::Location;
@@ -19,8 +18,6 @@ pub const FILE: &str = "cron/jobs.json";
 pub const HEARTBEAT: &str = "cron/ticker_heartbeat";
 pub const SCRIPTS: &str = "scripts";
 const OUTPUT: &str = "cron/output";
-/// How many outputs of a job Hermes keeps.
-const OUTPUTS_KEPT: usize = 50;
 
 /// One record, whatever its shape: an invalid one must not hide the others.
 #[derive(Clone, Debug)]
@@ -108,7 +105,7 @@ impl Job {
 
     /// Neither paused nor finished.
     pub fn is_active(&self) -> bool {
-        self.0.get("enabled").is_none_or(value::truthy) && !matches!(self.text("state"), Some("paused" | "completed"))
+        self.is_enabled() && !matches!(self.text("state"), Some("paused" | "completed"))
     }
 
     /// Whether it runs until somebody removes it. Any other job deletes itself when it is done.
@@ -123,7 +120,10 @@ impl Job {
     }
 
     pub fn has_failed(&self) -> bool {
-        matches!(self.text("last_status"), Some("error" | "blocked_config"))
+        let is_no_failure = |status: &str| {
+            ["ok", "success", "cancelled"].contains(&&*status.to_lowercase()) || status.starts_with("delivery_")
+        };
+        !self.text("last_status").is_none_or(is_no_failure)
     }
 
     /// In Hermes's words.
@@ -157,17 +157,29 @@ impl Job {
         Some(Path::new(OUTPUT).join(id))
     }
 
-    /// What a `no_agent` job had to say in each of its saved outputs, newest first.
-    pub fn messages(&self, home: &Home) -> Result<Vec<String>> {
-        let Some(folder) = self.output_folder().map(|folder| home.path(folder)) else { return Ok(Vec::new()) };
-        let mut messages = Vec::new();
-        for name in read::names(&folder)?.iter().rev().filter(|name| name.ends_with(".md")).take(OUTPUTS_KEPT) {
-            let saved = head(&folder.join(name))?.unwrap_or_default();
-            let saved = read::universal_newlines(saved);
-            let message = message_in(&saved).filter(|text| !is_silence(text, home.version().may_have_current_cron()));
-            messages.extend(message.map(str::to_owned));
+    /// Whether its switch is on, whatever its state says.
+    pub fn is_enabled(&self) -> bool {
+        self.0.get("enabled").is_none_or(value::truthy)
+    }
+
+    /// How many runs Hermes has counted.
+    pub fn run_count(&self) -> Option<u64> {
+        value::integer(value::at(&self.0, "repeat.completed"))?.try_into().ok()
+    }
+
+    /// The offset of the user's zone, in which its schedule and the names of its outputs are written.
+    pub fn zone(&self) -> FixedOffset {
+        let times = ["last_run_at", "next_run_at", "created_at"].into_iter().filter_map(|key| self.text(key));
+        let first = times.filter_map(|text| DateTime::parse_from_rfc3339(text).ok()).next();
+        first.map_or(Utc.fix(), |time| *time.offset())
+    }
+
+    /// Its schedule as `hermes cron` takes it; empty unless it recurs.
+    pub fn schedule(&self) -> String {
+        match value::integer(value::at(&self.0, "schedule.minutes")) {
+            Some(minutes) => format!("every {minutes}m"),
+            None => self.text("schedule.expr").unwrap_or_default().to_owned(),
         }
-        Ok(messages)
     }
 }
 
@@ -177,36 +189,6 @@ pub fn head(path: &Path) -> Result<Option<String>> {
     let mut bytes = Vec::new();
     file.take(1 << 16).read_to_end(&mut bytes).reading(path)?;
     Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
-}
-
-/// Under Hermes's heading, a run that spoke has a rule and then its words; any other has a status.
-fn message_in(saved: &str) -> Option<&str> {
-    let body = match saved.starts_with("# Cron Job:") {
-        true => saved.split_once("\n---\n").filter(|(heading, _)| !heading.contains("**Status:**"))?.1.trim(),
-        false => saved.trim(),
-    };
-    Some(body).filter(|body| !body.is_empty())
-}
-
-/// Whether Hermes holds a message back: its first or last line is a mark, or it starts with one in brackets.
-/// A current Hermes also knows Chinese marks, and overlooks punctuation around a mark.
-fn is_silence(message: &str, is_current: bool) -> bool {
-    static PUNCTUATION: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"^[\p{P}--[\[\]]]+|[\p{P}--[\[\]]]+$").ok());
-    let mut marks = vec!["[SILENT]", "SILENT", "NO_REPLY", "NO REPLY"];
-    if is_current {
-        marks.extend(["[静默]", "静默", "[沉默]", "沉默"]);
-    }
-    let is_mark = |text: &str| {
-        let bare = match PUNCTUATION.as_ref().filter(|_| is_current) {
-            Some(punctuation) => punctuation.replace_all(text.trim(), ""),
-            None => text.into(),
-        };
-        marks.contains(&bare.split_whitespace().collect::<Vec<_>>().join(" ").as_str())
-    };
-    let message = message.to_uppercase();
-    marks.iter().any(|mark| mark.starts_with('[') && message.starts_with(mark))
-        || [Some(&*message), message.lines().next(), message.lines().next_back()].into_iter().flatten().any(is_mark)
 }
 
 /// When the gateway last looked for due jobs; `None` if it never said.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cron::Job;
-use super::{Home, channels, config, cron, program, value};
+use super::{Home, channels, config, cron, program};
 use crate::base::error::Result;
 use crate::base::{read, text};
 use crate::messages::{Message, count, msg};
@@ -29,7 +29,10 @@ pub enum HermesEdit {
 pub enum JobField {
     Active(bool),
     Deliver(String),
+    /// Empty where failures go where everything else does.
+    FailureDeliver(String),
     Schedule(String),
+    Script(String),
     Skills(Vec<String>),
 }
 
@@ -47,13 +50,12 @@ impl JobField {
     /// The same field as `job` has it.
     fn of(&self, job: &Job) -> Self {
         match self {
-            Self::Active(_) => Self::Active(job.is_active()),
+            Self::Active(_) => Self::Active(job.is_enabled()),
             Self::Deliver(_) if job.targets().is_empty() => Self::Deliver("local".to_owned()),
             Self::Deliver(_) => Self::Deliver(job.targets().join(",")),
-            Self::Schedule(_) => Self::Schedule(match value::integer(value::at(&job.0, "schedule.minutes")) {
-                Some(minutes) => format!("every {minutes}m"),
-                None => job.text("schedule.expr").unwrap_or_default().to_owned(),
-            }),
+            Self::FailureDeliver(_) => Self::FailureDeliver(job.targets_in("failure_deliver").join(",")),
+            Self::Schedule(_) => Self::Schedule(job.schedule()),
+            Self::Script(_) => Self::Script(job.text("script").unwrap_or_default().to_owned()),
             Self::Skills(_) => Self::Skills(job.skills_in_order()),
         }
     }
@@ -61,7 +63,9 @@ impl JobField {
     fn message(&self) -> Message {
         match self {
             Self::Active(active) => Message::text(active.to_string()),
-            Self::Deliver(text) | Self::Schedule(text) => Message::text(text),
+            Self::Deliver(text) | Self::FailureDeliver(text) | Self::Schedule(text) | Self::Script(text) => {
+                Message::text(text)
+            }
             Self::Skills(skills) => Message::list(skills.iter().map(Message::text)),
         }
     }
@@ -78,6 +82,20 @@ impl HermesEdit {
 
     pub fn deliver(home: &Home, job: &Job, targets: &str) -> Option<Self> {
         Self::of_job(home, job, JobField::Deliver(channels::targets(targets).join(",")))
+    }
+
+    /// Sends only the job's failures to `targets`.
+    pub fn deliver_failures(home: &Home, job: &Job, targets: &str) -> Option<Self> {
+        let to = JobField::FailureDeliver(channels::targets(targets).join(","));
+        Self::of_job(home, job, to).filter(|_| home.version().has_current_cron())
+    }
+
+    pub fn script(home: &Home, job: &Job, script: &str) -> Option<Self> {
+        Self::of_job(home, job, JobField::Script(script.to_owned()))
+    }
+
+    pub fn skills(home: &Home, job: &Job, skills: Vec<String>) -> Option<Self> {
+        Self::of_job(home, job, JobField::Skills(skills))
     }
 
     /// `schedule` is five cron fields, or `every 90m`.
@@ -135,7 +153,8 @@ impl HermesEdit {
     /// A job that runs once cannot be resumed after its time, nor be given that time again.
     fn of_recurring_job(home: &Home, job: &Job, to: JobField) -> Option<Self> {
         let recurs = matches!(job.text("schedule.kind"), Some("cron" | "interval"));
-        Self::of_job(home, job, to).filter(|_| recurs && job.text("state") != Some("completed"))
+        let is_final = job.text("state") == Some("completed") && home.version().may_have_current_cron();
+        Self::of_job(home, job, to).filter(|_| recurs && !is_final)
     }
 
     fn of_job(home: &Home, job: &Job, to: JobField) -> Option<Self> {
@@ -220,6 +239,10 @@ impl HermesEdit {
                 JobField::Active(true) => words(&["cron", "resume", id]),
                 JobField::Active(false) => words(&["cron", "pause", id]),
                 JobField::Deliver(targets) => words(&["cron", "edit", id, &format!("--deliver={targets}")]),
+                JobField::FailureDeliver(targets) => {
+                    words(&["cron", "edit", id, &format!("--failure-deliver={targets}")])
+                }
+                JobField::Script(script) => words(&["cron", "edit", id, &format!("--script={script}")]),
                 JobField::Schedule(schedule) => words(&["cron", "edit", id, &format!("--schedule={schedule}")]),
                 JobField::Skills(skills) if skills.is_empty() => words(&["cron", "edit", id, "--clear-skills"]),
                 JobField::Skills(skills) => {
@@ -269,6 +292,19 @@ impl HermesEdit {
                     from = from.message()
                 )
             }
+            Self::Job { name, to: JobField::FailureDeliver(to), .. } if to.is_empty() => {
+                msg!("edit-failures-with-output", "deliver failures of the cron job \"{$name}\" with its output", name)
+            }
+            Self::Job { name, to: JobField::FailureDeliver(to), .. } => {
+                msg!("edit-failures", "deliver failures of the cron job \"{$name}\" to {$to}", name, to)
+            }
+            Self::Job { name, from, to: JobField::Script(to), .. } => msg!(
+                "edit-script",
+                "change the script of the cron job \"{$name}\" from {$from} to {$to}",
+                name,
+                from = from.message(),
+                to
+            ),
             Self::Job { name, from, to: JobField::Schedule(to), .. } => msg!(
                 "edit-schedule",
                 "change the schedule of the cron job \"{$name}\" from `{$from}` to `{$to}`",

@@ -272,6 +272,12 @@ impl Version {
         self.is_current() || !self.is_certain
     }
 
+    /// Whether it is known to have `failure_deliver`, to keep a job that is marked paused from running, and to
+    /// refuse to resume a completed one.
+    pub fn has_current_cron(&self) -> bool {
+        self.is_current()
+    }
+
     /// Whether the gateway of the default profile runs the jobs of every profile.
     pub fn has_one_gateway(&self) -> bool {
         self.is_current()

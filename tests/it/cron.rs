@@ -1,5 +1,9 @@
 //! `cron-audit`: for each rule, what raises it and what nearly does.
 
+mod fixes;
+mod silent;
+mod why;
+
 use serde_json::{Value, json};
 
 use crate::support::{Home, assert_has, hermes_is_current};
@@ -236,7 +240,7 @@ fn only_a_job_that_should_have_run_is_overdue() {
     assert_eq!(rules(&home, json!({"next_run_at": "2026-06-01T14:00:00+08:00"})), ["cron-overdue"]);
     assert_eq!(rules(&home, json!({"next_run_at": "2026-06-01T02:00:00-06:00"})), NONE);
     assert_eq!(rules(&home, json!({"next_run_at": home.ago(9), "enabled": false})), NONE);
-    assert_eq!(rules(&home, json!({"next_run_at": home.ago(9), "state": "completed"})), NONE);
+    assert_eq!(rules(&home, json!({"next_run_at": home.ago(9), "state": "completed", "repeat": {"times": 3}})), NONE);
 }
 
 #[test]
@@ -344,7 +348,7 @@ fn our_own_schedule_is_missed_when_it_stops() {
 fn it_writes_nothing_of_hermes_and_a_job_can_be_ignored_by_name() {
     let home = Home::new();
     set_jobs(&home, &[job(&home, "a1", json!({"name": "nightly-sync", "deliver": "origin"}))]);
-    let before = home.tree("cron");
+    let before = home.write(".env", "").tree("cron");
     assert_eq!(home.findings("cron-audit"), ["cron-undelivered a1"]);
     assert_eq!(home.tree("cron"), before);
     home.write("upkeep/config.yaml", "ignore: [{rule: cron-undelivered, subject: nightly-*}]");

@@ -2,19 +2,22 @@
 
 mod rules;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::runs::{self, Run};
 use super::wrapper::{self, Wrapped};
 use crate::base::error::Result;
 use crate::base::text::{self, quote};
 use crate::base::time::{self, Time};
-use crate::finding::{Finding, Rule};
+use crate::finding::{Finding, Fix, Rule};
 use crate::hermes::channels::Channels;
 use crate::hermes::cron;
+use crate::hermes::edit::HermesEdit;
 use crate::job::{Job, JobContext, Outcome};
-use crate::messages::{Message, count};
+use crate::messages::{Message, count, msg};
 
 pub static JOB: Job = Job { name: "cron-audit", rules: &rules::RULES, writes: false, reads_bodies: false, decide };
 
@@ -28,6 +31,18 @@ struct Memo {
     endless: BTreeMap<String, String>,
     /// When each fault that comes and goes was last seen, by its finding's key.
     last_seen: BTreeMap<String, Time>,
+    /// The ids of those findings' rules, by the same keys.
+    #[serde(default)]
+    rules: BTreeMap<String, String>,
+    /// The first release kept one key for a job's failure, whatever its cause. This is the cause that took it over.
+    #[serde(default)]
+    inherited: BTreeMap<String, String>,
+    /// The last run whose failed delivery a report has seen, by its job's id.
+    #[serde(default)]
+    undelivered: BTreeMap<String, Time>,
+    /// How often each recurring job had run at earlier reports, by its id.
+    #[serde(default)]
+    counts: BTreeMap<String, rules::missed::Counts>,
 }
 
 /// What every rule is given, and where it raises its findings.
@@ -40,6 +55,10 @@ struct Audit<'a> {
     after: Memo,
     /// The rule's id and the subject of each open finding so far.
     raised: HashSet<(&'static str, String)>,
+    /// The recent runs of each active job, by its subject.
+    runs: HashMap<&'a str, Rc<[Run]>>,
+    /// Whether no job at all is being run. Then none is blamed for being late.
+    is_scheduler_down: bool,
     outcome: Outcome,
 }
 
@@ -53,11 +72,15 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
         before: cx.recall(),
         after: Memo::default(),
         raised: HashSet::new(),
+        runs: HashMap::new(),
+        is_scheduler_down: false,
         outcome,
     };
+    audit.read_runs();
     for check in rules::CHECKS {
         (check.run)(&mut audit);
     }
+    audit.keep_recent_faults();
     if let Some(jobs) = jobs {
         let active = audit.active_jobs().len();
         audit.outcome.metric("jobs", jobs.len());
@@ -72,6 +95,27 @@ impl<'a> Audit<'a> {
         self.jobs.iter().filter(|job| job.0.is_object() && job.is_active()).collect()
     }
 
+    fn read_runs(&mut self) {
+        let home = self.cx.home;
+        for job in self.active_jobs() {
+            self.outcome.readable(home.executions(), &[&rules::failed_earlier::RULE]);
+            let runs = self.outcome.readable(runs::of(home, job), &rules::NEED_RUNS);
+            self.runs.insert(subject(job), runs.unwrap_or_default().into());
+        }
+    }
+
+    /// Newest first.
+    fn runs(&self, job: &cron::Job) -> Rc<[Run]> {
+        self.runs.get(subject(job)).cloned().unwrap_or_default()
+    }
+
+    /// From when on a run counts as recent: a week and a day ago, or the last report if that was earlier.
+    fn recent_since(&self, job: &cron::Job) -> Time {
+        let usual = self.cx.now - time::days(8);
+        let last_report = self.before.counts.get(subject(job)).and_then(rules::missed::Counts::last_taken);
+        last_report.map_or(usual, |last| last.min(usual))
+    }
+
     fn raise(&mut self, finding: Finding) {
         self.raised.insert((finding.rule.id, finding.subject.clone()));
         self.outcome.findings.push(finding);
@@ -82,17 +126,47 @@ impl<'a> Audit<'a> {
         self.raised.contains(&(rule.id, subject(job).to_owned()))
     }
 
-    /// For a fault that comes and goes: raises it if it is open, and keeps it in mind for a while if not.
-    fn watch(&mut self, finding: Finding, is_open: bool) {
-        if is_open {
-            self.after.last_seen.insert(finding.key.clone(), self.cx.now);
-            self.raise(finding);
-        } else if let Some(&seen) = self.before.last_seen.get(&finding.key)
-            && self.cx.now - seen < time::days(CALM_DAYS)
-        {
-            self.after.last_seen.insert(finding.key.clone(), seen);
-            self.outcome.findings.push(finding.dormant());
+    /// Raises a fault that comes and goes. It is kept in mind for a while after it has gone.
+    fn watch(&mut self, finding: Finding) {
+        self.after.last_seen.insert(finding.key.clone(), self.cx.now);
+        self.after.rules.insert(finding.key.clone(), finding.rule.id.to_owned());
+        self.raise(finding);
+    }
+
+    /// Makes a watched finding a new one whenever its cause is.
+    fn by_cause(&mut self, finding: Finding, cause: &str) -> Finding {
+        let (key, cause) = (&finding.key, text::md5(cause));
+        let is_from_first_release = self.before.last_seen.contains_key(key) && !self.before.rules.contains_key(key);
+        if is_from_first_release || self.before.inherited.get(key) == Some(&cause) {
+            self.after.inherited.insert(key.clone(), cause);
+            return finding;
         }
+        let identity = format!("{} {cause}", finding.subject);
+        finding.identity(identity)
+    }
+
+    fn keep_recent_faults(&mut self) {
+        for (key, &seen) in &self.before.last_seen {
+            if self.after.last_seen.contains_key(key) || self.cx.now - seen >= time::days(CALM_DAYS) {
+                continue;
+            }
+            self.after.last_seen.insert(key.clone(), seen);
+            self.after.rules.extend(self.before.rules.remove_entry(key));
+            self.after.inherited.extend(self.before.inherited.remove_entry(key));
+            let id = self.after.rules.get(key).map_or(rules::failing::RULE.id, String::as_str);
+            if let Some(rule) = JOB.rules.iter().find(|rule| rule.id == id) {
+                let finding = Finding::new(rule, "", Message::text("")).dormant();
+                self.outcome.findings.push(Finding { key: key.clone(), ..finding });
+            }
+        }
+    }
+
+    fn why(&self, job: &cron::Job) -> String {
+        self.cx.home.command(&format!("cron-audit why {}", text::operand(subject(job))))
+    }
+
+    fn pause_fix(&self, job: &cron::Job) -> Option<Fix> {
+        fix(HermesEdit::pause(self.cx.home, job), msg!("cron-fix-pause", "pause it"))
     }
 
     /// `hermes cron VERB ID`, with `more` already quoted.
@@ -109,12 +183,18 @@ impl<'a> Audit<'a> {
     fn since(&self, then: Time) -> Message {
         match self.cx.now - then {
             span if span.num_days() >= 2 => count::days(span.num_days()),
+            span if span.num_hours() < 1 => msg!("cron-under-an-hour", "under an hour"),
             span => count::hours(span.num_hours()),
         }
     }
 }
 
-fn subject(job: &cron::Job) -> &str {
+/// A fix that the owner must decide on, if this home's Hermes can make the edit.
+fn fix(edit: Option<HermesEdit>, summary: Message) -> Option<Fix> {
+    Some(Fix::by_hermes(edit?, summary, false))
+}
+
+pub(super) fn subject(job: &cron::Job) -> &str {
     job.text("id").unwrap_or(job.label())
 }
 

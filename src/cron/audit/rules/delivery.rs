@@ -1,144 +1,116 @@
-//! Jobs whose words reach nobody.
+//! Messages that Hermes tried to deliver, and did not.
 
-use super::failing::gist;
-use crate::base::text::{excerpt, quote};
+use super::undelivered::{retarget, target};
+use crate::base::text::excerpt;
 use crate::base::time;
-use crate::cron::audit::{Audit, about, name};
-use crate::finding::{Impact, Rule, Severity};
-use crate::hermes::channels::{self, Reach};
+use crate::cron::audit::{Audit, about, name, subject};
+use crate::cron::cause::{Cause, Known};
+use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::hermes::channels::Reach;
 use crate::hermes::cron::Job;
-use crate::messages::{Message, count, msg};
+use crate::hermes::value;
+use crate::messages::msg;
 
-pub static FAILED: Rule = Rule {
+pub static RULE: Rule = Rule {
     id: "cron-delivery-failed",
     severity: Severity::Error,
     impact: Impact::Harm,
     title: "Cron messages that did not arrive",
     why: "The job did its work, and nobody got the result.",
     explanation: "Hermes could not deliver the job's last message, though it may list the run as `ok`. The message is \
-                  still in `cron/output/`.",
+                  still in `cron/output/`. It is a warning if only an earlier message was lost, or if the platform did \
+                  not confirm the last one.",
     example: "The bot was removed from the group that gets the report.",
+    fix: Some("send them to a chat that works"),
     ..Rule::USUAL
 };
 
-pub static UNDELIVERED: Rule = Rule {
-    id: "cron-undelivered",
-    severity: Severity::Warning,
-    impact: Impact::Harm,
-    title: "Cron jobs that tell nobody",
-    why: "What it says is only saved on disk.",
-    explanation: "The job's target leads nowhere, such as `origin` with no chat and no home channel. `deliver: local` \
-                  is usually meant, and is reported only when something is lost: the job fails, it is a `no_agent` job \
-                  whose saved outputs hold messages, or it is one of ours.",
-    example: "A disk check made from the shell has said \"99% full\" twelve times, to nobody.",
-    ..Rule::USUAL
-};
-
-pub fn check_failed(audit: &mut Audit<'_>) {
+pub fn check(audit: &mut Audit<'_>) {
     for job in audit.active_jobs() {
-        let hint = match audit.channels.reach(&job.targets(), job.origin()) {
-            Reach::Somebody => msg!(
-                "cron-check-connection",
-                "check the connection and the target, then {$run}",
-                run = audit.hermes("run", job, "")
-            ),
-            _ => Message::text(retarget(audit, job)),
+        let told =
+            job.delivery_error().and(job.time("last_run_at")).or(audit.before.undelivered.get(subject(job)).copied());
+        audit.after.undelivered.extend(told.map(|at| (subject(job).to_owned(), at)));
+        let finding = match job.delivery_error() {
+            Some(error) => Some(failed(audit, job, error)),
+            None => failed_earlier(audit, job).or_else(|| unconfirmed(audit, job)),
         };
-        let (target, cause) = (target(job), gist(job.delivery_error().unwrap_or_default()));
-        let message = match job.time("last_run_at").map(time::day) {
-            Some(day) => msg!(
-                "cron-not-reached-on",
-                "\"{$job}\" did not reach {$target} on {$day}: {$cause}",
-                job = name(job),
-                target,
-                day,
-                cause
-            ),
-            None => {
-                msg!("cron-not-reached", "\"{$job}\" did not reach {$target}: {$cause}", job = name(job), target, cause)
-            }
-        };
-        audit.watch(about(&FAILED, job, message).hint(hint), job.delivery_error().is_some());
-    }
-}
-
-pub fn check_undelivered(audit: &mut Audit<'_>) {
-    for job in audit.active_jobs() {
-        let fault = why_unheard(audit, job);
-        let is_open = fault.is_some();
-        let finding = about(&UNDELIVERED, job, fault.unwrap_or(Message::text("")));
-        audit.watch(finding.hint_command(retarget(audit, job)), is_open);
-    }
-}
-
-fn why_unheard(audit: &mut Audit<'_>, job: &Job) -> Option<Message> {
-    let target = target(job);
-    Some(match audit.channels.reach(&job.targets(), job.origin()) {
-        Reach::Somebody => return None,
-        Reach::Local => return lost_locally(audit, job),
-        Reach::NoOrigin => msg!(
-            "cron-no-origin",
-            "\"{$job}\" delivers to origin, but came from no chat, and there is no home channel",
-            job = name(job)
-        ),
-        // Once Hermes has tried, the failed delivery says it.
-        _ if job.delivery_error().is_some() => return None,
-        Reach::NoBotChat => msg!(
-            "cron-no-bot-chat",
-            "\"{$job}\" delivers to {$target}, but Hermes has no such bot chat",
-            job = name(job),
-            target
-        ),
-        // With no `.env`, the channels are in the gateway's environment, out of sight.
-        Reach::NoChannel(_) if !audit.cx.home.path(".env").exists() => return None,
-        Reach::NoChannel(all) if all == "all" => {
-            msg!("cron-all-no-channel", "\"{$job}\" delivers to all, but there is no home channel", job = name(job))
+        if let Some(finding) = finding {
+            audit.watch(finding);
         }
-        Reach::NoChannel(platform) => msg!(
-            "cron-no-channel",
-            "\"{$job}\" delivers to {$target}, but {$variable} is not set",
+    }
+}
+
+fn failed(audit: &mut Audit<'_>, job: &Job, error: &str) -> Finding {
+    let known = Cause::of_delivery(error);
+    let (target, cause) = (target(job), known.describe());
+    let message = match job.time("last_run_at").map(time::day) {
+        Some(day) => msg!(
+            "cron-not-reached-on",
+            "\"{$job}\" did not reach {$target} on {$day}: {$cause}",
             job = name(job),
             target,
-            variable = excerpt(&channels::variable(&platform), 40)
+            day,
+            cause
         ),
-    })
+        None => {
+            msg!("cron-not-reached", "\"{$job}\" did not reach {$target}: {$cause}", job = name(job), target, cause)
+        }
+    };
+    let mut finding = audit.by_cause(about(&RULE, job, message), &known.identity());
+    if known.known == Some(Known::NoTarget) || audit.channels.reach(&job.targets(), job.origin()) != Reach::Somebody {
+        return retarget(audit, job, finding);
+    }
+    // With several targets, the others may work.
+    if matches!(known.known, Some(Known::ChatGone | Known::PlatformOff)) && job.targets().len() == 1 {
+        finding = retarget(audit, job, finding);
+    }
+    if let Some(shared @ (Known::PlatformOff | Known::TokenRefused | Known::PlatformDown)) = known.known {
+        let platform = audit.channels.destinations(job).concat();
+        let platform = excerpt(platform.split(':').next().unwrap_or_default(), 20);
+        let key = format!("cron delivery {platform} {}", known.identity());
+        let summary = msg!(
+            "cron-lost-together",
+            "cron jobs do not reach {$platform}: {$cause}",
+            platform,
+            cause = shared.describe()
+        );
+        finding = finding.cause(key, Some(summary));
+    }
+    let run = audit.hermes("run", job, "");
+    let remedy = known.known.and_then(|known| known.remedy(audit.cx.home, &run));
+    finding.hint(
+        remedy
+            .unwrap_or_else(|| msg!("cron-check-connection", "check the connection and the target, then {$run}", run)),
+    )
 }
 
-/// What is lost by delivering to `local`, if anything is.
-fn lost_locally(audit: &mut Audit<'_>, job: &Job) -> Option<Message> {
-    let alerts = audit.channels.reach(&job.targets_in("failure_deliver"), job.origin()) == Reach::Somebody;
-    if job.has_failed() && !alerts {
-        return Some(msg!(
-            "cron-local-failing",
-            "\"{$job}\" delivers to local, so nobody is told that it fails",
-            job = name(job)
-        ));
-    }
-    if audit.our_program(job).is_some_and(|run| !run.mails) {
-        return Some(msg!(
-            "cron-local-ours",
-            "\"{$job}\" delivers to local, so nobody sees our reports",
-            job = name(job)
-        ));
-    }
-    if !job.is_no_agent() {
-        return None;
-    }
-    let messages = audit.outcome.readable(job.messages(audit.cx.home), &[&UNDELIVERED])?;
-    let latest = excerpt(messages.first()?, 60);
-    Some(msg!(
-        "cron-local-messages",
-        "\"{$job}\" delivers to local, so nobody saw its {$messages} (the latest: \"{$latest}\")",
+/// Any later run, even a silent one, clears the error from the job's record.
+fn failed_earlier(audit: &Audit<'_>, job: &Job) -> Option<Finding> {
+    let (runs, since) = (audit.runs(job), audit.recent_since(job));
+    let lost: Vec<_> = runs.iter().filter(|run| run.at > since && run.delivery.as_deref() == Some("failed")).collect();
+    let last = lost.first()?.at;
+    let message = msg!(
+        "cron-lost-earlier",
+        "\"{$job}\" did not reach {$target} {$times ->\n[one] on\n*[other] {$times} times, last on\n} {$day}",
         job = name(job),
-        messages = count::messages(messages.len()),
-        latest
-    ))
+        target = target(job),
+        times = lost.len(),
+        day = time::day(last)
+    );
+    let finding = about(&RULE, job, message).identity(format!("{} earlier", subject(job)));
+    // A report since then has seen the error itself, and told of it.
+    let was_told = audit.before.undelivered.get(subject(job)).is_some_and(|told| last <= *told);
+    (!was_told).then(|| finding.severity(Severity::Warning).hint_command(audit.why(job)))
 }
 
-fn retarget(audit: &Audit<'_>, job: &Job) -> String {
-    audit.hermes("edit", job, &format!("--deliver {}", quote(audit.channels.first().unwrap_or("PLATFORM:CHAT_ID"))))
-}
-
-fn target(job: &Job) -> String {
-    excerpt(&job.targets().join(","), 40)
+fn unconfirmed(audit: &Audit<'_>, job: &Job) -> Option<Finding> {
+    let targets = Some(value::strings(&job.0["last_delivery_unverified"])).filter(|targets| !targets.is_empty())?;
+    let message = msg!(
+        "cron-unconfirmed",
+        "the last message of \"{$job}\" may not have arrived: {$target} did not confirm it",
+        job = name(job),
+        target = excerpt(&targets.join(","), 40)
+    );
+    let finding = about(&RULE, job, message).identity(format!("{} unconfirmed", subject(job)));
+    Some(finding.severity(Severity::Warning).impact(Impact::Risk).hint_command(audit.why(job)))
 }

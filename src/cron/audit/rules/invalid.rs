@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::base::text::excerpt;
+use crate::base::text::{excerpt, quote};
 use crate::base::time;
+use crate::cron::When;
 use crate::cron::audit::{Audit, about, name};
 use crate::finding::{Finding, Impact, Rule, Severity};
 use crate::hermes::cron::{self, Job};
@@ -20,6 +21,7 @@ pub static RULE: Rule = Rule {
                   `no_agent` job. Hermes skips or fails such a job, and a record that is not an object stops all jobs. \
                   It also takes a quoted \"false\" for true.",
     example: "The agent edited `jobs.json` itself, and wrote the hour as 25.",
+    fix: Some("pause them"),
     ..Rule::USUAL
 };
 
@@ -77,19 +79,34 @@ fn fault(audit: &Audit<'_>, job: &Job) -> Option<Finding> {
             job = name(job),
             schedule = excerpt(&written, 60)
         );
-        return Some(about(&RULE, job, message).hint_command(audit.hermes("edit", job, "--schedule WHEN")));
+        // A schedule that was written as bare text needs only to be given to Hermes again.
+        let hint = match job.text("schedule") {
+            Some(text) => Message::text(audit.hermes("edit", job, &format!("--schedule {}", quote(text)))),
+            None => msg!("cron-ask-for-schedule", "tell the agent when \"{$job}\" should run", job = name(job)),
+        };
+        return Some(about(&RULE, job, message).hint(hint));
     }
     if job.is_no_agent() && job.text("script").is_none() {
         let message = msg!("cron-no-script", "\"{$job}\" is a no_agent job with no script", job = name(job));
-        return Some(about(&RULE, job, message).hint_command(audit.hermes("edit", job, "--script FILE")));
+        return Some(has_nothing_to_do(audit, job, message));
+    }
+    if job.0.get("prompt").is_some() && job.text("prompt").or(job.text("script")).is_none() && job.skills().is_empty() {
+        let message = msg!("cron-no-work", "\"{$job}\" has no prompt, script or skill", job = name(job));
+        return Some(has_nothing_to_do(audit, job, message));
     }
     None
+}
+
+fn has_nothing_to_do(audit: &Audit<'_>, job: &Job, message: Message) -> Finding {
+    let pause = audit.hermes("pause", job, "");
+    let hint = msg!("cron-ask-for-work", "tell the agent what it should do, or {$pause}", pause);
+    Finding { fix: audit.pause_fix(job), ..about(&RULE, job, message).hint(hint) }
 }
 
 fn has_usable_schedule(job: &Job) -> bool {
     let field = |key| value::at(&job.0, key);
     match job.text("schedule.kind") {
-        Some("cron") => job.text("schedule.expr").is_some_and(is_plausible),
+        Some("cron") => job.text("schedule.expr").is_some_and(|it| is_plausible(it) && !When::never_comes(it)),
         Some("interval") => field("schedule.minutes").as_f64().is_some_and(|minutes| minutes > 0.0),
         Some("once") => job.time("next_run_at").or(time::from_json(field("schedule.run_at"))).is_some(),
         _ => false,

@@ -1,10 +1,25 @@
 //! What should have run by now: Hermes's scheduler, and its jobs.
 
+use crate::base::text::excerpt;
 use crate::base::time::{self, Time};
 use crate::cron::audit::{Audit, about, name};
 use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::hermes::Home;
 use crate::hermes::cron::{self, Job};
+use crate::hermes::cron_ticker::{self, Ticker};
+use crate::hermes::locate::Location;
 use crate::messages::{count, msg};
+
+pub static PAUSED: Rule = Rule {
+    id: "cron-scheduler-paused",
+    impact: Impact::Harm,
+    title: "Hermes is paused",
+    why: "No job runs until you resume Hermes.",
+    explanation: "`hermes pause` stops every job until `hermes resume`, while each is still listed as active. This one \
+                  finding stands for all the jobs that wait.",
+    example: "Hermes was paused during an incident, and never resumed.",
+    ..Rule::USUAL
+};
 
 pub static TICKER_DEAD: Rule = Rule {
     id: "cron-ticker-dead",
@@ -12,8 +27,8 @@ pub static TICKER_DEAD: Rule = Rule {
     impact: Impact::Harm,
     title: "Hermes is not running its jobs",
     why: "No job runs until the scheduler works again.",
-    explanation: "The gateway, which looks for due jobs every minute, has not done so for an hour; or it never has, and \
-                  jobs are overdue. This one finding stands for all the jobs that wait.",
+    explanation: "The gateway, which looks for due jobs every minute, has not done so for an hour; or each attempt ends \
+                  in an error; or it never has, and jobs are overdue. This one finding stands for all the jobs that wait.",
     example: "The gateway did not start again after a reboot.",
     ..Rule::USUAL
 };
@@ -39,19 +54,44 @@ pub fn missed(job: &Job, now: Time) -> Option<Time> {
     job.time("next_run_at").filter(|due| now - *due > time::hours(GRACE_HOURS))
 }
 
+pub fn check_paused(audit: &mut Audit<'_>) {
+    let jobs = audit.active_jobs().len();
+    let Some(pause) = cron_ticker::pause(audit.cx.home).filter(|_| jobs > 0) else { return };
+    let jobs = count::jobs(jobs);
+    let message = match pause.since.map(|since| audit.since(since)) {
+        Some(span) => {
+            msg!("cron-paused-for", "the scheduler has been paused for {$span}, with {$jobs} waiting", span, jobs)
+        }
+        None => msg!("cron-paused", "the scheduler is paused, with {$jobs} waiting", jobs),
+    };
+    let paused = Home::new(Location::at(pause.file.parent().unwrap_or(&pause.file).to_owned()));
+    let finding = Finding::new(&PAUSED, "ticker", message).path(audit.cx.home.relative(&pause.file));
+    stop_all(audit, finding.hint_command(paused.hermes_command("resume")));
+}
+
+/// Raises the one finding that stands for every job that is late.
+fn stop_all(audit: &mut Audit<'_>, finding: Finding) {
+    audit.raise(finding.cause("cron scheduler", None));
+    audit.is_scheduler_down = true;
+    audit.outcome.unchecked.extend([&OVERDUE, &super::missed::RULE]);
+}
+
 pub fn check_ticker(audit: &mut Audit<'_>) {
     let (home, now, active) = (audit.cx.home, audit.cx.now, audit.active_jobs());
-    let Some(heartbeat) = audit.outcome.readable(cron::heartbeat(&home.root), &[&TICKER_DEAD, &OVERDUE]) else {
+    let Some(ticker) = audit.outcome.readable(Ticker::read(&home.root), &[&TICKER_DEAD, &OVERDUE]) else { return };
+    // A pause explains jobs that are late, but not a heartbeat that has stopped.
+    let heartbeat = ticker.heartbeat;
+    if active.is_empty() || (audit.is_scheduler_down && heartbeat.is_none()) {
         return;
-    };
+    }
     let dues: Vec<_> = active.iter().filter_map(|job| missed(job, now)).collect();
     let last_run = active.iter().filter_map(|job| job.time("last_run_at")).max();
     let silent_since = match heartbeat {
-        Some(beat) => Some(beat).filter(|beat| now - *beat > time::hours(HEARTBEAT_HOURS) && !active.is_empty()),
+        Some(beat) => Some(beat).filter(|beat| now - *beat > time::hours(HEARTBEAT_HOURS)),
         // `hermes cron tick`, run from outside, leaves no heartbeat. A later run shows that it works.
         None => dues.iter().copied().min().filter(|_| last_run <= dues.iter().copied().max()),
     };
-    let Some(since) = silent_since else { return };
+    let Some(since) = silent_since else { return check_ticks(audit, &ticker, &dues) };
     let message = msg!(
         "cron-ticker-silent",
         "the scheduler has not run for {$span} ({$jobs}, {$overdue} overdue)",
@@ -61,8 +101,29 @@ pub fn check_ticker(audit: &mut Audit<'_>) {
     );
     let finding = Finding::new(&TICKER_DEAD, "ticker", message).path(cron::HEARTBEAT).data("overdue", dues.len());
     let verb = if heartbeat.is_some() { "restart" } else { "install" };
-    audit.raise(finding.hint_command(cron::gateway_command(home, verb)));
-    audit.outcome.unchecked.push(&OVERDUE);
+    stop_all(audit, finding.hint_command(cron::gateway_command(home, verb)));
+}
+
+/// The gateway lives, and each of its ticks fails. `dues` are the times at which the late jobs should have run.
+fn check_ticks(audit: &mut Audit<'_>, ticker: &Ticker, dues: &[Time]) {
+    let never_worked = || dues.iter().copied().min().filter(|_| ticker.last_error.is_some());
+    let Some((beat, since)) = ticker.heartbeat.zip(ticker.last_success.or_else(never_worked)) else { return };
+    if beat - since <= time::hours(HEARTBEAT_HOURS) {
+        return;
+    }
+    let span = audit.since(since);
+    let message = match &ticker.last_error {
+        Some(error) => msg!(
+            "cron-ticks-fail-with",
+            "the scheduler has failed for {$span}, so no job runs: {$error}",
+            span,
+            error = excerpt(error, 100)
+        ),
+        None => msg!("cron-ticks-fail", "the scheduler has failed for {$span}, so no job runs", span),
+    };
+    let finding = Finding::new(&TICKER_DEAD, "ticker", message).identity("failing ticks").path(cron::HEARTBEAT);
+    let restart = cron::gateway_command(audit.cx.home, "restart");
+    stop_all(audit, finding.data("overdue", dues.len()).hint_command(restart));
 }
 
 pub fn check_overdue(audit: &mut Audit<'_>) {
@@ -70,7 +131,7 @@ pub fn check_overdue(audit: &mut Audit<'_>) {
         return;
     }
     for job in audit.active_jobs() {
-        if let Some(due) = missed(job, audit.cx.now) {
+        if let Some(due) = missed(job, audit.cx.now).filter(|_| !audit.has_raised(&super::state::STOPPED, job)) {
             let message =
                 msg!("cron-was-due", "\"{$job}\" was due {$span} ago", job = name(job), span = audit.since(due));
             audit.raise(about(&OVERDUE, job, message).hint_command(audit.hermes("run", job, "")));

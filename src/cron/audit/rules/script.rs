@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use crate::base::error::{IoContext, Result, if_present};
 use crate::base::read;
 use crate::base::text::{excerpt, quote};
-use crate::cron::audit::{Audit, about, name};
-use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::cron::audit::{Audit, about, name, subject};
+use crate::finding::{Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::Home;
 use crate::hermes::cron::{self, Job};
+use crate::hermes::edit::HermesEdit;
 use crate::messages::{Message, msg};
 
 pub static MISSING: Rule = Rule {
@@ -20,6 +21,7 @@ pub static MISSING: Rule = Rule {
     explanation: "The job's script is not in this home's `scripts/`. Each profile has its own, so the finding says if \
                   the script is in another.",
     example: "A job was made in the profile `work`, and its script was saved in the root home.",
+    fix: Some("point them to their script, or pause them if it is gone"),
     ..Rule::USUAL
 };
 
@@ -40,7 +42,9 @@ pub fn check_missing(audit: &mut Audit<'_>) {
         let Some(path) = job.script(&audit.cx.home.root) else { continue };
         let real = if_present(path.canonicalize()).reading(&path);
         if audit.outcome.readable(real, &[&MISSING, &UNRUNNABLE]) == Some(None) {
-            audit.raise(missing(audit, job, &path));
+            if let Some(finding) = missing(audit, job, &path) {
+                audit.raise(finding);
+            }
         }
     }
 }
@@ -59,7 +63,7 @@ fn shell_word(path: &Path) -> String {
     quote(&path.to_string_lossy()).into_owned()
 }
 
-fn missing(audit: &Audit<'_>, job: &Job, path: &Path) -> Finding {
+fn missing(audit: &Audit<'_>, job: &Job, path: &Path) -> Option<Finding> {
     let (home, written) = (audit.cx.home, job.text("script").unwrap_or_default());
     let (folder, script) = (home.path(cron::SCRIPTS), excerpt(written, 60));
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -70,7 +74,7 @@ fn missing(audit: &Audit<'_>, job: &Job, path: &Path) -> Finding {
             job = name(job),
             script
         );
-        return about(&MISSING, job, message).hint(wrap_it(audit, job));
+        return Some(about(&MISSING, job, message).hint(wrap_it(audit, job)));
     }
     if folder.join(&*file_name).is_file() {
         let message = msg!(
@@ -80,7 +84,12 @@ fn missing(audit: &Audit<'_>, job: &Job, path: &Path) -> Finding {
             script
         );
         let edit = audit.hermes("edit", job, &format!("--script {}", quote(&file_name)));
-        return about(&MISSING, job, message).hint_command(edit);
+        let summary = msg!("cron-fix-script", "point it to {$script}", script = excerpt(&file_name, 60));
+        // Hermes refuses to write an absolute path back, so that edit could not be undone.
+        let change = HermesEdit::script(home, job, &file_name)
+            .filter(|_| !written.starts_with(['/', '~']) && !written.contains([':']) && !written.contains(".."));
+        let fix = change.map(|change| Fix::by_hermes(change, summary, true));
+        return Some(Finding { fix, ..about(&MISSING, job, message).hint_command(edit) });
     }
     if let Some(found) = in_other_home(home, &[written, &file_name]).filter(|_| path.starts_with(&folder)) {
         let message = msg!(
@@ -92,7 +101,11 @@ fn missing(audit: &Audit<'_>, job: &Job, path: &Path) -> Finding {
         );
         let parent = shell_word(path.parent().unwrap_or(&folder));
         let copy = format!("mkdir -p {parent} && cp {} {}", shell_word(&found), shell_word(path));
-        return about(&MISSING, job, message).hint_command(copy);
+        return Some(about(&MISSING, job, message).hint_command(copy));
+    }
+    // A copy of a home may lack the whole folder. If it is really gone, the next run fails.
+    if !folder.exists() && job.text("last_status") == Some("ok") {
+        return None;
     }
     let message = msg!("cron-script-gone", "\"{$job}\" runs {$script}, which does not exist", job = name(job), script);
     let hint = msg!(
@@ -101,7 +114,7 @@ fn missing(audit: &Audit<'_>, job: &Job, path: &Path) -> Finding {
         path = shell_word(path),
         pause = audit.hermes("pause", job, "")
     );
-    about(&MISSING, job, message).hint(hint)
+    Some(Finding { fix: audit.pause_fix(job), ..about(&MISSING, job, message).hint(hint) })
 }
 
 /// A script with one of these names in the root home or in any profile.
@@ -113,8 +126,9 @@ fn in_other_home(home: &Home, names: &[&str]) -> Option<PathBuf> {
 }
 
 fn wrap_it(audit: &Audit<'_>, job: &Job) -> Message {
-    let edit = audit.hermes("edit", job, "--script NEW.sh");
-    msg!("cron-script-wrap", "call it from a new script in scripts/, then {$edit}", edit)
+    let file = format!("run-{}.sh", subject(job).replace(|c: char| !c.is_alphanumeric(), "-"));
+    let edit = audit.hermes("edit", job, &format!("--script {file}"));
+    msg!("cron-script-wrap", "call it from a new script, scripts/{$file}, then {$edit}", file, edit)
 }
 
 /// `real` is where the script's path leads.
@@ -134,7 +148,7 @@ fn unrunnable(audit: &Audit<'_>, job: &Job, real: &Path) -> Result<Option<Findin
     if !real.is_file() {
         let message =
             msg!("cron-script-not-file", "\"{$job}\" runs {$script}, which is not a file", job = name(job), script);
-        return found(message, Message::text(audit.hermes("edit", job, "--script FILE")));
+        return found(message, wrap_it(audit, job));
     }
     let text = cron::head(real)?.unwrap_or_default();
     let extension = real.extension().unwrap_or_default().to_string_lossy().to_lowercase();

@@ -2,11 +2,12 @@
 
 use crate::base::read;
 use crate::base::text::{excerpt, operand, quote};
-use crate::cron::audit::{Audit, about, name, subject};
-use crate::finding::{Finding, Impact, Rule, Severity};
-use crate::hermes::cron::Job;
-use crate::hermes::{Home, yaml};
-use crate::messages::msg;
+use crate::cron::audit::{Audit, about, fix, name, subject};
+use crate::finding::{Finding, Fix, Impact, Rule, Severity};
+use crate::hermes::cron::{self, Job};
+use crate::hermes::edit::HermesEdit;
+use crate::hermes::{Home, ledger, snapshot, value, yaml};
+use crate::messages::{Message, msg};
 
 pub static RULE: Rule = Rule {
     id: "cron-skill-missing",
@@ -16,6 +17,7 @@ pub static RULE: Rule = Rule {
     why: "Hermes runs the job without those instructions.",
     explanation: "A skill that the job loads is archived, disabled or gone. Hermes runs the job without it.",
     example: "The morning digest loads `news-sources`, which was merged into another skill.",
+    fix: Some("give them the skill that took its place, or take it off their list"),
     ..Rule::USUAL
 };
 
@@ -41,10 +43,12 @@ fn fault(audit: &mut Audit<'_>, job: &Job, written: &str) -> Option<Finding> {
         let message =
             msg!("cron-skill-disabled", "\"{$job}\" loads {$skill}, which is disabled", job = name(job), skill);
         let hint = msg!("cron-skill-disabled-hint", "take it out of `skills.disabled` in config.yaml");
-        return Some(about(&RULE, job, message).hint(hint));
+        let summary = msg!("cron-fix-switch-on", "switch {$skill} on", skill = excerpt(&live.name, 60));
+        let fix = fix(HermesEdit::switch_on(home, &[&live.name]), summary);
+        return Some(Finding { fix, ..about(&RULE, job, message).hint(hint) });
     }
     // A plugin's skills, named `plugin:name`, are not in the home.
-    if is_bundle(home, written) || (written.contains(':') && !written.contains(['/', '\\'])) {
+    if bundle(home, written).is_some() || (written.contains(':') && !written.contains(['/', '\\'])) {
         return None;
     }
     let last = written.trim_end_matches("/SKILL.md").rsplit(['/', '\\']).next().unwrap_or(written);
@@ -53,28 +57,78 @@ fn fault(audit: &mut Audit<'_>, job: &Job, written: &str) -> Option<Finding> {
         let message =
             msg!("cron-skill-archived", "\"{$job}\" loads {$skill}, which is archived", job = name(job), skill);
         let restore = home.command(&format!("curator-ctl restore {}", operand(&archive.name)));
-        return Some(about(&RULE, job, message).hint_command(restore));
+        return Some(Finding {
+            fix: relink(home, job, written, last),
+            ..about(&RULE, job, message).hint_command(restore)
+        });
     }
     if !home.library().faults.is_empty() {
         audit.outcome.unreadable.extend(home.library().faults.iter().cloned());
         audit.outcome.unchecked.push(&RULE);
         return None;
     }
+    if !home.library().dangling.is_empty() || home.library().lacks_a_folder(&home.root, home.config_or_empty()) {
+        let message = msg!(
+            "cron-skill-out-of-reach",
+            "\"{$job}\" loads {$skill}, which Hermes cannot find while a folder of skills is out of reach",
+            job = name(job),
+            skill
+        );
+        let hint = msg!("cron-skill-out-of-reach-hint", "mount the folder, or repair the link to it");
+        return Some(about(&RULE, job, message).hint(hint));
+    }
+    let summary = msg!("cron-fix-drop-skill", "take {$skill} off its list", skill = &skill);
+    let fix =
+        relink(home, job, written, last).or_else(|| fix(HermesEdit::replace_skill(home, job, written, None), summary));
     let message = msg!("cron-skill-gone", "\"{$job}\" loads {$skill}, which does not exist", job = name(job), skill);
-    Some(about(&RULE, job, message).hint_command(audit.hermes(
-        "edit",
-        job,
-        &format!("--remove-skill={}", quote(written)),
-    )))
+    let remove = audit.hermes("edit", job, &format!("--remove-skill={}", quote(written)));
+    Some(Finding { fix, ..about(&RULE, job, message).hint_command(remove) })
 }
 
-/// Whether `name` is that of a bundle of skills, which a job may load as it would one skill.
-fn is_bundle(home: &Home, name: &str) -> bool {
+/// Gives the job the skill that took in the missing one, or the skills that it had before that merge was rolled back.
+fn relink(home: &Home, job: &Job, written: &str, name: &str) -> Option<Fix> {
+    let is_live = |name: &String| home.library().iter().any(|skill| skill.answers_to(name));
+    let summary = |skills: &[String]| {
+        msg!("cron-fix-relink", "have it load {$skills} instead", skills = Message::some_of(skills, 3))
+    };
+    if let Some(successor) = successor(home, name).filter(is_live) {
+        let edit = HermesEdit::replace_skill(home, job, written, Some(&successor))?;
+        return Some(Fix::by_hermes(edit, summary(&[successor]), true));
+    }
+    let mut skills = job.skills_in_order();
+    skills.retain(|skill| skill != written);
+    for snapshot in snapshot::list(&home.root).ok()?.iter().rev() {
+        let jobs = cron::read_jobs(&home.path(&snapshot.dir).join(snapshot::CRON_JOBS)).unwrap_or_default();
+        let Some(earlier) = jobs.iter().find(|earlier| earlier.text("id") == job.text("id")) else { continue };
+        let mut lost = earlier.skills_in_order();
+        if lost.iter().any(|skill| skill == written) {
+            continue;
+        }
+        lost.retain(|skill| is_live(skill) && !skills.contains(skill));
+        let edit = HermesEdit::skills(home, job, [skills, lost.clone()].concat());
+        return fix(edit.filter(|_| !lost.is_empty()), summary(&lost));
+    }
+    None
+}
+
+/// The skill into which the ledger says that this one was merged.
+fn successor(home: &Home, name: &str) -> Option<String> {
+    let rows = ledger::rows(home).ok()?.map_while(Result::ok);
+    let last = rows.filter(|row| row.skill == name && matches!(&*row.action, "archive" | "delete")).last()?;
+    last.evidence["absorbed_into"].as_str().map(str::to_owned)
+}
+
+/// The skills that a job loads for one name on its list: those of the bundle of that name, or else that skill.
+pub fn members(home: &Home, name: &str) -> Vec<String> {
+    bundle(home, name).unwrap_or_else(|| vec![name.to_owned()])
+}
+
+fn bundle(home: &Home, name: &str) -> Option<Vec<String>> {
     let slug = |name: &str| name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
-    read::folder(&home.path(BUNDLES)).unwrap_or_default().iter().map(|entry| entry.path()).any(|path| {
+    read::folder(&home.path(BUNDLES)).unwrap_or_default().iter().map(|entry| entry.path()).find_map(|path| {
         let fields = yaml::read_mapping(&path).unwrap_or_default();
         let named =
-            fields.get("name").and_then(|name| name.as_str()).or(path.file_stem().and_then(|stem| stem.to_str()));
-        named.is_some_and(|named| slug(named) == slug(name))
+            fields.get("name").and_then(|name| name.as_str()).or(path.file_stem().and_then(|stem| stem.to_str()))?;
+        (slug(named) == slug(name)).then(|| fields.get("skills").map(value::strings).unwrap_or_default())
     })
 }

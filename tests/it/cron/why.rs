@@ -1,0 +1,56 @@
+//! `cron-audit why`.
+
+use serde_json::{Value, json};
+
+use super::silent::{create, saved};
+use super::{job, set_jobs};
+use crate::support::{Home, MOCK_MODEL_CONFIG, assert_has};
+
+#[test]
+fn it_lists_what_each_run_of_the_real_hermes_said_and_where_that_went() {
+    let home = Home::live();
+    home.write("config.yaml", format!("{MOCK_MODEL_CONFIG}timezone: Asia/Shanghai\n")).write("scripts/a.sh", "");
+    let script = create(&home, "'0 9 * * *' --name 'disk check' --script a.sh --no-agent");
+    for text in ["true", "echo disk is 99% full", "echo broken >&2; exit 3"] {
+        home.write("scripts/a.sh", text).hermes(&format!("cron run {script}"));
+    }
+    let model = create(&home, "'0 9 * * *' Report --name digest");
+    for answer in ["[SILENT]", "Two new books."] {
+        home.hermes_with_model(&format!("cron run {model}"), &json!([answer])).ok();
+    }
+    let runs = |job: &str| {
+        let line = |run: &Value| ["result", "delivery", "text"].map(|key| run[key].as_str().unwrap()).join("|");
+        home.report(&format!("cron-audit why {job}"))["runs"].as_array().unwrap().iter().map(line).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        runs("disk"),
+        [
+            "failed|saved|failed: Script exited with code 3: broken",
+            "said|saved|said \"disk is 99% full\"",
+            "silent|none|had nothing to say"
+        ]
+    );
+    assert_eq!(runs("digest"), ["said|saved|said \"Two new books.\"", "silent|none|had nothing to say"]);
+    assert_has(&home.ok("cron-audit why digest"), "because it delivers to local");
+    assert_has(&home.fails("cron-audit why di"), "could be any of");
+    assert_has(&home.fails("cron-audit why backup"), "the jobs are disk check");
+}
+
+#[test]
+fn it_gives_the_first_thing_that_stops_the_job_s_words() {
+    let home = Home::new();
+    let reason = |fields: Value| {
+        set_jobs(&home, &[job(&home, "j", fields)]);
+        home.report("cron-audit why j")["reason"].as_str().unwrap().to_owned()
+    };
+    assert_has(&reason(json!({"last_run_at": null})), "has not run yet");
+    saved(&home, 3, "", "News. The password is hunter2hunter2.");
+    [2, 1].into_iter().for_each(|days| saved(&home, days, "", "[SILENT]"));
+    assert_has(&reason(json!({})), "its last 2 runs had nothing to say");
+    assert!(!home.ok("cron-audit why j").contains("hunter2") && !home.has("upkeep"));
+    assert_has(&reason(json!({"enabled": false})), "it is paused");
+    assert_has(&reason(json!({"next_run_at": home.ago(1), "last_run_at": home.ago(2)})), "not running it");
+    saved(&home, 1, "", "News.");
+    assert_has(&reason(json!({"last_delivery_error": "Chat not found"})), "did not reach telegram:42");
+    assert_has(&reason(json!({})), "was delivered");
+}
