@@ -80,6 +80,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     for check in rules::CHECKS {
         (check.run)(&mut audit);
     }
+    name_jobs_of_shared_causes(&mut audit.outcome.findings);
     audit.keep_recent_faults();
     if let Some(jobs) = jobs {
         let active = audit.active_jobs().len();
@@ -88,6 +89,21 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
         audit.outcome.remember(&audit.after);
     }
     Ok(audit.outcome)
+}
+
+/// A briefing shows the summary of a cause in place of its findings, so that must say which jobs they are.
+fn name_jobs_of_shared_causes(findings: &mut [Finding]) {
+    let mut names: HashMap<String, Vec<String>> = HashMap::new();
+    for finding in findings.iter() {
+        if let Some(cause) = finding.cause.as_ref().filter(|cause| cause.summary.is_some()) {
+            names.entry(cause.key.clone()).or_default().push(text::excerpt(finding.label(), 24));
+        }
+    }
+    for cause in findings.iter_mut().filter_map(|finding| finding.cause.as_mut()) {
+        let Some((summary, names)) = cause.summary.take().zip(names.get(&cause.key)) else { continue };
+        cause.summary =
+            Some(msg!("cron-these-jobs", "{$summary}: {$jobs}", summary, jobs = Message::some_of(names, 3)));
+    }
 }
 
 impl<'a> Audit<'a> {

@@ -18,7 +18,7 @@ rule-cron-delivery-failed =
     .explanation = Hermes 没能投递任务的上一条消息，尽管这次运行可能显示为 `ok`。消息仍保存在 `cron/output/` 中。如果丢的只是更早的消息，或平台没有确认上一条消息，则算警告。
     .example = 机器人被移出了接收报告的群。
     .fix = 改投到可用的会话
-cron-lost-together = 多个定时任务的消息送不到 {$platform}：{$cause}
+cron-lost-together = 多个定时任务的消息送不到 {$platform}，原因是{$cause}
 cron-lost-earlier = 「{$job}」有 {$times} 条消息没能送达 {$target}，最近一次在 {$day}
 cron-unconfirmed = 「{$job}」的上一条消息可能没有送达：{$target} 没有确认收到
 rule-cron-undelivered =
@@ -55,6 +55,7 @@ cron-failed-on = 「{$job}」在 {$day} 运行失败：{$cause}
 cron-failed = 「{$job}」运行失败：{$cause}
 cron-failed-times = 「{$job}」已连续失败 {$times} 次：{$cause}
 cron-fail-together = 多个定时任务失败，原因是{$cause}
+cron-these-jobs = {$summary}：{$jobs}
 cron-fix-pause = 暂停它
 cron-under-an-hour = 不到一小时
 

@@ -70,7 +70,7 @@ fn failed(audit: &mut Audit<'_>, job: &Job, error: &str) -> Finding {
         let key = format!("cron delivery {platform} {}", known.identity());
         let summary = msg!(
             "cron-lost-together",
-            "cron jobs do not reach {$platform}: {$cause}",
+            "cron jobs do not reach {$platform} because {$cause}",
             platform,
             cause = shared.describe()
         );
