@@ -93,7 +93,8 @@ fn find<'a>(jobs: &'a [Job], wanted: &str) -> Result<&'a Job> {
 fn findings_about(cx: Context<'_>, job: &Job, job_names: &[&'static str]) -> Result<Vec<Finding>> {
     let Context { home, settings, now } = cx;
     let (clock, memo) = (ClockCheck::FirstRun, &Value::Null);
-    let cx = JobContext { home, settings, now, clock, job_names, scheduled: false, dry_run: true, memo };
+    let cx =
+        JobContext { home, settings, now, clock, job_names, scheduled: false, dry_run: true, is_briefing: false, memo };
     let mut findings = (JOB.decide)(&cx)?.findings;
     findings.retain(|finding| finding.subject == subject(job) || (finding.subject == "ticker" && job.is_active()));
     Ok(findings)
