@@ -5,6 +5,7 @@
 mod base;
 mod change;
 mod cli;
+mod cost;
 mod cron;
 mod deliver;
 mod demo;

@@ -8,6 +8,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 
 use crate::base::error::{Error, Result};
 use crate::base::read;
+use crate::base::time::{self, Time};
 use crate::messages::msg;
 
 const LOCK_TIMEOUT: Duration = Duration::from_millis(500);
@@ -98,6 +99,11 @@ pub fn number(row: &Row<'_>, column: usize) -> Option<f64> {
         ValueRef::Real(number) if number.is_finite() => Some(number),
         _ => None,
     }
+}
+
+/// From seconds since 1970.
+pub fn time(row: &Row<'_>, column: usize) -> Option<Time> {
+    time::from_epoch(number(row, column).filter(|seconds| *seconds > 0.0)?)
 }
 
 fn locked(path: &Path) -> Error {

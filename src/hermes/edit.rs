@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cron::Job;
-use super::{Home, channels, config, cron, program};
+use super::{Home, channels, config, cron, program, tool_sizes};
 use crate::base::error::Result;
 use crate::base::{read, text};
 use crate::messages::{Message, count, msg};
@@ -20,6 +20,8 @@ pub enum HermesEdit {
     Job { id: String, name: String, from: JobField, to: JobField },
     /// Adds names to `skills.disabled` or takes them out, and keeps the others.
     Skills { names: Vec<String>, off: bool },
+    /// Switches toolsets off or on for one platform, and keeps the others.
+    Toolsets { platform: String, names: Vec<String>, off: bool },
     /// Null stands for a setting that is not there.
     Setting { key: String, from: Value, to: Value },
 }
@@ -126,6 +128,20 @@ impl HermesEdit {
         Self::of_skills(home, names, false)
     }
 
+    /// `names` are on now. For cron jobs the platform is `cron`.
+    pub fn switch_off_toolsets(home: &Home, platform: &str, names: &[&str]) -> Option<Self> {
+        // `hermes tools` would drop this mark, and so switch on every MCP server.
+        let bars_servers =
+            tool_sizes::chosen(home.config().ok()?, platform).is_some_and(|it| it.contains(&"no_mcp".into()));
+        let can = tool_sizes::PLATFORMS.contains(&platform) && !bars_servers && keeps_comments(home);
+        let names: Vec<_> = names.iter().map(|name| (*name).to_owned()).collect();
+        (can && !names.is_empty() && program::is_installed()).then(|| Self::Toolsets {
+            platform: platform.to_owned(),
+            names,
+            off: true,
+        })
+    }
+
     /// Sets a dotted key of `config.yaml` to a number, a boolean or a list.
     pub fn setting(home: &Home, key: &str, to: Value) -> Option<Self> {
         let from = home.config().ok()?.get(key);
@@ -168,6 +184,7 @@ impl HermesEdit {
         match self.clone() {
             Self::Job { id, name, from, to } => Self::Job { id, name, from: to, to: from },
             Self::Skills { names, off } => Self::Skills { names, off: !off },
+            Self::Toolsets { platform, names, off } => Self::Toolsets { platform, names, off: !off },
             Self::Setting { key, from, to } => Self::Setting { key, from: to, to: from },
         }
     }
@@ -214,6 +231,10 @@ impl HermesEdit {
                 let disabled = home.config()?.disabled_skills(home.version(), None);
                 (true, names.iter().all(|name| disabled.contains(name) == *off))
             }
+            Self::Toolsets { platform, names, off } => {
+                let config = home.config()?;
+                (true, names.iter().all(|name| tool_sizes::is_on(config, platform, name) != *off))
+            }
             Self::Setting { key, from, to } => {
                 let now = home.config()?.get(key);
                 (now == *from, now == *to)
@@ -258,6 +279,10 @@ impl HermesEdit {
                 }
                 set(DISABLED, &if disabled.is_empty() { Value::Null } else { disabled.into() })
             }
+            Self::Toolsets { platform, names, off } => {
+                let verb = if *off { "disable" } else { "enable" };
+                [words(&["tools", verb, "--platform", platform]), names.clone()].concat()
+            }
             Self::Setting { key, to, .. } => set(key, to),
         })
     }
@@ -270,6 +295,10 @@ impl HermesEdit {
             Self::Job { id, .. } => vec![("edit-job", id)],
             Self::Skills { names, off: true } => names.iter().map(|name| ("disable", name.as_str())).collect(),
             Self::Skills { names, off: false } => names.iter().map(|name| ("enable", name.as_str())).collect(),
+            Self::Toolsets { names, off, .. } => {
+                let action = if *off { "disable-toolset" } else { "enable-toolset" };
+                names.iter().map(|name| (action, name.as_str())).collect()
+            }
             Self::Setting { key, .. } => vec![("set", key)],
         }
     }
@@ -324,6 +353,13 @@ impl HermesEdit {
                 match off {
                     true => msg!("edit-switch-off", "switch off {$skills}: {$names}", skills, names),
                     false => msg!("edit-switch-on", "switch on {$skills}: {$names}", skills, names),
+                }
+            }
+            Self::Toolsets { platform, names, off } => {
+                let names = Message::list(names.iter().map(Message::text));
+                match off {
+                    true => msg!("edit-toolsets-off", "switch off toolsets on {$platform}: {$names}", platform, names),
+                    false => msg!("edit-toolsets-on", "switch on toolsets on {$platform}: {$names}", platform, names),
                 }
             }
             Self::Setting { key, from, to } => {

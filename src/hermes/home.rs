@@ -14,6 +14,7 @@ use super::library::{Library, Skill};
 use super::locate::Location;
 use super::memory::{MemoryFile, Target};
 use super::origin::{Origin, Provenance};
+use super::state_db::history::History;
 use super::usage::{self, Usage};
 use super::version::Version;
 use crate::base::error::Result;
@@ -34,6 +35,9 @@ pub struct Home {
     cron_jobs: OnceLock<Result<Vec<cron::Job>>>,
     executions: OnceLock<Result<Runs<Execution>>>,
     model_runs: OnceLock<Result<Runs<ModelRun>>>,
+    history: OnceLock<Result<History>>,
+    /// What was read of it before the last refresh.
+    earlier_history: Option<History>,
     memory: [OnceLock<Result<MemoryFile>>; 2],
 }
 
@@ -66,6 +70,8 @@ impl Home {
             cron_jobs: OnceLock::new(),
             executions: OnceLock::new(),
             model_runs: OnceLock::new(),
+            history: OnceLock::new(),
+            earlier_history: None,
             memory: Default::default(),
         }
     }
@@ -92,7 +98,9 @@ impl Home {
     /// Forgets all that was read, but for the version.
     pub fn refresh(&mut self) {
         let (keeps_bodies, version) = (self.keeps_bodies, std::mem::take(&mut self.version));
+        let history = self.history.take().and_then(Result::ok).or(self.earlier_history.take());
         *self = Self::new(self.location.clone());
+        self.earlier_history = history;
         (self.keeps_bodies, self.version) = (keeps_bodies, version);
     }
 
@@ -184,6 +192,15 @@ impl Home {
 
     pub fn model_runs(&self) -> Result<&Runs<ModelRun>> {
         once(&self.model_runs, || cron_runs::model_runs(&self.root))
+    }
+
+    /// What the conversations have used. `known` gives what an earlier run has read of them.
+    pub fn history(&self, known: impl FnOnce() -> History) -> Result<&History> {
+        once(&self.history, || self.earlier_history.clone().unwrap_or_else(known).brought_up_to_date(&self.root))
+    }
+
+    pub fn history_if_read(&self) -> Option<&History> {
+        self.history.get().and_then(|read| read.as_ref().ok()).or(self.earlier_history.as_ref())
     }
 
     pub fn memory(&self, target: Target) -> Result<&MemoryFile> {

@@ -27,6 +27,7 @@ pub mod shipped;
 pub mod snapshot;
 pub mod state_db;
 pub mod threat;
+pub mod tool_sizes;
 pub mod toolsets;
 pub mod tree;
 pub mod usage;

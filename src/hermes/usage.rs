@@ -68,6 +68,8 @@ pub struct Activity {
     pub created: Option<Time>,
     /// When the skill was made, if the curator has found that to be after all that its records say.
     pub written: Option<Time>,
+    /// Its last load in `state.db`, where that has been asked.
+    pub loaded: Option<Time>,
     /// The clock as Hermes's curator reads it, from that one record.
     pub own_clock: Option<Time>,
     /// A field that should hold a time and holds something else.
@@ -77,7 +79,7 @@ pub struct Activity {
 impl Activity {
     /// The time from which the skill counts as idle.
     pub fn clock(&self) -> Option<Time> {
-        self.last_active.or(self.created).max(self.own_clock).max(self.written)
+        self.last_active.or(self.created).max(self.own_clock).max(self.written).max(self.loaded)
     }
 
     pub fn idle_days(&self, now: Time) -> Option<u64> {

@@ -26,6 +26,7 @@ use crate::report::{Report, briefing};
 use crate::settings::{Route, Settings};
 use crate::skills::curator::SKILL_ARCHIVED;
 use crate::store::clock::{self, ClockCheck, RunTimes};
+use crate::store::history;
 
 #[derive(Clone, Copy)]
 pub struct Mode {
@@ -130,6 +131,10 @@ impl HomeRun {
         }
         if self.mode.is_round {
             self.end_round(home, settings);
+        }
+        if let Some((writer, history)) = self.writer.as_ref().zip(history::to_store(home)) {
+            // If this fails, the next run only has more to read.
+            writer.store(history::FILE.as_ref(), history).ok();
         }
         self.report.arrange();
         self.report.known = self.report.findings.extract_if(.., |it| !it.new && !self.mode.shows_all).collect();

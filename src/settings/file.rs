@@ -9,7 +9,7 @@ use serde_path_to_error::Segment;
 
 use super::lenient::{Fault, Lenient, Positive, Texts};
 use super::position::{self, Step};
-use super::{Route, Security};
+use super::{Cost, Route, Security};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::hermes::yaml;
@@ -33,6 +33,7 @@ pub struct Written {
     pub memory: WrittenMemory,
     pub ledger: WrittenLedger,
     pub index: WrittenIndex,
+    pub cost: Cost,
 }
 
 #[derive(Default, Deserialize)]

@@ -1,6 +1,7 @@
 //! One resolved value for all settings. Flags win over `upkeep/config.yaml`, which wins over
 //! Hermes's `config.yaml`, which wins over the defaults.
 
+mod cost;
 mod curator;
 mod delivery;
 mod file;
@@ -13,6 +14,7 @@ use std::path::Path;
 
 use wildmatch::WildMatch;
 
+pub use self::cost::Cost;
 pub use self::curator::Curator;
 pub use self::delivery::{Delivery, Email, PingUrl, Route, Security, mailboxes};
 use self::file::{File, Written};
@@ -46,6 +48,7 @@ pub struct Settings {
     pub ledger: Ledger,
     pub index: Index,
     pub lint: Lint,
+    pub cost: Cost,
 }
 
 /// What `ignore`, `select` and `skip` may name.
@@ -143,6 +146,7 @@ impl Settings {
             },
             index: Index { budget_bytes: written.index.budget_bytes.unwrap_or(20_000) as usize, view: View::default() },
             lint: Lint::default(),
+            cost: written.cost,
         })
     }
 

@@ -4,4 +4,5 @@ pub mod commands;
 pub mod curator;
 pub mod index_size;
 pub mod lint;
-mod status;
+pub mod loads;
+pub mod status;

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::loads::SkillLoads;
 use crate::hermes::library::Skill;
 use crate::hermes::origin::Origin;
 use crate::hermes::usage::{Activity, Usage};
@@ -30,6 +31,7 @@ impl SkillStatus {
             let last = reference.rsplit(['/', '\\', ':']).find(|part| !matches!(*part, "" | "SKILL.md"));
             loaded.entry(last.unwrap_or_default().to_owned()).or_default().push(reference);
         }
+        let loads = SkillLoads::read(home).unwrap_or_default();
         let of = |skill: &Skill| {
             let mut references = [&skill.name, &skill.folder].into_iter().filter_map(|key| loaded.get(key)).flatten();
             let origin = home.provenance().ok().map(|provenance| provenance.origin(skill, usage));
@@ -41,7 +43,7 @@ impl SkillStatus {
                 origin,
                 patched,
                 left_as_installed: origin == Some(Origin::User) && was_installed && !patched,
-                activity: usage.activity(skill),
+                activity: loads.added_to(usage.activity(skill), skill),
                 scheduled: references.any(|reference| skill.answers_to(reference)),
             }
         };

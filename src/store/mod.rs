@@ -1,6 +1,7 @@
 //! Our own files under `<home>/upkeep/`. Each is JSON that carries its format's version.
 
 pub mod clock;
+pub mod history;
 pub mod removed_entries;
 
 use std::path::Path;

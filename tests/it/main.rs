@@ -7,6 +7,7 @@ mod support;
 mod backup;
 mod briefing;
 mod clock;
+mod cost;
 mod crash;
 mod cron;
 mod ctl;

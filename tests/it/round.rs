@@ -35,9 +35,16 @@ fn shared_data_a_home_that_hermes_has_used_is_reported_once() {
     assert_has(&report, "old: archived");
     assert!(report.chars().count() <= 3700);
     assert_eq!(home.ok("hermes-upkeep run"), "");
-    for job in
-        ["curator-run", "memory-audit", "memory-backup", "ledger-prune", "skill-index-size", "skill-lint", "cron-audit"]
-    {
+    for job in [
+        "curator-run",
+        "memory-audit",
+        "memory-backup",
+        "ledger-prune",
+        "skill-index-size",
+        "skill-lint",
+        "cron-audit",
+        "cost-audit",
+    ] {
         assert_eq!(home.ok(job), "", "{job} shares the round's state");
     }
 }
@@ -218,7 +225,7 @@ fn text_from_the_home_stays_text_and_hints_survive_the_shell() {
 fn completions_and_man_pages_cover_every_program() {
     let home = Home::new();
     std::fs::write(home.user.join("c.bash"), home.ok("hermes-upkeep completions bash")).unwrap();
-    assert_eq!(home.ok("bash -c 'source c.bash; complete -p'").lines().count(), 10);
+    assert_eq!(home.ok("bash -c 'source c.bash; complete -p'").lines().count(), 11);
     home.ok("hermes-upkeep man .hermes/man");
     assert_has(&home.read("man/curator-ctl-snapshot-restore.1"), "Make the skills as they were");
     assert_has(&home.ok("hermes-upkeep rules archive-held"), "only a pin");

@@ -7,6 +7,7 @@ use clap::{CommandFactory, Parser};
 use crate::deliver::console;
 use crate::messages::Language;
 
+mod cost_audit;
 mod cron_audit;
 mod curator_ctl;
 mod curator_run;
@@ -74,4 +75,5 @@ programs! {
     MemoryTidy => memory_tidy,
     SkillIndexSize => skill_index_size,
     SkillLint => skill_lint,
+    CostAudit => cost_audit,
 }

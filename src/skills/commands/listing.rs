@@ -18,6 +18,7 @@ use crate::hermes::usage::State;
 use crate::job::{Answer, Context};
 use crate::messages::{Lines, Message, msg};
 use crate::skills::curator::archive_log::{Actor, ArchiveLog};
+use crate::skills::loads::SkillLoads;
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
 pub enum Order {
@@ -51,8 +52,9 @@ pub(super) fn every_skill(cx: Context<'_>) -> Result<Vec<Listed>> {
     home.config()?;
     let index = Index::build(home.library(), home, &View::default());
     let bytes: HashMap<_, _> = index.rows.iter().map(|row| (row.skill.dir.as_path(), row.bytes)).collect();
+    let loads = SkillLoads::read(home).unwrap_or_default();
     let listed = |skill: &Skill, dir: &Path, archived: bool| {
-        let activity = usage.activity(skill);
+        let activity = loads.added_to(usage.activity(skill), skill);
         Listed {
             name: skill.name.clone(),
             path: slashed(home.relative(dir)),

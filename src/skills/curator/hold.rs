@@ -43,6 +43,11 @@ pub enum Hold {
     NewerThanRecord {
         written: Time,
     },
+    /// `state.db` has a load that the usage record lacks.
+    LoadNotRecorded {
+        loaded: Time,
+    },
+    LoadsUnknown,
     UsedUnderOtherName,
     PinnedUnderOtherName,
     BadTime {
@@ -103,6 +108,12 @@ impl Hold {
                 "it was written on {$day}, and its usage record is older",
                 day = time::day(*written)
             ),
+            Self::LoadNotRecorded { loaded } => msg!(
+                "hold-load-not-recorded",
+                "it was loaded on {$day}, which its usage record missed",
+                day = time::day(*loaded)
+            ),
+            Self::LoadsUnknown => msg!("hold-loads-unknown", "state.db cannot be read, so it may be in use"),
             Self::UsedUnderOtherName => msg!("hold-used-under-other-name", "it is in use under another name"),
             Self::PinnedUnderOtherName => msg!("hold-pinned-under-other-name", "it is pinned under another name"),
             Self::BadTime { field } => {

@@ -13,7 +13,7 @@ pub mod relied;
 mod rules;
 mod run;
 pub mod snapshots;
-mod written;
+pub mod written;
 
 pub use self::rules::archived::RULE as SKILL_ARCHIVED;
 pub use self::rules::stale::is_notice_ignored;

@@ -11,6 +11,7 @@ use crate::hermes::origin::Origin;
 use crate::hermes::usage::{Activity, State};
 use crate::hermes::value;
 use crate::job::Context;
+use crate::skills::loads::SkillLoads;
 
 /// A pass that would archive more than this many, and more than half, is taken for an accident.
 const MASS: usize = 20;
@@ -54,6 +55,7 @@ impl<'a> Pass<'a> {
         home.config()?;
         let (usage, provenance, holds) = (home.usage()?, home.provenance()?, Holds::new(home)?);
         let written = Written::new(home, cx.now);
+        let loads = SkillLoads::read(home);
         let first_step_days = settings.curator.stale_after_days.min(settings.curator.archive_after_days);
         let (mut verdicts, mut names) = (Vec::new(), HashSet::new());
         for skill in home.library().local() {
@@ -65,11 +67,17 @@ impl<'a> Pass<'a> {
             };
             if is_managed && skill.name != "plan" && !holds.is_shared(skill) && names.insert(&skill.name) {
                 let mut activity = usage.activity(skill);
+                if let Ok(loads) = &loads {
+                    activity = loads.added_to(activity, skill);
+                }
                 // An update rewrites bundled skills, which does not make them new.
                 if origin == Origin::Agent && activity.idle_days(cx.now) >= Some(first_step_days) {
                     activity.written = written.of(skill).filter(|&written| Some(written) > activity.clock());
                 }
-                let decision = decide_one(cx, &holds, skill, origin, &activity, earliest(skill, &activity))?;
+                let mut decision = decide_one(cx, &holds, skill, origin, &activity, earliest(skill, &activity))?;
+                if decision == SkillDecision::Archived && loads.is_err() {
+                    decision = SkillDecision::Held(Hold::LoadsUnknown);
+                }
                 verdicts.push(Verdict { skill, origin, activity, decision });
             }
         }
@@ -134,9 +142,10 @@ fn decide_one(
     let is_idle = clock + time::days(settings.stale_after_days) <= now || is_due(Some(clock));
 
     // These are no reason to speak, unless Hermes's own pass, which cannot see them, is about to act.
-    let in_use = (!is_due(activity.clock())).then(|| match activity.written {
-        Some(written) => Hold::NewerThanRecord { written },
-        None => Hold::UsedUnderOtherName,
+    let in_use = (!is_due(activity.clock())).then(|| match (activity.written, activity.loaded) {
+        (Some(written), _) => Hold::NewerThanRecord { written },
+        (None, Some(loaded)) if !is_due(Some(loaded)) => Hold::LoadNotRecorded { loaded },
+        (None, _) => Hold::UsedUnderOtherName,
     });
     let protected = (activity.pinned || activity.locked).then_some(Hold::PinnedUnderOtherName);
     let protected = protected.or_else(|| holds.dependents.loading(skill));

@@ -5,6 +5,7 @@ mod lived_in;
 mod mock_model;
 mod oracle;
 mod ordinary;
+mod state_db;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,0 +1,113 @@
+//! Cron jobs that spend tokens for nothing.
+
+mod dearer;
+mod script_only;
+mod silent;
+mod twice;
+
+use std::collections::HashSet;
+
+use crate::base::error::Result;
+use crate::base::text::excerpt;
+use crate::cost::spending::{JobSpending, spent_json};
+use crate::cost::{Audit, amounts};
+use crate::cron::When;
+use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::hermes::cron::{self, Job};
+use crate::hermes::state_db::sessions::Spent;
+use crate::hermes::value;
+use crate::messages::{Message, msg};
+
+pub static RULE: Rule = Rule {
+    id: "cost-cron",
+    impact: Impact::Cost,
+    title: "Cron jobs that spend tokens for nothing",
+    why: "Each run sends a whole prompt, with nobody watching the bill.",
+    explanation: "A job is scheduled twice; or it spends more than `cost.job_tokens` a week, or a dollar, and almost \
+                  never has anything to say; or a run costs twice what it used to; or it calls a model only to run a \
+                  script. Any other job that spends four times that much is noted once.",
+    example: "A job checks the inbox every five minutes, and sends 30,000 tokens each time to answer `[SILENT]`.",
+    fix: Some("pause them, or run them less often"),
+    ..Rule::USUAL
+};
+
+/// This much money counts as `cost.job_tokens`, however few the tokens are.
+const WORTH_A_WARNING_USD: f64 = 1.0;
+
+pub fn check(audit: &mut Audit<'_>) -> Result<()> {
+    let (home, least) = (audit.cx.home, audit.cx.settings.cost.job_tokens);
+    let active: Vec<_> = home.cron_jobs()?.iter().filter(|job| job.is_active() && job.text("id").is_some()).collect();
+    let mut plain = twice::check(audit, &active);
+    plain.extend(active.iter().filter_map(|job| script_only::check(audit, job)));
+    let explained: HashSet<_> = plain.iter().map(|finding| finding.subject.clone()).collect();
+
+    // Each with what it is judged by, and the least of that to speak of.
+    let mut by_amount = Vec::new();
+    for spending in audit.spending.jobs.iter().filter(|it| it.job.is_active() && !explained.contains(id(it.job))) {
+        let weight = weight(&next_week(spending), least);
+        // Far under the threshold, its outputs need not be read.
+        let silent = (weight >= least / 2).then(|| silent::check(audit, spending)).flatten();
+        let dearer = dearer::check(spending);
+        if silent.is_none() && dearer.is_none() {
+            by_amount.push((note(spending), weight, least.saturating_mul(4)));
+        }
+        by_amount.extend(silent.map(|finding| (finding, weight, least)));
+        by_amount.extend(dearer.map(|(finding, more)| (finding, self::weight(&more, least), least / 2)));
+    }
+    audit.outcome.findings.extend(plain);
+    for (finding, value, least) in by_amount {
+        audit.raise_from(finding, value, least);
+    }
+    Ok(())
+}
+
+fn note(spending: &JobSpending<'_>) -> Finding {
+    let (job, spent) = (name(spending.job), amounts::spent(&spending.week()));
+    let message = msg!("cost-cron-dear", "\"{$job}\" spent {$spent} in the last 7 days", job, spent);
+    about(spending.job, Some(spending), "dear", message).severity(Severity::Info)
+}
+
+/// Its subject is the job's id, so the message gives its name. `kind` tells one job's findings apart.
+fn about(job: &Job, spending: Option<&JobSpending<'_>>, kind: &str, message: Message) -> Finding {
+    let finding = Finding::new(&RULE, id(job), message).identity(format!("{} {kind}", id(job))).path(cron::FILE);
+    let week = spending.map(JobSpending::week);
+    let finding = finding.name(job.label()).cause(format!("cost of cron job {}", id(job)), None).data("kind", kind);
+    finding.amount(week.map_or(0, |week| week.tokens())).data("week", week.as_ref().map(spent_json))
+}
+
+/// Adds what the job spent, where that is on record.
+fn with_cost(message: Message, spending: Option<&JobSpending<'_>>) -> Message {
+    let Some(spending) = spending else { return message };
+    message.then(msg!("cost-cron-spent", "it spent {$spent} in 7 days", spent = amounts::spent(&spending.week())))
+}
+
+fn spending_of<'a>(audit: &'a Audit<'_>, job: &Job) -> Option<&'a JobSpending<'a>> {
+    audit.spending.jobs.iter().find(|spending| id(spending.job) == id(job))
+}
+
+fn id(job: &Job) -> &str {
+    job.text("id").unwrap_or_default()
+}
+
+fn name(job: &Job) -> String {
+    excerpt(job.label(), 40)
+}
+
+/// Its tokens, or what its price is worth in them if that is more.
+fn weight(spent: &Spent, least_tokens: u64) -> u64 {
+    spent.tokens().max((spent.usd.unwrap_or(0.0) / WORTH_A_WARNING_USD * least_tokens as f64) as u64)
+}
+
+/// The last seven days, less the runs that a slower schedule has since done away with.
+fn next_week(spending: &JobSpending<'_>) -> Spent {
+    let runs = runs_a_day(spending.job).map_or(usize::MAX, |runs| (runs * 7.0).ceil() as usize);
+    spending.recent.iter().rev().take(runs).copied().fold(Spent::default(), Spent::plus)
+}
+
+/// On a day that it runs.
+fn runs_a_day(job: &Job) -> Option<f64> {
+    match value::integer(value::at(&job.0, "schedule.minutes")) {
+        Some(minutes) => (minutes > 0).then(|| 1440.0 / minutes as f64),
+        None => Some(When::parse(job.text("schedule.expr")?).ok()?.runs_a_day() as f64),
+    }
+}

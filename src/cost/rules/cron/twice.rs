@@ -1,0 +1,81 @@
+//! Two jobs that do the same thing at the same times, for the same reader.
+
+use std::collections::HashMap;
+
+use super::{about, id, name, spending_of, with_cost};
+use crate::base::text::quote;
+use crate::cost::Audit;
+use crate::cron::When;
+use crate::finding::{Finding, Fix};
+use crate::hermes::cron::Job;
+use crate::hermes::edit::HermesEdit;
+use crate::hermes::value;
+use crate::messages::msg;
+
+/// Beside the prompt, the skills and the schedule, all that can make two runs differ.
+const FIELDS: [&str; 10] = [
+    "script",
+    "no_agent",
+    "monitor_script",
+    "monitor_url",
+    "workdir",
+    "model",
+    "provider",
+    "enabled_toolsets",
+    "context_from",
+    "schedule.run_at",
+];
+
+/// Of jobs that are alike, the oldest stays; but one that works stays before one that fails, and an endless one first.
+pub fn check(audit: &Audit<'_>, active: &[&Job]) -> Vec<Finding> {
+    let mut jobs = active.to_vec();
+    jobs.sort_by_key(|job| (!job.is_endless(), job.has_failed(), job.time("created_at")));
+    let (mut first_of, mut findings) = (HashMap::new(), Vec::new());
+    for job in jobs {
+        let Some(work) = work(job) else { continue };
+        let first = *first_of.entry(work).or_insert(job);
+        let feeds_another =
+            active.iter().any(|other| value::strings(&other.0["context_from"]).iter().any(|it| it == id(job)));
+        if id(first) != id(job) && !feeds_another {
+            findings.push(finding(audit, job, first));
+        }
+    }
+    findings
+}
+
+/// Equal for two jobs that are alike. `None` for one with nothing to do.
+fn work(job: &Job) -> Option<Vec<String>> {
+    let prompt = job.text("prompt").unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+    if prompt.is_empty() && job.text("script").is_none() && job.skills().is_empty() {
+        return None;
+    }
+    let field =
+        |key: &str| Some(value::at(&job.0, key)).filter(|it| value::truthy(it)).map(value::display).unwrap_or_default();
+    let schedule = match job.text("schedule.expr") {
+        Some(written) => When::parse(written).map_or_else(|_| written.to_owned(), |when| when.calendars().concat()),
+        None => field("schedule.minutes"),
+    };
+    let mut targets = job.targets();
+    targets.sort();
+    let mut work = vec![prompt, schedule, job.skills().join(","), targets.join(",")];
+    work.extend(FIELDS.map(field));
+    // A bare platform, like `origin`, can mean the chat that the job was made in.
+    if targets.iter().any(|target| !target.contains(':')) {
+        work.extend(["origin.platform", "origin.chat_id", "origin.thread_id"].map(field));
+    }
+    Some(work)
+}
+
+fn finding(audit: &Audit<'_>, copy: &Job, first: &Job) -> Finding {
+    let (home, spending, job) = (audit.cx.home, spending_of(audit, copy), name(copy));
+    let message = match copy.label() == first.label() {
+        true => msg!("cost-cron-twice", "\"{$job}\" is scheduled twice", job),
+        false => {
+            msg!("cost-cron-repeats", "\"{$job}\" does just what \"{$first}\" does, as often", job, first = name(first))
+        }
+    };
+    let mut finding = about(copy, spending, "twice", with_cost(message, spending)).data("same_as", id(first));
+    let summary = msg!("cost-fix-pause-copy", "pause the copy");
+    finding.fix = HermesEdit::pause(home, copy).map(|edit| Fix::by_hermes(edit, summary, true));
+    finding.hint_command(home.hermes_command(&format!("cron pause {}", quote(id(copy)))))
+}

@@ -1,0 +1,7 @@
+//! A file for each rule, with its check and its fix.
+
+pub mod cron;
+pub mod prompt;
+pub mod skill_load;
+pub mod skills_unused;
+pub mod toolset_unused;

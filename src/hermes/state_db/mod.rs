@@ -1,0 +1,39 @@
+//! `state.db`, the SQLite database in which Hermes keeps its conversations. Only names, counts and sizes leave here.
+
+pub mod history;
+pub mod prompt;
+pub mod sessions;
+
+use std::path::Path;
+
+use super::channels;
+use super::database::Database;
+use crate::base::error::Result;
+
+pub const FILE: &str = "state.db";
+
+pub const CLI: &str = "cli";
+pub const CRON: &str = "cron";
+
+/// The number that Hermes raises whenever it changes the tables; `None` where there is no database.
+pub fn schema_version(root: &Path) -> Result<Option<u64>> {
+    let read = |database: &Database| database.number("SELECT max(version) FROM schema_version", []);
+    Ok(Database::read(&root.join(FILE), read)?.flatten().map(|version| version as u64))
+}
+
+/// The platform whose settings apply to a session from `source`. A subagent's, for one, does not say.
+pub fn platform_of(source: &str) -> Option<&'static str> {
+    match source {
+        CLI | "oneshot" | "tui" | "desktop" => Some(CLI),
+        _ => channels::PLATFORMS.into_iter().chain([CRON, "api_server"]).find(|platform| *platform == source),
+    }
+}
+
+/// `None` where there is no database, or Hermes has not made its tables yet.
+fn read<T>(root: &Path, mut work: impl FnMut(&Database) -> Result<T>) -> Result<Option<T>> {
+    let done = Database::read(&root.join(FILE), |database| {
+        let query = "SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name != 'schema_version'";
+        if database.number(query, [])? == Some(0.0) { Ok(None) } else { work(database).map(Some) }
+    })?;
+    Ok(done.flatten())
+}

@@ -1,0 +1,22 @@
+//! The thresholds of `cost-audit`.
+
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Cost {
+    /// 0 is no limit.
+    pub prompt_bytes: u64,
+    /// How many days of records show that something is never used.
+    pub unused_days: u64,
+    /// A week.
+    pub skill_tokens: u64,
+    /// A week.
+    pub job_tokens: u64,
+}
+
+impl Default for Cost {
+    fn default() -> Self {
+        Self { prompt_bytes: 100_000, unused_days: 30, skill_tokens: 100_000, job_tokens: 500_000 }
+    }
+}
