@@ -4,7 +4,7 @@ pub mod audit;
 mod cause;
 pub mod hermes_delivery;
 pub mod run_history;
-mod runs;
+pub mod runs;
 mod when;
 pub mod why;
 pub mod wrapper;

@@ -113,11 +113,6 @@ impl When {
         }
     }
 
-    /// On a day that it runs.
-    pub fn runs_a_day(&self) -> usize {
-        self.minutes.values.len() * self.hours.values.len()
-    }
-
     /// The most days from one run to the next.
     pub fn gap_days(&self) -> u64 {
         let gaps = self.dates().zip(self.dates().skip(1)).map(|(earlier, later)| (later - earlier).num_days());

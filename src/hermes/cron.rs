@@ -181,20 +181,6 @@ impl Job {
             None => self.text("schedule.expr").unwrap_or_default().to_owned(),
         }
     }
-
-    /// Whether the model kept silent, in each of the last `most` saved runs in which it answered.
-    pub fn silences(&self, home: &Home, most: usize) -> Vec<bool> {
-        let Some(folder) = self.output_folder().map(|folder| home.path(folder)) else { return Vec::new() };
-        let names = read::names(&folder).unwrap_or_default();
-        let mut silences = Vec::new();
-        for name in names.iter().rev().filter(|name| name.ends_with(".md")).take(most.min(OUTPUTS_KEPT)) {
-            let Ok(Some(saved)) = read::text(&folder.join(name), read::TEXT_LIMIT) else { continue };
-            if let Some((_, answer)) = read::universal_newlines(saved).rsplit_once("\n## Response\n") {
-                silences.push(is_silence(answer.trim(), home.version().may_have_current_cron()));
-            }
-        }
-        silences
-    }
 }
 
 /// Enough of a script or an output to tell what it is, whatever its size or encoding.

@@ -97,6 +97,7 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
 fn finding(audit: &Audit<'_>, skill: &Skill, message: Message) -> Finding {
     let hint = msg!("cost-skill-load-hint", "ask the agent to move its seldom needed parts into references/");
     Finding::new(&RULE, &skill.name, message)
+        .name(&skill.name)
         .identity(&skill.key)
         .path(audit.cx.home.relative(&skill.file()))
         .hint(hint)

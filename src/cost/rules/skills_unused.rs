@@ -69,8 +69,10 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
         names = Message::some_of(&names, 3)
     );
     let tokens = audit.tokens_a_week(bytes, None);
-    let mut finding =
-        Finding::new(&RULE, library::FOLDER, message).path(library::FOLDER).amount(tokens.max(bytes as u64));
+    let mut finding = Finding::new(&RULE, library::FOLDER, message)
+        .name(library::FOLDER)
+        .path(library::FOLDER)
+        .amount(tokens.max(bytes as u64));
     finding = finding.data("skills", &names).data("bytes", bytes).data("tokens_a_week", tokens);
     finding.fix = fix(home, &holds, &unused);
     if finding.fix.is_none() {

@@ -69,8 +69,10 @@ fn finding(home: &Home, platform: &str, toolsets: &[&str], bytes: usize, days: i
         names
     );
     let command = format!("tools disable --platform {} {}", quote(platform), toolsets.join(" "));
-    let mut finding =
-        Finding::new(&RULE, platform, message).path(config::FILE).hint_command(home.hermes_command(&command));
+    let mut finding = Finding::new(&RULE, platform, message)
+        .name(platform)
+        .path(config::FILE)
+        .hint_command(home.hermes_command(&command));
     let summary = msg!("cost-fix-toolsets", "switch them off on {$platform}", platform);
     finding.fix =
         HermesEdit::switch_off_toolsets(home, platform, toolsets).map(|edit| Fix::by_hermes(edit, summary, false));

@@ -50,7 +50,7 @@ fn without_an_audit_the_sessions_and_the_outputs_tell() {
     let database = home.state_db();
     for day in 0..7 {
         database.cron_run("mute", f64::from(day) + 0.5).set("input_tokens", 1000).set("estimated_cost_usd", 0.25);
-        home.write(&format!("cron/output/mute/2026-05-2{day}_09-00-00.md"), answer);
+        home.write(&format!("cron/output/mute/2026-05-{}_19-00-00.md", 25 + day), answer);
     }
     database.session("subagent", 0.4).set("parent_session_id", "cron_mute_20260101_0.5").set("cache_read_tokens", 5000);
     assert_has(&home.ok("cost-audit"), "spent 12K tokens (5.0K cached, $1.75) in 7 days, and its last 7 runs");

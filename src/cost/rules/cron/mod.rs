@@ -9,13 +9,13 @@ use std::collections::HashSet;
 
 use crate::base::error::Result;
 use crate::base::text::excerpt;
+use crate::base::time::{self, Time};
 use crate::cost::spending::{JobSpending, spent_json};
 use crate::cost::{Audit, amounts};
-use crate::cron::When;
+use crate::cron::runs;
 use crate::finding::{Finding, Impact, Rule, Severity};
 use crate::hermes::cron::{self, Job};
 use crate::hermes::state_db::sessions::Spent;
-use crate::hermes::value;
 use crate::messages::{Message, msg};
 
 pub static RULE: Rule = Rule {
@@ -44,15 +44,23 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
     // Each with what it is judged by, and the least of that to speak of.
     let mut by_amount = Vec::new();
     for spending in audit.spending.jobs.iter().filter(|it| it.job.is_active() && !explained.contains(id(it.job))) {
-        let weight = weight(&next_week(spending), least);
+        let week = weight(&spending.week(), least);
+        let mut found = Vec::new();
         // Far under the threshold, its outputs need not be read.
-        let silent = (weight >= least / 2).then(|| silent::check(audit, spending)).flatten();
-        let dearer = dearer::check(spending);
-        if silent.is_none() && dearer.is_none() {
-            by_amount.push((note(spending), weight, least.saturating_mul(4)));
+        if week >= least / 2 {
+            found.extend(silent::check(audit, spending).map(|finding| (finding, week, least)));
         }
-        by_amount.extend(silent.map(|finding| (finding, weight, least)));
-        by_amount.extend(dearer.map(|(finding, more)| (finding, self::weight(&more, least), least / 2)));
+        found.extend(dearer::check(spending).map(|(finding, more)| (finding, weight(&more, least), least / 2)));
+        if found.iter().all(|(_, value, least)| value < least) {
+            found.push((note(spending), week, least.saturating_mul(4)));
+        }
+        // Its schedule has been slowed since, so the last seven days say little of the next.
+        let runs = spending.recent.len() as u64;
+        if runs_a_week(spending.job, audit.cx.now).is_some_and(|due| due.max(1) * 2 <= runs) {
+            plain.extend(found.into_iter().map(|(finding, ..)| finding.dormant()));
+        } else {
+            by_amount.append(&mut found);
+        }
     }
     audit.outcome.findings.extend(plain);
     for (finding, value, least) in by_amount {
@@ -98,16 +106,7 @@ fn weight(spent: &Spent, least_tokens: u64) -> u64 {
     spent.tokens().max((spent.usd.unwrap_or(0.0) / WORTH_A_WARNING_USD * least_tokens as f64) as u64)
 }
 
-/// The last seven days, less the runs that a slower schedule has since done away with.
-fn next_week(spending: &JobSpending<'_>) -> Spent {
-    let runs = runs_a_day(spending.job).map_or(usize::MAX, |runs| (runs * 7.0).ceil() as usize);
-    spending.recent.iter().rev().take(runs).copied().fold(Spent::default(), Spent::plus)
-}
-
-/// On a day that it runs.
-fn runs_a_day(job: &Job) -> Option<f64> {
-    match value::integer(value::at(&job.0, "schedule.minutes")) {
-        Some(minutes) => (minutes > 0).then(|| 1440.0 / minutes as f64),
-        None => Some(When::parse(job.text("schedule.expr")?).ok()?.runs_a_day() as f64),
-    }
+/// `None` for a schedule that we cannot follow.
+fn runs_a_week(job: &Job, now: Time) -> Option<u64> {
+    runs::times_due(job, now, now + time::days(7))
 }
