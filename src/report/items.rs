@@ -129,6 +129,9 @@ impl<'a> Item<'a> {
             );
         }
         let names = distinct(self.findings().map(Finding::label));
+        if names.len() == 1 && worst.cause.is_some() {
+            return statement(worst);
+        }
         if names.len() == 1 || self.findings().any(|finding| finding.rule != worst.rule) {
             return msg!("item-and-more", "{$first} (and {$more} more)", first = statement(worst), more = count - 1);
         }

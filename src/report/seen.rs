@@ -124,6 +124,10 @@ pub struct State {
     /// What the job did and reported, in a report that did not arrive.
     #[serde(default)]
     pub owed: Vec<StoredFinding>,
+    /// The memo with which the job last found something new. Some findings, such as growth, come only from comparing
+    /// the home with it, and a reply must still find them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub earlier_memo: Option<Value>,
     /// False in a file of the first release, which had one state for all scheduled runs.
     #[serde(default)]
     pub has_one_reader: bool,

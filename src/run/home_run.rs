@@ -146,13 +146,15 @@ impl HomeRun {
     }
 
     /// Finds what is open in the home as it is, and not as it would be after the jobs had acted.
-    pub fn look(mut self, home: &Home, settings: &Settings, jobs: &[&'static Job]) -> Report {
+    /// With `looks_back` it also finds the changes that the last report told of.
+    pub fn look(mut self, home: &Home, settings: &Settings, jobs: &[&'static Job], looks_back: bool) -> Report {
         let clock_check = self.check_clock(home);
         self.read_choices(settings);
         for &job in jobs {
             let _progress = Progress::start(&Message::text(job.name));
             let state = self.state(home, job.name);
-            let outcome = self.decide(home, settings, job, clock_check, &state.reported.memo).map(|mut outcome| {
+            let memo = state.earlier_memo.as_ref().filter(|_| looks_back && !job.writes).unwrap_or(&state.reported.memo);
+            let outcome = self.decide(home, settings, job, clock_check, memo).map(|mut outcome| {
                 let planned = std::mem::take(&mut outcome.plan).notices;
                 let archives = planned.into_iter().filter(|notice| *notice.rule == SKILL_ARCHIVED);
                 outcome.findings.retain(|finding| !job.writes || finding.rule.role != Role::Done);

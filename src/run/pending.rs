@@ -23,6 +23,7 @@ pub struct Pending {
     pub if_sent: Reported,
     /// And if none is, as when a briefing has only notes. Those then stay new until the next one.
     pub if_silent: Reported,
+    has_new_findings: bool,
     /// What the job has done, and still owes the reader.
     pub notices: Vec<Finding>,
 }
@@ -35,7 +36,7 @@ impl Pending {
         let stored = state.owed.iter().cloned().chain(waiting.into_iter().map(|notice| notice.finding));
         let mut notices: Vec<_> = stored.map(|finding| finding.into_finding(registry::rules())).collect();
         outbox::refresh_hints(&mut notices, open, home);
-        Self { job, if_sent: state.reported.clone(), if_silent: state.reported.clone(), state, notices }
+        Self { job, if_sent: state.reported.clone(), if_silent: state.reported.clone(), has_new_findings: false, state, notices }
     }
 
     /// Whether the job has never told this reader anything.
@@ -50,6 +51,7 @@ impl Pending {
         self.if_sent = Reported { seen, memo: memo.unwrap_or_else(|| before.memo.clone()) };
         self.if_silent = self.if_sent.clone();
         for finding in findings.iter().filter(|finding| finding.new) {
+            self.has_new_findings = true;
             match before.seen.get(&finding.key) {
                 Some(mark) => self.if_silent.seen.insert(finding.key.clone(), mark.clone()),
                 None => self.if_silent.seen.remove(&finding.key),
@@ -78,7 +80,11 @@ impl Pending {
             before: self.state.reported.clone(),
             notices: self.notices.iter().map(StoredFinding::of).collect(),
         });
-        let state = State { reported: reported.clone(), unconfirmed, owed: Vec::new(), has_one_reader: true };
+        let earlier_memo = match was_sent && self.has_new_findings {
+            true => Some(self.state.reported.memo.clone()).filter(|memo| *memo != reported.memo),
+            false => self.state.earlier_memo.clone(),
+        };
+        let state = State { reported: reported.clone(), unconfirmed, earlier_memo, owed: Vec::new(), has_one_reader: true };
         writer.store(&reader.path(self.job), &state)
     }
 }

@@ -32,6 +32,8 @@ fn assert_fits(briefing: &str) {
 /// A home with nothing to find, whose first briefing has been sent.
 fn quiet_home() -> Home {
     let home = Home::new();
+    // Enough skills that one more is no growth worth a word.
+    (0..30).for_each(|number| _ = home.skill(&format!("task-{number}")));
     home.skill("notes").memory("MEMORY.md", &["The balcony faces north.", "The car is lent out on Tuesdays."]);
     assert_has(&home.ok(ROUND), "nothing to decide");
     home

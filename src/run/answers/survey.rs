@@ -31,6 +31,7 @@ pub struct Scope<'a> {
     /// The home that keeps the numbers.
     pub keeper: Location,
     pub numbers: Numbers,
+    has_numbers: bool,
 }
 
 impl<'a> Scope<'a> {
@@ -50,7 +51,7 @@ impl<'a> Scope<'a> {
         let numbers = Numbers::load(&keeper.root);
         let is_all = common.all_profiles || (numbers.all_profiles && (has_numbers || common.profile.is_none()));
         let homes = if is_all { all()? } else { vec![keeper.clone()] };
-        Ok(Self { command, homes, keeper, numbers })
+        Ok(Self { command, homes, keeper, numbers, has_numbers })
     }
 
     /// What these jobs find in one home; `None` for all the jobs of the round.
@@ -70,7 +71,7 @@ impl<'a> Scope<'a> {
             is_briefing: true,
             all_profiles: self.homes.len() > 1,
         };
-        HomeRun::new(empty_report(cx.home), mode).look(cx.home, cx.settings, jobs.unwrap_or(&round))
+        HomeRun::new(empty_report(cx.home), mode).look(cx.home, cx.settings, jobs.unwrap_or(&round), self.has_numbers)
     }
 
     pub fn survey(self) -> Result<Survey<'a>> {

@@ -74,6 +74,16 @@ fn a_number_answers_only_for_what_was_shown_under_it() {
 }
 
 #[test]
+fn a_change_that_was_reported_can_still_be_looked_at() {
+    let home = quiet_home();
+    (0..30).for_each(|number| _ = home.skill(&format!("more-{number}")));
+    let number = number_of(&home.ok(ROUND), "index");
+    assert_eq!(home.ok(ROUND), "");
+    assert_has(&home.ok(&format!("hermes-upkeep show {number}")), "more-");
+    assert_has(&home.ok("hermes-upkeep status"), "nothing to decide");
+}
+
+#[test]
 fn numbers_are_not_given_again_after_their_file_is_lost() {
     let home = quiet_home();
     break_skill(&home, "notes");
