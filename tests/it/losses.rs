@@ -40,7 +40,7 @@ fn follow_hint(home: &Home, finding: &Value) -> String {
 fn memory_comes_back_after_both_folders_are_deleted() {
     let home = Home::new();
     remember(home.idle_skill("a/busy", 1), &facts(0..10));
-    assert_eq!(home.ok(ROUND), "");
+    assert_eq!(home.findings(ROUND), [""; 0]);
     home.remove("skills").remove("memories");
     let report = home.report(ROUND);
     assert_eq!(home.ok(ROUND), "");
@@ -72,7 +72,7 @@ fn memory_that_drains_over_weeks_is_one_loss() {
     let mut home = Home::new();
     for size in [40, 30, 21] {
         remember(&home, &facts(0..size));
-        assert_eq!(home.ok(ROUND), "");
+        assert_eq!(home.findings(ROUND), [""; 0]);
         home.pass_days(7);
     }
     remember(&home, &facts(0..15));
@@ -132,7 +132,7 @@ fn a_link_that_leads_nowhere_is_an_error_and_is_left_alone() {
         assert_has(finding["message"].as_str().unwrap(), "unmounted, which does not exist");
         assert!(!home.user.join("unmounted").exists());
         // With nothing remembered, the link alone says enough.
-        assert_has(&home.remove("upkeep").write("config.yaml", "").ok(ROUND), "which does not exist");
+        assert_has(&home.remove("upkeep").write("config.yaml", "").report(ROUND).to_string(), "which does not exist");
     }
 }
 

@@ -50,17 +50,17 @@ fn shared_data_a_home_that_hermes_has_used_is_reported_once() {
 }
 
 #[test]
-fn the_demo_reports_and_then_is_silent() {
+fn the_demo_shows_a_briefing_a_silent_round_a_fix_and_an_undo() {
     let home = Home::new();
     let shown = run(home.command("hermes-upkeep demo").env("TMPDIR", &home.user)).ok();
-    let (report, rest) = shown.rsplit_once("\n$ ").unwrap();
-    for rule in
-        ["cron-failing", "skill-archived", "skill-stale", "memory-full", "memory-covered", "frontmatter-invalid"]
-    {
-        assert_has(report, rule);
+    let [briefing, again, fix, undo] = shown.split("\n$ ").collect::<Vec<_>>()[..] else { panic!("{shown}") };
+    for part in ["1. \"sync-photos\" failed", "gif-finder: archived", "unless used: visa-checklist", "% full", "weekly-digest"] {
+        assert_has(briefing, part);
     }
-    assert!(rest.lines().nth(2).unwrap().starts_with("The second run"));
-    rest.lines().filter(|line| line.starts_with("  ")).for_each(|line| _ = home.ok(line));
+    assert_has(again, "nothing new");
+    assert_has(fix, "Measured: MEMORY");
+    assert_has(undo, "Undid");
+    undo.lines().filter(|line| line.contains("  hermes-upkeep ")).for_each(|line| _ = home.ok(line));
     assert_eq!(home.list(""), ["skills"]);
 }
 
@@ -84,7 +84,7 @@ fn the_json_report_keeps_its_contract() {
     assert_eq!(
         report["findings"][1],
         json!({
-            "rule": "skill-stale", "severity": "warning", "subject": "idle", "path": "skills/a/idle", "line": null,
+            "rule": "skill-stale", "severity": "warning", "impact": "risk", "fix": null, "subject": "idle", "path": "skills/a/idle", "line": null,
             "message": "unused for 40 days; will be archived on 2026-07-21 unless used or pinned", "hint": "curator-ctl pin idle",
             "fingerprint": "f4ff12d9ba699b5719c30aa8e683687a", "new": true, "data": {"origin": "agent", "idle_days": 40, "archive_on": "2026-07-21"},
         })
@@ -116,7 +116,7 @@ fn a_check_that_could_not_run_forgets_nothing_and_stops_no_other_job() {
     let home = busy_home();
     home.ok("curator-run");
     let usage = home.read("skills/.usage.json");
-    let output = home.write("skills/.usage.json", "{").run("hermes-upkeep run");
+    let output = home.write("skills/.usage.json", "{").run("hermes-upkeep run --format json");
     assert_eq!(output.code, 1);
     assert_has(&output.stderr, ".usage.json:1: is cut short");
     assert_has(&output.stdout, "index-baseline");
@@ -192,16 +192,20 @@ fn a_long_report_folds_to_a_chat_message_and_is_saved_whole() {
         home.idle_skill(&format!("a/{}-{number}", "long-name".repeat(6)), 40);
         home.write(&format!("skills/b/{}-{number}/SKILL.md", "名".repeat(60)), b"\xff");
     }
-    let report = home.ok("hermes-upkeep run");
+    let round = home.copy();
+    assert!(round.ok("hermes-upkeep run").chars().count() <= 1500);
+    let report = home.ok("curator-run");
     assert!(report.chars().count() <= 3700, "{report}");
     assert_has(&report, "→ curator-run --all");
     let saved = report.lines().find_map(|line| line.strip_prefix("Whole report: ")).unwrap();
     assert_eq!(home.read(saved).matches("unused for 40 days").count(), 60);
+    let saved = round.read(&format!("upkeep/reports/{}", round.list("upkeep/reports")[0]));
+    assert_eq!(saved.matches("unused for 40 days").count(), 60);
 
     home.remove("skills/b");
     for _ in 0..32 {
         home.pass_days(1);
-        home.remove("upkeep/skill-index-size.last_state.json").ok("skill-index-size");
+        home.write("upkeep/skill-index-size.last_state.json", "").ok("skill-index-size");
     }
     assert_eq!(home.list("upkeep/reports").len(), 30);
 }

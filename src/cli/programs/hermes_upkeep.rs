@@ -1,4 +1,5 @@
 mod answers;
+mod demo;
 mod reference;
 mod schedule;
 mod test_delivery;
@@ -6,13 +7,10 @@ mod undo;
 
 use std::path::PathBuf;
 
-use crate::base::error::Result;
 use crate::deliver::console;
 use crate::finding::Rule;
-use crate::hermes::locate::Location;
 use crate::job::{Exit, Job, ROUND};
-use crate::messages::{Lines, Message, msg};
-use crate::run::flags::{Clock, Common, Format, Reporting};
+use crate::run::flags::{Common, Reporting};
 use crate::run::jobs;
 use crate::settings::Settings;
 
@@ -34,7 +32,7 @@ enum Command {
     Run(Round),
     #[command(flatten)]
     Answer(answers::Command),
-    /// Build a sample home in a temporary folder, and run the round on it twice
+    /// Build a sample home in a temporary folder, and show a briefing, a fix and an undo
     #[command(after_help = "Example:\n  hermes-upkeep demo")]
     Demo,
     Undo(undo::Args),
@@ -62,7 +60,7 @@ enum Command {
     },
 }
 
-#[derive(Default, clap::Args)]
+#[derive(clap::Args)]
 struct Round {
     /// Run only these jobs
     #[arg(long, value_name = "JOB,...", value_delimiter = ',', value_parser = crate::registry::job)]
@@ -78,7 +76,7 @@ impl Args {
     pub fn run(self) -> Exit {
         let print = |text: String| Exit::printed(ROUND, console::out(&text));
         match self.command {
-            Command::Demo => demo(&self.common).unwrap_or_else(|error| Exit::failure(ROUND, &error)),
+            Command::Demo => demo::run(&self.common).unwrap_or_else(|error| Exit::failure(ROUND, &error)),
             Command::Rules { markdown: true, .. } => print(reference::rules_page()),
             Command::Rules { id, .. } => print(reference::rules(id, &self.common)),
             Command::Completions { shell } => print(reference::completions(shell)),
@@ -105,27 +103,4 @@ impl Round {
         };
         jobs::Run { tool: ROUND, common, reporting: &self.reporting, configure: &configure }.go()
     }
-}
-
-fn demo(common: &Common) -> Result<Exit> {
-    let root = crate::demo::build(Clock::read()?.now)?;
-    let common = Common { home: Some(root.clone()), format: common.format, lang: common.lang, ..Common::default() };
-    let say = |lines: Lines| match common.format {
-        Format::Text => Exit::printed(ROUND, console::say(&lines)),
-        Format::Json => Exit::Done,
-    };
-    let (home, round) = (Location::at(root.clone()), Round::default());
-    let typed = Message::text(format!("$ {}", home.command("hermes-upkeep run")));
-    let mut end = Lines::from(Message::text(""));
-    end.push(msg!(
-        "demo-end",
-        "The second run had nothing new to say. The home is {$home}; try:",
-        home = root.display()
-    ));
-    for command in ["curator-ctl status", "curator-ctl restore gif-finder", "memory-tidy"] {
-        end.push_indented(Message::text(home.command(command)));
-    }
-    let again = Lines::from_iter([Message::text(""), typed.clone()]);
-    let exits = [say(typed.into()), round.run(&common), say(again), round.run(&common), say(end)];
-    Ok(exits.into_iter().fold(Exit::Done, Exit::max))
 }

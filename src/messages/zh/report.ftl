@@ -51,7 +51,8 @@ progress-lock = 正在等待另一次运行结束
 
 ## About the toolkit
 
-demo-end = 第二次运行没有新情况可说。示例主目录是 {$home}，可以试试：
+demo-end = 示例主目录是 {$home}，可以试试：
+demo-silent = （没有新情况，所以什么也不说。）
 man-would-write = 将把手册页写入 {$folder}
 man-wrote = 已把手册页写入 {$folder}
 rules-any-job = 任何检查

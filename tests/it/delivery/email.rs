@@ -80,7 +80,7 @@ fn what_was_refused_is_sent_next_time_archives_included() {
     server.run(&home, "hermes-upkeep run").ok();
     let message = server.take_one();
     assert_has(plain(&message), "disk on fire");
-    assert_has(plain(&message), "skill-archived");
+    assert_has(plain(&message), "gif-search: archived");
     server.run(&home, "hermes-upkeep run").ok();
     assert!(server.take().is_empty());
 }

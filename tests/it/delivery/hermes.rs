@@ -7,6 +7,8 @@ use crate::cron::{job, set_jobs};
 use crate::support::{Home, assert_has, run};
 
 const ROUND: &str = "hermes-upkeep run --deliver hermes";
+/// What a home whose one finding is a note gets from its first round, and from no other.
+const FIRST_BRIEFING: &str = "1 smaller thing";
 
 /// Sets the record of the job that runs the round.
 fn carrier(home: &Home, fields: Value) {
@@ -61,7 +63,7 @@ fn a_lost_report_is_repeated_and_its_notice_does_not_count() {
     }
     for fields in [json!({}), lost, json!({"last_status": "error"})] {
         let (report, is_archived) = week(fields);
-        assert!(report.contains("skill-archived") && is_archived, "{report}");
+        assert!(report.contains("gif-search: archived") && is_archived, "{report}");
     }
     assert_eq!(week(json!({})).0, "");
 }
@@ -71,10 +73,10 @@ fn a_report_to_nobody_is_repeated_until_somebody_gets_it() {
     for target in ["local", "origin"] {
         let home = Home::new();
         carrier(home.skill("a"), json!({"deliver": target}));
-        assert_has(&home.ok(ROUND), "index-baseline");
-        assert_has(&home.ok(ROUND), "index-baseline");
+        assert_has(&home.ok(ROUND), FIRST_BRIEFING);
+        assert_has(&home.ok(ROUND), FIRST_BRIEFING);
         carrier(&home, json!({}));
-        assert_has(&home.ok(ROUND), "index-baseline");
+        assert_has(&home.ok(ROUND), FIRST_BRIEFING);
         assert_eq!(home.ok(ROUND), "");
     }
 }
@@ -84,8 +86,8 @@ fn a_report_is_repeated_if_hermes_died_before_it_recorded_the_run() {
     let home = Home::new();
     carrier(home.skill("a"), json!({}));
     let as_hermes = || run(home.command(ROUND).current_dir(home.path("scripts"))).ok();
-    assert_has(&as_hermes(), "index-baseline");
-    assert_has(&as_hermes(), "index-baseline");
+    assert_has(&as_hermes(), FIRST_BRIEFING);
+    assert_has(&as_hermes(), FIRST_BRIEFING);
     carrier(&home, json!({"last_run_at": home.ago(0)}));
     assert_eq!(as_hermes(), "");
 }
@@ -98,17 +100,17 @@ fn a_loss_is_not_forgotten_in_a_run_whose_settings_are_wrong() {
     carrier(home.write("upkeep/config.yaml", "curatr: {}"), json!({"last_delivery_error": "timed out"}));
     assert_has(&home.ok(ROUND), "did you mean `curator`?");
     carrier(home.remove("upkeep/config.yaml"), json!({}));
-    assert_has(&home.ok(ROUND), "index-baseline");
+    assert_has(&home.ok(ROUND), FIRST_BRIEFING);
 }
 
 #[test]
 fn the_job_in_the_root_home_answers_for_every_profile() {
     let home = Home::new();
-    carrier(home.write("profiles/work/skills/a/SKILL.md", "---\nname: a\ndescription: A.\n---\n"), json!({}));
+    carrier(home.write("profiles/work/skills/a/SKILL.md", "---\nname: a\ndescription: A: b\n---\n"), json!({}));
     let round = || run(home.command(ROUND).arg("--all-profiles").env("HERMES_HOME", &home.root)).ok();
-    assert_has(&round(), "profile work");
+    assert_has(&round(), "1. [work] a: ");
     carrier(&home, json!({"last_delivery_error": "timed out"}));
-    assert_has(&round(), "profile work");
+    assert_has(&round(), "1. [work] a: ");
     carrier(&home, json!({}));
     assert_eq!(round(), "");
 }

@@ -101,8 +101,8 @@ fn one_huge_line_gives_a_short_report() {
         let (home, line) = (Home::new(), unit.repeat(MIB / 2 / unit.len()));
         home.write(SKILL, skill("", &line)).memory("MEMORY.md", &[&line]).log(&line);
         let report = capped(&home, "hermes-upkeep run").ok();
-        assert_has(&report, "memory-full");
-        assert!(report.chars().count() <= 3700, "{unit}");
+        assert_has(&report, "% full");
+        assert!(report.chars().count() <= 1500, "{unit}");
     }
     let home = Home::new();
     home.write("upkeep/config.yaml", format!("select: [{}]", "k".repeat(MIB)));

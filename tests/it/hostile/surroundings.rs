@@ -48,7 +48,7 @@ fn a_read_only_home_is_reported_on_and_left_alone() {
     home.ok("chmod -R u+w .hermes");
 
     assert_eq!((round.code, archive.code), (1, 1));
-    assert_has(&round.stdout, "memory-full");
+    assert_has(&round.stdout, "90% full");
     [round.stderr, archive.stderr].iter().for_each(|said| assert_has(said, "Permission denied"));
     assert_has(&dry.ok(), "would archive");
     assert_has(&list.ok(), "resting");
@@ -133,7 +133,7 @@ fn a_lock_held_for_ever_is_named_and_nothing_is_changed() {
         let before = (home.tree("skills/media"), home.usage());
         let round = capped(&home, "hermes-upkeep run");
         assert_has(&round.stderr, &format!("{lock}: is still locked by another process after 0 s"));
-        assert_has(&round.stdout, "memory-full");
+        assert_has(&round.stdout, "90% full");
         if !lock.ends_with("curator-run") {
             assert_has(&capped(&home, "curator-ctl archive old").stderr, "is still locked");
         }
@@ -148,7 +148,7 @@ fn a_clock_that_jumps_ahead_and_back_archives_nothing_unattended() {
     let mut home = Home::new();
     home.idle_skill("busy", 1).memory("MEMORY.md", &["one"]).ok("hermes-upkeep run --scheduled");
     home.pass_days(3650);
-    assert_has(&home.memory("MEMORY.md", &["two"]).ok("hermes-upkeep run --scheduled"), "skill-stale");
+    assert_has(&home.memory("MEMORY.md", &["two"]).ok("hermes-upkeep run --scheduled"), "unless used: busy");
     home.pass_days(-3649);
     home.memory("MEMORY.md", &["three"]).ok("hermes-upkeep run --scheduled");
     assert_eq!(home.usage()["busy"]["state"], "active");
