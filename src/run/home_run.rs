@@ -153,7 +153,8 @@ impl HomeRun {
         for &job in jobs {
             let _progress = Progress::start(&Message::text(job.name));
             let state = self.state(home, job.name);
-            let memo = state.earlier_memo.as_ref().filter(|_| looks_back && !job.writes).unwrap_or(&state.reported.memo);
+            let memo =
+                state.earlier_memo.as_ref().filter(|_| looks_back && !job.writes).unwrap_or(&state.reported.memo);
             let outcome = self.decide(home, settings, job, clock_check, memo).map(|mut outcome| {
                 let planned = std::mem::take(&mut outcome.plan).notices;
                 let archives = planned.into_iter().filter(|notice| *notice.rule == SKILL_ARCHIVED);

@@ -36,7 +36,14 @@ impl Pending {
         let stored = state.owed.iter().cloned().chain(waiting.into_iter().map(|notice| notice.finding));
         let mut notices: Vec<_> = stored.map(|finding| finding.into_finding(registry::rules())).collect();
         outbox::refresh_hints(&mut notices, open, home);
-        Self { job, if_sent: state.reported.clone(), if_silent: state.reported.clone(), has_new_findings: false, state, notices }
+        Self {
+            job,
+            if_sent: state.reported.clone(),
+            if_silent: state.reported.clone(),
+            has_new_findings: false,
+            state,
+            notices,
+        }
     }
 
     /// Whether the job has never told this reader anything.
@@ -84,7 +91,8 @@ impl Pending {
             true => Some(self.state.reported.memo.clone()).filter(|memo| *memo != reported.memo),
             false => self.state.earlier_memo.clone(),
         };
-        let state = State { reported: reported.clone(), unconfirmed, earlier_memo, owed: Vec::new(), has_one_reader: true };
+        let state =
+            State { reported: reported.clone(), unconfirmed, earlier_memo, owed: Vec::new(), has_one_reader: true };
         writer.store(&reader.path(self.job), &state)
     }
 }

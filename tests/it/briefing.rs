@@ -106,7 +106,7 @@ fn what_our_own_commands_do_to_memory_is_no_news() {
     let mut home = Home::ordinary();
     home.write("upkeep/config.yaml", "digest: true\n").ok(ROUND);
     home.ok("hermes-upkeep fix --all -y");
-    assert!(!home.read("memories/MEMORY.md").contains("192.0.2.14"));
+    assert!(!home.read("memories/MEMORY.md").contains("ssh port 2207"));
     home.pass_days(1);
     assert!(!home.ok(ROUND).contains("Since last time"));
 }

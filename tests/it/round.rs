@@ -54,7 +54,9 @@ fn the_demo_shows_a_briefing_a_silent_round_a_fix_and_an_undo() {
     let home = Home::new();
     let shown = run(home.command("hermes-upkeep demo").env("TMPDIR", &home.user)).ok();
     let [briefing, again, fix, undo] = shown.split("\n$ ").collect::<Vec<_>>()[..] else { panic!("{shown}") };
-    for part in ["1. \"sync-photos\" failed", "gif-finder: archived", "unless used: visa-checklist", "% full", "weekly-digest"] {
+    for part in
+        ["1. \"sync-photos\" failed", "gif-finder: archived", "unless used: visa-checklist", "% full", "weekly-digest"]
+    {
         assert_has(briefing, part);
     }
     assert_has(again, "nothing new");

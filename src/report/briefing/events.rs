@@ -56,7 +56,7 @@ impl Request<'_> {
         let hint = first.finding.hint.as_ref().filter(|_| first.finding.rule.role == Role::Notice);
         Some(match hint {
             Some(hint) => Message::text(format!("{what} → {}", self.line(hint))),
-            None => msg!("briefing-sentence", "{$what}.", what),
+            None => super::sentence(what),
         })
     }
 

@@ -211,8 +211,13 @@ impl Request<'_> {
 
     /// What is wrong and why that matters; then what can be done.
     fn item(&self, item: &Item<'_>, room: Room) -> Vec<String> {
-        let (what, why) = (self.statement(&item.title(room.names), room), item.rule().why());
-        let mut first = self.line(&msg!("item-what-and-why", "{$what}. {$why}", what, why));
+        let title = item.title(room.names);
+        let what = self.statement(&title, room);
+        // Many statements go on to say what follows from them, and the rule's reason would say that again.
+        let mut first = self.line(&match title.render().contains(", so ") {
+            true => sentence(what),
+            false => msg!("item-what-and-why", "{$what}. {$why}", what, why = item.rule().why()),
+        });
         if self.has_several_homes() {
             first = format!("[{}] {first}", self.line(&items::short_names(&item.profiles(), 3)));
         }
@@ -234,4 +239,8 @@ impl Request<'_> {
             None => msg!("item-see-details", "By hand: \"show {$number}\" says how.", number = item.number.to_string()),
         }
     }
+}
+
+fn sentence(what: String) -> Message {
+    msg!("briefing-sentence", "{$what}.", what)
 }

@@ -119,13 +119,14 @@ fn apply(
     if selection.is_empty() {
         return Ok(Answer::new(msg!("fix-nothing-here", "Nothing here has an automatic fix."), json!({"actions": []})));
     }
-    let summaries: Vec<_> = items.iter().filter_map(|item| item.fix_summary()).collect();
+    let names = items::distinct(items.iter().flat_map(|item| item.findings_in(place)).map(Finding::label));
+    let title = msg!("fix-title", "fix {$names}", names = items::short_names(&names, 3));
     let has_changed = std::cell::Cell::new(false);
     let mut answer = command.change(home, settings, |cx| {
         let mut proposal = selection.propose(scope, cx)?;
         has_changed.set(!proposal.plan.is_empty() && !command.common.dry_run);
         if !proposal.plan.is_empty() {
-            proposal.plan.title = title(&summaries);
+            proposal.plan.title = title.clone();
             proposal.done = done(items);
         }
         Ok(Proposal { asks: true, may_run_unasked: false, ..proposal })
@@ -145,15 +146,6 @@ fn apply(
     answer.json["metrics"]["before"] = before.metrics.clone().into();
     answer.json["metrics"]["after"] = after.metrics.into();
     Ok(answer)
-}
-
-/// What `undo` will call the change.
-fn title(summaries: &[Message]) -> Message {
-    match summaries {
-        [one] => one.clone(),
-        [first, rest @ ..] => msg!("fix-title", "{$first} (and {$more} more)", first, more = rest.len()),
-        [] => Message::default(),
-    }
 }
 
 fn done(items: &[&Item<'_>]) -> Lines {

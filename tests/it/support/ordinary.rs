@@ -89,7 +89,7 @@ impl Home {
 fn skill_text(number: usize, name: &str) -> String {
     let description = match number {
         7 | 58 => format!("Use when: the user asks for {name}."),
-        _ if number % 5 < 2 => {
+        _ if number % 5 < 3 => {
             format!("This skill should be used whenever the user asks about anything to do with {name}.")
         }
         _ => format!("Does the {name} task."),

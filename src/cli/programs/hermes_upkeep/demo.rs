@@ -12,7 +12,8 @@ use crate::run::flags::{Clock, Common, Format};
 
 pub fn run(common: &Common) -> Result<Exit> {
     let home = Location::at(crate::demo::build(Clock::read()?.now)?);
-    let common = Common { home: Some(home.root.clone()), format: common.format, lang: common.lang, ..Common::default() };
+    let common =
+        Common { home: Some(home.root.clone()), format: common.format, lang: common.lang, ..Common::default() };
     let say = |lines: Lines| match common.format {
         Format::Text => Exit::printed(ROUND, console::say(&lines)),
         Format::Json => Exit::Done,
