@@ -350,3 +350,8 @@ why-unknown = 它运行过，但 Hermes 没有记录上一条消息的去向。
 edit-failures-with-output = 让定时任务「{$name}」的失败通知跟随它的输出一起投递
 edit-failures = 把定时任务「{$name}」的失败通知投递到 {$to}
 edit-script = 把定时任务「{$name}」的脚本从 {$from} 改为 {$to}
+
+## skills/commands/snapshot_restore/cron_links.rs
+
+commands-job-relinked = 定时任务「{$name}」重新加载 {$skills}
+commands-job-loses = 定时任务「{$name}」将找不到 {$skills}

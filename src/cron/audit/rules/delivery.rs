@@ -6,7 +6,7 @@ use crate::base::time;
 use crate::cron::audit::{Audit, about, name, subject};
 use crate::cron::cause::{Cause, Known};
 use crate::finding::{Finding, Impact, Rule, Severity};
-use crate::hermes::channels::Reach;
+use crate::hermes::channels::{self, Reach};
 use crate::hermes::cron::Job;
 use crate::hermes::value;
 use crate::messages::msg;
@@ -31,6 +31,7 @@ pub fn check(audit: &mut Audit<'_>) {
             job.delivery_error().and(job.time("last_run_at")).or(audit.before.undelivered.get(subject(job)).copied());
         audit.after.undelivered.extend(told.map(|at| (subject(job).to_owned(), at)));
         let finding = match job.delivery_error() {
+            Some(error) if is_about_an_old_target(audit, job, error) => None,
             Some(error) => Some(failed(audit, job, error)),
             None => failed_earlier(audit, job).or_else(|| unconfirmed(audit, job)),
         };
@@ -38,6 +39,29 @@ pub fn check(audit: &mut Audit<'_>) {
             audit.watch(finding);
         }
     }
+}
+
+/// Hermes keeps the error until the next run, even when the job has been given another target.
+fn is_about_an_old_target(audit: &Audit<'_>, job: &Job, error: &str) -> bool {
+    let after = |words: &str| Some(error.split_once(words)?.1.split([' ', '\'']).next()?.to_lowercase());
+    let targets: Vec<_> = job.targets().iter().map(|target| target.to_lowercase()).collect();
+    if let Some(tried) = after("deliver=") {
+        return !targets.join(",").starts_with(&tried);
+    }
+    let Some(tried) = after("delivery to ").filter(|it| it.contains(':')).or_else(|| after("platform '")) else {
+        return false;
+    };
+    let (platform, chat) = tried.split_once(':').unwrap_or((&tried, ""));
+    let may_be_it = |target: &String| match target.split_once(':') {
+        // Hermes turns a channel's name into its id, so the chats cannot be compared.
+        Some((own, _)) => own == platform,
+        None if target == platform && job.origin() != Some(platform) => {
+            let home_chat = audit.cx.home.env().ok().and_then(|env| env.get(&channels::variable(platform)));
+            home_chat.is_none_or(|own| chat.is_empty() || chat.split(':').next() == own.to_lowercase().split(':').next())
+        }
+        None => [platform, "origin", "all"].contains(&target.as_str()),
+    };
+    !targets.iter().any(may_be_it)
 }
 
 fn failed(audit: &mut Audit<'_>, job: &Job, error: &str) -> Finding {

@@ -1,6 +1,7 @@
 //! `snapshot restore`. The snapshot is unpacked aside, and each top-level folder that differs is
 //! swapped for its copy. What a snapshot cannot know of is carried over or left in place.
 
+mod cron_links;
 mod inventory;
 mod swap;
 
@@ -107,6 +108,8 @@ pub fn propose(cx: Context<'_>, wanted: &str) -> Result<Proposal> {
             names
         )
     });
+    let leaving = live_now.difference(&live_then).copied().collect();
+    details.append(cron_links::relink(home, &target, &leaving, &back, &mut plan));
     details.append(expiries(&plan));
 
     let files = &count::files(changed);
