@@ -14,6 +14,8 @@ pub enum SkillEdit {
     MoveFolder { from: PathBuf, to: PathBuf },
     /// Archives the skills in these folders, which need not have names of their own.
     Retire { dirs: Vec<PathBuf>, absorbed_into: Option<String> },
+    /// Brings back the newest archive of this name.
+    Restore { name: String },
     /// Deletes a folder that holds nothing of its own, and those above it inside `below` that this empties.
     RemoveFolder { dir: PathBuf, below: PathBuf },
     /// Deletes the usage record of the finding's subject, a skill that is gone.

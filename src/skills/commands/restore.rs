@@ -19,6 +19,11 @@ use crate::messages::{Message, msg};
 use crate::skills::curator::archive_log::{Actor, ArchiveLog};
 
 pub fn by_name(cx: Context<'_>, names: &[String]) -> Result<Proposal> {
+    add_to(cx, names, Proposal::default())
+}
+
+/// Adds the restores to a change that does other things too, but archives nothing.
+pub fn add_to(cx: Context<'_>, names: &[String], proposal: Proposal) -> Result<Proposal> {
     let (home, log) = (cx.home, ArchiveLog::load(cx.home)?);
     let mut chosen: Vec<&Archived> = Vec::new();
     for name in names {
@@ -31,14 +36,24 @@ pub fn by_name(cx: Context<'_>, names: &[String]) -> Result<Proposal> {
             chosen.push(newest);
         }
     }
-    restore(cx, log, &chosen)
+    plan_restores(cx, log, &chosen, proposal)
 }
 
-pub(super) fn restore(cx: Context<'_>, mut log: ArchiveLog, chosen: &[&Archived]) -> Result<Proposal> {
+pub(super) fn restore(cx: Context<'_>, log: ArchiveLog, chosen: &[&Archived]) -> Result<Proposal> {
+    plan_restores(cx, log, chosen, Proposal::default())
+}
+
+fn plan_restores(
+    cx: Context<'_>,
+    mut log: ArchiveLog,
+    chosen: &[&Archived],
+    mut proposal: Proposal,
+) -> Result<Proposal> {
     let Context { home, settings, now } = cx;
     let names: Vec<_> = chosen.iter().map(|archived| archived.name.as_str()).collect();
-    let mut plan = Plan::new(msg!("commands-restore-title", "restore {$names}", names = Message::some_of(&names, 3)));
-    let (mut proposal, mut rows) = (Proposal::default(), Vec::new());
+    let mut plan = std::mem::take(&mut proposal.plan);
+    plan.title = msg!("commands-restore-title", "restore {$names}", names = Message::some_of(&names, 3));
+    let mut rows = Vec::new();
     let index_bytes = chosen.iter().filter_map(|archived| log.get(archived)).map(|entry| entry.index_bytes).max();
     let (mut by_name, mut by_container, mut times_chosen) = (HashMap::new(), HashMap::new(), HashMap::new());
     for skill in home.library().local() {

@@ -17,6 +17,7 @@ use crate::hermes::tree::Tree;
 use crate::job::{Context, Proposal};
 use crate::messages::msg;
 use crate::skills::commands::repair::{self, Repair};
+use crate::skills::commands::restore;
 use crate::skills::curator::archive_log::Actor;
 use crate::skills::curator::archiving;
 
@@ -81,7 +82,7 @@ fn plan_folders<'a>(
     };
     let leaving: BTreeSet<&Path> = edits.iter().flat_map(|(_, edit)| folders(edit)).map(AsRef::as_ref).collect();
     let goes_along = |dir: &Path| dir.ancestors().skip(1).any(|above| leaving.contains(above));
-    let (mut retired, mut successors) = (BTreeSet::new(), BTreeSet::new());
+    let (mut retired, mut successors, mut restored) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     for &(finding, edit) in edits {
         let plan = &mut proposal.plan;
         match edit {
@@ -98,6 +99,10 @@ fn plan_folders<'a>(
                 repair::plan_with_row(cx, finding, &Repair::Discard { dir, tree, below }, plan)?;
             }
             SkillEdit::DropRecord => _ = repair::plan_with_row(cx, finding, &Repair::DropRecord, plan)?,
+            SkillEdit::Restore { name } => {
+                restored.push(name.clone());
+                continue;
+            }
             SkillEdit::Retire { dirs, absorbed_into } => {
                 retired.extend(dirs.iter().map(|dir| cx.home.path(dir)));
                 successors.insert(absorbed_into);
@@ -117,6 +122,14 @@ fn plan_folders<'a>(
             _ => json!({}),
         };
         archiving::archive(cx, &mut proposal.plan, &skills, Actor::User, &evidence)?;
+    }
+    if !restored.is_empty() {
+        if !skills.is_empty() {
+            let error =
+                Error::new(msg!("fix-archive-and-restore", "one change cannot both archive and restore skills"));
+            return Err(error.nothing_changed().hint(msg!("fix-them-apart", "apply these fixes one after the other")));
+        }
+        *proposal = restore::add_to(cx, &restored, std::mem::take(proposal))?;
     }
     Ok(leaving)
 }

@@ -34,7 +34,7 @@ fn fix_and_undo(home: &Home, rule: &str, summary: &str, lossless: bool) {
     let (fix, before) = (open().unwrap_or_else(|| panic!("no {rule}"))["fix"].clone(), settings(home));
     assert_eq!((&fix["summary"], &fix["lossless"]), (&json!(summary), &json!(lossless)), "{rule}");
     let argv: Vec<_> = fix["argv"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()).collect();
-    ok(home, &format!("{} -y", argv.join(" ")));
+    ok(home, &argv.join(" "));
     assert_eq!(open(), None);
     ok(home, "hermes-upkeep undo -y");
     assert_eq!(settings(home), before, "{summary}");

@@ -57,7 +57,8 @@ fn is_about_an_old_target(audit: &Audit<'_>, job: &Job, error: &str) -> bool {
         Some((own, _)) => own == platform,
         None if target == platform && job.origin() != Some(platform) => {
             let home_chat = audit.cx.home.env().ok().and_then(|env| env.get(&channels::variable(platform)));
-            home_chat.is_none_or(|own| chat.is_empty() || chat.split(':').next() == own.to_lowercase().split(':').next())
+            home_chat
+                .is_none_or(|own| chat.is_empty() || chat.split(':').next() == own.to_lowercase().split(':').next())
         }
         None => [platform, "origin", "all"].contains(&target.as_str()),
     };

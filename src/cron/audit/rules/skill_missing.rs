@@ -3,6 +3,8 @@
 use crate::base::read;
 use crate::base::text::{excerpt, operand, quote};
 use crate::cron::audit::{Audit, about, fix, name, subject};
+use crate::finding::fix::Edit;
+use crate::finding::fix::skill::SkillEdit;
 use crate::finding::{Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::cron::{self, Job};
 use crate::hermes::edit::HermesEdit;
@@ -17,7 +19,7 @@ pub static RULE: Rule = Rule {
     why: "Hermes runs the job without those instructions.",
     explanation: "A skill that the job loads is archived, disabled or gone. Hermes runs the job without it.",
     example: "The morning digest loads `news-sources`, which was merged into another skill.",
-    fix: Some("give them the skill that took its place, or take it off their list"),
+    fix: Some("give them their skill or the one that took its place, or else do without it"),
     ..Rule::USUAL
 };
 
@@ -56,11 +58,14 @@ fn fault(audit: &mut Audit<'_>, job: &Job, written: &str) -> Option<Finding> {
     if let Some(archive) = archives.iter().find(|it| !it.empty && (it.name == last || it.folder == last)) {
         let message =
             msg!("cron-skill-archived", "\"{$job}\" loads {$skill}, which is archived", job = name(job), skill);
-        let restore = home.command(&format!("curator-ctl restore {}", operand(&archive.name)));
-        return Some(Finding {
-            fix: relink(home, job, written, last),
-            ..about(&RULE, job, message).hint_command(restore)
+        let fix = relink(home, job, written, last).unwrap_or_else(|| Fix {
+            summary: msg!("cron-fix-restore", "restore {$skill}", skill = excerpt(&archive.name, 60)),
+            argv: Vec::new(),
+            lossless: false,
+            edit: Edit::Skill(SkillEdit::Restore { name: archive.name.clone() }),
         });
+        let restore = home.command(&format!("curator-ctl restore {}", operand(&archive.name)));
+        return Some(Finding { fix: Some(fix), ..about(&RULE, job, message).hint_command(restore) });
     }
     if !home.library().faults.is_empty() {
         audit.outcome.unreadable.extend(home.library().faults.iter().cloned());

@@ -11,7 +11,13 @@ use crate::messages::{Lines, Message, msg};
 
 /// `leaving` and `back` name the skills that the restore takes away and brings back. Gives a line for each job that
 /// is affected.
-pub(super) fn relink(home: &Home, snapshot: &Snapshot, leaving: &BTreeSet<&String>, back: &[&String], plan: &mut Plan) -> Lines {
+pub(super) fn relink(
+    home: &Home,
+    snapshot: &Snapshot,
+    leaving: &BTreeSet<&String>,
+    back: &[&String],
+    plan: &mut Plan,
+) -> Lines {
     let saved = cron::read_jobs(&home.path(&snapshot.dir).join(CRON_JOBS)).unwrap_or_default();
     let last_part = |written: &String| written.rsplit('/').next().unwrap_or_default().to_owned();
     let mut lines = Lines::default();
@@ -27,11 +33,21 @@ pub(super) fn relink(home: &Home, snapshot: &Snapshot, leaving: &BTreeSet<&Strin
         let name = excerpt(job.label(), 40);
         if let Some(edit) = HermesEdit::skills(home, job, skills).filter(|_| !returning.is_empty()) {
             let skills = Message::some_of(&returning, 5);
-            lines.push_indented(msg!("commands-job-relinked", "the cron job \"{$name}\" loads {$skills} again", name, skills));
+            lines.push_indented(msg!(
+                "commands-job-relinked",
+                "the cron job \"{$name}\" loads {$skills} again",
+                name,
+                skills
+            ));
             plan.ask_hermes(edit);
         } else if !gone.is_empty() {
             let skills = Message::some_of(&gone, 5);
-            lines.push_indented(msg!("commands-job-loses", "the cron job \"{$name}\" is left without {$skills}", name, skills));
+            lines.push_indented(msg!(
+                "commands-job-loses",
+                "the cron job \"{$name}\" is left without {$skills}",
+                name,
+                skills
+            ));
         }
     }
     lines
