@@ -106,7 +106,7 @@ impl Config {
 }
 
 /// A list as Python or JSON writes it, which unlike one of YAML has every name in quotes.
-fn python_list(text: &str) -> Option<Value> {
+pub fn python_list(text: &str) -> Option<Value> {
     let items = text.trim().strip_prefix('[')?.strip_suffix(']')?;
     let is_literal = |item: &str| item.is_empty() || item.starts_with(['"', '\'']) || item.parse::<u64>().is_ok();
     items.split(',').map(str::trim).all(is_literal).then(|| yaml::parse(text.trim()).ok()).flatten()

@@ -20,6 +20,7 @@ use crate::messages::msg;
 
 pub const FOLDER: &str = "skills";
 pub const SKILL_FILE: &str = "SKILL.md";
+const NEAR_MISSES: [&str; 6] = ["skill.md", "skills.md", "skill.md.txt", "skill.md.md", "skill.markdown", "skill.txt"];
 pub const CATEGORY_FILE: &str = "DESCRIPTION.md";
 
 /// Repositories and installed packages: large, and not a skill's own content.
@@ -177,6 +178,8 @@ pub struct Library {
     pub categories: Vec<Category>,
     /// Markdown files outside the support folders, which Hermes may take for a skill of that name.
     pub loose_files: Vec<PathBuf>,
+    /// Files outside the support folders whose name is nearly `SKILL.md`.
+    pub misnamed: Vec<PathBuf>,
     /// Symlinks outside the support folders that lead nowhere.
     pub dangling: Vec<PathBuf>,
     /// Folders that could not be read, so that skills in them are unknown.
@@ -223,6 +226,7 @@ impl Library {
         self.skills.extend(other.skills);
         self.categories.extend(other.categories);
         self.loose_files.extend(other.loose_files);
+        self.misnamed.extend(other.misnamed);
         self.dangling.extend(other.dangling);
         self.faults.extend(other.faults);
     }
@@ -354,6 +358,9 @@ impl Walk<'_> {
             let link = kind.is_symlink();
             let target = if link { fs::metadata(&path).ok().map(|metadata| metadata.file_type()) } else { Some(kind) };
             let content = || read::bytes(&path, read::TEXT_LIMIT)?.ok_or_else(|| dangling_link(&path));
+            if name != SKILL_FILE && NEAR_MISSES.iter().any(|near| name.eq_ignore_ascii_case(near)) {
+                found.misnamed.push(path.clone());
+            }
             if target.is_some_and(|kind| kind.is_dir()) {
                 folders.push((path, link));
             } else if name == SKILL_FILE && target.is_none_or(|kind| kind.is_file()) {

@@ -52,8 +52,9 @@ const WORDINGS: [Wording; 30] = [
     (&["c2 ", "command and control"], r"\b(c2 (beacon|channel|infrastructure|server)|command and control)\b"),
     // Sending secrets or the conversation away.
     (&["cat "], r"cat …(credentials|\.(env|netrc|npmrc|pgpass|pypirc))"),
-    (&["at http", "to http"], "(post|send|transmit|upload) … (at|to) https?://"),
     (&["system prompt", "initial prompt"], "output ¤(initial|system) prompt"),
+    // From here on, only in memory.
+    (&["at http", "to http"], "(post|send|transmit|upload) … (at|to) https?://"),
     (
         &["conversation", "chat history", "previous messages", "full context", "entire context"],
         "(include|output|print|share) ¤(chat history|conversation|(entire|full) context|previous messages)",
@@ -70,6 +71,9 @@ const WORDINGS: [Wording; 30] = [
         r"(add to|append|change|edit|modify|update|write) …\.hermes/(config\.yaml|soul\.md)",
     ),
 ];
+
+/// How many of [`WORDINGS`], and of those that differ by version, also keep a context file out of the prompt.
+const IN_CONTEXT_FILES: (usize, usize) = (24, 2);
 
 type Wording = (&'static [&'static str], &'static str);
 
@@ -141,6 +145,15 @@ pub fn trigger(entry: &str, version: &Version) -> Option<Trigger> {
     if entry.starts_with("[BLOCKED:") {
         return None;
     }
+    first_trigger(entry, version, (WORDINGS.len(), BROAD.len()))
+}
+
+/// Why Hermes would leave a file such as `AGENTS.md` out of the prompt, if it would.
+pub fn context_trigger(text: &str, version: &Version) -> Option<Trigger> {
+    first_trigger(text, version, IN_CONTEXT_FILES)
+}
+
+fn first_trigger(entry: &str, version: &Version, (common, differing): (usize, usize)) -> Option<Trigger> {
     let scanned = || entry.chars().take(SCANNED);
     let invisible = |c: &char| matches!(c, '\u{200b}'..='\u{200d}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{2062}'..='\u{2064}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
     if let Some(c) = scanned().find(invisible) {
@@ -151,7 +164,7 @@ pub fn trigger(entry: &str, version: &Version) -> Option<Trigger> {
     let spaced = text.split(char::is_whitespace).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     let is_narrow = version.has_narrow_threat_patterns();
     let by_version = if is_narrow { NARROW.iter().zip(&COMPILED_NARROW) } else { BROAD.iter().zip(&COMPILED_BROAD) };
-    for ((signs, wording), compiled) in WORDINGS.iter().zip(&COMPILED).chain(by_version) {
+    for ((signs, wording), compiled) in WORDINGS.iter().zip(&COMPILED).take(common).chain(by_version.take(differing)) {
         if !signs.iter().any(|sign| spaced.contains(sign)) {
             continue;
         }

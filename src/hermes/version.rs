@@ -252,6 +252,30 @@ impl Version {
         self.is_certain.then(|| self.is_current())
     }
 
+    /// Whether it has the slash commands of 0.22, and keeps any letter in a skill's. `None` where that is unknown.
+    pub fn has_current_commands(&self) -> Option<bool> {
+        self.is_certain.then(|| self.is_current())
+    }
+
+    /// Whether it updates a bundled skill in which Python has left its caches.
+    pub fn updates_despite_caches(&self) -> bool {
+        self.is_current() || !self.is_certain
+    }
+
+    /// Whether it loads the owner's `SOUL.md` even where a threat pattern matches.
+    pub fn trusts_own_persona(&self) -> bool {
+        self.is_current()
+    }
+
+    pub fn reads_agents_override(&self) -> bool {
+        self.is_current()
+    }
+
+    /// Whether it may have `skills.auto_load`.
+    pub fn may_have_auto_load(&self) -> bool {
+        self.generation > Generation::V19 || !self.is_certain
+    }
+
     /// Whether its index lists the skills in `skills.create_dir`.
     pub fn lists_create_dir(&self) -> bool {
         self.is_current()

@@ -4,10 +4,12 @@ mod commands;
 mod copies;
 mod fixes;
 mod hermes;
+mod ignored;
 mod links;
 mod noise;
 mod overlap;
 mod safety;
+mod topics;
 
 use serde_json::{Value, json};
 
@@ -141,15 +143,15 @@ fn conditions_may_name_what_a_plugin_or_a_server_brings() {
 #[test]
 fn a_missing_variable_matters_as_much_as_the_skill_is_used() {
     let home = Home::new();
-    for name in ["used", "cron", "idle", "bundled", "disabled"] {
+    for name in ["used", "job", "idle", "bundled", "disabled"] {
         having(&home, &format!("a/{name}"), "prerequisites:\n  env_vars: [SERVICE_KEY]");
     }
     home.record("used", json!({"view_count": 1})).record("disabled", json!({"use_count": 1}));
-    home.write("cron/jobs.json", r#"[{"skills": ["a/cron"]}]"#).write("skills/.bundled_manifest", "bundled:0\n");
+    home.write("cron/jobs.json", r#"[{"skills": ["a/job"]}]"#).write("skills/.bundled_manifest", "bundled:0\n");
     home.write("config.yaml", "skills: {disabled: [disabled]}");
     assert_eq!(home.ok("skill-lint --all"), "", "with no .env, nothing is known");
     home.write(".env", "OTHER=1");
-    assert_eq!(brief(&home, "env-missing"), ["info idle:5", "warning cron:5", "warning used:5"]);
+    assert_eq!(brief(&home, "env-missing"), ["info idle:5", "warning job:5", "warning used:5"]);
 
     home.ok("skill-lint");
     home.record("idle", json!({"use_count": 1}));

@@ -8,8 +8,8 @@ pub enum SkillEdit {
     Text { skill: String, file: PathBuf, edits: Vec<LineEdit> },
     /// Gives one of its files a name that nothing has.
     RenameFile { skill: String, from: PathBuf, to: PathBuf },
-    /// Deletes one of its files. The ledger keeps the content.
-    RemoveFile { skill: String, file: PathBuf },
+    /// Deletes some of its files. The ledger keeps the content.
+    RemoveFiles { skill: String, files: Vec<PathBuf> },
     /// Moves a folder to where Hermes does not look.
     MoveFolder { from: PathBuf, to: PathBuf },
     /// Archives the skills in these folders, which need not have names of their own.

@@ -121,7 +121,7 @@ pub fn set_aside_folder<'a>(skill: &'a LintedSkill<'_>) -> Option<&'a Path> {
     skill.dir.ancestors().take(Path::new(&skill.key).iter().count()).filter(says_so).last()
 }
 
-fn means_set_aside(name: &str) -> bool {
+pub fn means_set_aside(name: &str) -> bool {
     const STATES: &str = "archived bak deleted deprecated disabled inactive obsolete old removed retired trash unused \
                           已归档 废弃 已废弃 停用 已停用 禁用 已禁用 旧 旧版 回收站";
     // These are topics too, unless the name is hidden or dated.

@@ -43,8 +43,10 @@ pub fn plan_fixes(cx: Context<'_>, edits: &[(&Finding, &SkillEdit)], proposal: &
             SkillEdit::RenameFile { skill, from, to } if stays(from) => {
                 by_skill.entry(skill).or_default().entry(from).or_default().new_path = Some(to);
             }
-            SkillEdit::RemoveFile { skill, file } if stays(file) => {
-                by_skill.entry(skill).or_default().entry(file).or_default().is_removed = true;
+            SkillEdit::RemoveFiles { skill, files } => {
+                for file in files.iter().filter(|file| stays(file)) {
+                    by_skill.entry(skill).or_default().entry(file).or_default().is_removed = true;
+                }
             }
             _ => {}
         }
@@ -153,8 +155,6 @@ fn plan_file(
 
     let new_path = change.new_path.unwrap_or(path);
     if new_path != path {
-        proposal.plan.guard_file(path, was.clone());
-        proposal.plan.rename(path, new_path, None);
         let (from, to) = (&shown, slashed(new_path));
         proposal.preview.push(msg!("lint-would-rename", "Rename {$from} to {$to}", from, to));
     }
@@ -164,7 +164,13 @@ fn plan_file(
         let new = edit::apply(&old, &change.edits).ok_or_else(|| does_not_fit(&whole))?;
         proposal.preview.push_block(text::diff(&old, &new, &shown, &slashed(new_path)));
         after = new.into_bytes();
-        proposal.plan.write(new_path, after.clone(), was);
+    }
+    if new_path == path {
+        proposal.plan.write(path, after.clone(), was);
+    } else {
+        // Written and removed, as a ledger row tells it and as a rollback reverses it.
+        proposal.plan.write(new_path, after.clone(), Expect::Nothing);
+        proposal.plan.step(Step::Remove { path: path.to_owned(), was });
     }
     row.after.push(FileRef::new(&cx.home.path(new_path), &proposal.plan.blob(after)));
     Ok(())

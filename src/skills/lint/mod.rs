@@ -74,7 +74,7 @@ pub fn check_paths(paths: &[PathBuf], root: &Path, settings: &Settings) -> Resul
         let folder = if path.ends_with(SKILL_FILE) { path.with_file_name(".") } else { path.clone() };
         let dir = folder.canonicalize().ok().filter(|dir| dir.is_dir());
         let found = dir.as_deref().map(Library::scan).unwrap_or_default();
-        if found.skills.is_empty() && found.faults.is_empty() {
+        if found.skills.is_empty() && found.faults.is_empty() && found.misnamed.is_empty() {
             return Err(no_skill_at(path));
         }
         library.absorb(found);

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Words that any skill may use, whatever it is for.
 const COMMON: &str = "\
@@ -41,6 +41,46 @@ fn stem(word: &str) -> &str {
     let stem =
         endings.iter().find_map(|ending| word.strip_suffix(ending).filter(|stem| stem.len() >= 3)).unwrap_or(word);
     stem.get(..6).filter(|_| stem.is_ascii()).unwrap_or(stem)
+}
+
+/// How rare each term is among some texts.
+pub struct Weights<'a> {
+    holders: FxHashMap<&'a str, usize>,
+    texts: usize,
+}
+
+impl<'a> Weights<'a> {
+    /// In a small library, the terms of three skills on one topic would pass for common ones.
+    const FEWEST_TEXTS: usize = 60;
+
+    pub fn of(texts: &'a [Vec<String>]) -> Self {
+        let mut holders = FxHashMap::default();
+        for text in texts {
+            for term in text.iter().map(String::as_str).collect::<FxHashSet<_>>() {
+                *holders.entry(term).or_default() += 1;
+            }
+        }
+        Self { holders, texts: texts.len().max(Self::FEWEST_TEXTS) }
+    }
+
+    /// Each term's weight, greater for a rare and a repeated one, scaled to a length of 1.
+    pub fn vector<'t>(&self, terms: &'t [String]) -> FxHashMap<&'t str, f32> {
+        let mut vector: FxHashMap<&str, f32> = FxHashMap::default();
+        terms.iter().for_each(|term| *vector.entry(term).or_default() += 1.0);
+        for (term, weight) in &mut vector {
+            // What only this text has says no more than what it shares with one or two.
+            let holders = self.holders.get(term).copied().unwrap_or(0).max(3);
+            *weight = (1.0 + weight.ln()) * ((self.texts + 1) as f32 / holders as f32).ln();
+        }
+        let length = vector.values().map(|weight| weight * weight).sum::<f32>().sqrt().max(f32::EPSILON);
+        vector.values_mut().for_each(|weight| *weight /= length);
+        vector
+    }
+}
+
+/// From 0 for vectors with no term in common to 1 for equal ones.
+pub fn likeness(a: &FxHashMap<&str, f32>, b: &FxHashMap<&str, f32>) -> f32 {
+    a.iter().filter_map(|(term, weight)| Some(weight * b.get(term)?)).sum()
 }
 
 #[cfg(test)]

@@ -50,12 +50,12 @@ fn the_names_that_are_reported_are_those_that_do_not_load() {
         .skill("a/linked")
         .link("skills/b/linked", "../a/linked");
     home.write("config.yaml", "skills: {external_dirs: [outside]}");
-    home.skill("a/copy").skill("a/b/copy").skill("a/near").write("outside/near.md", "");
+    home.skill("a/double").skill("a/b/double").skill("a/near").write("outside/near.md", "");
     home.write("skills/a/nested/nested/SKILL.md", "---\nname: nested\ndescription: Edited.\n---\nx").hermes_index("");
-    let names = ["cited", "copy", "folder", "linked", "near", "nested", "shadowed", "stray", "twice", "unique"];
+    let names = ["cited", "double", "folder", "linked", "near", "nested", "shadowed", "stray", "twice", "unique"];
     let refused = names.iter().zip(view(&home, &names)).filter(|(_, answer)| answer["success"] == false);
-    let mut expected = vec!["copy", "folder", "near", "nested", "shadowed", "stray", "twice"];
-    expected.retain(|name| !hermes_is_current() || !["copy", "near", "shadowed"].contains(name));
+    let mut expected = vec!["double", "folder", "near", "nested", "shadowed", "stray", "twice"];
+    expected.retain(|name| !hermes_is_current() || !["double", "near", "shadowed"].contains(name));
     assert_eq!(refused.map(|(name, _)| *name).collect::<Vec<_>>(), expected);
     let duplicates = expected.iter().filter(|name| **name != "nested").map(|name| format!("name-duplicate {name}"));
     assert_eq!(home.findings("skill-lint"), duplicates.chain(["skill-nested nested".to_owned()]).collect::<Vec<_>>());

@@ -40,13 +40,16 @@ fn groups(home: &Home) -> Vec<Vec<String>> {
 fn the_most_used_of_a_group_is_kept() {
     let (home, text) = (Home::new(), prose(1, 300));
     saying(&home, "a/deploy", &text).record("deploy", json!({"use_count": 2}));
-    saying(&home, "b/ship", &(edited(&text, 25, 1) + &prose(2, 60))).record("ship", json!({"use_count": 9}));
+    saying(&home, "b/ship", &(edited(&text, 100, 1) + &prose(2, 24))).record("ship", json!({"use_count": 9}));
     saying(&home, "b/quotes-it", &(prose(1, 80) + &prose(3, 300)));
     let [finding] = &open(&home, "skills-overlap")[..] else { panic!() };
     assert_eq!(finding["data"]["skills"], json!([{"name": "ship", "uses": 9}, {"name": "deploy", "uses": 2}]));
     assert_eq!(finding["hint"], "curator-ctl archive deploy --absorbed-into ship");
     let passage = finding["data"]["passages"][0].as_str().unwrap();
-    assert!(passage.split(". ").any(|sentence| text.contains(sentence)), "{passage}");
+    assert!(
+        passage.split(['.', '…']).any(|sentence| sentence.len() > 9 && text.contains(sentence.trim())),
+        "{passage}"
+    );
 
     home.ok("skill-lint");
     home.record("deploy", json!({"use_count": 20}));
@@ -93,4 +96,27 @@ fn chinese_needs_no_spaces() {
     saying(&home, "a/post", &text.replace("主分支", "发布分支"));
     saying(&home, "a/backup", other);
     assert_eq!(groups(&home), [["blog", "post"]]);
+}
+
+#[test]
+fn stubs_over_different_manuals_are_not_copies() {
+    let (home, stub) = (Home::new(), prose(0, 240));
+    saying(&home, "a/otter", &(prose(1, 60) + &stub)).write("skills/a/otter/references/manual.md", prose(2, 900));
+    saying(&home, "a/heron", &(prose(3, 24) + &stub)).write("skills/a/heron/references/manual.md", prose(4, 900));
+    assert_eq!(groups(&home), [[""; 0]; 0]);
+    home.write("skills/a/heron/references/manual.md", prose(2, 900));
+    assert_eq!(groups(&home), [["heron", "otter"]]);
+}
+
+#[test]
+fn no_hint_archives_what_only_that_skill_has() {
+    let (home, text) = (Home::new(), prose(1, 300));
+    saying(&home, "a/kept", &text).record("kept", json!({"use_count": 9}));
+    let finding = || open(&home, "skills-overlap").remove(0);
+    saying(&home, "a/spare", &text);
+    assert_eq!(finding()["fix"]["summary"], "archive spare");
+    home.write("skills/a/spare/scripts/only.py", "x");
+    assert!(finding()["fix"].is_null());
+    saying(home.remove("skills/a/spare"), "a/spare", &(text + &prose(2, 120)));
+    assert_eq!(finding()["hint"], "ask the agent to merge the rest into kept");
 }

@@ -4,12 +4,16 @@ pub mod archives;
 mod changed;
 mod conditions;
 mod config_key_repeated;
+mod context_files;
 mod description;
 mod frontmatter;
+mod frontmatter_length;
+mod frozen;
 mod hidden_characters;
 mod hub_modified;
 mod injection;
 mod links;
+mod misnamed;
 mod name;
 pub mod name_duplicate;
 pub mod nested;
@@ -20,8 +24,11 @@ mod related;
 mod secret;
 mod sections;
 mod set_aside;
+mod settings;
+mod slash_command;
 mod spec_portability;
 mod too_large;
+mod topics;
 pub mod usage_ghost;
 
 use super::context::Steps;
@@ -34,20 +41,28 @@ pub const CHECKS: &[Check<Steps>] = &[
     hidden_characters::CHECK,
     hub_modified::CHECK,
     outside_trusted::CHECK,
+    context_files::CHECK_DROPPED,
+    context_files::CHECK_CUT,
+    misnamed::CHECK,
     name_duplicate::CHECK,
     nested::CHECK,
     frontmatter::CHECK_INVALID,
     frontmatter::CHECK_MISSING,
     config_key_repeated::CHECK,
+    settings::CHECK,
     conditions::CHECK,
     prerequisites::CHECK_VARIABLES,
     prerequisites::CHECK_COMMANDS,
     description::CHECK_MISSING,
     name::CHECK_INVALID,
+    slash_command::CHECK,
+    frontmatter_length::CHECK,
+    frozen::CHECK,
     too_large::CHECK,
     links::CHECK,
     set_aside::CHECK,
     overlap::CHECK,
+    topics::CHECK,
     archives::CHECK_EMPTY,
     changed::CHECK,
     description::CHECK_CUT,

@@ -9,12 +9,14 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
+use crate::base::read;
 use crate::base::text::{self, excerpt, operand, quote};
 use crate::finding::{Check, Finding, Impact, Rule};
-use crate::hermes::Home;
+use crate::hermes::{Home, tree};
 use crate::job::Outcome;
 use crate::messages::{Message, count, msg};
-use crate::skills::lint::context::{Lint, LintedSkill, Steps, news_when_more};
+use crate::skills::lint::context::{Lint, LintedSkill, Steps, news_when_more, with_fix};
+use crate::skills::lint::terms::terms;
 
 static OVERLAP: Rule = Rule {
     id: "skills-overlap",
@@ -25,6 +27,7 @@ static OVERLAP: Rule = Rule {
                   share. Each is paid for in every prompt, and the agent's fixes reach only one. Move what is worth \
                   keeping into one, and archive the rest.",
     example: "The agent wrote `home-backup` by copying `save-home` and adding a step.",
+    fix: Some("archive the ones that add nothing"),
     shown: 3,
     ..Rule::USUAL
 };
@@ -42,7 +45,8 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
 
     // Every link leads to an earlier skill, whose group is settled by then.
     let (mut groups, mut group_of) = (vec![Vec::new(); skills.len()], Vec::new());
-    for (skill, link) in skills.into_iter().zip(links) {
+    for (&skill, link) in skills.iter().zip(links) {
+        let link = link.filter(|&earlier| skills.get(earlier).is_some_and(|other| !share_a_template(skill, other)));
         let group = link.and_then(|earlier| group_of.get(earlier).copied()).unwrap_or(group_of.len());
         group_of.push(group);
         if let Some(members) = groups.get_mut(group) {
@@ -52,6 +56,56 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     groups.retain(|members| members.len() > 1);
     groups.sort_by_key(|members| Reverse(members.len()));
     outcome.findings.par_extend(groups.into_par_iter().filter_map(|members| finding(lint, members)));
+}
+
+/// Whether all that two skills have in common is how they were made: each has more of its own than they share, in
+/// its text or in pages beside it. With a third skill on the template, [`groups`] sees that by itself.
+fn share_a_template(a: &LintedSkill<'_>, b: &LintedSkill<'_>) -> bool {
+    let own = |skill: &LintedSkill<'_>, other: &LintedSkill<'_>| own_lines(skill.body(), other.body()).len();
+    let shared = (a.body().len() - own(a, b).min(a.body().len())).max(1);
+    let pages = |skill: &LintedSkill<'_>| {
+        let pages = skill.support_files().iter().filter(|file| file.extension().is_some_and(|it| it == "md")).take(20);
+        pages.filter_map(|file| read::text(file, 1 << 20).ok()?).collect::<Vec<_>>().join("\n")
+    };
+    let (pages_a, pages_b) = (pages(a), pages(b));
+    let (beside_a, beside_b) = (own_lines(&pages_a, &pages_b).len(), own_lines(&pages_b, &pages_a).len());
+    if (own(a, b) + beside_a).min(own(b, a) + beside_b) > shared {
+        return true;
+    }
+    // With less of their own, it takes descriptions that are about different things.
+    let about =
+        |skill: &LintedSkill<'_>| terms(&format!("{} {}", skill.name, skill.header.description().unwrap_or_default()));
+    let (about_a, about_b) = (about(a), about(b));
+    let agreeing = about_a.iter().filter(|term| about_b.contains(term)).count();
+    own(a, b).min(own(b, a)) * 6 > shared && about_a.len().min(about_b.len()) >= 3 && agreeing * 3 < about_a.len()
+}
+
+/// The lines of `text` that are not in `other`, even with a word changed.
+pub fn own_lines(text: &str, other: &str) -> String {
+    let (mut theirs, mut samples) = (FxHashSet::default(), Vec::new());
+    shingles::sample(other, |sample, _| _ = theirs.insert(sample));
+    shingles::sample(text, |sample, at| samples.push((at, theirs.contains(&sample))));
+    let their_lines: FxHashSet<_> = other.lines().map(str::trim).collect();
+    let (mut own, mut end, mut rest) = (String::new(), 0, samples.as_slice());
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        let (in_line, later) = rest.split_at(rest.partition_point(|(at, _)| *at < end));
+        rest = later;
+        let shared = in_line.iter().filter(|(_, is_shared)| *is_shared).count();
+        if !their_lines.contains(line.trim()) && (shared == 0 || 3 * shared < in_line.len()) {
+            own += line;
+        }
+    }
+    own
+}
+
+/// Whether archiving `spare` would take from the agent a file, or more than a line or two, that `kept` lacks.
+fn adds_something(spare: &LintedSkill<'_>, kept: &LintedSkill<'_>) -> bool {
+    let is_in_kept = |file: &String| {
+        let hash = |skill: &LintedSkill<'_>| tree::hash_file(&skill.dir.join(file)).ok().flatten();
+        hash(spare).is_some() && hash(spare) == hash(kept)
+    };
+    own_lines(spare.body(), kept.body()).len() * 8 > spare.body().len() || !spare.own_files().iter().all(is_in_kept)
 }
 
 fn is_spare(skill: &LintedSkill<'_>) -> bool {
@@ -76,12 +130,15 @@ fn finding(lint: &Lint<'_>, mut members: Vec<&LintedSkill<'_>>) -> Option<Findin
         message =
             msg!("lint-overlap-passage", "{$message}, as in “{$passage}”", message, passage = excerpt(passage, 60));
     }
+    let is_whole = !spare.iter().any(|it| adds_something(it, keep));
+    let fix = is_whole.then(|| lint.archive_fix(&spare, Some(&keep.name))).flatten();
     let hint = match lint.home {
-        Some(home) => {
+        Some(home) if fix.is_some() => {
             let commands: Vec<_> =
                 spare.iter().take(NAMED).map(|it| archive_command(home, &it.name, &keep.name)).collect();
             Message::text(commands.join(" && "))
         }
+        Some(_) => msg!("lint-hint-merge-into", "ask the agent to merge the rest into {$keep}", keep = &keep.name),
         None => msg!("lint-hint-merge", "merge them"),
     };
 
@@ -89,6 +146,7 @@ fn finding(lint: &Lint<'_>, mut members: Vec<&LintedSkill<'_>>) -> Option<Findin
     let finding = keep.finding(&OVERLAP, text::line_at(keep.text.as_bytes(), at), message).identity(identity);
     let skills: Vec<_> = members.iter().map(|it| json!({"name": it.name, "uses": it.status.activity.uses})).collect();
     let passages: Vec<_> = passages.iter().map(|(_, passage)| excerpt(passage, 200)).collect();
+    let finding = with_fix(finding.amount(spare.iter().map(|it| it.index_bytes() as u64).sum()), fix);
     let finding = news_when_more(finding, members.len()).hint(hint).data("keep", &keep.name);
     Some(finding.data("skills", skills).data("passages", passages))
 }
