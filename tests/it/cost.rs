@@ -1,6 +1,7 @@
 //! `cost-audit`, and what `state.db` tells the curator.
 
 mod database;
+mod fixes;
 mod hermes;
 mod jobs;
 mod skills;

@@ -59,7 +59,7 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
 }
 
 fn finding(home: &Home, platform: &str, toolsets: &[&str], bytes: usize, days: i64) -> Finding {
-    let (size, days, names) = (amounts::kilobytes(bytes), count::days(days), Message::some_of(toolsets, 5));
+    let (size, days, names) = (amounts::kilobytes(bytes), count::days(days), Message::some_of(toolsets, 8));
     let message = msg!(
         "cost-toolset-unused",
         "toolsets not called on {$platform} in {$days} add about {$size} to each prompt there: {$names}",
