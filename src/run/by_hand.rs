@@ -14,7 +14,7 @@ use crate::finding::Finding;
 use crate::finding::outbox::Outbox;
 use crate::hermes::Home;
 use crate::hermes::locate::Location;
-use crate::job::{Answer, Context, Exit, Proposal};
+use crate::job::{Answer, Context, Exit, Proposal, ROUND};
 use crate::messages::{Line, Lines, Message, msg};
 use crate::registry;
 use crate::report::line::FindingLine;
@@ -131,7 +131,8 @@ impl<'a> Command<'a> {
         })?;
         let proposal = Proposal { plan, ..proposal };
         let mut text = proposal.done.clone();
-        if let Some(measured) = measured {
+        // The answers to a briefing are read on a phone, where an index that has not changed is not worth a line.
+        if let Some(measured) = measured.filter(|it| self.tool != ROUND || it.bytes != it.bytes_before) {
             text.push(list::verified(measured.describe(proposal.index_before_archive)));
         }
         Ok(Answer::new(text, self.document(&proposal, measured, &recovered)))

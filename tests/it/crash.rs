@@ -2,6 +2,7 @@
 //! Only the state before or the state after is accepted.
 #![cfg(target_os = "linux")]
 
+mod answers;
 mod installers;
 mod small_changes;
 mod undo;
@@ -59,6 +60,7 @@ fn state(home: &Home, line: &str) -> BTreeMap<String, String> {
     tree.extend(newest.map(|id| home.tree(&format!("memories/_backups/{id}"))).unwrap_or_default());
     // A change and its entry in the undo log come together, and go together.
     tree.insert("undo".into(), home.list("upkeep/undo").join(" "));
+    tree.extend(home.has("upkeep/ignored.json").then(|| ("ignored".into(), home.read("upkeep/ignored.json"))));
     tree.insert("history".into(), home.list("upkeep/ledger-history").join(" "));
     tree
 }

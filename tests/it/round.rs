@@ -87,7 +87,7 @@ fn the_json_report_keeps_its_contract() {
         report["findings"][1],
         json!({
             "rule": "skill-stale", "severity": "warning", "impact": "risk", "fix": null, "subject": "idle", "path": "skills/a/idle", "line": null,
-            "message": "unused for 40 days; will be archived on 2026-07-21 unless used or pinned", "hint": "curator-ctl pin idle",
+            "message": "unused for 40 days; will be archived on 2026-07-21 unless used or pinned (Hermes may archive it sooner)", "hint": "curator-ctl pin idle",
             "fingerprint": "f4ff12d9ba699b5719c30aa8e683687a", "new": true, "data": {"origin": "agent", "idle_days": 40, "archive_on": "2026-07-21"},
         })
     );

@@ -94,7 +94,7 @@ fn skill_text(number: usize, name: &str) -> String {
         }
         _ => format!("Does the {name} task."),
     };
-    let related = if number % 3 == 0 {
+    let related = if number % 3 < 2 {
         format!("metadata:\n  hermes:\n    related_skills: [{name}-old]\n")
     } else {
         String::new()
