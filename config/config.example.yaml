@@ -44,6 +44,13 @@ memory:
   stale_patterns:
     - { pattern: 'ticket \d+ closed', label: closed ticket }
 
+disk: # for each, 0 is no limit
+  large_mb: 500 # one part of the home
+  many_outputs: 1000 # saved by one cron job
+  grew_mb: 500 # the whole home, within five weeks
+  low_mb: 1000 # free on its disk
+  full_within_days: 30
+
 ledger:
   keep_days: 90
   keep_last: 10 # rows of each skill that stay whatever their age

@@ -1,19 +1,25 @@
 //! Turns the fixes of findings into one change. Every command that applies fixes comes through here.
 
+use std::collections::HashSet;
+
 use crate::base::error::{Error, Result};
 use crate::finding::Finding;
 use crate::finding::fix::Edit;
 use crate::hermes::edit::HermesEdit;
 use crate::job::{Context, Proposal};
 use crate::messages::msg;
-use crate::{memory, skills};
+use crate::{ledger, memory, skills};
 
 /// `findings` must have been made from the home as `cx` has it. One without a fix is an error.
 pub fn propose(cx: Context<'_>, findings: &[&Finding]) -> Result<Proposal> {
     let (mut memory_edits, mut skill_edits) = (Vec::new(), Vec::new());
     let mut hermes_edits = Vec::new();
+    let (mut curator_edits, mut restores, mut ledger_lines) = (Vec::new(), Vec::new(), HashSet::new());
     for &finding in findings {
         match finding.fix.as_ref().map(|fix| &fix.edit) {
+            Some(Edit::Curator(edit)) => curator_edits.push(edit),
+            Some(Edit::DropLedgerLine(md5)) => drop(ledger_lines.insert(md5.as_str())),
+            Some(Edit::RestoreMemory(restore)) => restores.push(restore),
             Some(Edit::Hermes(edit)) => hermes_edits.push(edit),
             Some(Edit::Memory(edit)) => memory_edits.push((finding, edit)),
             Some(Edit::Skill(edit)) => skill_edits.push((finding, edit)),
@@ -21,7 +27,16 @@ pub fn propose(cx: Context<'_>, findings: &[&Finding]) -> Result<Proposal> {
         }
     }
     let mut proposal = Proposal::default();
-    if !memory_edits.is_empty() {
+    // First, so that the rows which the other fixes add come after the rewritten ledger.
+    if !ledger_lines.is_empty() {
+        ledger::prune::fix::plan_fixes(cx, &ledger_lines, &mut proposal)?;
+    }
+    let brought_back = skills::fix::plan_fixes(cx, &curator_edits, &mut proposal)?;
+    // What was found about a skill while it was missing, such as a record of no skill, no longer holds.
+    skill_edits.retain(|(finding, _)| !brought_back.contains(&finding.subject));
+    if !restores.is_empty() {
+        memory::backup::restore::plan_fixes(cx, &restores, !memory_edits.is_empty(), &mut proposal)?;
+    } else if !memory_edits.is_empty() {
         memory::tidy::plan_fixes(cx, &memory_edits, &mut proposal)?;
     }
     if !skill_edits.is_empty() {

@@ -9,6 +9,7 @@ mod cost;
 mod cron;
 mod deliver;
 mod demo;
+mod disk;
 mod finding;
 mod fix;
 mod hermes;

@@ -3,7 +3,7 @@
 use crate::base::text;
 use crate::finding::{COMMON_RULES, Rule};
 use crate::job::Job;
-use crate::{cost, cron, ledger, memory, skills};
+use crate::{cost, cron, disk, ledger, memory, skills};
 
 /// In the order of the round: memory is backed up before anything else can go wrong, and skills
 /// are archived before they are measured or quoted.
@@ -16,6 +16,7 @@ pub static JOBS: &[&Job] = &[
     &skills::index_size::JOB,
     &skills::lint::JOB,
     &cost::JOB,
+    &disk::JOB,
 ];
 
 /// The rules that the round raises itself.

@@ -122,3 +122,27 @@ pub fn ledger(megabytes: usize) -> Home {
     }
     home
 }
+
+/// A library of 200 skills, with a `state.db` of `megabytes` and as many `files` more: a quarter in one folder, and
+/// the rest in folders of 50.
+pub fn crowded(megabytes: usize, files: usize) -> Home {
+    let home = library(200, 1, false);
+    for number in 0..files {
+        let folder =
+            if number % 4 == 0 { "sessions".into() } else { format!("checkpoints/{}/{}", number / 5000, number / 67) };
+        home.write(&format!("{folder}/{number}"), "x");
+    }
+    // Hermes makes the tables, and a session of 100 messages of 4 KB takes 0.4 MB.
+    home.python(&format!(
+        "import hermes_state, os, sqlite3, time\nhermes_state.SessionDB().close()\n\
+         db = sqlite3.connect(os.environ['HERMES_HOME'] + '/state.db')\n\
+         for (name,) in db.execute(\"select name from sqlite_master where type = 'trigger'\").fetchall(): db.execute('drop trigger ' + name)\n\
+         count, now = int({megabytes} / 0.4), time.time()\n\
+         for n in range(count):\n    \
+             at = now - 90 * 86400 * (1 - n / count)\n    \
+             db.execute('insert into sessions (id, source, started_at) values (?, ?, ?)', (str(n), 'cli', at))\n    \
+             db.executemany('insert into messages (session_id, role, content, timestamp) values (?, ?, ?, ?)', [(str(n), role, 'x' * 3900, at) for role in ['user', 'assistant'] * 50])\n\
+         db.commit()\ndb.close()"
+    ));
+    home
+}

@@ -135,13 +135,27 @@ fn prune() {
     );
 }
 
+/// What a large database and many files add to a quiet round.
+fn disk() {
+    const ROUND: &str = "hermes-upkeep run";
+    let (plain, small, large) =
+        (homes::library(200, 1, false), homes::crowded(200, 20_000), homes::crowded(2000, 200_000));
+    let (without, with) = (settled(&plain, ROUND), settled(&large, ROUND));
+    println!("the round, with a 2 GB state.db and 200,000 files: {with:.0} ms, {:.0} ms more", with - without);
+    println!("the same: at most {:.0} MB of memory", peak_megabytes(&large, ROUND));
+    beside("the same, against a tenth of both", with, "tenth", settled(&small, ROUND));
+    beside("disk-audit, 200,000 files", settled(&large, "disk-audit"), "20,000", settled(&small, "disk-audit"));
+    beside("disk-audit, 200,000 files", settled(&large, "disk-audit"), "du", settled(&large, "du -s .hermes"));
+}
+
 fn main() {
-    let sections: [(&str, fn()); 6] = [
+    let sections: [(&str, fn()); 7] = [
         ("curator", || [false, true].into_iter().for_each(|due| curator(200, due, 3))),
         ("index", || [200, 2000].into_iter().for_each(index)),
         ("round", round),
         ("scale", scale),
         ("prune", prune),
+        ("disk", disk),
         // Hermes's pass is quadratic, and takes minutes.
         ("large", || curator(2000, true, 1)),
     ];

@@ -48,6 +48,17 @@ mod imp {
         }
     }
 
+    /// Tells file systems apart.
+    pub fn device(metadata: &Metadata) -> u64 {
+        metadata.dev()
+    }
+
+    /// What a user other than root can still write to the file system of `path`, where it says.
+    pub fn free_bytes(path: &Path) -> Option<u64> {
+        let disk = rustix::fs::statvfs(path).ok().filter(|disk| disk.f_blocks > 0)?;
+        Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+    }
+
     /// Whether a write would be allowed, without making one.
     pub fn may_write(path: &Path) -> io::Result<()> {
         Ok(rustix::fs::access(path, rustix::fs::Access::WRITE_OK)?)
@@ -133,6 +144,15 @@ mod imp {
     }
 
     // An access list can only be tested by writing.
+    pub fn device(_: &Metadata) -> u64 {
+        0
+    }
+
+    // The standard library does not give it.
+    pub fn free_bytes(_: &Path) -> Option<u64> {
+        None
+    }
+
     pub fn may_write(_: &Path) -> io::Result<()> {
         Ok(())
     }

@@ -158,6 +158,13 @@ impl Writer {
         self.disk.store(path, bytes)
     }
 
+    /// Deletes all but the last `kept` files of one of our own folders, whose names begin with their times.
+    pub fn keep_newest(&self, folder: &Path, kept: usize) -> Result<()> {
+        let folder = self.disk.root().join(folder);
+        let names = crate::base::read::names(&folder)?;
+        names.iter().rev().skip(kept).try_for_each(|name| self.disk.remove(&folder.join(name)))
+    }
+
     /// Replaces a file outside the home in one step. A new one gets the owner of its folder.
     pub fn replace_outside(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         fs::create_dir_all(parent(path)).cannot(Operation::Create, parent(path))?;

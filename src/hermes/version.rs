@@ -154,6 +154,11 @@ impl Version {
         self.is_current() || !self.is_certain
     }
 
+    /// Whether it deletes old conversations unless `sessions.auto_prune` says not to.
+    pub fn prunes_sessions_by_default(&self) -> bool {
+        self.is_current()
+    }
+
     /// Whether Hermes takes the locks in [`LOCKS`].
     pub fn locks_skills(&self) -> bool {
         self.is_current()

@@ -20,6 +20,7 @@ pub(super) const CHINESE: &[&str] = &[
     include_str!("zh/home.ftl"),
     include_str!("zh/change.ftl"),
     include_str!("zh/undo.ftl"),
+    include_str!("zh/disk.ftl"),
     include_str!("zh/curator.ftl"),
     include_str!("zh/commands.ftl"),
     include_str!("zh/ledger.ftl"),

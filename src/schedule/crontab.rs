@@ -13,6 +13,7 @@ use crate::messages::{Lines, msg};
 
 /// Where each table is kept before it is replaced.
 const COPIES: &str = "upkeep/crontabs";
+const COPIES_KEPT: usize = 20;
 
 pub struct Crontab {
     pub now: Time,
@@ -100,6 +101,7 @@ impl Crontab {
             return Ok(None);
         }
         let path = Path::new(COPIES).join(format!("{}-{:.8}", time::stamp(self.now), md5(table)));
+        writer.keep_newest(COPIES.as_ref(), COPIES_KEPT - 1)?;
         writer.store_exactly(&path, table)?;
         Ok(Some(path))
     }

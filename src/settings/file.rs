@@ -32,6 +32,7 @@ pub struct Written {
     pub curator: WrittenCurator,
     pub memory: WrittenMemory,
     pub ledger: WrittenLedger,
+    pub disk: WrittenDisk,
     pub index: WrittenIndex,
     pub cost: Cost,
 }
@@ -89,6 +90,16 @@ pub struct WrittenKeywords {
 pub struct WrittenPattern {
     pub pattern: String,
     pub label: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WrittenDisk {
+    pub large_mb: Option<u64>,
+    pub many_outputs: Option<u64>,
+    pub grew_mb: Option<u64>,
+    pub low_mb: Option<u64>,
+    pub full_within_days: Option<u64>,
 }
 
 #[derive(Default, Deserialize)]

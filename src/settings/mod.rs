@@ -46,6 +46,7 @@ pub struct Settings {
     pub curator: Curator,
     pub memory: Memory,
     pub ledger: Ledger,
+    pub disk: Disk,
     pub index: Index,
     pub lint: Lint,
     pub cost: Cost,
@@ -74,6 +75,16 @@ pub struct Ledger {
     pub free_now: bool,
     /// Whether `ledger-prune` was run by name, rather than as book-keeping in the round.
     pub is_asked_for: bool,
+}
+
+/// For each, 0 is no limit.
+pub struct Disk {
+    pub large_mb: u64,
+    /// Of one cron job.
+    pub many_outputs: u64,
+    pub grew_mb: u64,
+    pub low_mb: u64,
+    pub full_within_days: u64,
 }
 
 pub struct Index {
@@ -137,6 +148,13 @@ impl Settings {
             skip: written.skip.0,
             curator: Curator::resolve(&written.curator, hermes, version),
             memory: Memory::resolve(file, written.memory)?,
+            disk: Disk {
+                large_mb: written.disk.large_mb.unwrap_or(500),
+                many_outputs: written.disk.many_outputs.unwrap_or(1000),
+                grew_mb: written.disk.grew_mb.unwrap_or(500),
+                low_mb: written.disk.low_mb.unwrap_or(1000),
+                full_within_days: written.disk.full_within_days.unwrap_or(30),
+            },
             ledger: Ledger {
                 keep_days: written.ledger.keep_days.unwrap_or(90),
                 keep_last: written.ledger.keep_last.unwrap_or(10) as usize,

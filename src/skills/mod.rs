@@ -2,6 +2,7 @@
 
 pub mod commands;
 pub mod curator;
+pub mod fix;
 pub mod index_size;
 pub mod lint;
 pub mod loads;

@@ -19,7 +19,7 @@ use crate::messages::msg;
 impl Reversal<'_> {
     /// Records a rollback of each row that the change added, as `curator-ctl rollback` would.
     pub(super) fn plan_rows(&mut self, rewritten: &[Rewritten<'_>]) {
-        if self.details.is_empty() || self.record.pruning.is_some() {
+        if self.details.is_empty() || !self.record.changes_more_than_ledger() {
             return;
         }
         let home = self.cx.home;
@@ -55,6 +55,10 @@ impl Reversal<'_> {
     pub(super) fn plan_pruning(&mut self) -> Result<()> {
         let Some(pruning) = &self.record.pruning else { return Ok(()) };
         let (home, live) = (self.cx.home, self.cx.home.path(ledger::FILE));
+        if !home.path(&pruning.aside).exists() {
+            self.remarks.push(msg!("undo-pruning-expired", "the lines that were taken out of the ledger stay out"));
+            return Ok(());
+        }
         let start = read::open(&live)?.map(|(file, _)| tree::hash(file.take(pruning.new_length)).reading(&live));
         if start.transpose()?.as_ref() != Some(&pruning.new_sha256) {
             return Err(self.refusal(ledger::FILE.as_ref(), msg!("undo-ledger-rewritten", "has been rewritten since")));
@@ -83,10 +87,8 @@ impl Reversal<'_> {
             self.plan.step(Step::Remove { path, was: Expect::Anything });
         }
         self.details.push(msg!("undo-pruning", "put back the rows and blobs that were pruned"));
-        self.remarks.push(msg!(
-            "undo-pruning-again",
-            "the next round prunes them again, unless the `ledger` settings keep more"
-        ));
+        self.remarks
+            .push(msg!("undo-pruning-again", "the next round drops again what the `ledger` settings do not keep"));
         Ok(())
     }
 }

@@ -47,7 +47,7 @@ pub fn add_entry(disk: &Disk, home: &Home, plan: &mut Plan) -> Result<()> {
     (0..plan.moves.len()).try_for_each(|index| capture.add_move(index))?;
     plan.steps.iter().try_for_each(|step| capture.add_step(step))?;
     let Capture { record, contents, members, .. } = capture;
-    if changes_nothing(&record) {
+    if !record.changes_more_than_ledger() && record.pruning.is_none() {
         return Ok(());
     }
 
@@ -69,19 +69,6 @@ fn title(plan: &Plan) -> Message {
         return plan.title.clone();
     }
     Message::some_of(&Vec::from_iter(plan.actions.iter().map(|it| format!("{} {}", it.action, it.subject))), 3)
-}
-
-fn changes_nothing(record: &Record) -> bool {
-    record.hermes_edits.is_empty()
-        && record.moves.is_empty()
-        && record.files.is_empty()
-        && record.links_made.is_empty()
-        && record.folders_made.is_empty()
-        && record.folders_removed.is_empty()
-        && record.usage.is_empty()
-        && record.fields.is_empty()
-        && record.suppressed.is_empty()
-        && record.pruning.is_none()
 }
 
 /// Where what is at `path` is once `moves` are made.

@@ -153,10 +153,25 @@ pub fn entries(root: &Path) -> Result<impl Iterator<Item = Entry>> {
     };
     // The next `ledger-prune` deletes what the last one set aside.
     let has_expired = move |entry: &Entry| {
-        let pruning = entry.record.as_ref().ok().and_then(|record| record.pruning.as_ref());
+        let record = entry.record.as_ref().ok().filter(|record| !record.changes_more_than_ledger());
+        let pruning = record.and_then(|record| record.pruning.as_ref());
         pruning.is_some_and(|pruning| !root.join(&pruning.aside).exists())
     };
     Ok(numbers(root)?.into_iter().rev().map(load).filter(move |entry| !has_expired(entry)))
+}
+
+impl Record {
+    pub fn changes_more_than_ledger(&self) -> bool {
+        !(self.hermes_edits.is_empty()
+            && self.moves.is_empty()
+            && self.files.is_empty()
+            && self.links_made.is_empty()
+            && self.folders_made.is_empty()
+            && self.folders_removed.is_empty()
+            && self.usage.is_empty()
+            && self.fields.is_empty()
+            && self.suppressed.is_empty())
+    }
 }
 
 impl Entry {

@@ -11,6 +11,7 @@ mod cost_audit;
 mod cron_audit;
 mod curator_ctl;
 mod curator_run;
+mod disk_audit;
 mod hermes_upkeep;
 mod ledger_prune;
 mod memory_audit;
@@ -68,6 +69,7 @@ programs! {
     CronAudit => cron_audit,
     CuratorCtl => curator_ctl,
     CuratorRun => curator_run,
+    DiskAudit => disk_audit,
     HermesUpkeep => hermes_upkeep,
     LedgerPrune => ledger_prune,
     MemoryAudit => memory_audit,

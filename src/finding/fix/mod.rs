@@ -1,11 +1,13 @@
 //! How to settle a finding, described as data. `crate::fix` turns any number of fixes into one change.
 
+pub mod curator;
 mod hermes;
 pub mod memory;
 pub mod skill;
 
 use serde_json::{Value, json};
 
+use self::curator::{CuratorEdit, MemoryRestore};
 use self::memory::MemoryEdit;
 use self::skill::SkillEdit;
 use crate::hermes::edit::HermesEdit;
@@ -24,6 +26,10 @@ pub struct Fix {
 
 #[derive(Clone, Debug)]
 pub enum Edit {
+    Curator(CuratorEdit),
+    /// Takes the line with this MD5 out of the ledger.
+    DropLedgerLine(String),
+    RestoreMemory(MemoryRestore),
     Hermes(HermesEdit),
     Memory(MemoryEdit),
     Skill(SkillEdit),

@@ -4,6 +4,7 @@
 //! removed blobs are only set aside: the next run takes back what turned out to be needed.
 
 mod blobs;
+pub mod fix;
 mod retention;
 mod rewrite;
 mod rules;
@@ -84,7 +85,7 @@ fn try_prune(cx: &JobContext<'_>) -> Result<Outcome> {
         plan.append(FILE, String::from_utf8_lossy(line.bytes.trim_ascii_end()).into_owned());
     }
     if rewrites {
-        rewrite(cx, &decided, hex::encode(hasher.finalize()), &mut plan)?;
+        rewrite(cx.context(), &decided, hex::encode(hasher.finalize()), &mut plan)?;
         if cx.settings.ledger.is_asked_for && !cx.scheduled && !cx.settings.ledger.free_now {
             plan.record_for_undo(cx.now);
         }

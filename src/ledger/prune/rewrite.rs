@@ -12,11 +12,14 @@ use crate::change::{Lock, OWN_STAGING, Plan, Stage, Step};
 use crate::hermes::Home;
 use crate::hermes::gzip;
 use crate::hermes::ledger::{Line, Lines};
-use crate::job::JobContext;
+use crate::job::Context;
 use crate::ledger::dropped::HISTORY;
 
 /// Replaced ledgers, each named `<stamp>-<bytes that were read of it>`.
 pub const SET_ASIDE: &str = "upkeep/ledger-set-aside";
+
+/// What the earlier files of dropped rows may take together.
+const MOST_HISTORY_BYTES: u64 = 50_000_000;
 
 /// The ledger as far as it was read, and what becomes of each line.
 #[derive(Clone)]
@@ -59,7 +62,7 @@ pub fn late_lines(home: &Home, old_ledgers: &[String]) -> Result<Vec<(Option<Str
     Ok(late.into_iter().filter(|line| !line.is_blank()).map(|line| (line.row().map(|row| row.id), line)).collect())
 }
 
-pub fn rewrite(cx: &JobContext<'_>, decided: &DecidedLedger, was: String, plan: &mut Plan) -> Result<()> {
+pub fn rewrite(cx: Context<'_>, decided: &DecidedLedger, was: String, plan: &mut Plan) -> Result<()> {
     let (source, for_ledger, for_history) = (Path::new(OWN_STAGING).join("ledger"), decided.clone(), decided.clone());
     let copy = |decided: &DecidedLedger, wanted: &[RowDecision], out: &mut dyn Write| {
         decided.each(
@@ -83,10 +86,23 @@ pub fn rewrite(cx: &JobContext<'_>, decided: &DecidedLedger, was: String, plan: 
         };
         plan.stage(Stage::File { at: at.clone(), fill: Box::new(fill) });
         plan.rename(at, Path::new(HISTORY).join(format!("{stamp}.jsonl.gz")), None);
+        expire_history(cx.home, plan)?;
     }
     let aside = Path::new(if cx.settings.ledger.free_now { OWN_STAGING } else { SET_ASIDE })
         .join(format!("{stamp}-{}", decided.length));
     plan.lock(Lock::Ledger);
     plan.step(Step::SwapLedger { source, length: decided.length, was, aside });
+    Ok(())
+}
+
+fn expire_history(home: &Home, plan: &mut Plan) -> Result<()> {
+    let mut bytes = 0;
+    for name in read::names(&home.path(HISTORY))?.iter().rev() {
+        let path = Path::new(HISTORY).join(name);
+        bytes = home.path(&path).metadata().map_or(0, |file| file.len()).saturating_add(bytes);
+        if bytes > MOST_HISTORY_BYTES {
+            plan.discard(path, OWN_STAGING, None);
+        }
+    }
     Ok(())
 }

@@ -23,6 +23,7 @@ pub static SHRUNK: Rule = Rule {
                   `memory-tidy`. The last backup before the loss is never rotated out, and the hint adds back what is \
                   missing. If the loss was meant, do nothing: the finding closes after 30 days.",
     example: "A failed write left `MEMORY.md` empty.",
+    fix: Some("add back what is missing, from the backups"),
     ..Rule::USUAL
 };
 
@@ -143,6 +144,7 @@ pub fn finding<'a>(
         )
     };
     let finding = Finding::new(&SHRUNK, &file.name, message).identity(format!("{} {}", file.name, last.after));
+    let finding = Finding { fix: super::restore::fix(cx.context(), &first.backup, file), ..finding };
     let finding = finding.path(&file.path).hint(hint).data("backup", first.backup.as_str());
     Some((finding.data("chars_before", last.chars).data("chars", chars), Some(last)))
 }

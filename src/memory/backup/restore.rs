@@ -6,6 +6,9 @@ use super::versions::{self, Tracked, Version};
 use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::change::{Expect, Lock, Plan};
+use crate::finding::Fix;
+use crate::finding::fix::Edit;
+use crate::finding::fix::curator::MemoryRestore;
 use crate::hermes::Home;
 use crate::hermes::memory::{DELIMITER, MemoryFile, Target};
 use crate::job::{Context, Proposal};
@@ -23,14 +26,66 @@ pub enum Part {
 
 /// A file as it is and as it will be.
 struct Restored {
+    /// The id of the backup.
+    backup: String,
     file: Tracked,
     current: MemoryFile,
     content: Vec<u8>,
 }
 
 pub fn propose(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Result<Proposal> {
-    let Context { home, settings, now } = cx;
-    let id = versions::find(home, id)?;
+    let id = versions::find(cx.home, id)?;
+    let (changes, mut remarks) = changes(cx, &id, only, part)?;
+    if changes.is_empty() {
+        if remarks.is_empty() {
+            remarks.push(msg!("memory-restore-nothing", "Nothing to restore: memory already has that."));
+        }
+        return Ok(Proposal { done: remarks, ..Proposal::default() });
+    }
+
+    let plan = Plan::new(msg!("memory-restore-title", "restore memory from {$id}", id = &id));
+    let mut proposal = Proposal { plan, ..Proposal::default() };
+    let undo = add_to(cx, &changes, part, remarks, &mut proposal)?;
+    if let Some(undo) = undo.filter(|undo| *undo != id) {
+        proposal.offer_undo(&cx.home.command(&format!("memory-backup restore {undo}")));
+    }
+    Ok(proposal)
+}
+
+/// The fix for a loss, if the backup has something that fits into the file.
+pub(super) fn fix(cx: Context<'_>, backup: &str, file: &Tracked) -> Option<Fix> {
+    changes(cx, backup, Some(&file.name), Part::Missing).ok().filter(|(changes, _)| !changes.is_empty())?;
+    Some(Fix {
+        summary: msg!("memory-lost-fix", "add back what is missing, from the backup {$backup}", backup),
+        argv: cx.home.argv(&["memory-backup", "restore", backup, "--file", &file.name, "--missing"]),
+        lossless: true,
+        edit: Edit::RestoreMemory(MemoryRestore { backup: backup.to_owned(), file: file.name.clone() }),
+    })
+}
+
+/// Other fixes of memory were worked out without what was lost, so with `others_wait` the user is told that they wait.
+pub fn plan_fixes(
+    cx: Context<'_>,
+    restores: &[&MemoryRestore],
+    others_wait: bool,
+    proposal: &mut Proposal,
+) -> Result<()> {
+    let (mut all, mut remarks) = (Vec::new(), Lines::default());
+    for MemoryRestore { backup, file } in restores {
+        let (changes, more) = changes(cx, backup, Some(file), Part::Missing)?;
+        all.extend(changes);
+        remarks.append(more);
+    }
+    all.sort_by_key(|change| change.file.target.is_none());
+    if others_wait {
+        remarks.push(msg!("memory-lost-first", "What was lost comes back first, so the other fixes of memory wait."));
+    }
+    add_to(cx, &all, Part::Missing, remarks, proposal).map(drop)
+}
+
+/// The files that restoring from backup `id` would change, and what the user should know besides.
+fn changes(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Result<(Vec<Restored>, Lines)> {
+    let Context { home, settings, .. } = cx;
     let only = only.or(matches!(part, Part::Entry(_)).then(|| Target::Memory.file_name()));
     let is_named = |file: &Tracked| {
         only.is_none_or(|name| {
@@ -39,7 +94,7 @@ pub fn propose(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Res
     };
     let (mut changes, mut remarks, mut is_available) = (Vec::new(), Lines::default(), false);
     for file in Tracked::all(settings).into_iter().filter(is_named) {
-        let (old, current) = (file.in_backup(home, &id)?, file.now(home)?);
+        let (old, current) = (file.in_backup(home, id)?, file.now(home)?);
         let Some(whole) = old.bytes.clone() else { continue };
         is_available = true;
         refuse_broken_link(home, &file)?;
@@ -62,7 +117,7 @@ pub fn propose(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Res
             Part::Entry(number) => with_entry(&file, &current, &old, number)?,
         };
         if let Some(content) = content.filter(|content| Some(content) != current.bytes.as_ref()) {
-            changes.push(Restored { file, current, content });
+            changes.push(Restored { backup: id.to_owned(), file, current, content });
         }
     }
     if !is_available {
@@ -72,42 +127,48 @@ pub fn propose(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Res
         };
         return Err(Error::new(fault).hint_command(home.command("memory-backup list")));
     }
-    if changes.is_empty() {
-        if remarks.is_empty() {
-            remarks.push(msg!("memory-restore-nothing", "Nothing to restore: memory already has that."));
-        }
-        return Ok(Proposal { done: remarks, ..Proposal::default() });
-    }
+    Ok((changes, remarks))
+}
 
-    let mut plan = Plan::new(msg!("memory-restore-title", "restore memory from {$id}", id = &id));
+/// Gives the id of the backup that is made first.
+fn add_to(
+    cx: Context<'_>,
+    changes: &[Restored],
+    part: Part,
+    remarks: Lines,
+    proposal: &mut Proposal,
+) -> Result<Option<String>> {
+    let (Context { home, settings, now }, plan) = (cx, &mut proposal.plan);
     let after: Vec<_> = changes.iter().map(|change| (change.file.path.clone(), change.content.clone())).collect();
-    let undo = super::before_change(home, settings, now, &mut plan, &after)?;
+    let undo = super::before_change(home, settings, now, plan, &after)?;
     // The context file first: a memory entry may point to it.
-    for Restored { file, current, content } in changes.iter().rev() {
+    for Restored { file, current, content, .. } in changes.iter().rev() {
         if let Some(target) = file.target {
             plan.lock(Lock::Memory(target));
         }
         plan.write(&file.path, content.clone(), Expect::content(current.bytes.as_deref()));
         plan.action("restore", &file.name);
     }
-    let mut proposal = Proposal { plan, ..Proposal::default() };
-    for change in &changes {
+    for change in changes {
         let (what, sizes) = (&change.what(part), &change.sizes(home));
         proposal.preview.push(msg!(
             "memory-restore-preview",
             "Would restore {$what} from {$id}: {$sizes}",
             what,
-            id = &id,
+            id = &change.backup,
             sizes
         ));
-        proposal.done.push(msg!("memory-restore-done", "Restored {$what} from {$id}: {$sizes}", what, id = &id, sizes));
+        proposal.done.push(msg!(
+            "memory-restore-done",
+            "Restored {$what} from {$id}: {$sizes}",
+            what,
+            id = &change.backup,
+            sizes
+        ));
     }
     proposal.preview.append(remarks.clone());
     proposal.done.append(remarks);
-    if let Some(undo) = undo.filter(|undo| *undo != id) {
-        proposal.offer_undo(&home.command(&format!("memory-backup restore {undo}")));
-    }
-    Ok(proposal)
+    Ok(undo)
 }
 
 impl Restored {

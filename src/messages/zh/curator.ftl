@@ -38,6 +38,7 @@ rule-skills-lost =
     .why = 能用来找回技能的副本过一段时间就会过期。
     .explanation = 某个用过或固定过的技能既不在技能目录里，也不在归档里；或者 60 天内有一半的技能不见了；或者 `skills/` 是一个失效的链接。按提示可以找回变更账本或快照里还有的内容。如果是有意删除的，不用处理：这个问题 30 天后会自动关闭。
     .example = 智能体整理时对一个分类执行了 `rm -r`，三个已固定的技能也一起被删掉了。
+    .fix = 找回它们
 lost-link = {$link} 是指向 {$target} 的链接，但目标不存在
 lost-link-hint = 把 {$target} 放回原处
 lost-all-unreachable = 所有技能都无法访问：{$cause}
@@ -64,6 +65,7 @@ rule-skill-stale =
     .why = 技能归档后，智能体就用不了它了。
     .explanation = 某个由技能整理管理的技能，闲置天数已达到 `stale_after_days`。报告会给出归档的日期。想保留它，就用一次或把它固定。定时运行要在预告六天之后才会归档，所以如果忽略了某个技能的预告，它就永远不会被归档。
     .example = 智能体为一次旅行写了 `visa-checklist`，之后 47 天都没再加载过。
+    .fix = 固定它们，永不归档
 stale-due = 已有 {$days}没用过；如果不使用也不固定，将于 {$day} 归档
 stale-due-or-sooner = 已有 {$days}没用过；如果不使用也不固定，将于 {$day} 归档（Hermes 可能更早归档它）
 
@@ -72,6 +74,7 @@ rule-archive-held =
     .why = 闲置的技能如果仍被依赖，归档后依赖它的东西就会出错。
     .explanation = 某个技能已闲置到可以归档，但还有东西依赖它，或者情况不明；报告会说明原因。Hermes 自己的技能整理不知道这些，所以在把技能整理交给 hermes-upkeep 之前，只有固定才能保住它。
     .example = `backup-tools` 已有 100 天没在对话中加载过，但有个定时任务在运行它目录里的脚本。
+    .fix = 固定它们，永不归档
 held = 未归档：{$reason}
 held-unpinned = 未归档：{$reason}；只有固定才能阻止 Hermes 自己把它归档
 held-too-many = {$all} 个技能中有 {$held} 个会被同时归档（是很久没用了，还是时钟不对？）：{$names}
@@ -90,6 +93,21 @@ rule-curator-paused =
     .why = 不用的技能会一直留在每一轮提示词里。
     .explanation = 技能整理已暂停或停用，因此不会把任何技能标为闲置或归档。
     .example = 休假前运行了 `hermes curator pause`，之后一直没有恢复。
+    .fix = 恢复技能整理
 curator-is-disabled = 已停用，不会把任何技能标为闲置或归档
 curator-is-disabled-hint = 要交给 hermes-upkeep 来做，请在 upkeep/config.yaml 中写入 `{$setting}`
 curator-is-paused = 已暂停，不会把任何技能标为闲置或归档
+
+## Fixes
+
+curator-fix-pin = 固定它，永不归档
+curator-fix-will-pin = 固定 {$names}。
+curator-fix-pinned = 已固定 {$names}。
+curator-fix-resume = 恢复技能整理
+curator-fix-will-resume = 恢复 Hermes 和我们的技能整理。
+curator-fix-resumed = 已恢复 Hermes 和我们的技能整理。
+held-fix-archive = 照样归档
+lost-fix = 找回 {$names}
+lost-will-bring-back = 从 {$source} 找回 {$name}。
+lost-brought-back = 已从 {$source} 找回 {$name}。
+lost-blob-damaged = 无法找回：变更账本里的副本已损坏

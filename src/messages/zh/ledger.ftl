@@ -34,6 +34,7 @@ rule-ledger-malformed =
     .why = 只要有这样的行，新版 Hermes 就不再清理历史文件。
     .explanation = 变更账本中有一行不是有效的记录。这一行和它提到的历史文件都会保留。只要它还在，新版 Hermes 就不再清理历史文件。
     .example = Hermes 在写入记录时被终止，只留下半行。
+    .fix = 把这些行移到 upkeep/ledger-history
 rule-ledger-blob-missing =
     .title = 已无法撤销的改动
     .why = 回滚需要文件的旧内容。
@@ -44,6 +45,7 @@ rule-snapshots-large =
     .why = 每次技能整理都会把全部技能重新打包一遍。
     .explanation = `skills/.curator_backups` 里的快照超过了 500 MB。通常是因为某个技能里有 `.git` 或虚拟环境，而 Hermes 每次都会把它打包进去。
     .example = 某个技能带有 300 MB 的虚拟环境，而快照保留了五份。
+    .fix = 从下次快照起只保留一份
 rule-ledger-phantom-path =
     .title = Hermes 会回滚出错的记录
     .why = 用 Hermes 回滚会在技能内部多留下一份副本。
@@ -54,3 +56,10 @@ rule-ledger-pruned =
     .why = 这些旧改动不能再回滚了。
     .explanation = 清理腾出了至少 10 MB。被删除的记录保存在 `upkeep/ledger-history` 里，但不含文件内容。
     .example = 第一次清理积累了一年的变更账本。
+
+## Fixes
+
+ledger-fix-malformed = 把这一行移到 upkeep/ledger-history
+ledger-will-take-out = 把变更账本中无法读取的 {$lines} 行移到 {$folder}。
+ledger-took-out = 已把变更账本中无法读取的 {$lines} 行移到 {$folder}。
+ledger-fix-snapshots = 从下次快照起只保留一份

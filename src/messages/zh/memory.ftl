@@ -127,6 +127,7 @@ rule-memory-shrunk =
     .why = 智能体已经不记得那些内容了。
     .explanation = 记忆文件或笔记文件不见了、链接失效了、60 天内少了一半以上的字符，或者一次被换掉了三分之二的条目，而且不是 `memory-tidy` 造成的。丢失前的最后一份备份不会被轮换掉，按提示操作即可补回缺少的内容。如果是有意删除的，不用处理：30 天后这个问题会自动关闭。
     .example = 一次写入失败后，`MEMORY.md` 变成了空文件。
+    .fix = 从备份补回缺少的内容
 memory-lost-link = 无法访问：{$link} 链接到的 {$target} 不存在
 memory-lost-link-hint = 放回 {$target}，或删除这个链接
 memory-lost-size = 原有 {$was} 个字符

@@ -30,7 +30,8 @@ undo-edit-overtaken = 之后又被改动或删除，因此跳过：{$edit}
 undo-gone = 已不在原处，因此跳过：{$path}
 undo-lost = {$path} 可以找回，但其中的 {$lost} 找不回来
 undo-memory-over = {$file} 会因此超出上限：Hermes 仍会加载它，但新条目存不进去
-undo-pruning-again = 如果不调高 `ledger` 的保留设置，下次体检会再次清理它们
+undo-pruning-again = 下次体检仍会清理掉 `ledger` 设置不保留的内容
+undo-pruning-expired = 已移出变更账本的那几行不会放回
 
 ## Refusals
 
@@ -46,3 +47,8 @@ undo-file-gone = 之后已被删除
 undo-file-changed = 同一处之后又被修改过，撤销会丢掉这些修改
 undo-name-taken = 是后来新建的同名技能 {$name}，两个同名技能 Hermes 都无法加载
 undo-ledger-rewritten = 之后已被重写
+
+## Bringing back lost memory
+
+memory-lost-fix = 从备份 {$backup} 补回缺少的内容
+memory-lost-first = 先补回丢失的记忆，其他记忆问题这次没有处理。

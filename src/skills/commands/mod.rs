@@ -12,7 +12,7 @@ pub mod pause;
 pub mod pending;
 pub mod pin;
 pub mod purge;
-mod records;
+pub mod records;
 pub mod repair;
 pub mod restore;
 pub mod restore_last_run;

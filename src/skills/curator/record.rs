@@ -10,10 +10,13 @@ use super::pass::{Pass, SkillDecision, Verdict};
 use crate::base::error::Result;
 use crate::base::text::sanitize;
 use crate::base::{read, time};
-use crate::change::{Expect, Plan};
+use crate::change::{Expect, Plan, Step};
 use crate::hermes::curator_state::{CuratorState, LOGS};
 use crate::hermes::{library, value};
 use crate::job::JobContext;
+
+const TOOL: &str = "curator-run";
+const REPORTS_KEPT: usize = 100;
 
 #[derive(Default, Serialize)]
 pub struct Counts {
@@ -86,9 +89,23 @@ pub fn plan(
         let folder = Path::new(LOGS).join(stamp);
         plan.write(folder.join("run.json"), value::encode(run_json(cx, pass, counts, seconds)), Expect::Anything);
         plan.write(folder.join("REPORT.md"), report(cx, pass, counts).into_bytes(), Expect::Anything);
+        expire_reports(cx, plan)?;
         fields["last_report_path"] = cx.home.path(folder).to_string_lossy().into();
     }
     plan.set_curator_state(fields);
+    Ok(())
+}
+
+/// Makes room for one more report. Those of Hermes's own passes are left to Hermes.
+fn expire_reports(cx: &JobContext<'_>, plan: &mut Plan) -> Result<()> {
+    for name in read::names(&cx.home.path(LOGS))?.iter().rev().skip(REPORTS_KEPT - 1) {
+        let folder = Path::new(LOGS).join(name);
+        if read::json_object(&cx.home.path(&folder).join("run.json"))
+            .is_ok_and(|run| run.get("tool") == Some(&json!(TOOL)))
+        {
+            plan.step(Step::Remove { path: folder, was: Expect::Anything });
+        }
+    }
     Ok(())
 }
 
@@ -111,7 +128,7 @@ fn run_json(cx: &JobContext<'_>, pass: &Pass<'_>, counts: &Counts, seconds: f64)
     json!({
         "started_at": time::iso(cx.now),
         "duration_seconds": seconds,
-        "tool": "curator-run",
+        "tool": TOOL,
         "auto_transitions": counts,
         "counts": {
             "before": counts.checked,

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::base::read;
 use crate::base::text::{self, operand};
-use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::finding::fix::Edit;
+use crate::finding::{Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::Home;
 use crate::hermes::ledger::{FILE, Line, Row};
 use crate::ledger::prune::blobs::Blobs;
@@ -18,6 +19,7 @@ pub static MALFORMED: Rule = Rule {
     explanation: "A line of the ledger is not a row. It is kept, with any blobs that it names. Newer Hermes versions stop \
                   cleaning up blobs while it is there.",
     example: "Hermes was killed while it wrote a row, and left half a line.",
+    fix: Some("move those lines to upkeep/ledger-history"),
     ..Rule::USUAL
 };
 
@@ -110,8 +112,13 @@ fn malformed(line: &Line) -> Finding {
         Ok(_) => msg!("ledger-not-a-row", "is not a ledger row, and is kept as it is"),
         Err(error) => msg!("ledger-not-text", "{$fault}, and is kept as it is", fault = *error.message),
     };
+    let md5 = text::md5(line.bytes.trim_ascii());
+    let summary = msg!("ledger-fix-malformed", "move that line to upkeep/ledger-history");
+    // Blobs that only this line names will then be pruned.
+    let fix = Fix { summary, argv: Vec::new(), lossless: false, edit: Edit::DropLedgerLine(md5.clone()) };
     Finding::new(&MALFORMED, ".curator_ledger.jsonl", message)
-        .identity(text::md5(line.bytes.trim_ascii()))
+        .identity(md5)
+        .fix(fix)
         .path(FILE)
         .line(line.number)
         .hint(msg!("ledger-fix-line", "correct or delete that line"))

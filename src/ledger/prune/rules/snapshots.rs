@@ -2,7 +2,8 @@
 
 use crate::base::error::Result;
 use crate::base::text;
-use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::finding::{Finding, Fix, Impact, Rule, Severity};
+use crate::hermes::edit::HermesEdit;
 use crate::hermes::{Home, snapshot};
 use crate::messages::{count, msg};
 
@@ -15,6 +16,7 @@ pub static SNAPSHOTS_LARGE: Rule = Rule {
     explanation: "The snapshots in `skills/.curator_backups` take over 500 MB, usually because a skill holds a `.git` or a \
                   virtual environment, which Hermes packs each time.",
     example: "A skill holds a 300 MB virtual environment, and five snapshots are kept.",
+    fix: Some("keep one snapshot from the next on"),
     ..Rule::USUAL
 };
 
@@ -28,5 +30,8 @@ pub fn check(home: &Home) -> Result<Option<Finding>> {
         .hint_command(home.hermes_command("config set curator.backup.keep 1"))
         .amount(bytes)
         .data("bytes", bytes);
-    Ok(finding.banded(bytes as f64, &[5e8, 2e9, 1e10], 1e8))
+    let Some(finding) = finding.banded(bytes as f64, &[5e8, 2e9, 1e10], 1e8) else { return Ok(None) };
+    let edit = HermesEdit::setting(home, "curator.backup.keep", 1.into()).filter(|_| all.len() > 1);
+    let summary = msg!("ledger-fix-snapshots", "keep one snapshot from the next on");
+    Ok(Some(Finding { fix: edit.map(|edit| Fix::by_hermes(edit, summary, false)), ..finding }))
 }

@@ -1,7 +1,9 @@
 //! Skills that are old enough to archive, and are not archived.
 
 use super::stale;
-use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::finding::fix::Edit;
+use crate::finding::fix::skill::SkillEdit;
+use crate::finding::{Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::library::FOLDER;
 use crate::job::JobContext;
 use crate::messages::{Message, msg};
@@ -19,17 +21,18 @@ pub static RULE: Rule = Rule {
                   Hermes's own pass knows nothing of this, so until the curator is handed over only a pin keeps the \
                   skill safe.",
     example: "No conversation has loaded `backup-tools` for 100 days, but a cron job runs a script in its folder.",
+    fix: Some("pin them, so that they are never archived"),
     ..Rule::USUAL
 };
 
 pub fn finding(cx: &JobContext<'_>, verdict: &Verdict<'_>, hold: &Hold) -> Finding {
-    not_archived(cx, verdict, &hold.message()).hint_command(verdict.pin_command(cx))
+    not_archived(cx, verdict, &hold.message()).hint_command(verdict.pin_command(cx)).fix(verdict.pin_fix(cx))
 }
 
 /// One finding for the skills that are held because so many would go in one pass.
 pub fn too_many(cx: &JobContext<'_>, pass: &Pass<'_>) -> Option<Finding> {
     let held = pass.verdicts.iter().filter(|verdict| verdict.decision == SkillDecision::HeldInMass);
-    let names: Vec<_> = held.map(|verdict| verdict.skill.name.as_str()).collect();
+    let names: Vec<_> = held.clone().map(|verdict| verdict.skill.name.as_str()).collect();
     names.first()?;
     let reason = msg!(
         "held-too-many",
@@ -42,6 +45,10 @@ pub fn too_many(cx: &JobContext<'_>, pass: &Pass<'_>) -> Option<Finding> {
     // It is their notice too, so it must be news whenever another skill joins them.
     let finding = Finding::new(&RULE, FOLDER, message).identity(format!("in mass {}", names.join("\0"))).path(FOLDER);
     let finding = finding.impact(impact).data("reason", reason.render()).data("skills", names);
+    let dirs = held.map(|verdict| cx.home.relative(&verdict.skill.dir).to_owned()).collect();
+    let edit = Edit::Skill(SkillEdit::Retire { dirs, absorbed_into: None });
+    let summary = msg!("held-fix-archive", "archive them all the same");
+    let finding = finding.fix(Fix { summary, argv: Vec::new(), lossless: false, edit });
     Some(finding.cause("too many to archive", None).hint_command(cx.home.command("curator-run --force")))
 }
 

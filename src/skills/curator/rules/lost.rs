@@ -8,7 +8,9 @@ use crate::base::read;
 use crate::base::text::{operand, quote, slashed};
 use crate::base::time::{self, Time};
 use crate::change::Plan;
-use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::finding::fix::Edit;
+use crate::finding::fix::curator::{CuratorEdit, LostSkill, SkillCopy};
+use crate::finding::{Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::ledger::{self, FileRef};
 use crate::hermes::library::{FOLDER, SKILL_FILE};
 use crate::hermes::{Home, snapshot};
@@ -26,6 +28,7 @@ pub static RULE: Rule = Rule {
                   60 days; or `skills/` is a link that leads nowhere. The hint brings back what the ledger or a \
                   snapshot still has. If the loss was meant, do nothing: the finding closes after 30 days.",
     example: "The agent ran `rm -r` on a category while tidying, and three pinned skills went with it.",
+    fix: Some("bring them back"),
     ..Rule::USUAL
 };
 
@@ -113,7 +116,8 @@ fn one_lost(home: &Home, name: &str, known: &Known, copies: &Copies) -> Finding 
     };
     let hint = hint.unwrap_or_else(|| copies.how_to_restore(home, &[(name, known)]));
     let identity = format!("{name} {}", known.missed.map(time::iso).unwrap_or_default());
-    Finding::new(&RULE, name, message).identity(identity).path(&known.dir).hint(hint).data("skills", vec![name])
+    let finding = Finding::new(&RULE, name, message).identity(identity).path(&known.dir).hint(hint);
+    Finding { fix: copies.fix(home, &[(name, known)]), ..finding.data("skills", vec![name]) }
 }
 
 fn many_lost(home: &Home, lost: &[(&str, &Known)], copies: &Copies) -> Finding {
@@ -131,7 +135,8 @@ fn many_lost(home: &Home, lost: &[(&str, &Known)], copies: &Copies) -> Finding {
             copies.how_to_restore(home, lost),
         ),
     };
-    Finding::new(&RULE, FOLDER, message).path(FOLDER).hint(hint).data("skills", all)
+    let finding = Finding::new(&RULE, FOLDER, message).path(FOLDER).hint(hint).data("skills", all);
+    Finding { fix: copies.fix(home, &by_worth), ..finding }
 }
 
 /// Where missing skills can still be had. What cannot be read is passed over.
@@ -146,7 +151,8 @@ impl Copies {
     fn find(home: &Home, inventory: &Inventory) -> Self {
         let mut copies = Self { rows: HashMap::new(), snapshots: HashMap::new() };
         for row in ledger::rows(home).into_iter().flatten().flatten() {
-            if row.before.iter().any(FileRef::is_skill_file) && row.after.is_empty() {
+            let has_blobs = || row.before.iter().all(|file| ledger::find_blob(&home.root, &file.sha256).is_some());
+            if row.before.iter().any(FileRef::is_skill_file) && row.after.is_empty() && has_blobs() {
                 copies.rows.insert(row.skill, row.id);
             } else {
                 copies.rows.remove(&row.skill);
@@ -167,6 +173,28 @@ impl Copies {
             }
         }
         copies
+    }
+
+    /// Brings back those of the skills that have a copy. A row has a skill as it was last, so that comes first.
+    fn fix(&self, home: &Home, skills: &[(&str, &Known)]) -> Option<Fix> {
+        let mut found = Vec::new();
+        for (name, known) in skills.iter().filter(|(_, known)| broken_link(home, &known.dir).is_none()) {
+            let in_snapshot = || Some(SkillCopy::Snapshot(self.snapshots.get(&known.dir)?.dir.join(snapshot::TARBALL)));
+            let Some(copy) = self.rows.get(*name).cloned().map(SkillCopy::Row).or_else(in_snapshot) else { continue };
+            found.push(LostSkill {
+                name: (*name).to_owned(),
+                dir: (&known.dir).into(),
+                was_pinned: known.pinned,
+                copy,
+            });
+        }
+        let names = Message::some_of(&Vec::from_iter(found.iter().map(|skill| &skill.name)), 3);
+        (!found.is_empty()).then(|| Fix {
+            summary: msg!("lost-fix", "bring back {$names}", names),
+            argv: Vec::new(),
+            lossless: true,
+            edit: Edit::Curator(CuratorEdit::BringBack(found)),
+        })
     }
 
     /// A command that brings the skills back and touches no other, where there is one.

@@ -1,6 +1,8 @@
 //! A curator that is switched off.
 
-use crate::finding::{Finding, Rule, Severity};
+use crate::finding::fix::Edit;
+use crate::finding::fix::curator::CuratorEdit;
+use crate::finding::{Finding, Fix, Rule, Severity};
 use crate::hermes::curator_state::CuratorState;
 use crate::job::JobContext;
 use crate::messages::msg;
@@ -12,6 +14,7 @@ pub static RULE: Rule = Rule {
     why: "Unused skills stay in every prompt.",
     explanation: "The curator is paused or disabled, so no skill is aged or archived.",
     example: "`hermes curator pause` was run before a holiday, and never resumed.",
+    fix: Some("resume the curator"),
     ..Rule::USUAL
 };
 
@@ -29,5 +32,12 @@ pub fn check(cx: &JobContext<'_>, state: &CuratorState) -> Option<Finding> {
         return None;
     }
     let finding = Finding::new(&RULE, "curator", msg!("curator-is-paused", "paused, so no skill is aged or archived"));
-    Some(finding.identity("paused").hint_command(cx.home.command("curator-ctl resume")))
+    let fix = Fix {
+        summary: msg!("curator-fix-resume", "resume the curator"),
+        argv: cx.home.argv(&["curator-ctl", "resume"]),
+        // Somebody paused it on purpose, and skills will be archived again.
+        lossless: false,
+        edit: Edit::Curator(CuratorEdit::Resume),
+    };
+    Some(finding.identity("paused").fix(fix).hint_command(cx.home.command("curator-ctl resume")))
 }

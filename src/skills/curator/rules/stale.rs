@@ -20,6 +20,7 @@ pub static RULE: Rule = Rule {
                   days after this notice, and so never a skill for which it is ignored.",
     example: "The agent wrote `visa-checklist` for one trip, and has not loaded it for 47 days.",
     shown: 8,
+    fix: Some("pin them, so that they are never archived"),
     ..Rule::USUAL
 };
 
@@ -37,7 +38,7 @@ pub fn finding(cx: &JobContext<'_>, verdict: &Verdict<'_>, due: Time) -> Finding
         msg!("stale-due", "unused for {$days}; will be archived on {$day} unless used or pinned", days, day)
     };
     let finding = verdict.finding(cx, &RULE, message).identity(notice::id(cx, verdict.skill, &verdict.activity));
-    finding.due(due).hint_command(verdict.pin_command(cx)).data("archive_on", time::day(due))
+    finding.due(due).hint_command(verdict.pin_command(cx)).fix(verdict.pin_fix(cx)).data("archive_on", time::day(due))
 }
 
 /// Whether the user's `ignore` hides the notice for this skill, without which a scheduled run never archives it.

@@ -1,9 +1,11 @@
 //! What the findings about one skill of a pass have in common.
 
 use crate::base::text::operand;
-use crate::finding::{Finding, Rule};
+use crate::finding::fix::Edit;
+use crate::finding::fix::curator::CuratorEdit;
+use crate::finding::{Finding, Fix, Rule};
 use crate::job::JobContext;
-use crate::messages::{Message, count};
+use crate::messages::{Message, count, msg};
 use crate::skills::curator::pass::Verdict;
 
 impl Verdict<'_> {
@@ -14,6 +16,16 @@ impl Verdict<'_> {
 
     pub(super) fn idle_days(&self, cx: &JobContext<'_>) -> Message {
         count::days(self.activity.idle_days(cx.now).unwrap_or(0))
+    }
+
+    /// To keep an idle skill in every prompt is the owner's choice, so `fix --all` does not make it.
+    pub(super) fn pin_fix(&self, cx: &JobContext<'_>) -> Fix {
+        Fix {
+            summary: msg!("curator-fix-pin", "pin it, so that it is never archived"),
+            argv: cx.home.argv(&["curator-ctl", "pin", "--", &self.skill.name]),
+            lossless: false,
+            edit: Edit::Curator(CuratorEdit::Pin(self.skill.name.clone())),
+        }
     }
 
     pub(super) fn pin_command(&self, cx: &JobContext<'_>) -> String {

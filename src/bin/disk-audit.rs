@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    hermes_upkeep::Program::DiskAudit.main()
+}

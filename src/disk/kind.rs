@@ -1,0 +1,214 @@
+//! What each part of a home is, and the safe way to bound it.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::finding::Fix;
+use crate::hermes::Home;
+use crate::hermes::edit::HermesEdit;
+use crate::hermes::library::BULKY;
+use crate::messages::{Message, msg};
+
+const OUTPUTS_KEPT: u64 = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// `state.db`, with its journal.
+    Conversations,
+    /// What an update or a repair left beside `state.db`.
+    DatabaseCopies,
+    SessionFiles,
+    StateSnapshots,
+    UpdateBackups,
+    Checkpoints,
+    Logs,
+    Cache,
+    /// One cron job's saved outputs.
+    CronOutput,
+    CronUsage,
+    Skills,
+    /// A repository or installed packages inside a skill.
+    Environment,
+    SkillArchive,
+    SkillSnapshots,
+    LedgerBlobs,
+    MemoryCopies,
+    Pending,
+    Upkeep,
+    /// Anything else at the top of the home, which may well be the user's own work.
+    Other,
+}
+
+/// How to keep a part small.
+pub struct Remedy {
+    pub hint: Message,
+    pub fix: Option<Fix>,
+}
+
+impl Kind {
+    /// The kind of the entry `name` in `folder`, if it is a part of its own.
+    pub fn of(folder: &Path, name: &str, is_folder: bool, within: Self) -> Option<Self> {
+        Some(match (folder.as_os_str().as_encoded_bytes(), name) {
+            (b"", _) => Self::at_top(name, is_folder),
+            (b"skills", ".archive") => Self::SkillArchive,
+            (b"skills", ".curator_backups") => Self::SkillSnapshots,
+            (b"cron", "usage_audit.jsonl") => Self::CronUsage,
+            (b"memories", _) if name.contains(".bak") => Self::MemoryCopies,
+            _ if is_folder && within == Self::Skills && BULKY.contains(&name) => Self::Environment,
+            _ if is_folder && folder == Path::new("cron/output") => Self::CronOutput,
+            _ => return None,
+        })
+    }
+
+    fn at_top(name: &str, is_folder: bool) -> Self {
+        match name {
+            "state.db" | "state.db-wal" | "state.db-shm" | "state.db-journal" => Self::Conversations,
+            _ if name.starts_with("state.db.") => Self::DatabaseCopies,
+            _ if !is_folder => Self::Other,
+            "sessions" => Self::SessionFiles,
+            "state-snapshots" => Self::StateSnapshots,
+            "backups" => Self::UpdateBackups,
+            "checkpoints" => Self::Checkpoints,
+            "logs" => Self::Logs,
+            "skills" => Self::Skills,
+            ".curator_backups" => Self::LedgerBlobs,
+            "pending" => Self::Pending,
+            "upkeep" => Self::Upkeep,
+            _ if name.ends_with("cache") => Self::Cache,
+            _ => Self::Other,
+        }
+    }
+
+    /// For a kind whose files count as one part.
+    pub fn shared_path(self) -> Option<&'static str> {
+        match self {
+            Self::Conversations => Some("state.db"),
+            Self::DatabaseCopies => Some("state.db.*"),
+            Self::MemoryCopies => Some("memories/*.bak*"),
+            _ => None,
+        }
+    }
+
+    /// Follows "4 GB of".
+    pub fn describe(self) -> Message {
+        match self {
+            Self::Conversations => msg!("disk-kind-conversations", "stored conversations"),
+            Self::DatabaseCopies => msg!("disk-kind-database-copies", "old copies of the conversation database"),
+            Self::SessionFiles => msg!("disk-kind-sessions", "transcripts and request dumps"),
+            Self::StateSnapshots => msg!("disk-kind-state-snapshots", "snapshots of Hermes's databases and settings"),
+            Self::UpdateBackups => msg!("disk-kind-backups", "backups of the home"),
+            Self::Checkpoints => msg!("disk-kind-checkpoints", "checkpoints of project files"),
+            Self::Logs => msg!("disk-kind-logs", "logs"),
+            Self::Cache => msg!("disk-kind-cache", "cached files"),
+            Self::CronOutput => msg!("disk-kind-cron-output", "saved outputs of one cron job"),
+            Self::CronUsage => msg!("disk-kind-cron-usage", "records of the cron jobs' tokens"),
+            Self::Skills => msg!("disk-kind-skills", "skills' files, which every snapshot packs again"),
+            Self::Environment => msg!("disk-kind-environment", "installed packages or a repository inside a skill"),
+            Self::SkillArchive => msg!("disk-kind-archive", "archived skills"),
+            Self::SkillSnapshots => msg!("disk-kind-skill-snapshots", "snapshots of the skills"),
+            Self::LedgerBlobs => msg!("disk-kind-blobs", "old versions of skills' files"),
+            Self::MemoryCopies => msg!("disk-kind-memory-copies", "Hermes's copies of the memory files"),
+            Self::Pending => msg!("disk-kind-pending", "writes that wait for approval"),
+            Self::Upkeep => msg!("disk-kind-upkeep", "hermes-upkeep's own records"),
+            Self::Other => msg!("disk-kind-other", "files that nothing cleans up"),
+        }
+    }
+
+    pub fn remedy(self, home: &Home) -> Remedy {
+        let hermes = |arguments| Message::text(home.hermes_command(arguments));
+        let ours = |command| Message::text(home.command(command));
+        let hint = match self {
+            Self::Conversations | Self::SessionFiles => msg!(
+                "disk-hint-conversations",
+                "to delete conversations older than 90 days: {$prune}; then {$compact}",
+                prune = hermes("sessions prune"),
+                compact = hermes("sessions optimize")
+            ),
+            Self::DatabaseCopies | Self::MemoryCopies => {
+                msg!("disk-hint-copies", "if Hermes works as it should, delete all but the newest")
+            }
+            Self::StateSnapshots => {
+                msg!("disk-hint-state-snapshots", "to keep the newest two, type `/snapshot prune 2` in `hermes`")
+            }
+            Self::UpdateBackups => hermes("config set updates.backup_keep 1"),
+            Self::Checkpoints => hermes("checkpoints prune"),
+            Self::Logs => msg!("disk-hint-logs", "delete the old ones; Hermes rotates only its own main logs"),
+            Self::Cache => msg!("disk-hint-cache", "with Hermes stopped, delete the old files that you do not need"),
+            Self::CronOutput => {
+                msg!("disk-hint-cron-output", "delete the old ones; Hermes trims them only when the job runs again")
+            }
+            Self::CronUsage => msg!("disk-hint-cron-usage", "move it away; Hermes starts a new one"),
+            Self::Skills => msg!("disk-hint-skills", "move large data files out of the skills' folders"),
+            Self::Environment => {
+                msg!("disk-hint-environment", "keep it outside the skills folder, and name its new place in the skill")
+            }
+            Self::SkillArchive => ours("curator-ctl purge --days 180"),
+            Self::SkillSnapshots => hermes("config set curator.backup.keep 1"),
+            Self::LedgerBlobs => msg!("disk-hint-blobs", "lower `ledger.keep_days` in upkeep/config.yaml"),
+            Self::Pending => ours("curator-ctl pending"),
+            Self::Upkeep => msg!("disk-hint-upkeep", "deleting upkeep/undo costs only the means to undo past changes"),
+            Self::Other => msg!("disk-hint-other", "see whether you still need it"),
+        };
+        let setting = self.setting(home);
+        let hint = match (self, &setting) {
+            (Self::CronOutput, Some(_)) => hermes(&format!("config set cron.output_retention {OUTPUTS_KEPT}")),
+            _ => hint,
+        };
+        // The setting can be undone, but not what Hermes deletes because of it.
+        let fix = |(key, value, summary)| Some(Fix::by_hermes(HermesEdit::setting(home, key, value)?, summary, false));
+        Remedy { hint, fix: setting.and_then(fix) }
+    }
+
+    /// The setting that has Hermes bound it, if that is not in force: its key, its value, and what it does.
+    fn setting(self, home: &Home) -> Option<(&'static str, Value, Message)> {
+        let config = home.config().ok()?;
+        match self {
+            Self::Conversations | Self::SessionFiles if !prunes_conversations(home) => {
+                let days = config.count("sessions.retention_days").unwrap_or(90);
+                let summary = msg!(
+                    "disk-fix-conversations",
+                    "have Hermes delete, for good, conversations over {$days} days old",
+                    days
+                );
+                Some(("sessions.auto_prune", true.into(), summary))
+            }
+            Self::Checkpoints if config.flag("checkpoints.auto_prune") == Some(false) => {
+                let summary = msg!("disk-fix-checkpoints", "have Hermes delete old checkpoints, for good");
+                Some(("checkpoints.auto_prune", true.into(), summary))
+            }
+            Self::UpdateBackups if config.count("updates.backup_keep") != Some(1) => {
+                let summary = msg!("disk-fix-backups", "have Hermes keep one backup from its next update on");
+                Some(("updates.backup_keep", 1.into(), summary))
+            }
+            Self::CronOutput => {
+                let kept = config.get("cron.output_retention").as_i64()?;
+                let summary = msg!(
+                    "disk-fix-cron-output",
+                    "have Hermes keep each job's newest {$kept} outputs",
+                    kept = OUTPUTS_KEPT
+                );
+                (!(1..=OUTPUTS_KEPT as i64).contains(&kept))
+                    .then(|| ("cron.output_retention", OUTPUTS_KEPT.into(), summary))
+            }
+            _ => None,
+        }
+    }
+
+    /// The size up to which Hermes lets it grow on purpose.
+    pub fn allowance(self, home: &Home) -> u64 {
+        match self {
+            Self::Checkpoints => {
+                let megabytes = home.config_or_empty().count("checkpoints.max_total_size_mb").unwrap_or(500);
+                // It is trimmed once a day, so it may be somewhat over.
+                megabytes.saturating_mul(1_500_000)
+            }
+            _ => 0,
+        }
+    }
+}
+
+/// Whether Hermes deletes old conversations by itself.
+pub fn prunes_conversations(home: &Home) -> bool {
+    home.config_or_empty().flag("sessions.auto_prune").unwrap_or(home.version().prunes_sessions_by_default())
+}

@@ -1,0 +1,52 @@
+//! `disk-audit`: what is big in the home, what grew, and when the disk will be full. It deletes nothing.
+
+mod history;
+mod kind;
+mod measure;
+mod rules;
+
+use serde_json::{Value, json};
+
+use self::history::History;
+use self::measure::Sizes;
+use crate::base::error::Result;
+use crate::base::sys;
+use crate::base::text::size;
+use crate::job::{Answer, Context, Job, JobContext, Outcome};
+use crate::messages::{Lines, Message, count, msg};
+
+pub static JOB: Job = Job { name: "disk-audit", rules: rules::RULES, writes: false, reads_bodies: false, decide };
+
+const PARTS_LISTED: usize = 15;
+
+fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
+    let (sizes, mut history, mut outcome) = (Sizes::of(&cx.home.root)?, cx.recall::<History>(), Outcome::default());
+    let (growth, free) = (history.growth(cx, &sizes), sys::free_bytes(&cx.home.root));
+    outcome.findings.extend(free.and_then(|free| rules::low::check(cx, free, &sizes, growth.as_ref())));
+    outcome.findings.extend(rules::large::check(cx, &sizes));
+    outcome.findings.extend(growth.as_ref().and_then(|growth| rules::grew::check(cx, &sizes, growth)));
+    if free.is_none() {
+        outcome.unchecked.push(&rules::low::RULE);
+    }
+    history.add(cx, &sizes);
+    outcome.remember(&history);
+    outcome.metric("megabytes", sizes.bytes() / 1_000_000);
+    Ok(outcome)
+}
+
+/// `disk-audit --sizes`
+pub fn list(cx: Context<'_>) -> Result<Answer> {
+    let (sizes, free) = (Sizes::of(&cx.home.root)?, sys::free_bytes(&cx.home.root));
+    let (total, files) = (size(sizes.bytes()), count::files(sizes.files()));
+    let mut heading = msg!("disk-total", "The home holds {$total} in {$files}", total, files);
+    if let Some(free) = free {
+        heading = heading.then(msg!("disk-free", "{$free} of the disk is free", free = size(free)));
+    }
+    let mut text = Lines::from(heading);
+    for part in sizes.parts.iter().take(PARTS_LISTED).filter(|part| part.bytes > 0) {
+        text.push_indented(Message::text(format!("{:>9}  {}", size(part.bytes), part.path)));
+    }
+    let parts: Vec<Value> =
+        sizes.parts.iter().map(|part| json!({"path": part.path, "bytes": part.bytes, "files": part.files})).collect();
+    Ok(Answer::new(text, json!({"bytes": sizes.bytes(), "files": sizes.files(), "free_bytes": free, "parts": parts})))
+}
