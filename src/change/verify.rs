@@ -89,7 +89,10 @@ pub fn predict(home: &Home, plan: &Plan) -> Option<Library> {
         // What is put inside a staged folder goes on with that folder.
         let onward = |above| Some(tree::under(staged.get(above)?, step.to.strip_prefix(above).ok()?));
         let to = step.to.ancestors().find_map(onward).unwrap_or_else(|| step.to.clone());
-        if is_walked(&to) {
+        if let Some(dir) = to.parent().filter(|_| is_walked(&to) && to.ends_with(SKILL_FILE)) {
+            let content = read::bytes(&home.path(&step.from), read::TEXT_LIMIT).map(Option::unwrap_or_default);
+            library.skills.push(Skill::new(&base, &home.path(dir), content).into());
+        } else if is_walked(&to) {
             library.absorb(Library::scan_as_moved(&base, &home.path(&step.from), &home.path(&to), home.version()));
         }
     }

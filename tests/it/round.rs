@@ -231,7 +231,10 @@ fn text_from_the_home_stays_text_and_hints_survive_the_shell() {
 fn completions_and_man_pages_cover_every_program() {
     let home = Home::new();
     std::fs::write(home.user.join("c.bash"), home.ok("hermes-upkeep completions bash")).unwrap();
-    assert_eq!(home.ok("bash -c 'source c.bash; complete -p'").lines().count(), 11);
+    assert_eq!(
+        home.ok("bash -c 'source c.bash; complete -p'").lines().count(),
+        std::fs::read_dir("src/bin").unwrap().count()
+    );
     home.ok("hermes-upkeep man .hermes/man");
     assert_has(&home.read("man/curator-ctl-snapshot-restore.1"), "Make the skills as they were");
     assert_has(&home.ok("hermes-upkeep rules archive-held"), "only a pin");
