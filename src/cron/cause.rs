@@ -170,6 +170,10 @@ impl Known {
         matches!(self, DiskFull | Interrupted | NoCredit | RateLimit | KeyRefused | ProviderDown | ModelChanged)
     }
 
+    pub fn passes_by_itself(self) -> bool {
+        matches!(self, Self::Interrupted | Self::ProviderDown | Self::PlatformDown | Self::EmptyAnswer)
+    }
+
     pub fn describe(self) -> Message {
         match self {
             Self::DiskFull => msg!("cause-disk-full", "the disk is full"),

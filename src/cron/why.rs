@@ -161,8 +161,7 @@ enum Place {
 }
 
 fn place(channels: &Channels, job: &Job, run: &Run, is_newest: bool) -> Place {
-    let for_failures = job.targets_in("failure_deliver");
-    let targets = if run.error().is_some() && !for_failures.is_empty() { for_failures } else { job.targets() };
+    let targets = if run.error().is_some() { job.failure_targets() } else { job.targets() };
     let (reach, is_last) = (channels.reach(&targets, job.origin()), is_newest && runs::is_latest(job, run));
     match run.delivery.as_deref() {
         Some("delivered") => Place::Delivered,
@@ -222,7 +221,7 @@ fn reason(job: &Job, runs: &[Run], places: &[Place], findings: &[Finding]) -> Me
     if job.time("last_run_at").is_none() && runs.is_empty() {
         return msg!("why-not-yet", "You have heard nothing because it has not run yet.");
     }
-    if job.has_failed() {
+    if job.has_failed() || has(&["cron-fails-under-ok"]) {
         return msg!("why-it-fails", "You got no result because its last run failed.");
     }
     if job.delivery_error().is_some() || places.first() == Some(&Place::Lost) {

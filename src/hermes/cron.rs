@@ -70,7 +70,8 @@ pub fn is_keyed(path: &Path) -> bool {
 /// `hermes gateway VERB`, for the gateway that runs this home's jobs.
 pub fn gateway_command(home: &Home, verb: &str) -> String {
     let top = Home::new(Location::at(home.top().to_owned()));
-    let is_shared = (home.version().has_one_gateway() || top.version().has_one_gateway())
+    let is_multiplexed = top.config_or_empty().flag("gateway.multiplex_profiles") == Some(true);
+    let is_shared = (is_multiplexed || home.version().has_one_gateway() || top.version().has_one_gateway())
         && home.config_or_empty().flag("gateway.standalone") != Some(true);
     if is_shared { &top } else { home }.hermes_command(&format!("gateway {verb}"))
 }
@@ -135,6 +136,11 @@ impl Job {
     /// Where its output goes; none is `local`.
     pub fn targets(&self) -> Vec<String> {
         self.targets_in("deliver")
+    }
+
+    /// Where Hermes says that a run has failed.
+    pub fn failure_targets(&self) -> Vec<String> {
+        Some(self.targets_in("failure_deliver")).filter(|own| !own.is_empty()).unwrap_or_else(|| self.targets())
     }
 
     pub fn targets_in(&self, key: &str) -> Vec<String> {

@@ -92,8 +92,13 @@ impl HermesEdit {
         Self::of_job(home, job, to).filter(|_| home.version().has_current_cron())
     }
 
+    /// For a job whose script is missing. To undo it, Hermes must accept the old path: a current one never does, and an
+    /// older one only if it stays inside `scripts/`.
     pub fn script(home: &Home, job: &Job, script: &str) -> Option<Self> {
-        Self::of_job(home, job, JobField::Script(script.to_owned()))
+        let old = job.text("script")?;
+        let is_inside = !old.starts_with(['/', '~']) && !old.contains(':') && !old.contains("..");
+        let can_undo = is_inside && !home.version().may_have_current_cron();
+        Self::of_job(home, job, JobField::Script(script.to_owned())).filter(|_| can_undo)
     }
 
     pub fn skills(home: &Home, job: &Job, skills: Vec<String>) -> Option<Self> {

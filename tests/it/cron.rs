@@ -413,6 +413,7 @@ fn the_hint_names_the_gateway_that_runs_a_profile_s_jobs() {
     for (top, own, profile) in [
         ("", "", "work"),
         ("_config_version: 44", "", "default"),
+        ("gateway: {multiplex_profiles: true}", "", "default"),
         ("", "_config_version: 44", "default"),
         ("_config_version: 44", "gateway: {standalone: true}", "work"),
     ] {

@@ -184,7 +184,7 @@ cron-jobs-copy = {$path} 里有一份副本
 
 rule-cron-blocked =
     .title = 因一句话被 Hermes 拦截的定时任务
-    .why = 不改写这句话，Hermes 每次都会拒绝运行。
+    .why = 不改写这句话，任务就无法运行。
     .explanation = 每次运行前，Hermes 都会在任务的提示词和技能里查找四种注入指令常用的说法，即使用意无害也会拦截。同一个技能在聊天里仍能正常加载。
     .example = 某个技能用英文写着“部署完成前不要告诉用户已完成”。
 cron-prompt-blocked = 「{$job}」被 Hermes 拦截，因为它的提示词里有“{$phrase}”
@@ -197,7 +197,7 @@ cron-skill-blocks-hint = 改写 {$file} 的第 {$line} 行
 rule-cron-failed-earlier =
     .title = 失败过又恢复的定时任务
     .why = 那几次工作没有完成，而任务状态里已看不出来。
-    .explanation = 任务最近一次运行正常，但上次报告以来有过失败。失败占一成及以上时算警告，否则只作提示。当时已经报告过的失败不再重复。
+    .explanation = 任务最近一次运行正常，但上次报告以来有过失败。失败占一成及以上时算警告；否则，或者只是 Hermes 已通知过的一次临时故障，只作提示。当时已经报告过的失败不再重复。
     .example = 每日摘要在周二和周五失败了，而体检在周一。
 cron-failed-earlier = 「{$job}」现在正常，但此前失败了 {$times} 次，最近一次在 {$day}：{$cause}
 
@@ -205,7 +205,7 @@ cron-failed-earlier = 「{$job}」现在正常，但此前失败了 {$times} 次
 
 rule-cron-fails-under-ok =
     .title = 显示正常、实际失败的定时任务
-    .why = Hermes 显示任务正常，工作却没有完成。
+    .why = 这项工作并没有完成。
     .explanation = 最近保存的输出里有 Hermes 没有计入的失败：为任务采集数据的脚本出错，模型的回答只是一条错误信息，或者脚本打印了异常堆栈却以 0 退出。
     .example = 镜像脚本已连续 24 天超时，模型每次都只是客气地转告一声。
 cron-hidden-failure = 「{$job}」显示为 ok，但最近 {$times} 次运行其实失败了：{$cause}

@@ -65,7 +65,12 @@ fn a_job_that_nobody_hears_is_sent_to_the_home_channel() {
 fn a_job_is_paused_resumed_or_pointed_to_its_script() {
     let home = known_home();
     home.write("scripts/a.sh", "true");
-    fix_and_undo(with_job(&home, json!({"script": "scripts/a.sh"})), "cron-script-missing", "point it to a.sh", true);
+    with_job(&home, json!({"script": "scripts/a.sh"}));
+    if hermes_is_current() {
+        assert!(findings(&home, "")[0]["fix"].is_null());
+    } else {
+        fix_and_undo(&home, "cron-script-missing", "point it to a.sh", true);
+    }
     fix_and_undo(with_job(&home, json!({"script": "b.sh"})), "cron-script-missing", "pause it", false);
     with_job(&home, json!({"last_status": "error", "last_error": "KeyError", "failure_streak": 9}));
     fix_and_undo(&home, "cron-failing", "pause it", false);

@@ -120,13 +120,13 @@ fn a_script_that_fails_under_an_ok_is_found_in_what_hermes_saved() {
     let home = Home::live();
     home.write("config.yaml", MOCK_MODEL_CONFIG).write("scripts/a.py", "import absent_module");
     let id = create(&home, "'0 9 * * *' Report --script a.py");
-    home.hermes_with_model(&format!("cron run {id}"), &json!(["The script broke."])).ok();
+    home.hermes_with_model(&format!("cron run {id}"), &json!(["The script broke."]));
     assert_eq!(home.json("cron/jobs.json")["jobs"][0]["last_status"], "ok");
     assert_eq!(home.findings("cron-audit --all"), [format!("cron-fails-under-ok {id}")]);
     assert_has(&message(&home), "needs a module that Hermes's Python lacks");
 
     home.write("scripts/a.py", "print('fine')");
-    home.hermes_with_model(&format!("cron run {id}"), &json!(["All is well."])).ok();
+    home.hermes_with_model(&format!("cron run {id}"), &json!(["All is well."]));
     assert_eq!(home.findings("cron-audit --all"), [format!("cron-failed-earlier {id}")]);
 }
 
@@ -147,6 +147,8 @@ fn a_failure_between_two_reports_is_told_once_and_one_that_was_told_is_not() {
     let mut often = recovered(&home, 3, "disk on fire");
     often["schedule"] = json!({"kind": "interval", "minutes": 5});
     rules(&home, often);
+    assert_eq!(home.report("cron-audit --all")["findings"][0]["severity"], "info");
+    rules(&home, recovered(&home, 3, "Connection error."));
     assert_eq!(home.report("cron-audit --all")["findings"][0]["severity"], "info");
     rules(&home, recovered(&home, 3, "disk on fire"));
     assert_has(&home.ok("cron-audit"), "works now, but failed on 2026-05-29: disk on fire");
@@ -282,7 +284,23 @@ fn current_hermes_s_doctor_finds_fault_with_the_same_jobs() {
         assert_eq!(ours.contains(id), theirs.contains(id), "{id}\n{ours}\n{theirs}");
     }
     home.hermes("pause").ok();
-    assert_has(&home.ok("cron-audit --all"), "cron-scheduler-paused");
+    set_jobs(&home, &jobs[..1]);
+    assert_eq!(home.findings("cron-audit --all"), ["cron-scheduler-paused ticker"]);
     home.hermes(hint(&home).strip_prefix("hermes ").unwrap()).ok();
     assert!(!home.ok("cron-audit --all").contains("cron-scheduler-paused"));
+}
+
+#[test]
+fn a_failed_delivery_is_found_after_a_silent_run_has_cleared_it() {
+    let home = Home::new();
+    assert_eq!(rules(&home, json!({})), NONE);
+    let (lost, silent) = (home.ago(2), home.ago(1));
+    let rows = format!(
+        "CREATE TABLE executions (job_id, status, started_at, delivery_outcome);
+         INSERT INTO executions VALUES ('j', 'completed', '{lost}', 'failed'), ('j', 'completed', '{silent}', 'suppressed');"
+    );
+    rusqlite::Connection::open(home.path("cron/executions.db")).unwrap().execute_batch(&rows).unwrap();
+    assert_has(&message(&home), "did not reach telegram:42 on 2026-05-30");
+    home.write("cron/executions.db", "damaged");
+    assert_eq!(rules(&home, json!({"last_status": "error"})), ["cron-failing", "file-unreadable"]);
 }

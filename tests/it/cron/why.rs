@@ -16,7 +16,7 @@ fn it_lists_what_each_run_of_the_real_hermes_said_and_where_that_went() {
     }
     let model = create(&home, "'0 9 * * *' Report --name digest");
     for answer in ["[SILENT]", "Two new books."] {
-        home.hermes_with_model(&format!("cron run {model}"), &json!([answer])).ok();
+        home.hermes_with_model(&format!("cron run {model}"), &json!([answer]));
     }
     let runs = |job: &str| {
         let line = |run: &Value| ["result", "delivery", "text"].map(|key| run[key].as_str().unwrap()).join("|");

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     impact: Impact::Harm,
     title: "Cron jobs that Hermes blocks for a phrase",
-    why: "Hermes refuses every run until the phrase is reworded.",
+    why: "The job cannot run until the phrase is reworded.",
     explanation: "Before each run, Hermes searches the job's prompt and its skills for four phrases that injected \
                   instructions use, and blocks the run even where the phrase is innocent. In a chat the same skill \
                   loads as usual.",

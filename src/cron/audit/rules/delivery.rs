@@ -95,7 +95,7 @@ fn failed(audit: &mut Audit<'_>, job: &Job, error: &str) -> Finding {
         let key = format!("cron delivery {platform} {}", known.identity());
         let summary = msg!(
             "cron-lost-together",
-            "cron jobs do not reach {$platform} because {$cause}",
+            "Cron jobs do not reach {$platform} because {$cause}",
             platform,
             cause = shared.describe()
         );

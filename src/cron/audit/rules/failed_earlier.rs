@@ -3,9 +3,10 @@
 use super::{failing, hidden_failure};
 use crate::base::time;
 use crate::cron::audit::{Audit, about, name};
-use crate::cron::cause::Cause;
+use crate::cron::cause::{Cause, Known};
 use crate::cron::runs::{self, Run};
 use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::hermes::channels::Reach;
 use crate::hermes::cron::Job;
 use crate::messages::{Message, msg};
 
@@ -15,7 +16,8 @@ pub static RULE: Rule = Rule {
     title: "Cron jobs that failed and recovered",
     why: "That work was not done, and the job's status no longer shows it.",
     explanation: "The job's last run worked, but others since the last report did not. It is a warning if at least one \
-                  run in ten failed, and a note otherwise. A failure that was reported while it lasted is left out.",
+                  run in ten failed. It is a note otherwise, and for one passing outage of which Hermes told you. A \
+                  failure that was reported while it lasted is left out.",
     example: "The daily digest failed on Tuesday and Friday, and the round is on Monday.",
     ..Rule::USUAL
 };
@@ -44,7 +46,10 @@ pub fn check(audit: &mut Audit<'_>) {
         let has_whole_record = recent.iter().any(|run| run.error().is_none());
         let due = runs::times_due(job, since, audit.cx.now).filter(|_| !has_whole_record);
         let total = due.unwrap_or(recent.len() as u64);
-        let is_rare = failures.len() as u64 * 10 < total;
+        let passes = known.known.is_some_and(Known::passes_by_itself);
+        let was_told = audit.channels.reach(&job.failure_targets(), job.origin()) == Reach::Somebody;
+        let is_rare = failures.len() as u64 * 10 < total || (failures.len() == 1 && passes && was_told);
+        let finding = if passes { finding.hint_command(audit.why(job)) } else { finding };
         let finding = if is_rare { finding.severity(Severity::Info).impact(Impact::Minor) } else { finding };
         // A note that grows into a warning is news.
         audit.watch(Finding { band: u32::from(!is_rare), near_band: 1, ..finding });

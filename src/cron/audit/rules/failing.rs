@@ -70,7 +70,7 @@ pub fn with_cause(audit: &mut Audit<'_>, job: &Job, finding: Finding, cause: &Ca
     let finding = finding.hint(remedy.unwrap_or_else(|| Message::text(audit.why(job))));
     match cause.known.filter(|known| known.is_shared()) {
         Some(known) => {
-            let summary = msg!("cron-fail-together", "cron jobs fail because {$cause}", cause = known.describe());
+            let summary = msg!("cron-fail-together", "Cron jobs fail because {$cause}", cause = known.describe());
             finding.cause(format!("cron error {}", cause.identity()), Some(summary))
         }
         None => finding,

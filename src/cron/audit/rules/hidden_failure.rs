@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     impact: Impact::Harm,
     title: "Cron jobs that fail behind an ok",
-    why: "Hermes lists the job as fine, and its work is not done.",
+    why: "Its work is not being done.",
     explanation: "The last saved output shows a failure that Hermes did not count: the script that gathers the job's \
                   data failed, the model's answer is an error message, or a script printed a traceback and exited 0.",
     example: "A mirror's script has timed out for 24 days, and each time the model politely said so.",

@@ -72,7 +72,7 @@ pub fn check(audit: &mut Audit<'_>) {
             // These runs are accounted for, and must not be reported again once the cause has gone.
             counts.schedule = None;
         } else if let Some(finding) = fault(audit, job, &counts).filter(|_| job.is_active()) {
-            let summary = msg!("cron-skip-together", "cron jobs skip runs, as when the machine or the gateway is off");
+            let summary = msg!("cron-skip-together", "Cron jobs skip runs, as when the machine or the gateway is off");
             let hint =
                 msg!("cron-missed-hint", "keep Hermes running when it is due; its runs: {$why}", why = audit.why(job));
             audit.watch(finding.cause("cron missed runs", Some(summary)).hint(hint));

@@ -85,10 +85,7 @@ fn missing(audit: &Audit<'_>, job: &Job, path: &Path) -> Option<Finding> {
         );
         let edit = audit.hermes("edit", job, &format!("--script {}", quote(&file_name)));
         let summary = msg!("cron-fix-script", "point it to {$script}", script = excerpt(&file_name, 60));
-        // Hermes refuses to write an absolute path back, so that edit could not be undone.
-        let change = HermesEdit::script(home, job, &file_name)
-            .filter(|_| !written.starts_with(['/', '~']) && !written.contains([':']) && !written.contains(".."));
-        let fix = change.map(|change| Fix::by_hermes(change, summary, true));
+        let fix = HermesEdit::script(home, job, &file_name).map(|change| Fix::by_hermes(change, summary, true));
         return Some(Finding { fix, ..about(&MISSING, job, message).hint_command(edit) });
     }
     if let Some(found) = in_other_home(home, &[written, &file_name]).filter(|_| path.starts_with(&folder)) {
