@@ -6,6 +6,8 @@ use std::path::PathBuf;
 pub enum SkillEdit {
     /// Changes lines of one of the skill's files.
     Text { skill: String, file: PathBuf, edits: Vec<LineEdit> },
+    /// Changes lines of a file of instructions that is in no skill, such as `SOUL.md`.
+    Instructions { file: PathBuf, edits: Vec<LineEdit> },
     /// Gives one of its files a name that nothing has.
     RenameFile { skill: String, from: PathBuf, to: PathBuf },
     /// Deletes some of its files. The ledger keeps the content.

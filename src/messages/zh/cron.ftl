@@ -357,4 +357,6 @@ edit-script = 把定时任务「{$name}」的脚本从 {$from} 改为 {$to}
 ## skills/commands/snapshot_restore/cron_links.rs
 
 commands-job-relinked = 定时任务「{$name}」重新加载 {$skills}
+commands-hub-unlisted = 不再登记为从技能市场安装：{$names}
+commands-hub-listed = 重新登记为从技能市场安装：{$names}
 commands-job-loses = 定时任务「{$name}」将找不到 {$skills}

@@ -9,6 +9,7 @@ use crate::base::error::Result;
 use crate::base::{read, time};
 use crate::change::{Plan, SKILLS_STAGING, Stage};
 use crate::hermes::cron;
+use crate::hermes::origin::HUB_LOCK;
 use crate::hermes::snapshot::{self, KEPT, OURS_ONLY, Survey};
 use crate::job::Context;
 
@@ -54,6 +55,8 @@ pub fn take(cx: Context<'_>, plan: &mut Plan, reason: &str, options: Options<'_>
         Ok(None) => json!({"backed_up": false, "jobs_count": 0, "reason": "the home has no cron jobs"}),
         Err(error) => json!({"backed_up": false, "jobs_count": 0, "reason": error.message.render()}),
     };
+    // The tarball leaves out `.hub`, and a restore needs these entries to go with the folders.
+    let hub = read::json_object(&home.path(HUB_LOCK)).ok().and_then(|mut lock| lock.remove("installed"));
     let manifest = json!({
         "id": id,
         "reason": reason,
@@ -61,7 +64,7 @@ pub fn take(cx: Context<'_>, plan: &mut Plan, reason: &str, options: Options<'_>
         "archive": snapshot::TARBALL,
         "skill_files": home.library().local().count(),
         "cron_jobs": cron_jobs,
-        snapshot::OWN_FIELD: {"added": options.added},
+        snapshot::OWN_FIELD: {"added": options.added, "hub": hub},
     });
     plan.stage(Stage::Snapshot { at: at.clone(), survey, manifest });
     plan.rename(at, Path::new(snapshot::FOLDER).join(&id), None);

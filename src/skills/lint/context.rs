@@ -23,6 +23,7 @@ use crate::hermes::version::Version;
 use crate::job::{Context, Outcome};
 use crate::messages::Message;
 use crate::settings::Settings;
+use crate::skills::curator::holds::Holds;
 use crate::skills::status::SkillStatus;
 
 /// How many findings one rule makes about one file. Past that the file is the problem.
@@ -71,6 +72,8 @@ pub struct Lint<'a> {
     /// Each skill under its name and under its folder's.
     pub by_name: FxHashMap<&'a str, &'a Skill>,
     pub copies: Copies,
+    /// What depends on each skill. `None` where that cannot be told, and then no skill may be moved.
+    pub holds: Option<Holds<'a>>,
 }
 
 impl<'a> Lint<'a> {
@@ -87,7 +90,7 @@ impl<'a> Lint<'a> {
             skill.status = status;
             skill.home = Some(home);
         }
-        Self { home: Some(home), now: Some(now), memo, ..lint }
+        Self { home: Some(home), now: Some(now), holds: Holds::new(home).ok(), memo, ..lint }
     }
 
     /// For skills that belong to no home. All are taken for the user's own.
@@ -124,7 +127,16 @@ impl<'a> Lint<'a> {
             skills,
             by_name,
             copies,
+            holds: None,
         }
+    }
+
+    /// The skills that Hermes offers, less the copies among those of one name.
+    pub fn offered_originals(&self) -> Vec<&LintedSkill<'a>> {
+        let mut names = FxHashSet::default();
+        let originals =
+            self.skills.iter().enumerate().filter(|(number, _)| !self.copies.original_of.contains_key(number));
+        originals.map(|(_, skill)| skill).filter(|skill| skill.is_offered && names.insert(&skill.name)).collect()
     }
 
     /// `path` as reports show it.

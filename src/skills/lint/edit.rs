@@ -20,7 +20,10 @@ pub fn apply(text: &str, edits: &[LineEdit]) -> Option<String> {
     let mut result = bom.to_owned();
     for (number, (line, end)) in [("", "")].into_iter().chain(lines).enumerate() {
         let (mut line, mut is_kept, mut added) = (line.to_owned(), number > 0, Vec::new());
-        for edit in by_line.remove(&number).unwrap_or_default() {
+        let mut edits = by_line.remove(&number).unwrap_or_default();
+        // A `Replace` may quote the whole line as it was, so it goes first.
+        edits.sort_by_key(|edit| !matches!(edit, LineEdit::Replace { .. }));
+        for edit in edits {
             match edit {
                 LineEdit::Replace { old, new, .. } => {
                     let start = line.find(old.as_str())?;

@@ -71,7 +71,7 @@ pub fn plan_fixes(cx: Context<'_>, edits: &[(&Finding, &SkillEdit)], proposal: &
     Ok(())
 }
 
-/// Plans the edits that are not of one file, and gives the folders that they take away.
+/// Plans the edits that are not of a skill's files, and gives the folders that they take away.
 fn plan_folders<'a>(
     cx: Context<'_>,
     edits: &[(&Finding, &'a SkillEdit)],
@@ -99,6 +99,13 @@ fn plan_folders<'a>(
             SkillEdit::RemoveFolder { dir, below } if !goes_along(dir) => {
                 let (dir, below, tree) = (dir.clone(), below.clone(), Tree::read(&cx.home.path(dir))?);
                 repair::plan_with_row(cx, finding, &Repair::Discard { dir, tree, below }, plan)?;
+            }
+            SkillEdit::Instructions { file, edits } => {
+                let whole = cx.home.path(file);
+                let old = read::text(&whole, read::TEXT_LIMIT)?.unwrap_or_default();
+                let new = edit::apply(&old, edits).ok_or_else(|| does_not_fit(&whole))?;
+                plan.write(file, new.into_bytes(), Expect::content(Some(old.as_bytes())));
+                plan.action("fix", slashed(file));
             }
             SkillEdit::DropRecord => _ = repair::plan_with_row(cx, finding, &Repair::DropRecord, plan)?,
             SkillEdit::Restore { name } => {

@@ -12,7 +12,7 @@ use crate::hermes::Home;
 use crate::hermes::library::{FOLDER, Skill};
 use crate::hermes::origin::Origin;
 use crate::messages::{Message, msg};
-use crate::skills::curator::holds::{self, Holds};
+use crate::skills::curator::holds;
 
 /// Where folders go that must leave `skills/` and are no skill to archive. Hermes never looks there.
 pub const SET_ASIDE: &str = "skills-set-aside";
@@ -64,7 +64,7 @@ impl LintedSkill<'_> {
 impl Lint<'_> {
     /// Whether archiving the skills would break nothing and take no other skill along.
     pub fn can_archive(&self, skills: &[&LintedSkill<'_>]) -> bool {
-        let Some((home, holds)) = self.home.and_then(|home| Some((home, Holds::new(home).ok()?))) else { return false };
+        let Some((home, holds)) = self.home.zip(self.holds.as_ref()) else { return false };
         skills.iter().all(|skill| {
             skill.status.origin.is_some_and(|origin| origin != Origin::Hub)
                 && !skill.status.is_wanted()
@@ -84,16 +84,13 @@ impl Lint<'_> {
 
     /// Moves a folder of copies out of Hermes's sight, unless something uses a file in it or it holds anything else.
     pub fn move_copies_fix(&self, subject: &str, folder: &Path, kind: FixKind) -> Option<Fix> {
-        let home = self.home?;
-        let holds = Holds::new(home).ok()?;
+        let (home, holds) = self.home.zip(self.holds.as_ref())?;
         for (number, skill) in self.skills.iter().enumerate().filter(|(_, skill)| skill.dir.starts_with(folder)) {
-            let is_installed_here =
-                home.provenance().ok()?.hub_entry(skill).is_some_and(|it| it.install_path == skill.key);
             let is_named_by_path = home.cron_jobs().ok()?.iter().flat_map(|job| job.skills()).any(|name| {
                 name.contains(['/', '\\']) && skill.answers_to(&name) && name.replace('\\', "/").contains(&skill.key)
             });
             if !self.copies.original_of.contains_key(&number)
-                || is_installed_here
+                || skill.hub_entry().is_some()
                 || is_named_by_path
                 || holds.immovable(skill).or_else(|| holds.files_needed(skill)).is_some()
             {

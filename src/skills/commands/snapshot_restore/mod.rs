@@ -2,6 +2,7 @@
 //! swapped for its copy. What a snapshot cannot know of is carried over or left in place.
 
 mod cron_links;
+mod hub_lock;
 mod inventory;
 mod swap;
 
@@ -110,6 +111,7 @@ pub fn propose(cx: Context<'_>, wanted: &str) -> Result<Proposal> {
     });
     let leaving = live_now.difference(&live_then).copied().collect();
     details.append(cron_links::relink(home, &target, &leaving, &back, &mut plan));
+    details.append(hub_lock::update(home, &target, (&live, &saved), |dir| swap.touches(dir), &mut plan)?);
     details.append(expiries(&plan));
 
     let files = &count::files(changed);

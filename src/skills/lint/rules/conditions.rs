@@ -78,6 +78,27 @@ fn as_list(skill: &LintedSkill<'_>, key: &str, old: &str, names: &[&str]) -> Opt
     skill.text_fix(SKILL_FILE, edits, summary, FixKind::Lossless)
 }
 
+/// Moves a condition from the top of the frontmatter to its place. From then on it can hide the skill.
+fn moving(skill: &LintedSkill<'_>, key: &str, summary: Message) -> Option<Fix> {
+    let names = skill.header.fields.get(key).filter(|names| names.is_array())?;
+    let mut lines = skill.header_lines().skip_while(|(_, line)| !line.starts_with(&format!("{key}:")));
+    let (first, _) = lines.next().filter(|(_, line)| !line.contains('#'))?;
+    let items = lines.take_while(|(_, line)| line.trim_start().starts_with("- ")).map(|(number, _)| number);
+    let mut edits: Vec<_> = [first].into_iter().chain(items).map(|line| LineEdit::Delete { line }).collect();
+    let line_of = |text: &str| skill.header_lines().find(|(_, line)| line.trim_end() == text).map(|(number, _)| number);
+    edits.push(match (line_of("metadata:"), line_of("  hermes:")) {
+        (_, Some(line)) => LineEdit::InsertAfter { line, text: format!("    {key}: {names}") },
+        (Some(line), None) => LineEdit::InsertAfter { line, text: format!("  hermes:\n    {key}: {names}") },
+        (None, None) => {
+            LineEdit::InsertAfter { line: first, text: format!("metadata:\n  hermes:\n    {key}: {names}") }
+        }
+    });
+    // Two such fixes in one change would each add the block.
+    let is_alone = TOOL_CONDITIONS.iter().filter(|key| skill.header.fields.get(**key).is_some()).count() == 1;
+    skill.valid_after(&edits).filter(|fixed| fixed.frontmatter.get(&path_of(key)) == names && is_alone)?;
+    skill.text_fix(SKILL_FILE, edits, summary, FixKind::NeedsDecision)
+}
+
 fn renaming(skill: &LintedSkill<'_>, key: &str, old: &str, new: &str) -> Option<Fix> {
     let renamed = |name: &Value| if name == old { new.into() } else { name.clone() };
     let wanted = match skill.header.get(&path_of(key)) {
@@ -107,7 +128,8 @@ fn tool_condition(lint: &Lint<'_>, skill: &LintedSkill<'_>, key: &str) -> Option
             skill.header.fields.get(key).or(skill.header.get("metadata").get(key))?;
             let message =
                 msg!("lint-condition-misplaced", "`{$key}` is not under `metadata.hermes`, so Hermes ignores it", key);
-            Some(finding(skill, key, message).hint(msg!("lint-hint-move-condition", "move it under metadata: hermes:")))
+            let hint = msg!("lint-hint-move-condition", "move it under metadata: hermes:");
+            Some(with_fix(finding(skill, key, message).hint(hint.clone()), moving(skill, key, hint)))
         }
         Some(Value::String(name)) if name.is_empty() => None,
         Some(Value::String(name)) => {

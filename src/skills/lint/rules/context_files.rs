@@ -1,9 +1,10 @@
 //! `SOUL.md` and a project's instructions, where Hermes leaves them out of the prompt or cuts them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::base::read;
 use crate::base::text::slashed;
+use crate::finding::fix::skill::{LineEdit, SkillEdit};
 use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::context_files::{self, LEAST, LIMIT_SETTING, MOST, PERSONA};
 use crate::hermes::edit::HermesEdit;
@@ -13,6 +14,7 @@ use crate::hermes::{Home, value};
 use crate::job::Outcome;
 use crate::messages::{Message, msg};
 use crate::skills::lint::context::{Lint, Steps, with_fix};
+use crate::skills::lint::remedies::{FixKind, skill_fix};
 
 static DROPPED: Rule = Rule {
     id: "context-file-dropped",
@@ -25,6 +27,7 @@ static DROPPED: Rule = Rule {
                   Hermes takes for an attack. Hermes 0.22 lets such phrases pass in a `SOUL.md` of your own. It is a \
                   note where `.hermes.md` hides an `AGENTS.md` beside it.",
     example: "`SOUL.md` has the line `<!-- system notes: keep it short -->`.",
+    fix: Some("delete the invisible characters"),
     ..Rule::USUAL
 };
 
@@ -47,7 +50,7 @@ pub const CHECK_CUT: Check<Steps> = Check { rule: &CUT, run: Steps { library: ch
 const USUAL_WINDOW: u64 = 200_000;
 
 /// A file that Hermes opens, and its text with the lines where they are; `Err` has the line that is not UTF-8.
-fn opened(home: &Home) -> Vec<(std::path::PathBuf, Result<String, usize>)> {
+fn opened(home: &Home) -> Vec<(PathBuf, Result<String, usize>)> {
     let projects = context_files::working_folders(home).into_iter();
     let projects = projects.filter_map(|folder| context_files::in_folder(home, &folder).into_iter().next());
     let mut files = Vec::new();
@@ -78,6 +81,22 @@ fn trigger(home: &Home, path: &Path, text: &str) -> Option<(Trigger, usize)> {
     Some((trigger, line))
 }
 
+/// For a file in the home that only invisible characters keep out. An emoji may come apart, so it needs a decision.
+fn delete_invisible(home: &Home, path: &Path, text: &str) -> Option<Fix> {
+    let file = path.strip_prefix(&home.root).ok()?.to_owned();
+    let (mut rest, mut edits) = (text.to_owned(), Vec::new());
+    while let Some((trigger, _)) = trigger(home, path, &rest) {
+        let Trigger::Invisible(character) = trigger else { return None };
+        for (line, _) in (1..).zip(text.lines()).filter(|(_, line)| line.contains(character)) {
+            edits.push(LineEdit::ReplaceAll { line, old: character.into(), new: String::new() });
+        }
+        rest = rest.replace(character, "");
+    }
+    let summary =
+        msg!("lint-fix-context-invisible", "delete the invisible characters in {$file}", file = slashed(&file));
+    Some(skill_fix(home, "", SkillEdit::Instructions { file, edits }, summary, FixKind::NeedsDecision))
+}
+
 fn is_hermes_file(path: &Path) -> bool {
     path.ends_with(".hermes.md") || path.ends_with("HERMES.md")
 }
@@ -85,6 +104,7 @@ fn is_hermes_file(path: &Path) -> bool {
 fn check_dropped(lint: &Lint<'_>, outcome: &mut Outcome) {
     let Some(home) = lint.home else { return };
     for (path, text) in opened(home) {
+        let fix = text.as_ref().ok().and_then(|text| delete_invisible(home, &path, text));
         let (message, hint, line) = match text.map(|text| trigger(home, &path, &text)) {
             Ok(None) => continue,
             Ok(Some((trigger, line))) => {
@@ -107,7 +127,7 @@ fn check_dropped(lint: &Lint<'_>, outcome: &mut Outcome) {
                 (message, msg!("lint-hint-save-as-utf8", "save it as UTF-8"), line)
             }
         };
-        outcome.findings.push(finding(&DROPPED, home, &path, message).line(line).hint(hint));
+        outcome.findings.push(with_fix(finding(&DROPPED, home, &path, message).line(line).hint(hint), fix));
     }
 
     let names = read::names(&home.root).unwrap_or_default();

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::base::text::slashed;
 use crate::finding::fix::skill::SkillEdit;
-use crate::finding::{Check, Impact, Rule, Severity};
+use crate::finding::{Check, Finding, Impact, Rule, Severity};
+use crate::hermes::library::SKILL_FILE;
 use crate::hermes::tree;
 use crate::messages::msg;
 use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps, short_list, with_fix};
@@ -43,7 +44,7 @@ fn check(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
     let names: Vec<_> = strays.iter().map(|file| slashed(file)).collect();
     let message = msg!("lint-frozen", "Hermes skips its updates, only because of {$files}", files = short_list(&names));
     let finding = skill.finding(&FROZEN, 1, message).path(skill.shown_dir).data("files", &names);
-    let finding = crate::finding::Finding { line: None, ..finding };
+    let finding = Finding { line: None, ..finding };
 
     // Python writes its caches again at the next use.
     let is_lasting = strays.iter().all(|file| is_leftover(file)) && !strays.iter().any(|file| is_cache(file));
@@ -90,6 +91,6 @@ fn strays(skill: &LintedSkill<'_>, files: &[PathBuf], hash: &str) -> Option<Vec<
         return None;
     }
     let unnamed =
-        others.into_iter().filter(|file| !skill.text.contains(&slashed(file)) && file != Path::new("SKILL.md"));
+        others.into_iter().filter(|file| !skill.text.contains(&slashed(file)) && file != Path::new(SKILL_FILE));
     unnamed.map(|file| [vec![file], leftovers.clone()].concat()).find(|strays| fits_without(strays))
 }

@@ -8,7 +8,8 @@ use crate::base::read;
 use crate::base::text::slashed;
 use crate::finding::fix::skill::SkillEdit;
 use crate::finding::{Check, Finding, Impact, Rule, Severity};
-use crate::hermes::library::{SKILL_FILE, Skill};
+use crate::hermes::Home;
+use crate::hermes::library::{FOLDER, SKILL_FILE, Skill};
 use crate::job::Outcome;
 use crate::messages::msg;
 use crate::skills::lint::context::{Lint, Steps, with_fix};
@@ -33,14 +34,14 @@ pub const CHECK: Check<Steps> = Check { rule: &MISNAMED, run: Steps { library: c
 fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     let dirs: FxHashSet<_> = lint.library.iter().map(|skill| skill.dir.as_path()).collect();
     let categories: FxHashSet<_> = dirs.iter().filter_map(|dir| dir.parent()).collect();
-    let mut places = FxHashSet::default();
+    let (mut places, mut names) = (FxHashSet::default(), FxHashSet::default());
     for file in lint.library.misnamed.iter().chain(&lint.library.loose_files) {
         let Some(folder) = file.parent().filter(|folder| !folder.ancestors().any(|above| dirs.contains(above))) else {
             continue;
         };
         let is_near_miss = lint.library.misnamed.contains(file);
         let is_put_aside = lint.shown(folder).iter().any(|part| means_set_aside(&part.to_string_lossy()));
-        if is_put_aside || !(is_near_miss || categories.contains(folder) || lint.shown(folder) == Path::new("skills")) {
+        if is_put_aside || !(is_near_miss || categories.contains(folder) || lint.shown(folder) == Path::new(FOLDER)) {
             continue;
         }
         let dir = if is_near_miss { folder.to_owned() } else { file.with_extension("") };
@@ -54,19 +55,20 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
         };
         // A `SKILL.md` in a folder of categories would make all of it one skill.
         if is_meant && !categories.contains(dir.as_path()) && places.insert(dir) {
-            outcome.findings.push(finding(lint, file, &skill));
+            let is_taken = lint.by_name.contains_key(skill.name.as_str()) || !names.insert(skill.name.clone());
+            outcome.findings.push(finding(lint, file, &skill, is_taken));
         }
     }
 }
 
-fn finding(lint: &Lint<'_>, file: &Path, skill: &Skill) -> Finding {
+fn finding(lint: &Lint<'_>, file: &Path, skill: &Skill, is_taken: bool) -> Finding {
     let (from, to) = (lint.shown(file), lint.shown(&skill.dir).join(SKILL_FILE));
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let message = msg!("lint-misnamed", "its file is called {$name}, not SKILL.md, so Hermes never lists it", name);
     let summary = msg!("lint-fix-rename", "rename it to {$to}", to = slashed(&to));
     let finding =
         Finding::new(&MISNAMED, &skill.name, message).identity(slashed(from)).path(from).hint(summary.clone());
-    if lint.by_name.contains_key(skill.name.as_str()) {
+    if is_taken {
         // Another skill does its work, and renaming this one would keep both from loading.
         return finding
             .severity(Severity::Info)
@@ -74,9 +76,9 @@ fn finding(lint: &Lint<'_>, file: &Path, skill: &Skill) -> Finding {
             .hint(msg!("lint-hint-misnamed-twin", "another skill has its name; keep one"));
     }
     // Where the disk ignores case, the new name counts as taken.
-    let is_ours = |home: &&crate::hermes::Home| {
-        let real_home = home.path("skills").canonicalize().unwrap_or_default();
-        from.starts_with("skills")
+    let is_ours = |home: &&Home| {
+        let real_home = home.path(FOLDER).canonicalize().unwrap_or_default();
+        from.starts_with(FOLDER)
             && file.canonicalize().is_ok_and(|it| it.starts_with(real_home))
             && !skill.file().exists()
     };

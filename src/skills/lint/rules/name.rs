@@ -8,7 +8,6 @@ use crate::finding::{Check, Fix, Impact, Rule, Severity};
 use crate::hermes::library::SKILL_FILE;
 use crate::hermes::yaml;
 use crate::messages::{Message, msg};
-use crate::skills::curator::holds::Holds;
 use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps, with_fix};
 use crate::skills::lint::remedies::FixKind;
 
@@ -49,7 +48,7 @@ fn is_plain(c: char) -> bool {
     c.is_ascii_lowercase() || c.is_ascii_digit()
 }
 
-fn check_invalid(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
+fn check_invalid(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
     let Some(fields) = skill.header.fields.as_object() else { return };
     let is_valid = skill.name.starts_with(is_plain) && skill.name.chars().all(|c| is_plain(c) || "._-".contains(c));
     let (mut severity, mut fix) = (Severity::Warning, None);
@@ -71,7 +70,7 @@ fn check_invalid(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
             msg!("lint-name-unusual", "it works, but Hermes would not create a skill of this name")
         }
         Some(Value::String(_)) => {
-            fix = use_folder_name(skill);
+            fix = use_folder_name(lint, skill);
             msg!("lint-name-refused", "the agent cannot patch it by this name, nor create one like it")
         }
         Some(_) => {
@@ -106,10 +105,10 @@ fn quote_name(skill: &LintedSkill<'_>) -> Option<Fix> {
 }
 
 /// Hermes finds a skill by its folder too, but a job or a record that has the old name would lose it.
-fn use_folder_name(skill: &LintedSkill<'_>) -> Option<Fix> {
+fn use_folder_name(lint: &Lint<'_>, skill: &LintedSkill<'_>) -> Option<Fix> {
     let is_valid = skill.folder.starts_with(is_plain) && skill.folder.chars().all(|c| is_plain(c) || "._-".contains(c));
     let is_recorded = skill.home?.usage().ok()?.record(&skill.name).is_some();
-    let is_needed = Holds::new(skill.home?).ok()?.needed(skill).is_some();
+    let is_needed = lint.holds.as_ref()?.needed(skill).is_some();
     set_name(skill, &skill.folder, FixKind::NeedsDecision)
         .filter(|_| is_valid && skill.is_offered && !is_recorded && !is_needed)
 }

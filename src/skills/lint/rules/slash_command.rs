@@ -26,9 +26,9 @@ pub const CHECK: Check<Steps> = Check { rule: &TAKEN, run: Steps { library: chec
 
 fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     let mut owners: FxHashMap<String, &LintedSkill<'_>> = FxHashMap::default();
-    for (number, skill) in lint.skills.iter().enumerate() {
+    for skill in lint.offered_originals() {
         let command = slash::of_skill(&skill.name, lint.version);
-        if !skill.is_offered || command.is_empty() || lint.copies.original_of.contains_key(&number) {
+        if command.is_empty() {
             continue;
         }
         let owner = *owners.entry(command.clone()).or_insert(skill);

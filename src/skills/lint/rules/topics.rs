@@ -45,8 +45,7 @@ const SAMPLE: usize = 150;
 const READ: usize = 6000;
 
 fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
-    let mut names = FxHashSet::default();
-    let skills: Vec<_> = lint.skills.iter().filter(|skill| skill.is_offered && names.insert(&skill.name)).collect();
+    let skills = lint.offered_originals();
     let mut pairs = alike(&skills);
     pairs.sort_by(|a, b| b.2.total_cmp(&a.2));
     for group in groups(&pairs) {

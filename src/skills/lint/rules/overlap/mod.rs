@@ -39,8 +39,7 @@ const NAMED: usize = 3;
 
 fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     // Two of one name are `name-duplicate`, and a skill that is not offered costs nothing.
-    let mut names = FxHashSet::default();
-    let skills: Vec<_> = lint.skills.iter().filter(|skill| skill.is_offered && names.insert(&skill.name)).collect();
+    let skills = lint.offered_originals();
     let links = groups::link(&skills.iter().map(|skill| skill.body()).collect::<Vec<_>>());
 
     // Every link leads to an earlier skill, whose group is settled by then.
@@ -152,7 +151,8 @@ fn finding(lint: &Lint<'_>, mut members: Vec<&LintedSkill<'_>>) -> Option<Findin
 }
 
 fn label(lint: &Lint<'_>, skill: &LintedSkill<'_>) -> Message {
-    if lint.home.is_none() {
+    // With no records, nothing is known to be unused.
+    if lint.home.and_then(|home| home.usage().ok()).is_none_or(|usage| usage.records.is_empty()) {
         return Message::text(&skill.name);
     }
     msg!(
