@@ -150,16 +150,24 @@ impl Row {
         let marker = format!("/{FOLDER}/");
         let keys =
             dir.match_indices(&marker).take(read::DEPTH_LIMIT).filter_map(|(at, _)| dir.get(at + marker.len()..));
-        let mut places =
-            keys.map(|key| key.trim_end_matches('/')).flat_map(|key| misplaced_copy(key).into_iter().chain([key]));
-        let Some(place) = places.find(|place| listed.contains_key(&format!("{place}/{SKILL_FILE}"))) else {
-            return Vec::new();
-        };
+        let places: Vec<_> = keys
+            .map(|key| key.trim_end_matches('/'))
+            .flat_map(|key| misplaced_copy(key).into_iter().chain([key]))
+            .collect();
         let in_archive = |file| Some(forward(file).rsplit_once("/.archive/")?.1.split_once('/')?.1.to_owned());
         let moved: HashSet<_> = self.after.iter().filter_map(in_archive).collect();
-        // A nested copy that did exist was moved along, so it is in `after` too.
-        let is_phantom = |path: String| Path::new(&path).starts_with(place) && !moved.contains(&path);
-        self.before.iter().filter(|file| inside(file).is_some_and(is_phantom)).collect()
+        let whole_copy = places.iter().find(|place| listed.contains_key(&format!("{place}/{SKILL_FILE}")));
+        // Without a `SKILL.md`, it may be a package named after its skill, and a deletion has no `after` to tell by.
+        let repeats_a_file = |path: &str, file: &FileRef| {
+            let mut twins = places.iter().filter_map(|place| listed.get(path.strip_prefix(place)?.strip_prefix('/')?));
+            self.action == "archive" && twins.any(|twin| twin.sha256 == file.sha256)
+        };
+        let is_phantom = |file: &&FileRef| {
+            // A nested copy that did exist was moved along, so it is in `after` too.
+            let Some(path) = inside(file).filter(|path| !moved.contains(path)) else { return false };
+            whole_copy.map_or_else(|| repeats_a_file(&path, file), |place| Path::new(&path).starts_with(place))
+        };
+        self.before.iter().filter(is_phantom).collect()
     }
 }
 

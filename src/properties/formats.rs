@@ -157,6 +157,16 @@ proptest! {
     }
 
     #[test]
+    fn a_package_named_after_its_skill_is_no_phantom(name in "[a-c]{1,2}", archived: bool) {
+        let paths = ["SKILL.md".to_owned(), "__init__.py".to_owned(), format!("{name}/__init__.py")];
+        let under = |dir: &str| Vec::from(paths.each_ref().map(|path| FileRef::new(&Path::new(dir).join(&name).join(path), "0")));
+        let mut row = Row::new("user", if archived { "archive" } else { "delete" }, &name, time::parse("2026-05-01").unwrap());
+        row.before = under("/h/skills");
+        row.after.extend(archived.then(|| under("/h/skills/.archive")).into_iter().flatten());
+        prop_assert!(row.phantoms().is_empty());
+    }
+
+    #[test]
     fn a_doubled_path_is_a_phantom_unless_it_was_moved_too(key in "[a-c]{1,2}/[a-c]{1,2}", moved: bool) {
         let file = |path: String| FileRef::new(Path::new(&format!("/h/skills/{path}/SKILL.md")), "0");
         let mut row = Row::new("curator", "archive", "a", time::parse("2026-05-01").unwrap());

@@ -314,3 +314,18 @@ fn the_copy_that_hermes_nests_is_repaired_whatever_it_holds() {
         assert_eq!(home.tree(&format!("skills/{key}")), before);
     }
 }
+
+#[test]
+fn every_command_that_changes_something_takes_a_yes() {
+    let home = Home::new();
+    home.skill("ops/a").skill("ops/b");
+    let changes = "pin a; unpin a; adopt a; pause; resume; snapshot create; archive a; restore a; archive b; purge b; \
+                   snapshot restore; repair";
+    for command in changes.split("; ") {
+        home.ok(&format!("curator-ctl {command} -y"));
+    }
+    home.ok("curator-ctl -y archive a");
+    let id = home.report("curator-ctl ledger --skill a")["rows"][0]["id"].as_str().unwrap().to_owned();
+    home.ok(&format!("curator-ctl rollback {id} --yes"));
+    assert!(home.has("skills/ops/a") && home.has("skills/ops/b"));
+}
