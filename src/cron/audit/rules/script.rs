@@ -41,10 +41,10 @@ pub fn check_missing(audit: &mut Audit<'_>) {
     for job in audit.active_jobs() {
         let Some(path) = job.script(&audit.cx.home.root) else { continue };
         let real = if_present(path.canonicalize()).reading(&path);
-        if audit.outcome.readable(real, &[&MISSING, &UNRUNNABLE]) == Some(None) {
-            if let Some(finding) = missing(audit, job, &path) {
-                audit.raise(finding);
-            }
+        if audit.outcome.readable(real, &[&MISSING, &UNRUNNABLE]) == Some(None)
+            && let Some(finding) = missing(audit, job, &path)
+        {
+            audit.raise(finding);
         }
     }
 }
