@@ -95,11 +95,24 @@ pub trait IoContext<T>: Sized {
 
 impl<T> IoContext<T> for io::Result<T> {
     fn cannot(self, operation: Operation, path: &Path) -> Result<T> {
-        self.map_err(|error| Error::new(refusal(operation, error.to_string())).at(path).hint(advice(error.kind())))
+        self.map_err(|error| Error::new(refusal(operation, system_cause(&error))).at(path).hint(advice(error.kind())))
     }
 }
 
-fn refusal(operation: Operation, cause: String) -> Message {
+/// The system's own words. A translation adds what the common ones mean.
+pub fn system_cause(error: &io::Error) -> Message {
+    let words = error.to_string();
+    match error.kind() {
+        io::ErrorKind::PermissionDenied => msg!("system-permission", "{$words}", words),
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => msg!("system-disk-full", "{$words}", words),
+        io::ErrorKind::ReadOnlyFilesystem => msg!("system-read-only", "{$words}", words),
+        io::ErrorKind::NotFound => msg!("system-not-found", "{$words}", words),
+        io::ErrorKind::IsADirectory => msg!("system-is-folder", "{$words}", words),
+        _ => Message::text(words),
+    }
+}
+
+fn refusal(operation: Operation, cause: Message) -> Message {
     match operation {
         Operation::Read => msg!("cannot-read", "cannot read: {$cause}", cause),
         Operation::Write => msg!("cannot-write", "cannot write: {$cause}", cause),

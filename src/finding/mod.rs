@@ -67,6 +67,8 @@ pub struct Cause {
     pub key: String,
     /// Says it, where several findings share it: "skills/old is a copy of the whole library".
     pub summary: Option<Message>,
+    /// Whether the finding is only a part of another with this cause, which then speaks for it.
+    pub is_part: bool,
 }
 
 /// A rule's own fields in the JSON. They can only be written: code reads the typed values that they came from.
@@ -150,7 +152,16 @@ impl Finding {
 
     /// Makes it one item with the findings that have the same `key`, of whatever rule, and with no others.
     pub fn cause(self, key: impl Into<String>, summary: Option<Message>) -> Self {
-        Self { cause: Some(Cause { key: key.into(), summary }), ..self }
+        Self { cause: Some(Cause { key: key.into(), summary, is_part: false }), ..self }
+    }
+
+    /// Likewise, for a finding that says no more than the other one with this `key`, if that is open.
+    pub fn part_of(self, key: impl Into<String>) -> Self {
+        Self { cause: Some(Cause { key: key.into(), summary: None, is_part: true }), ..self }
+    }
+
+    pub fn is_part(&self) -> bool {
+        self.cause.as_ref().is_some_and(|cause| cause.is_part)
     }
 
     pub fn amount(self, amount: u64) -> Self {

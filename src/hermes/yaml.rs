@@ -86,10 +86,18 @@ fn parse_with(source: &str, letter_booleans: bool, notes: &Notes) -> Result<Valu
             return too_much();
         }
         let line = error.location().map_or(1, |location| location.line());
-        let quoted = || Message::text(text::excerpt(message.split(" at line ").next().unwrap_or_default(), 120));
-        let message = invisible_cause(source, line).or(notes.stopped.get().cloned()).unwrap_or_else(quoted);
+        let plain = || in_plain_words(message.split(" at line ").next().unwrap_or_default());
+        let message = invisible_cause(source, line).or(notes.stopped.get().cloned()).unwrap_or_else(plain);
         Fault { message, line, past_limit: false }
     })
+}
+
+/// The parser's complaint. Its most common one is a riddle, so that one is reworded.
+fn in_plain_words(complaint: &str) -> Message {
+    if complaint.starts_with("mapping values are not allowed") {
+        return msg!("yaml-bare-colon", "a value has a colon in it and no quotes around it");
+    }
+    msg!("yaml-complaint", "{$complaint}", complaint = text::excerpt(complaint, 120))
 }
 
 /// A config file's mapping; a missing or empty file has no keys.

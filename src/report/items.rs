@@ -83,6 +83,12 @@ impl<'a> Item<'a> {
         self.members.iter().map(|member| member.finding)
     }
 
+    /// Those that its title and the summary of its fix are about.
+    fn speakers(&self) -> Vec<&'a Finding> {
+        let has_whole = self.findings().any(|finding| !finding.is_part() && finding.fix.is_some());
+        self.findings().filter(|finding| !(has_whole && finding.is_part())).collect()
+    }
+
     pub fn findings_in(&self, home: &Location) -> impl Iterator<Item = &'a Finding> {
         self.members.iter().filter(|member| member.report.location.root == home.root).map(|member| member.finding)
     }
@@ -115,8 +121,8 @@ impl<'a> Item<'a> {
 
     /// What is wrong, with at most so many names, and with secrets masked.
     pub fn title(&self, most_names: usize) -> Message {
-        let worst = self.worst.finding;
-        let count = distinct(self.findings().map(|finding| finding.key.as_str())).len();
+        let (worst, speakers) = (self.worst.finding, self.speakers());
+        let count = distinct(speakers.iter().map(|finding| finding.key.as_str())).len();
         if count == 1 {
             return statement(worst);
         }
@@ -128,11 +134,11 @@ impl<'a> Item<'a> {
                 findings = count::findings(count)
             );
         }
-        let names = distinct(self.findings().map(Finding::label));
+        let names = distinct(speakers.iter().map(|finding| finding.label()));
         if names.len() == 1 && worst.cause.is_some() {
             return statement(worst);
         }
-        if names.len() == 1 || self.findings().any(|finding| finding.rule != worst.rule) {
+        if names.len() == 1 || speakers.iter().any(|finding| finding.rule != worst.rule) {
             return msg!("item-and-more", "{$first} (and {$more} more)", first = statement(worst), more = count - 1);
         }
         listing(worst.rule, &names, most_names)
@@ -146,7 +152,7 @@ impl<'a> Item<'a> {
     /// What its fix would do, if it has one.
     pub fn fix_summary(&self) -> Option<Message> {
         let mut by_rule: Vec<(&Finding, Message)> = Vec::new();
-        for finding in self.findings() {
+        for finding in self.speakers() {
             let Some(fix) = &finding.fix else { continue };
             match by_rule.iter_mut().find(|(other, _)| other.rule == finding.rule) {
                 Some((other, summary)) if other.key != finding.key || *summary != fix.summary => {

@@ -13,7 +13,7 @@ mod pending;
 use std::io;
 
 use self::flags::Common;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, Result, system_cause};
 use crate::deliver::console;
 use crate::hermes::Home;
 use crate::job::Exit;
@@ -43,7 +43,7 @@ pub fn read_settings_without_home(common: &Common) -> Result<Settings> {
 }
 
 fn cannot_print(error: &io::Error) -> Error {
-    Error::new(msg!("cannot-print", "cannot print: {$cause}", cause = error.to_string()))
+    Error::new(msg!("cannot-print", "cannot print: {$cause}", cause = system_cause(error)))
 }
 
 impl From<Exit> for std::process::ExitCode {

@@ -169,6 +169,23 @@ fn the_language_is_the_flag_s_then_ours_then_hermes_s() {
 }
 
 #[test]
+fn errors_are_in_the_user_s_language_too() {
+    let home = Home::new();
+    home.write("config.yaml", "display:\n  language: zh\n");
+    for (line, code, words) in [
+        ("hermes-upkeep fix 7", 1, "没有第 7 项"),
+        ("hermes-upkeep fix --nonsense", 2, "没有 --nonsense 这个参数"),
+        ("skill-lint --nonsense --home elsewhere --lang zh", 2, "用法有误"),
+        ("skill-lint --home elsewhere --lang zh", 1, "主目录"),
+    ] {
+        let output = home.run(line);
+        assert_eq!(output.code, code, "{line}");
+        assert_has(&output.stderr, words);
+    }
+    assert!(home.run("hermes-upkeep fix --nonsense --lang en").stderr.is_ascii());
+}
+
+#[test]
 fn replies_are_offered_only_where_they_work() {
     let home = Home::ordinary();
     let offers_replies =

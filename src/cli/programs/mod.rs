@@ -2,10 +2,7 @@
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
-
-use crate::deliver::console;
-use crate::messages::Language;
+use clap::CommandFactory;
 
 mod cost_audit;
 mod cron_audit;
@@ -40,7 +37,7 @@ macro_rules! programs {
                     $(Self::$name => {
                         #[inline(never)]
                         fn main() -> ExitCode {
-                            parse::<$module::Args>().run().into()
+                            super::parse::arguments::<$module::Args>().run().into()
                         }
                         main()
                     })*
@@ -54,15 +51,6 @@ macro_rules! programs {
             }
         }
     };
-}
-
-/// Also applies `--lang` at once, so that an error before the settings are read is in that language.
-fn parse<Args: Parser>() -> Args {
-    let matches = Args::command().get_matches();
-    if let Some(&language) = matches.get_one::<Language>("lang") {
-        console::set_language(language);
-    }
-    Args::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
 programs! {

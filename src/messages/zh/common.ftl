@@ -24,6 +24,11 @@ list-and-more = {$named}，另有 {$rest} 个
 
 error-in-file = {$place}：{$fault}
 nothing-changed = 未做任何改动
+system-permission = 没有权限（{$words}）
+system-disk-full = 磁盘已满（{$words}）
+system-read-only = 文件系统是只读的（{$words}）
+system-not-found = 找不到这个文件（{$words}）
+system-is-folder = 这是一个文件夹（{$words}）
 cannot-read = 无法读取：{$cause}
 cannot-write = 无法写入：{$cause}
 cannot-create = 无法创建：{$cause}

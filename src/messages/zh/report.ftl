@@ -26,6 +26,12 @@ email-subject-more = {$title}：{$what}（另有 {$more} 个）
 
 ## Running
 
+usage-unknown = 用法有误：没有 {$argument} 这个参数。
+usage-no-command = 用法有误：没有 {$command} 这个命令。
+usage-missing = 用法有误：缺少 {$argument}。
+usage-value = 用法有误：{$argument} 不能是“{$value}”。
+usage-conflict = 用法有误：{$argument} 不能和 {$other} 一起用。
+usage-other = 用法有误，请看 --help。
 ask-go-ahead = 继续吗？[y/N]
 bad-upkeep-now = UPKEEP_NOW 应当是一个时间，例如 2026-05-01T09:00:00Z
 bad-upkeep-lock-wait = UPKEEP_LOCK_WAIT 应当是秒数

@@ -26,7 +26,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
             "\"{$entry}\" is configuration, which can be read when it is needed",
             entry = judged.start()
         );
-        let finding = with_gain(judged.finding(&RULE, message, ""));
+        let finding = with_gain(judged.finding(&RULE, message, "")).part_of(super::full::cause(judged.place.target));
         findings.push(lossless(with_fix(audit.home, finding, move_summary(), MemoryEdit::Move(judged.place))));
     }
     findings

@@ -53,7 +53,7 @@ fn fullness(audit: &Audit<'_>, target: Target, file: &MemoryFile) -> Option<Find
     if chars >= limit {
         finding = finding.severity(Severity::Error).impact(Impact::Harm);
     }
-    let finding = finding.cause(format!("memory-full {}", target.file_name()), None).amount(chars as u64);
+    let finding = finding.cause(cause(target), None).amount(chars as u64);
     let finding = finding.data("chars", chars).data("limit", limit).banded(used as f64, &BANDS, MARGIN)?;
     if finding.dormant {
         return Some(finding);
@@ -70,6 +70,11 @@ fn fullness(audit: &Audit<'_>, target: Target, file: &MemoryFile) -> Option<Find
     };
     let command = home.command(&arguments(target).join(" "));
     Some(finding.data("frees", chars.saturating_sub(left)).hint_command(command).fix(fix))
+}
+
+/// Moving entries out of a file is one decision, whichever rule proposes it.
+pub fn cause(target: Target) -> String {
+    format!("memory-full {}", target.file_name())
 }
 
 fn arguments(target: Target) -> [String; 6] {
