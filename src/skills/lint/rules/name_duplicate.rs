@@ -121,7 +121,7 @@ pub fn blame_copied_folders(lint: &Lint<'_>, findings: &mut Vec<Finding>) {
         }
         let folder = slashed(lint.shown(folder));
         let summary = msg!("lint-cause-copied-folder", "{$folder} holds copies of other skills", folder = &folder);
-        finding.cause = Some(Cause { key: format!("copied folder {folder}"), summary: Some(summary) });
+        finding.cause = Some(Cause { is_part: false, key: format!("copied folder {folder}"), summary: Some(summary) });
         true
     });
 }
