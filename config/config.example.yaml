@@ -44,6 +44,12 @@ memory:
   stale_patterns:
     - { pattern: 'ticket \d+ closed', label: closed ticket }
 
+cost:
+  prompt_bytes: 100000 # the fixed part of every prompt; 0 is no limit
+  unused_days: 30 # of records, before a skill or a toolset is called unused
+  skill_tokens: 100000 # a week, in loads of one long skill
+  job_tokens: 500000 # a week, for one cron job
+
 disk: # for each, 0 is no limit
   large_mb: 500 # one part of the home
   many_outputs: 1000 # saved by one cron job

@@ -146,3 +146,29 @@ pub fn crowded(megabytes: usize, files: usize) -> Home {
     ));
     home
 }
+
+/// Adds what `cost-audit` reads to a [`crowded`] home: a year of a job that runs every `minutes`, with the sessions
+/// of the last 30 days. Each has a prompt of 20 KB, which in Hermes 0.19 is stored in the session's own row.
+pub fn add_frequent_job(home: &Home, minutes: usize) {
+    let mut jobs = home.json("cron/jobs.json");
+    jobs["jobs"][0]["schedule"] = json!({"kind": "interval", "minutes": minutes});
+    let (id, database) = (jobs["jobs"][0]["id"].as_str().unwrap(), home.state_db());
+    let (mut audit, prompt) = (String::new(), "x".repeat(20_000));
+    database.connection.execute_batch("BEGIN").unwrap();
+    for run in (1..365 * 1440 / minutes).rev() {
+        let at = home.now - chrono::TimeDelta::minutes((run * minutes) as i64);
+        let row = json!({"ts": at.to_rfc3339(), "job_id": id, "fire_id": format!("{run:032x}"), "prompt_tokens": 30_000, "completion_tokens": 20, "total_tokens": 30_020, "response_silent": true, "deliver_target": "local", "model": "some-model", "duration_ms": 2785, "error": null});
+        audit += &format!("{row}\n");
+        let days = (run * minutes) as f64 / 1440.0;
+        if days < 30.0 {
+            let session = database.cron_run(id, days);
+            session
+                .set("system_prompt", &prompt)
+                .set("input_tokens", 30_000)
+                .load("skill-1")
+                .say("assistant", "[SILENT]");
+        }
+    }
+    database.connection.execute_batch("COMMIT").unwrap();
+    home.write("cron/usage_audit.jsonl", audit).write("cron/jobs.json", jobs.to_string());
+}

@@ -148,14 +148,34 @@ fn disk() {
     beside("disk-audit, 200,000 files", settled(&large, "disk-audit"), "du", settled(&large, "du -s .hermes"));
 }
 
+/// The same, where a job that runs every five minutes has left its records too.
+fn cost() {
+    const ROUND: &str = "hermes-upkeep run";
+    let (plain, small, large) =
+        (homes::library(200, 1, false), homes::crowded(200, 20_000), homes::crowded(2000, 200_000));
+    homes::add_frequent_job(&small, 50);
+    homes::add_frequent_job(&large, 5);
+    sync();
+    println!(
+        "cost-audit, with all of 2 GB to read: {:.0} ms",
+        median(3, || milliseconds(&mut large.command("cost-audit --dry-run")))
+    );
+    println!("the first round there: at most {:.0} MB of memory", peak_megabytes(&large, ROUND));
+    let (without, with) = (settled(&plain, ROUND), settled(&large, ROUND));
+    println!("a quiet round there: {with:.0} ms, {:.0} ms more than in a plain home", with - without);
+    beside("the same, against a tenth of all", with, "tenth", settled(&small, ROUND));
+    beside("cost-audit, 2 GB, nothing new", settled(&large, "cost-audit"), "tenth", settled(&small, "cost-audit"));
+}
+
 fn main() {
-    let sections: [(&str, fn()); 7] = [
+    let sections: [(&str, fn()); 8] = [
         ("curator", || [false, true].into_iter().for_each(|due| curator(200, due, 3))),
         ("index", || [200, 2000].into_iter().for_each(index)),
         ("round", round),
         ("scale", scale),
         ("prune", prune),
         ("disk", disk),
+        ("cost", cost),
         // Hermes's pass is quadratic, and takes minutes.
         ("large", || curator(2000, true, 1)),
     ];

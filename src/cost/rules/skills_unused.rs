@@ -176,8 +176,9 @@ fn fix(home: &Home, holds: &Holds<'_>, unused: &[&Skill]) -> Option<Fix> {
     if let Some(edit) = HermesEdit::switch_off(home, &names_of(unused)) {
         return Some(Fix::by_hermes(edit, msg!("cost-fix-switch-off", "switch them off"), true));
     }
+    let leaving: HashSet<_> = unused.iter().map(|skill| &skill.dir).collect();
     let can_move = |skill: &Skill| {
-        unused.iter().any(|other| other.dir == skill.dir)
+        leaving.contains(&skill.dir)
             && holds.immovable(skill).or_else(|| holds.uncertain(skill)).is_none()
             && home.origin(skill).is_ok_and(|origin| origin != Origin::Hub)
     };

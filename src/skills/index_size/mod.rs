@@ -123,7 +123,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     if before.is_none_or(|before| size.bytes.saturating_mul(10) >= before.bytes.saturating_mul(11)) {
         if let Some(before) = before {
             let grew = growth(before, &size).identity(format!("{view} {}", before.bytes));
-            outcome.findings.push(grew.hint_command(cx.home.command(BREAKDOWN)));
+            outcome.findings.push(grew.cause("prompt grew", None).hint_command(cx.home.command(BREAKDOWN)));
         }
         memo.reported.insert(view, size);
     }

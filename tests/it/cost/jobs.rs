@@ -92,4 +92,10 @@ fn only_jobs_that_are_alike_in_all_but_name_are_scheduled_twice() {
     ];
     with_jobs(&home, &jobs);
     assert_eq!(kinds(&home), ["copy twice warning", "runner script warning"]);
+
+    with_jobs(
+        &home,
+        &[digest("stuck", json!({"created_at": home.ago(50)})), digest("runs", json!({"next_run_at": home.ago(-1)}))],
+    );
+    assert_eq!(kinds(&home), ["stuck twice warning"]);
 }

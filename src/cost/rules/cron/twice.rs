@@ -1,9 +1,10 @@
 //! Two jobs that do the same thing at the same times, for the same reader.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{about, id, name, spending_of, with_cost};
 use crate::base::text::quote;
+use crate::base::time;
 use crate::cost::Audit;
 use crate::cron::When;
 use crate::finding::{Finding, Fix};
@@ -26,17 +27,17 @@ const FIELDS: [&str; 10] = [
     "schedule.run_at",
 ];
 
-/// Of jobs that are alike, the oldest stays; but one that works stays before one that fails, and an endless one first.
+/// Of jobs that are alike, the oldest stays; but one that works stays before one that does not, and an endless one first.
 pub fn check(audit: &Audit<'_>, active: &[&Job]) -> Vec<Finding> {
     let mut jobs = active.to_vec();
-    jobs.sort_by_key(|job| (!job.is_endless(), job.has_failed(), job.time("created_at")));
+    let is_stuck = |job: &Job| job.time("next_run_at").is_none_or(|next| next < audit.cx.now - time::days(1));
+    jobs.sort_by_key(|job| (!job.is_endless(), is_stuck(job), job.has_failed(), job.time("created_at")));
+    let read_by_others: HashSet<_> = active.iter().flat_map(|job| value::strings(&job.0["context_from"])).collect();
     let (mut first_of, mut findings) = (HashMap::new(), Vec::new());
     for job in jobs {
         let Some(work) = work(job) else { continue };
         let first = *first_of.entry(work).or_insert(job);
-        let feeds_another =
-            active.iter().any(|other| value::strings(&other.0["context_from"]).iter().any(|it| it == id(job)));
-        if id(first) != id(job) && !feeds_another {
+        if id(first) != id(job) && !read_by_others.contains(id(job)) {
             findings.push(finding(audit, job, first));
         }
     }
