@@ -49,6 +49,8 @@ pub struct Finding {
     pub data: Data,
     /// The MD5 of the rule and of what identifies the problem, however bad it is.
     pub key: String,
+    /// The key that an earlier release gave it, so that an upgrade does not report it again.
+    pub former_key: Option<String>,
     /// How bad it is. A higher band than was reported is news; a lower one is not.
     pub band: u32,
     /// The highest band that it is too close to for that to be forgotten.
@@ -81,6 +83,7 @@ impl Finding {
         let subject = subject.into();
         Self {
             key: key(rule, &subject),
+            former_key: None,
             rule,
             severity: rule.severity,
             impact: rule.impact,
@@ -114,6 +117,10 @@ impl Finding {
     /// Replaces the subject as what identifies the problem. Leave out positions, counts and ages.
     pub fn identity(self, identity: impl AsRef<str>) -> Self {
         Self { key: key(self.rule, identity.as_ref()), ..self }
+    }
+
+    pub fn former_identity(self, identity: impl AsRef<str>) -> Self {
+        Self { former_key: Some(key(self.rule, identity.as_ref())), ..self }
     }
 
     pub fn severity(self, severity: Severity) -> Self {

@@ -209,6 +209,9 @@ impl<'a> Draft<'a> {
                 .extend(entries.iter().position(|entry| pointer::is_ours(settings, entry)).map(|at| (target, at)));
             entries.retain(|entry| !pointer::is_ours(settings, entry));
         }
+        if old_places.is_empty() && self.moves.is_empty() && !self.repoints {
+            return;
+        }
         let is_named =
             |entry: &String| pointer::points(settings, entry) && pointer::names_all(home, settings, entry, &topics);
         if !topics.is_empty() && !result.files.values().flatten().any(is_named) {
@@ -243,6 +246,17 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// Whether a file would grow, and end up over its limit.
+    pub fn would_overflow(&self) -> Result<bool> {
+        let result = self.result()?;
+        Ok(Target::BOTH.into_iter().any(|target| self.overflows(target, &result)))
+    }
+
+    fn overflows(&self, target: Target, result: &Drafted) -> bool {
+        let before = self.home.memory(target).map_or(0, |file| file.chars());
+        result.chars(target) > before.max(target.limit(self.home.config_or_empty()))
+    }
+
     /// The files to write, in an order that leaves what moves between them always in one.
     pub fn rewrites(&self, result: &Drafted) -> Result<Vec<Rewrite>> {
         let Self { home, settings, .. } = *self;
@@ -259,7 +273,7 @@ impl<'a> Draft<'a> {
             }
             let (chars, limit) = (result.chars(target), target.limit(home.config()?));
             let only_reformats = self.changes.is_empty() && result.context.is_none();
-            if chars > limit && chars > file.chars() && !only_reformats {
+            if self.overflows(target, result) && !only_reformats {
                 return Err(over_limit(home, target, chars, limit));
             }
             let text = result.entries(target).join(DELIMITER);

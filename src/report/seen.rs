@@ -168,7 +168,7 @@ impl Reported {
         let kept = self.seen.iter().filter(|(_, mark)| unchecked(mark));
         let mut seen: BTreeMap<_, _> = kept.map(|(key, mark)| (key.clone(), mark.clone())).collect();
         for finding in findings.iter_mut() {
-            let before = self.seen.get(&finding.key);
+            let before = self.seen.get(&finding.key).or_else(|| self.seen.get(finding.former_key.as_ref()?));
             finding.new = before.is_none_or(|mark| {
                 let has_new_cause = mark.cause.is_some() && mark.cause != Mark::of(finding).cause;
                 finding.band > mark.band || has_new_cause || repeats.is_due(finding, mark)

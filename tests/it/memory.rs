@@ -1,11 +1,13 @@
 //! `memory-audit` and `memory-tidy`.
 
 mod audit;
+mod conflict;
 mod near_misses;
 mod oracle;
 mod plan;
 mod relief;
 mod scores;
+mod skill;
 mod tidy;
 
 use serde_json::Value;

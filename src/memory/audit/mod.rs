@@ -1,5 +1,6 @@
 //! `memory-audit`: the entries that need not be in every prompt.
 
+mod held;
 pub mod keep;
 pub mod listing;
 mod names;

@@ -1,5 +1,6 @@
 //! `memory-backup`: keeps versions of the memory files, and notices when one loses its content.
 
+pub(super) mod age;
 pub mod browse;
 mod loss;
 pub mod restore;

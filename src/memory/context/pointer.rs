@@ -26,13 +26,29 @@ pub fn points(settings: &Settings, entry: &str) -> bool {
 
 /// Whether `entry` is a pointer as we write them and nothing more, so that rewriting it loses nobody's words.
 pub fn is_ours(settings: &Settings, entry: &str) -> bool {
-    let is_path = |path: &str| path.ends_with(&slashed(&settings.memory.context_file));
-    let is_topic = |topic: &str| topic.chars().count() <= LONGEST_TOPIC && as_listed(topic) == topic;
-    let is_in = |[start, middle, separator]: [&str; 3]| {
-        let parts = entry.strip_prefix(start).and_then(|rest| rest.split_once(middle));
-        parts.is_some_and(|(path, topics)| is_path(path) && topics.split(separator).all(is_topic))
-    };
-    is_in(ENGLISH) || is_in(CHINESE) || entry.strip_prefix(FIRST_RELEASE).is_some_and(is_path)
+    topics_in(settings, entry).is_some()
+        || entry.strip_prefix(FIRST_RELEASE).is_some_and(|path| is_path(settings, path))
+}
+
+/// Whether `entry` is a pointer of ours that names other topics than these.
+pub fn is_out_of_date(home: &Home, settings: &Settings, entry: &str, topics: &[String]) -> bool {
+    topics_in(settings, entry).is_some_and(|named| {
+        let listed = listed(home, settings, topics);
+        named.len() != listed.len() || !listed.iter().all(|topic| named.contains(&topic.as_str()))
+    })
+}
+
+fn topics_in<'a>(settings: &Settings, entry: &'a str) -> Option<Vec<&'a str>> {
+    let is_topic = |topic: &&str| topic.chars().count() <= LONGEST_TOPIC && as_listed(topic) == *topic;
+    [ENGLISH, CHINESE].into_iter().find_map(|[start, middle, separator]| {
+        let (path, topics) = entry.strip_prefix(start)?.split_once(middle)?;
+        let topics = Vec::from_iter(topics.split(separator));
+        (is_path(settings, path) && topics.iter().all(is_topic)).then_some(topics)
+    })
+}
+
+fn is_path(settings: &Settings, path: &str) -> bool {
+    path.ends_with(&slashed(&settings.memory.context_file))
 }
 
 /// Whether the agent sees `entry`, and learns from it that the file has `topics`.

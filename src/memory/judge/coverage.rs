@@ -176,10 +176,11 @@ fn remainder(note: &Note, lacking: &[&Claim]) -> String {
     let end = lacking.iter().map(|claim| claim.sentence.end).max().unwrap_or(note.text.len());
     let kept = note.written(&(0..end));
     let mut cut = note.sentences.iter().filter(|sentence| sentence.start >= end).map(|span| note.written(span));
-    if kept.ends_with([':', '：']) || cut.clone().next().is_none() || cut.any(qualifies) {
+    // A line or a clause before a semicolon may be only a heading, or half of a rule.
+    if !kept.ends_with(['.', '!', '。', '！']) || cut.clone().next().is_none() || cut.any(qualifies) {
         return note.text.to_owned();
     }
-    kept.trim_end_matches([';', '；']).to_owned()
+    kept.to_owned()
 }
 
 /// The skill that has most of `note`: all of it, if any has.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::shortlist::Candidate;
+use super::signs::Cues;
 use super::source::Source;
 use crate::memory::language::clauses::{marker, sentences};
 use crate::memory::language::quantity::{Quantity, quantities};
@@ -10,6 +11,8 @@ use crate::memory::language::words::{Word, fold, terms, words};
 
 /// A longer line is a paragraph, and is taken a sentence at a time.
 const LONG_LINE: usize = 240;
+const EXAMPLE: Cues = Cues("e.g.|for example|for instance|example:|例如|比如|示例：|示例:");
+const EXAMPLE_HEADING: Cues = Cues("example|examples|示例|例子|范例");
 
 /// A line of a skill, or a sentence of a long one.
 pub struct Passage {
@@ -31,7 +34,7 @@ pub struct Passage {
 
 impl Passage {
     fn new(file: usize, line: usize, offset: usize, text: &str, context: [Option<usize>; 2]) -> Self {
-        let lower = fold(text.get(marker(text)..).unwrap_or(text));
+        let lower = without_example(fold(text.get(marker(text)..).unwrap_or(text)));
         let words = words(&lower);
         let mut size = 0.0;
         let mut keys: Vec<u64> = terms(&words).inspect(|term| size += term.weight).map(|term| term.key).collect();
@@ -56,6 +59,18 @@ impl Passage {
     }
 }
 
+/// `lower` less what it gives only as an example: up to the end of the bracket, or else of the passage.
+fn without_example(mut lower: String) -> String {
+    if let Some(example) = EXAMPLE.after(&lower) {
+        let start = lower.len() - example.len();
+        let before = lower.get(..start).unwrap_or_default();
+        let is_in_bracket = before.rfind(['(', '（']) > before.rfind([')', '）']);
+        let length = example.find([')', '）']).filter(|_| is_in_bracket).unwrap_or(example.len());
+        lower.replace_range(start..start + length, "");
+    }
+    lower
+}
+
 /// The passages on `candidate`'s pages, in order, and the opening of the skill, which says what it is about.
 pub fn excerpt(skill: &Source, candidate: &Candidate) -> Vec<Passage> {
     let mut pages = candidate.pages.clone();
@@ -66,14 +81,18 @@ pub fn excerpt(skill: &Source, candidate: &Candidate) -> Vec<Passage> {
         let Some(&(file, _)) = pages.first() else { continue };
         let wanted = |span: Range<usize>| pages.iter().any(|(_, page)| page.start < span.end && span.start < page.end);
         let end = pages.iter().map(|(_, page)| page.end).max().unwrap_or(0);
-        let (mut next, mut context) = (0, [None, None]);
+        let (mut next, mut context, mut is_in_examples) = (0, [None, None], false);
         for (line, bytes) in (1..).zip(skill.read(file, &mut buffer).split(|&byte| byte == b'\n')) {
             let offset = next;
             next += bytes.len() + 1;
             if offset > end {
                 break;
             }
-            if !wanted(offset..next) {
+            // One `#` may be a comment in an example's code.
+            if bytes.starts_with(b"##") {
+                is_in_examples = EXAMPLE_HEADING.any(&fold(&String::from_utf8_lossy(bytes)));
+            }
+            if is_in_examples || !wanted(offset..next) {
                 context = [None, None];
                 continue;
             }

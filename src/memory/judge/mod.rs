@@ -2,10 +2,12 @@
 //!
 //! A false "delete this" costs more than a missed one, so every doubt is settled for the entry.
 
+mod conflict;
 mod coverage;
 mod duplicate;
 mod excerpt;
 mod note;
+mod outdated;
 mod overlay;
 mod pointer;
 mod repeat;
@@ -17,8 +19,11 @@ mod stale;
 
 use rayon::prelude::*;
 
+pub use self::conflict::conflicts;
 pub use self::coverage::Coverage;
+pub use self::duplicate::duplicates;
 pub use self::note::Note;
+pub use self::outdated::{Fact, outdated};
 pub use self::pointer::pointers;
 pub use self::repeat::repeats;
 pub use self::scope::{Reason, Scope, Surroundings};
@@ -85,7 +90,7 @@ pub fn judge<'a>(home: &Home, settings: &Settings, entries: &[(Place, &'a Entry)
     let mut judged: Vec<Judged> = entries.par_iter().zip(comparable(entries)).map(read).collect();
 
     let skills = dependable(home);
-    let sources = Source::of(&skills);
+    let sources = Source::of(&skills, source::is_prose);
     let notes: Vec<&Note> = judged.iter().map(|entry| &entry.note).collect();
     let is_hidden = |number: usize| judged.get(number).is_some_and(|entry| entry.hidden_for.is_some());
     let (index, duplicates) =
@@ -143,8 +148,9 @@ fn configured(text: &str, settings: &Memory, skills: &[&Skill]) -> Option<Verdic
 fn inferred(judged: &Judged, coverage: impl FnOnce() -> Option<Coverage>) -> Option<Verdict> {
     let (note, has_secret) = (&judged.note, judged.secret.is_some());
     let is_needed = matches!(judged.scope, Scope::Always(_));
-    // A skill is not always loaded, so it replaces no rule, and nothing that is known of the user.
-    let coverage = if is_needed || note.about_user || signs::is_standing_rule(note) { None } else { coverage() };
+    let is_topical = matches!(judged.scope, Scope::Situational(..) | Scope::Unsure(Reason::Opening));
+    // A skill is not always loaded, so it replaces nothing that may be a rule, and nothing that is known of the user.
+    let coverage = if is_topical && !note.about_user && !signs::is_standing_rule(note) { coverage() } else { None };
     let may_move = matches!(judged.scope, Scope::Situational(..)) && !has_secret;
     match (coverage, stale::stale(note)) {
         (Some(coverage), _) if coverage.missing.is_empty() => Some(Verdict::Covered(coverage)),

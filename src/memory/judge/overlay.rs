@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::excerpt::Passage;
 use super::note::{Claim, Note};
+use super::repeat::is_about_the_past;
 use super::shortlist::Index;
 use super::signs::Cues;
-use crate::memory::language::clauses::{clauses, items, negates};
+use crate::memory::language::clauses::{clauses, items, negates, sentences};
 use crate::memory::language::contrast::{opposes, substitutes};
 use crate::memory::language::quantity::Quantity;
 use crate::memory::language::words::Term;
@@ -20,6 +21,7 @@ const TELLING_SHARE: f32 = 0.2;
 /// Half a word: by so much more of the words beside a number, one line is clearly the one that they mean.
 const CLEAR_LEAD: f32 = 0.5;
 
+const ONLY: Cues = Cues("only|instead|只|仅");
 const EXCEPTION: Cues = Cues("unless|except|exception|除非|除外|例外|除了");
 
 /// A claim laid over an excerpt. Its evidence is its terms, then its numbers.
@@ -201,19 +203,28 @@ impl<'a> Overlay<'a> {
         })
     }
 
+    /// Whether `passage` is for what the claim is against, or the other way round, or says it only of the past.
+    fn reverses(&self, passage: &Passage) -> bool {
+        let own = self.claim.words.iter().filter(|word| word.meaningful).count();
+        let closest = |spans: Vec<Range<usize>>| {
+            let shared = |span: &Range<usize>| {
+                let words = passage.words.iter().filter(|word| word.meaningful && span.contains(&word.span.start));
+                words.filter(|word| self.claim.words.iter().any(|own| own.key == word.key)).count()
+            };
+            let span = spans.into_iter().max_by_key(shared).filter(|span| 10 * shared(span) >= 6 * own)?;
+            passage.lower.get(span)
+        };
+        let Some(sentence) = closest(sentences(&passage.lower)) else { return false };
+        if self.claim.negated {
+            // A ban can be put as an "only".
+            return !negates(sentence) && !ONLY.any(sentence);
+        }
+        is_about_the_past(sentence) || closest(clauses(&passage.lower)).is_some_and(negates)
+    }
+
     /// Whether the lines have the claim's words and say something else with them.
     pub fn contradicts(&self, note: &Note, window: &Window) -> bool {
         let Some(passage) = self.telling(window).into_iter().next() else { return false };
-        let has = |span: &Range<usize>| {
-            let words: Vec<_> =
-                passage.words.iter().filter(|word| word.meaningful && span.contains(&word.span.start)).collect();
-            let shared = words.iter().filter(|word| self.claim.words.iter().any(|own| own.key == word.key)).count();
-            let own = self.claim.words.iter().filter(|word| word.meaningful).count();
-            10 * shared >= 8 * words.len().max(own)
-        };
-        let twin = clauses(&passage.lower).into_iter().find(has).and_then(|span| passage.lower.get(span));
-        let reversed =
-            twin.is_some_and(|twin| if self.claim.negated { !negates(&passage.lower) } else { negates(twin) });
         let lines = || self.lines(window).iter();
         let unqualified = EXCEPTION.any(note.at(&self.claim.span))
             && !lines().any(|line| EXCEPTION.any(&line.lower) || negates(&line.lower));
@@ -236,7 +247,7 @@ impl<'a> Overlay<'a> {
                     .flat_map(|line| &line.quantities)
                     .any(|other| value.measures_as(other) && value.agrees(other))
         });
-        reversed
+        self.reverses(passage)
             || remeasured
             || self.misplaces_value(window)
             || unqualified

@@ -28,6 +28,10 @@ pub fn qualifies(clause: &str) -> bool {
         || clause.contains(['"', '“', '”', '「', '」', '?', '？'])
 }
 
+pub fn is_about_the_past(folded: &str) -> bool {
+    PAST.any(folded)
+}
+
 /// Whether one of two folded texts has a condition, or is about the past, and the other is not.
 pub fn differ_in_scope(a: &str, b: &str) -> bool {
     // "Even if" widens a rule, and an "unless" can be put as an "only".

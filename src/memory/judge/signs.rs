@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::note::Note;
 use crate::memory::language::clauses::marker;
+use crate::memory::language::label::{is_general, label};
 use crate::memory::language::literal::{Kind, Literal};
 use crate::memory::language::words::{after_mention, mentions};
 
@@ -26,44 +27,50 @@ impl Cues {
     pub fn removed_from(self, text: &str) -> String {
         let mut found: Vec<&str> = self.0.split('|').filter(|cue| mentions(text, cue)).collect();
         found.sort_by_key(|cue| std::cmp::Reverse(cue.len()));
-        found.into_iter().fold(text.to_owned(), |rest, cue| rest.replace(cue, " "))
+        let mut rest = text.to_owned();
+        for cue in found {
+            while let Some(end) = after_mention(&rest, cue).map(|after| rest.len() - after.len()) {
+                rest.replace_range(end - cue.len()..end, " ");
+            }
+        }
+        rest
     }
 
     /// The one that `text` ends with.
     pub fn closing(self, text: &str) -> Option<&'static str> {
         self.0.split('|').find(|cue| {
-            text.strip_suffix(cue)
-                .is_some_and(|rest| !cue.is_ascii() || !rest.ends_with(|c: char| c.is_ascii_alphanumeric()))
+            text.strip_suffix(cue).is_some_and(|rest| !(cue.starts_with(is_in_word) && rest.ends_with(is_in_word)))
         })
     }
 
     /// The one that `text` begins with.
     pub fn opening(self, text: &str) -> Option<&'static str> {
         self.0.split('|').find(|cue| {
-            text.strip_prefix(cue)
-                .is_some_and(|rest| !cue.is_ascii() || !rest.starts_with(|c: char| c.is_ascii_alphanumeric()))
+            text.strip_prefix(cue).is_some_and(|rest| !(cue.ends_with(is_in_word) && rest.starts_with(is_in_word)))
         })
     }
 }
 
+fn is_in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric()
+}
+
 const CONSENT: Cues = Cues(
-    "ask|asks|asking|asked|confirm|confirms|confirmation|confirming|approval|approve|approves|approved|his permission|her permission|my permission|'s permission|without permission|consent|go-ahead|\
-    sign-off|explicit go|explicit ok|explicit yes|explicit permission|check with|says so|先问|询问|问过|请示|征求|征得|同意|批准|用户许可|用户授权|未经|答复|点头|打招呼|用户确认|他确认|她确认|等用户|擅自|自作主张",
+    "ask|asks|asking|asked|confirm|confirms|confirmation|approval|approve|approves|approved|permission|\
+    consent|go-ahead|sign-off|check with|先问|询问|问过|请示|征得|同意|批准|未经|点头|用户确认|等用户|擅自",
 );
-const CONDITION: Cues = Cues("before|without|first|until|unless|only after|先|才|再|之前|前必须|未经|不");
-const DECREE: Cues = Cues(
-    "never|always|do not|don't|rule|hard rule|important|critical|任何|凡是|所有|永远|绝不|绝对|禁止|严禁|不要|不得|务必",
-);
-const BAN: Cues = Cues("never|绝不|不得|禁止|严禁");
-const PRINCIPLE: Cues = Cues(
-    "standing rule|standing instruction|hard rule|golden rule|no exceptions|prefers|preference|dislikes|hates|insists|user wants|user expects|\
-    user likes|铁律|红线|底线|硬约束|偏好|喜欢|讨厌|用户要求|用户希望|用户强调|用户明确|使用者要求|使用者希望",
-);
+const CONDITION: Cues = Cues("before|without|first|until|unless|only after|先|才|再|之前|未经|不");
+pub const USER: Cues = Cues("user|owner|he|she|him|his|her|用户|使用者|主人|他|她");
+pub const EVERYWHERE: Cues =
+    Cues("always|any|anything|every|everything|all|from now on|任何|所有|凡是|一律|永远|每次|以后");
+pub const BAN: Cues = Cues("never|do not|don't|must not|绝不|绝对不|不得|不要|不准|不能|禁止|严禁");
+pub const WANTS: Cues =
+    Cues("prefer|prefers|preferred|preference|wants|likes|dislikes|hates|expects|偏好|喜欢|讨厌|希望|要求");
 /// The entry tells the agent what to do or what goes wrong, which it has to know beforehand.
 pub const ADVICE: Cues = Cues(
-    "never|always|don't|do not|must|should|avoid|because|otherwise|instead|fails|breaks|broken|bug|pitfall|gotcha|workaround|careful|\
-    can't|cannot|won't|doesn't|unless|only if|prefers|wants|别|不要|不能|不可|不许|不得|勿|禁止|严禁|必须|务必|一律|否则|不然|因为|所以|导致|坑|注意|教训|\
-    会报|会把|报错|失败|只能|偏好|要求",
+    "never|always|don't|do not|must|should|avoid|because|otherwise|instead|fails|breaks|bug|can't|cannot|won't|\
+    unless|only if|prefers|wants|别|不要|不能|不许|不得|禁止|必须|一律|否则|不然|因为|所以|导致|坑|注意|会报|报错|\
+    失败|只能|偏好|要求",
 );
 /// Words that announce the number or code which follows them as an identifier.
 const LABEL: Cues =
@@ -81,7 +88,7 @@ pub fn asks_permission_in(sentence: &str) -> bool {
 
 /// Whether `word`, or a character of one, is among those that ask for permission.
 pub fn is_about_asking(word: &str) -> bool {
-    [CONSENT, DECREE].iter().any(|cues| mentions(cues.0, word))
+    [CONSENT, BAN, EVERYWHERE].iter().any(|cues| mentions(cues.0, word))
 }
 
 /// Whether the entry governs the agent's conduct. It belongs in memory even if a skill repeats it,
@@ -89,7 +96,15 @@ pub fn is_about_asking(word: &str) -> bool {
 pub fn is_standing_rule(note: &Note) -> bool {
     let opening = note.lower.trim_start_matches(|c: char| !c.is_alphanumeric());
     let forbids = note.claims.first().is_some_and(|claim| BAN.any(note.at(&claim.span)));
-    forbids || asks_permission(note) || DECREE.opening(opening).is_some() || PRINCIPLE.any(&note.lower)
+    let is_wish =
+        note.sentences.iter().map(|span| note.at(span)).any(|sentence| WANTS.any(sentence) && USER.any(sentence));
+    let is_decreed = EVERYWHERE.opening(opening).or(WANTS.opening(opening)).is_some() || has_general_label(note);
+    forbids || is_wish || is_decreed || asks_permission(note)
+}
+
+/// "Important: …", 铁律：….
+pub fn has_general_label(note: &Note) -> bool {
+    label(note.text).is_some_and(|(label, _)| is_general(label) && !label.contains(|c: char| c.is_ascii_digit()))
 }
 
 /// How many hosts, paths, ports and ids `sentence` gives.

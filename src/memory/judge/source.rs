@@ -1,6 +1,7 @@
 //! The skills that an entry may give way to, as text.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -42,10 +43,24 @@ pub fn dependable(home: &Home) -> Vec<&Skill> {
     library.iter().filter(|skill| loads(skill) && !is_stale(skill)).collect()
 }
 
+fn is_text(path: &Path) -> bool {
+    path.extension().is_none_or(|extension| !is_one_of(extension, &NOT_TEXT))
+}
+
+/// Whether the file tells the agent something. A script is run and not read, and an example is not a fact.
+pub fn is_prose(path: &Path) -> bool {
+    let is_shown_only = |part: &OsStr| {
+        let part = part.to_string_lossy().to_lowercase();
+        part == "scripts" || part == "assets" || part.contains("example") || part.contains("sample")
+    };
+    path.extension().is_some_and(|extension| is_one_of(extension, &["md", "txt", "rst"]))
+        && !path.iter().any(is_shown_only)
+}
+
 /// The text of each of a skill's files.
 pub fn skill_texts(skill: &Skill) -> Vec<String> {
     let (mut texts, mut buffer) = (Vec::new(), Vec::new());
-    for source in Source::of(&[skill]) {
+    for source in Source::of(&[skill], is_text) {
         texts.extend(
             (0..source.files()).map(|file| String::from_utf8_lossy(source.read(file, &mut buffer)).into_owned()),
         );
@@ -54,11 +69,15 @@ pub fn skill_texts(skill: &Skill) -> Vec<String> {
 }
 
 impl<'a> Source<'a> {
-    pub fn of(skills: &[&'a Skill]) -> Vec<Self> {
-        let is_text = |path: &Path| path.extension().is_none_or(|extension| !is_one_of(extension, &NOT_TEXT));
+    /// With the support files that are `wanted`, by their paths in the skill.
+    pub fn of(skills: &[&'a Skill], wanted: fn(&Path) -> bool) -> Vec<Self> {
         let source = |&skill: &&'a Skill| Self {
             skill,
-            support: skill.support_files().iter().filter(|path| is_text(path)).collect(),
+            support: skill
+                .support_files()
+                .iter()
+                .filter(|path| wanted(path.strip_prefix(&skill.dir).unwrap_or(path)))
+                .collect(),
         };
         skills.par_iter().map(source).collect()
     }

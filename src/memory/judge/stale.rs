@@ -10,44 +10,32 @@ use crate::messages::{Message, msg};
 
 /// Times that mean something only on the day of writing.
 const PASSING_TIME: Cues = Cues(
-    "today|tonight|tomorrow|yesterday|this morning|this afternoon|this evening|last night|this week|this weekend|\
-    this month|next week|right now|今天|今晚|今早|明天|明早|明晚|后天|昨天|昨晚|这周|本周|下周|这个月|这几天|这两天|刚才|刚刚",
+    "today|tonight|tomorrow|yesterday|this morning|this afternoon|this week|next week|right now|今天|今晚|明天|昨天|\
+    这周|本周|下周|这两天",
 );
 const UNFINISHED: Cues = Cues(
-    "in progress|waiting on|waiting for|awaiting|still need|still needs|still running|still to|resume from|resume at|\
-    left off|pick up at|pick up from|until then|until further notice|halfway|half done|not finished|unfinished|\
-    blocked on|not yet|no reply yet|正在|进行中|未完成|尚未|还差|还剩|还没|还在|等反馈|等回复|等对方|到一半",
+    "in progress|waiting on|waiting for|still needs|resume from|halfway|not yet|正在|进行中|未完成|尚未|还差|还剩|\
+    还没|还在|到一半",
 );
 /// Some of a job is left: 还有几份没批.
 const SOME_LEFT: Frame = Frame(Cues("还有"), Cues("没|未"));
 /// Said of a measure, unlike 临时 and "currently", which as often describe a thing.
-const TEMPORARY: Cues = Cues("for now|temporarily|for the time being|on hold|暂时|暂停");
+const TEMPORARY: Cues = Cues("for now|temporarily|暂时|暂停");
 /// Work that is still to be done, and cannot be read otherwise.
-const TO_DO: Cues = Cues("待安装|待配|待确认|待处理|待验证|待完成|待修|待补");
+const TO_DO: Cues = Cues("待安装|待确认|待处理|待补");
 /// These head a status report, but in a sentence are as likely its subject: "report progress often".
-const STATUS: Cues = Cues("todo|to-do|wip|progress|next|next step|next steps|remaining|eta|进度|待办|下一步|进展");
-const PROVISIONAL: Cues = Cues(
-    "for now|temporarily|meanwhile|at the moment|currently|so far|yet|pending|on hold|one-off|one-time|\
-    暂时|临时|暂停|目前|一次性|这次|本次",
-);
-const AWAITED: Cues = Cues(
-    "expected|probably|arriving|booked|should be|back on|next step|check again|follow up|remind|\
-    预计|估计|大概|回头|稍后|接着|继续|等待|回来|才回|取回|恢复后",
-);
-const DISRUPTED: Cues =
-    Cues("away|holiday|vacation|sick|outage|is down|repair|replacement|出差|休假|请假|外地|生病|感冒|送修|寄回|故障");
+const STATUS: Cues = Cues("todo|progress|next|next step|进度|待办|下一步");
+const PROVISIONAL: Cues = Cues("for now|temporarily|meanwhile|currently|yet|暂时|临时|暂停|目前");
+const AWAITED: Cues = Cues("expected|probably|booked|should be|back on|next step|预计|估计|接着|回来|才回");
+const DISRUPTED: Cues = Cues("away|sick|outage|is down|repair|replacement|出差|感冒|寄回|故障");
 /// Housekeeping, which leaves nothing to remember. "Moved" and "upgraded" leave a new state, so they are not here.
 const DID: Cues = Cues(
-    "deleted|removed|cleaned|cleared|purged|pruned|migrated|ported|imported|exported|copied|merged|fixed|repaired|resolved|\
-    rebuilt|reinstalled|restored|restarted|rebooted|finished|completed|ran|re-ran|sent|submitted|uploaded|converted|closed|shipped|archived",
+    "deleted|removed|cleaned|migrated|copied|merged|fixed|repaired|resolved|restored|finished|completed|sent|\
+    uploaded|closed|shipped",
 );
-const DID_CHINESE: Cues = Cues(
-    "删除|删掉|删|清理|清空|清掉|迁移|移植|搬|导入|导出|合并|修复|修好|解决|重装|恢复|重启|完成|整理|提交|上传|发送|归档|处理|排查|跑",
-);
-const OUTCOME: Cues = Cues(
-    "done|successfully|verified|passed|freed|no errors|all good|told the user|no further action|nothing left|nothing to do|\
-    完毕|已完成|完成了|跑完|做完|搞定|成功|验证通过|校验通过|测试通过|无异常|释放|已告诉|已通知|已提醒|已告知|已汇报",
-);
+const DID_CHINESE: Cues =
+    Cues("删除|删掉|删|清理|清空|清掉|迁移|移植|搬|导入|导出|修复|恢复|重启|完成|整理|上传|发送|处理|排查|跑");
+const OUTCOME: Cues = Cues("done|successfully|verified|freed|nothing left|完毕|已完成|跑完|做完|成功|释放|已告诉");
 /// The entry draws a lesson or lays something down, whatever occasioned it.
 const LASTING: Cues = Cues(
     "always|never|from now on|going forward|decided|decision|policy|rule|lesson|must|instead|root cause|means|\
@@ -102,12 +90,26 @@ const OF_FINISHED_WORK: [Sign; 6] = [
 fn prose(text: &str) -> String {
     // "Yesterday's sales" are a kind of figure.
     let text = text.replace("day's", "").replace("天的", "");
+    let text = without_dated_brackets(&text);
     let spoken = text.split(['"', '“', '”', '「', '」', '`']).step_by(2);
     let is_code = |word: &&str| {
         let inner = word.trim_matches(|c: char| !c.is_alphanumeric());
         word.is_ascii() && inner.contains(['_', '/', '.']) && inner.contains(char::is_alphabetic)
     };
     spoken.flat_map(str::split_whitespace).filter(|word| !is_code(word)).collect::<Vec<_>>().join(" ")
+}
+
+/// A date in brackets says when a fact was learnt: "Bunkering (agreed 2026-03-09): …".
+fn without_dated_brackets(text: &str) -> String {
+    let mut pieces = text.split(['(', '（']);
+    let mut rest = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.split_once([')', '）']) {
+            Some((inside, after)) if names_day(inside) && after.starts_with([':', '：']) => rest += after,
+            _ => rest.extend(["(", piece]),
+        }
+    }
+    rest
 }
 
 /// Each run of digits in `text`, with what comes before and after it.

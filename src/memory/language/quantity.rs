@@ -46,6 +46,10 @@ impl Quantity {
         }
     }
 
+    pub fn has_unit(&self) -> bool {
+        self.unit.is_some()
+    }
+
     /// Whether both have a unit, and of one kind.
     pub fn measures_as(&self, other: &Self) -> bool {
         self.unit.zip(other.unit).is_some_and(|((a, _), (b, _))| a == b)

@@ -64,5 +64,12 @@ fn draft_of<'a>(cx: Context<'a>, edits: &[(&Finding, &MemoryEdit)]) -> Result<Dr
         let entries = relief::scoped_entries(cx.home, cx.settings, &Kept::load(cx.home)?);
         relief::relieve(&mut draft, &entries, &goals)?;
     }
+    // The pointer can be longer than the one entry that it stands for. That must not stop the other fixes.
+    if !draft.moves.is_empty() && draft.would_overflow()? {
+        draft.moves.clear();
+        draft
+            .remarks
+            .push(msg!("memory-no-room-for-pointer", "Nothing is moved, since there is no room for the pointer."));
+    }
     Ok(draft)
 }

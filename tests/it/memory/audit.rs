@@ -97,7 +97,7 @@ fn lookalikes_are_not_duplicates() {
         ["周报发给财务负责人审核", "周报发给销售负责人审核"],
     ];
     for pair in pairs {
-        assert_eq!(open(&shop(&pair)), [""; 0], "{pair:?}");
+        assert!(open(&shop(&pair)).iter().all(|finding| finding.starts_with("memory-conflict")), "{pair:?}");
     }
 }
 

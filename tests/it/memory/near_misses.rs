@@ -1,6 +1,7 @@
 //! Entries that have the words of a verdict, beside entries that deserve it.
 
 use super::*;
+use crate::support::assert_has;
 
 #[test]
 fn a_claim_is_not_pieced_together_from_stray_words() {
@@ -13,7 +14,7 @@ fn a_claim_is_not_pieced_together_from_stray_words() {
         open(home.write(SKILL, home.read(SKILL) + skill))
     };
     assert_eq!(verdicts(known), ["memory-covered MEMORY.md#1"]);
-    assert_eq!(verdicts(&format!("{known}; an atlas parcel is always late.")), ["memory-partly-covered MEMORY.md#1"]);
+    assert_eq!(verdicts(&format!("{known}; an atlas parcel is often late.")), ["memory-partly-covered MEMORY.md#1"]);
 }
 
 #[test]
@@ -77,4 +78,76 @@ fn a_stopgap_is_stale_and_a_habit_in_its_words_is_not() {
     ];
     let found = open(&shop(&[&passing[..], &lasting].concat()));
     assert_eq!(found, [1, 2, 3, 4].map(|number| format!("memory-stale MEMORY.md#{number}")));
+}
+
+#[test]
+fn a_script_an_example_or_an_opposite_covers_nothing() {
+    let entry = "Stock feed: upload the nightly export to queue 4471 with rsync.";
+    let line = "For the stock feed, upload the nightly export to queue 4471 with rsync.\n";
+    let is_covered = |file: &str, text: String| {
+        let (home, path) = (shop(&[entry]), format!("skills/shop/parcel-labels/{file}"));
+        open(home.write(&path, text)).contains(&"memory-covered MEMORY.md#1".to_owned())
+    };
+    assert!(is_covered("references/feed.md", line.into()));
+    for (file, text) in [
+        ("scripts/feed.py", format!("# {line}")),
+        ("references/examples.md", line.into()),
+        ("references/feed.md", format!("## Example\n\n{line}")),
+        ("references/feed.md", format!("Write each task on one line, e.g. {line}")),
+        ("references/feed.md", line.replace("upload", "do not ever upload")),
+        ("references/feed.md", line.replace("rsync.", "rsync, which is no longer how it is done.")),
+    ] {
+        assert!(!is_covered(file, text.clone()), "{file}: {text}");
+    }
+}
+
+#[test]
+fn what_may_always_apply_is_not_covered_by_its_copy_in_a_skill() {
+    for (file, entry) in [
+        ("USER.md", COVERED),
+        ("MEMORY.md", "Labels: send raw ZPL to the Zebra. Keep replies brief and in plain English."),
+        ("MEMORY.md", "No order goes out to a supplier without a yes from the owner."),
+        ("MEMORY.md", "Always put the order number in every report title and status message."),
+    ] {
+        let home = shop(&[]);
+        home.memory(file, &[PLAIN, entry]).write(SKILL, home.read(SKILL) + entry);
+        assert_eq!(open(&home), [""; 0], "{entry}");
+    }
+}
+
+#[test]
+fn configuration_is_not_hidden_by_a_skill_that_has_most_of_it() {
+    let home = shop(&[HOSTS]);
+    home.write(SKILL, home.read(SKILL) + "The inventory DB is db.example.net:5433, and has a dump.\n");
+    assert_eq!(open(&home), ["memory-config MEMORY.md#1"]);
+}
+
+#[test]
+fn a_trim_never_leaves_only_a_heading_or_half_a_sentence() {
+    let customs = "customs forms for parcels need HS code 490199 and the declared value.";
+    for start in ["**Leith depot, match days**\n", "The depot in Leith shuts early on match days; "] {
+        let home = shop(&[PLAIN, &format!("{start}{customs}")]);
+        assert_eq!(finding(&home, "memory-partly-covered")["fix"], Value::Null, "{start}");
+    }
+}
+
+#[test]
+fn a_finding_keeps_its_fingerprint_when_another_skill_takes_over() {
+    let home = shop(&[COVERED, PLAIN]);
+    let hint = field(&home, "memory-covered", "hint");
+    home.ok("memory-audit");
+    home.write("skills/shop/printing/SKILL.md", home.read(SKILL).replace("parcel-labels", "printing"));
+    assert_eq!(home.remove("skills/shop/parcel-labels").ok("memory-audit"), "");
+    assert_has(&home.ok(&hint), "relying on skill printing");
+}
+
+#[test]
+fn a_finding_that_the_first_release_reported_under_its_skill_is_not_new() {
+    use md5::Digest;
+    let home = shop(&[COVERED]);
+    home.ok("memory-audit");
+    let former = hex::encode(md5::Md5::digest(format!("memory-covered\0MEMORY.md\0{COVERED}\0parcel-labels")));
+    let (state, key) = ("upkeep/memory-audit.last_state.json", field(&home, "memory-covered", "fingerprint"));
+    assert_has(&home.read(state), &key);
+    assert_eq!(home.write(state, home.read(state).replace(&key, &former)).ok("memory-audit"), "");
 }

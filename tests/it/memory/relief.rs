@@ -43,8 +43,8 @@ fn everything(home: &Home) -> String {
 }
 
 fn pointers(home: &Home) -> Vec<String> {
-    let all = [entries(home, "MEMORY.md"), entries(home, "USER.md")].concat();
-    all.into_iter().filter(|entry| entry.contains("context.md")).collect()
+    let files = ["MEMORY.md", "USER.md"].into_iter().filter(|file| home.has(&format!("memories/{file}")));
+    files.flat_map(|file| entries(home, file)).filter(|entry| entry.contains("context.md")).collect()
 }
 
 #[test]
@@ -204,4 +204,81 @@ fn a_topic_puts_no_secret_and_nothing_that_hermes_hides_in_the_pointer() {
     assert!(!home.read("memories/MEMORY.md").contains("a1B2"));
     assert!(!open(&home).iter().any(|finding| finding.starts_with("memory-blocked")));
     assert_eq!(home.report("memory-audit --entries")["entries"][1]["why"], json!("points to the notes file"));
+}
+
+#[test]
+fn the_pointer_is_mended_when_it_is_dropped_or_the_topics_change() {
+    let home = full_home();
+    home.ok("memory-tidy --target 0 --apply");
+    let pointer = pointers(&home);
+    assert_eq!(open(&home), [""; 0]);
+    home.memory("MEMORY.md", &RULES);
+    assert_eq!(open(&home), ["memory-pointer context.md"]);
+    home.ok("memory-tidy --apply");
+    assert_eq!(pointers(&home), pointer);
+
+    home.write("config/context.md", home.read("config/context.md").replace("## Choir", "## Singing"));
+    home.ok(&field(&home, "memory-pointer", "hint"));
+    assert_eq!(pointers(&home), [pointer[0].replace("Choir", "Singing")]);
+}
+
+#[test]
+fn the_context_file_is_audited_for_duplicates_and_secrets() {
+    let token = format!("ghp_{}", "a1B2".repeat(9));
+    let home = shop(&[PLAIN, HOSTS, TOPICAL[4], &format!("Git mirror: signs in with {token}")]);
+    home.ok("memory-tidy move MEMORY.md#2 MEMORY.md#3 MEMORY.md#4");
+    let relearned = [&pointers(&home)[0], HOSTS, "Repricer: runs from /opt/repricer/run.sh at 04:00"];
+    let found = open(home.memory("MEMORY.md", &relearned));
+    for expected in ["memory-duplicate MEMORY.md#3", "memory-duplicate context.md#1", "memory-secret context.md"] {
+        assert!(found.contains(&expected.to_owned()), "{expected} in {found:?}");
+    }
+    assert!(!home.ok("memory-audit --all --format json").contains("a1B2"));
+
+    home.ok("memory-tidy --apply --rule duplicate");
+    assert_eq!(entries(&home, "MEMORY.md")[1..], [HOSTS]);
+    assert!(!home.read("config/context.md").contains(HOSTS) && home.read("config/context.md").contains(TOPICAL[4]));
+    assert!(!pointers(&home)[0].contains("Inventory"));
+}
+
+#[test]
+fn fix_all_relieves_both_files_as_one_change_and_undo_is_exact() {
+    let home = full_home();
+    let before = ["MEMORY.md", "USER.md"].map(|file| entries(&home, file));
+    assert_has(&home.ok("hermes-upkeep status"), "to your notes file, word for word. Leaves");
+    home.ok("hermes-upkeep fix --all -y");
+    assert!(used(&home, "MEMORY.md") <= 60 && used(&home, "USER.md") <= 60);
+    assert_eq!(open(&home), [""; 0]);
+    home.ok("hermes-upkeep undo -y");
+    assert_eq!(["MEMORY.md", "USER.md"].map(|file| entries(&home, file)), before);
+    assert!(!home.has("config/context.md"));
+}
+
+#[test]
+fn a_move_that_leaves_no_room_for_its_pointer_does_not_stop_the_other_fixes() {
+    let home = shop(&["Port map: a.example.net:81", "Likes tea", "Likes tea."]);
+    home.write("config.yaml", "memory: {memory_char_limit: 60}");
+    assert_has(&home.ok("memory-tidy --apply --rule config,duplicate"), "no room for the pointer");
+    assert_eq!(entries(&home, "MEMORY.md").len(), 2);
+}
+
+#[test]
+fn random_entries_all_come_back_word_for_word() {
+    let pieces =
+        Vec::from_iter("- |## |# |```|\n|\n\n|: |，|端口 |/srv/a |8080 |Kiln |**|【|】|(|)|§ 4|\t|。|x".split('|'));
+    for seed in 0..8 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut jumble = || String::from_iter((0..random.usize(0..12)).map(|_| *random.choice(&pieces).unwrap()));
+        let all: Vec<String> =
+            (0..25).map(|n| format!("{}<{n}> /srv/x /srv/y {}", jumble(), jumble()).trim().to_owned()).collect();
+        let home = shop(&Vec::from_iter(all.iter().map(String::as_str)));
+        home.write("config.yaml", "memory: {memory_char_limit: 9000}").ok("memory-tidy --target 0 --apply");
+        let notes = home.read("config/context.md");
+        let moved = Vec::from_iter((0..25).filter(|n| notes.contains(&format!("<{n}>"))).map(|n| format!("'<{n}>'")));
+        assert!(moved.len() > 15, "seed {seed}");
+        home.ok(&format!("memory-tidy unmove {}", moved.join(" ")));
+        let (mut back, mut all) = (entries(&home, "MEMORY.md"), all);
+        back.sort();
+        all.sort();
+        assert_eq!(back, all, "seed {seed}");
+    }
 }

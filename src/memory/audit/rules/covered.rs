@@ -19,8 +19,9 @@ pub static WHOLLY: Rule = Rule {
     title: "Entries that a skill already says",
     why: "The agent reads the skill when it needs these facts.",
     explanation: "Every claim of the entry is in one skill that the agent can load and that is not stale, or the entry \
-                  has one of your primary `keywords` for that skill. A standing rule is never inferred to be covered, \
-                  because a skill is not always loaded.",
+                  has one of your primary `keywords` for that skill. Nothing in `USER.md`, and nothing that may be a \
+                  standing rule, is inferred to be covered, because a skill is not always loaded. Scripts and examples \
+                  cover nothing.",
     example: "An entry gives the label printer's resolution, and so does the skill `parcel-labels`.",
     fix: Some("remove them, and keep their skills from being archived"),
     shown: 3,

@@ -2,16 +2,19 @@
 
 mod blocked;
 mod config;
+mod conflict;
 mod covered;
 mod dead_reference;
 mod duplicate;
 mod format;
 mod full;
+mod pointer;
 mod procedure;
 mod secret;
 mod stale;
 
 use super::Audit;
+use super::held::Held;
 use crate::base::text::excerpt;
 use crate::finding::fix::Edit;
 use crate::finding::fix::memory::MemoryEdit;
@@ -29,6 +32,8 @@ pub const CHECKS: &[Check<Run>] = &[
     Check { rule: &blocked::RULE, run: blocked::check },
     Check { rule: &secret::RULE, run: secret::check },
     Check { rule: &format::RULE, run: format::check },
+    Check { rule: &pointer::RULE, run: pointer::check },
+    Check { rule: &conflict::RULE, run: conflict::check },
     Check { rule: &dead_reference::RULE, run: dead_reference::check },
     Check { rule: &duplicate::RULE, run: duplicate::check },
     Check { rule: &covered::WHOLLY, run: covered::check_wholly },
@@ -53,11 +58,13 @@ impl Judged<'_> {
         excerpt(&self.entry.text, ENTRY_SHOWN)
     }
 
-    /// A finding about it. `grounds` is what identifies the problem besides the entry.
+    /// A finding about it. It keeps its fingerprint while the entry is unchanged; the first release also hashed its `grounds`.
     fn finding(&self, rule: &'static Rule, message: Message, grounds: &str) -> Finding {
         let frees = layout::size(&self.entry.text);
+        let identity = format!("{}\0{}\0", self.place.target.file_name(), self.entry.text);
         Finding::new(rule, self.place.to_string(), message)
-            .identity(format!("{}\0{}\0{grounds}", self.place.target.file_name(), self.entry.text))
+            .identity(&identity)
+            .former_identity(identity + grounds)
             .path(self.place.target.path())
             .line(self.entry.line)
             .data("frees", frees)

@@ -3,48 +3,23 @@
 //! One sentence about the user, the conversation, approval, the persona or the machine keeps the whole entry. The
 //! others are weighed: what ties them to one subject, against what suggests that they hold everywhere.
 
+mod general;
+
 use std::collections::HashSet;
 use std::ops::Range;
 
+use self::general::{MANNER, SYSTEM, Sentence, needed_by_label};
 use super::note::Note;
-use super::signs::{Cues, asks_permission_in, places};
+use super::signs::{Cues, has_general_label, places};
 use super::stale::stale;
 use crate::hermes::Home;
 use crate::memory::context::pointer;
-use crate::memory::language::clauses::negates;
 use crate::memory::language::label::{is_general, label};
 use crate::memory::language::literal::Kind;
 use crate::memory::language::words::{fold, is_english_or_chinese, words};
 use crate::messages::{Message, msg};
 use crate::settings::Settings;
 
-const USER: Cues = Cues("user|owner|he|she|him|his|her|用户|使用者|主人|他|她");
-const WANTS: Cues =
-    Cues("prefer|prefers|preferred|preference|wants|likes|dislikes|hates|expects|偏好|喜欢|讨厌|希望|要求");
-const IDENTITY: Cues = Cues(
-    "user is a|user is an|user's name|call him|call her|call me|goes by|addressed as|pronouns|timezone|time zone|lives in|\
-    based in|works as|works at|用户是|用户叫|称呼|姓名|时区|住在|职业",
-);
-const DESCRIBES: Cues = Cues("user is|works|是");
-const PERSONA: Cues = Cues("persona|you are|i am|your name|my name|agent name|assistant name|人设|自称|我叫|我是|你是");
-const TALK: Cues = Cues(
-    "reply|replies|respond|responses|answer|answers|speak|speaks|communicate|communicates|communication|conversation|\
-    explanations|回复|回答|沟通|交流|对话|说话|汇报|解释",
-);
-const MANNER: Cues = Cues(
-    "language|english|chinese|tone|concise|brief|short|verbose|direct|emoji|emojis|markdown|tables|jargon|\
-    中文|英文|语言|语气|简洁|简短|啰嗦|废话|结论|表格",
-);
-const EVERYWHERE: Cues =
-    Cues("always|any|anything|every|everything|all|from now on|任何|所有|凡是|一律|永远|每次|以后");
-const BAN: Cues = Cues("never|do not|don't|must not|绝不|绝对不|不得|不要|不准|不能|禁止|严禁");
-const HARM: Cues = Cues(
-    "delete|rm|destructive|secrets|credentials|passwords|keys|private|fabricate|guess|删|密钥|密码|隐私|保密|泄露|编造",
-);
-const GATE: Cues = Cues("without|unless|until|才|未经");
-const MACHINE: Cues =
-    Cues("this machine|this box|this server|host|runs on|running on|environment|os|本机|主机|运行在|跑在|环境|系统");
-const SYSTEM: Cues = Cues("linux|ubuntu|debian|fedora|centos|macos|mac|windows|wsl|wsl2|termux|vps|sudo|hermes");
 const CASE: Cues = Cues("when|whenever|if|for|during|如果|遇到|涉及");
 /// A label with one of these says how the user works, at whatever task.
 const WAY: Cues = Cues("style|approach|philosophy|making|方式|风格|习惯|原则");
@@ -73,6 +48,7 @@ pub enum Reason {
     Hidden,
     NotRead,
     MayBeGeneral,
+    Opening,
     Label,
     Skill,
     Places,
@@ -118,10 +94,13 @@ impl<'a> Surroundings<'a> {
         }
         let (reason, ties) = self.ties(note, has_label);
         let doubts = sentences.iter().map(|sentence| sentence.generality(note.about_user, has_label));
-        let weight = ties - doubts.fold(0.0, f32::max) - if is_first && reason != Reason::Places { 3.0 } else { 0.0 };
-        match weight >= if note.about_user { LEAST_IN_USER } else { LEAST_IN_MEMORY } {
-            true => Scope::Situational(reason, weight),
-            false => Scope::Unsure(Reason::MayBeGeneral),
+        let weight = ties - doubts.fold(0.0, f32::max) - if has_general_label(note) { 1.0 } else { 0.0 };
+        let as_opening = if is_first && reason != Reason::Places { weight - 3.0 } else { weight };
+        let least = if note.about_user { LEAST_IN_USER } else { LEAST_IN_MEMORY };
+        match (weight >= least, as_opening >= least) {
+            (false, _) => Scope::Unsure(Reason::MayBeGeneral),
+            (true, false) => Scope::Unsure(Reason::Opening),
+            (true, true) => Scope::Situational(reason, as_opening),
         }
     }
 
@@ -187,93 +166,6 @@ fn opens_with_case(note: &Note) -> bool {
     CASE.opening(clause).is_some() || clause.ends_with('时')
 }
 
-fn needed_by_label(note: &Note, is_first: bool) -> Option<Reason> {
-    let label = label(&note.lower).map_or("", |(label, _)| label);
-    let is_just = |cues: Cues| cues.after(label).is_some_and(|_| is_general(&cues.removed_from(label)));
-    match () {
-        () if is_just(IDENTITY) || is_just(Cues("name|role|identity|location|名字|身份")) => Some(Reason::Identity),
-        () if is_just(PERSONA) => Some(Reason::Persona),
-        () if is_just(TALK) || is_just(MANNER) || is_just(Cues("format|output|格式|输出")) => {
-            Some(Reason::Conversation)
-        }
-        () if is_just(MACHINE) || is_just(Cues("machine|system|server|服务器")) => Some(Reason::Machine),
-        () if is_first && note.about_user && places(note, &(0..note.text.len())) < 2 => Some(Reason::Identity),
-        () => None,
-    }
-}
-
-struct Sentence {
-    /// In lower case, without paths, addresses and code: `reply.py` is not about replies.
-    prose: String,
-    /// Whether it has any of those.
-    is_technical: bool,
-    opens_entry: bool,
-}
-
-impl Sentence {
-    fn new(note: &Note, span: &Range<usize>) -> Self {
-        let (mut prose, mut start, mut is_technical) = (String::new(), span.start, places(note, span) > 0);
-        for literal in note.literals.iter().filter(|literal| span.contains(&literal.span.start)) {
-            if !matches!(literal.kind, Kind::Name | Kind::Date) {
-                prose.extend([note.at(&(start..literal.span.start)), " "]);
-                start = literal.span.end;
-                is_technical |= literal.kind == Kind::Code;
-            }
-        }
-        prose += note.at(&(start..span.end));
-        let prose = prose.replace("其他", "").replace("用户名", "");
-        Self { prose, is_technical, opens_entry: note.sentences.first() == Some(span) }
-    }
-
-    fn has(&self, cues: Cues) -> bool {
-        cues.any(&self.prose)
-    }
-
-    fn is_safety_rule(&self) -> bool {
-        asks_permission_in(&self.prose)
-            || (self.has(GATE) && self.has(USER))
-            || (self.has(BAN) && (self.has(HARM) || (self.has(EVERYWHERE) && !self.is_technical)))
-    }
-
-    /// Under a label that names a subject, a rule is taken to be about that subject, unless it says otherwise.
-    fn why_needed(&self, about_user: bool, has_label: bool) -> Option<Reason> {
-        let is_general = !has_label || self.has(EVERYWHERE);
-        let is_wish = about_user || self.has(USER) || self.has(WANTS);
-        let is_about_talk = (self.has(TALK) && self.has(MANNER))
-            || (is_general && is_wish && !self.is_technical && (self.has(TALK) || self.has(MANNER)));
-        // In a later sentence of a note on something else, such words are about that.
-        let is_about_them = about_user || (self.opens_entry && !has_label && !self.is_technical);
-        match () {
-            () if self.has(IDENTITY) && (is_about_them || self.has(USER)) => Some(Reason::Identity),
-            () if self.has(PERSONA) && (about_user || (self.opens_entry && !self.is_technical)) => {
-                Some(Reason::Persona)
-            }
-            () if is_general && self.is_safety_rule() => Some(Reason::Approval),
-            () if is_about_talk => Some(Reason::Conversation),
-            () if self.opens_entry && self.has(MACHINE) && (self.has(SYSTEM) || (about_user && !has_label)) => {
-                Some(Reason::Machine)
-            }
-            () => None,
-        }
-    }
-
-    /// How strongly it suggests a rule or a fact that holds everywhere.
-    fn generality(&self, about_user: bool, has_label: bool) -> f32 {
-        let is_about_user = !about_user && (USER.opening(&self.prose).is_some() || (self.has(USER) && self.has(WANTS)));
-        let signs = [
-            (self.is_safety_rule(), 3.0),
-            (is_about_user, 1.5),
-            (self.has(EVERYWHERE), if has_label { 0.5 } else { 1.0 }),
-            (about_user && self.opens_entry && self.has(DESCRIBES), 1.0),
-            (self.has(TALK) || self.has(MANNER), 1.0),
-            (self.opens_entry && (self.has(MACHINE) || self.has(SYSTEM)), 1.0),
-            (!about_user && (self.has(USER) || negates(&self.prose)), 0.5),
-        ];
-        let sum: f32 = signs.iter().filter(|(is, _)| *is).map(|(_, weight)| weight).sum();
-        if self.is_technical { sum / 2.0 } else { sum }
-    }
-}
-
 impl Scope {
     /// As it stands in JSON.
     pub fn name(self) -> &'static str {
@@ -297,6 +189,7 @@ impl Scope {
             Reason::Hidden => msg!("memory-scope-hidden", "Hermes hides it from the agent"),
             Reason::NotRead => msg!("memory-scope-not-read", "is too long to judge, or not in English or Chinese"),
             Reason::MayBeGeneral => msg!("memory-scope-may-be-general", "may apply to any conversation"),
+            Reason::Opening => msg!("memory-scope-opening", "opens the file, where the background usually is"),
             Reason::Label => msg!("memory-scope-label", "opens with its topic"),
             Reason::Skill => msg!("memory-scope-skill", "names a skill"),
             Reason::Places => msg!("memory-scope-places", "has paths, addresses or IDs"),

@@ -1,0 +1,207 @@
+//! Entries that give different values for one thing.
+//!
+//! Entries that look alike are mostly about two things ("Carrier A: 8s", "Carrier B: 20s"). So all the words that lead
+//! up to the two values must be the same, though they may come in any order.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::note::{Claim, Note};
+use super::repeat::differ_in_scope;
+use super::signs::Cues;
+use crate::memory::language::contrast::opposes;
+use crate::memory::language::label::label;
+use crate::memory::language::literal::{Kind, occurs};
+use crate::memory::language::quantity::Quantity;
+use crate::memory::language::words::{Script, Word, words};
+
+/// Words that stand between a thing and its value, and are part of neither.
+const LINKS: Cues = Cues(
+    "runs|run|sent|scheduled|set|located|lives|listens|stored|now|current|currently|changed|moved|updated|\
+    运行|位于|放在|设置|改为|改成|改到|改用|现在|当前|目前|已",
+);
+const COPULA: Cues = Cues("is|are|is now|=|是|为|改为|改成|改用");
+/// The least size of a subject, in words, and with a copula after it.
+const LEAST_SUBJECT: f32 = 2.0;
+const LEAST_BEFORE_COPULA: f32 = 1.0;
+
+/// Two entries by their numbers, each with the span that gives its side.
+pub struct Conflict {
+    pub sides: [(usize, Range<usize>); 2],
+}
+
+#[derive(Clone, Copy)]
+enum Value<'a> {
+    Amount(&'a Quantity),
+    Literal(Kind),
+    /// The claim as a whole, which another may deny.
+    Claim,
+}
+
+struct Statement<'a> {
+    number: usize,
+    note: &'a Note<'a>,
+    claim: &'a Claim,
+    value: Value<'a>,
+    span: Range<usize>,
+}
+
+pub fn conflicts(notes: &[&Note]) -> Vec<Conflict> {
+    let mut by_subject: BTreeMap<(bool, BTreeSet<u64>), Vec<Statement>> = BTreeMap::new();
+    for (number, note) in notes.iter().enumerate() {
+        for claim in &note.claims {
+            for (value, span) in values(note, claim) {
+                let Some(subject) = subject(note, claim, value, &span) else { continue };
+                let statement = Statement { number, note, claim, value, span };
+                by_subject.entry((matches!(value, Value::Claim), subject)).or_default().push(statement);
+            }
+        }
+    }
+    let mut found: Vec<Conflict> = Vec::new();
+    // Three or more values after the same words are a series, such as a note for each room.
+    for statements in by_subject.values() {
+        if let [a, b] = &statements[..]
+            && a.number != b.number
+            && disagree(a, b)
+        {
+            found.push(Conflict {
+                sides: [a, b].map(|side| (side.number, side.claim.sentence.start..side.claim.span.end)),
+            });
+        }
+    }
+    found.sort_by_key(|conflict| (conflict.sides[0].0, conflict.sides[0].1.start));
+    found.dedup_by_key(|conflict| conflict.sides[0].0);
+    found
+}
+
+fn values<'a>(note: &Note, claim: &'a Claim) -> Vec<(Value<'a>, Range<usize>)> {
+    let mut values: Vec<_> = claim.values().map(|amount| (Value::Amount(amount), amount.span.clone())).collect();
+    let end = claim.words.last().map_or(claim.span.end, |word| word.span.end);
+    let is_named = |word: &Word| claim.literals.iter().any(|literal| literal.span.contains(&word.span.start));
+    for literal in claim.literals.iter().filter(|literal| literal.kind != Kind::Date) {
+        let mut rest = claim.words.iter().filter(|word| word.span.start >= literal.span.end);
+        if literal.kind != Kind::Name {
+            values.push((Value::Literal(literal.kind), literal.span.clone()));
+        } else if follows_copula(note, &literal.span)
+            && rest.all(|word| is_named(word) || word.script == Script::Digits)
+        {
+            // Anywhere else, two names may well both be right: "Uses Vim", "Uses Docker".
+            values.push((Value::Literal(Kind::Name), literal.span.start..end));
+        }
+    }
+    if note.claims.len() == 1 {
+        values.push((Value::Claim, claim.span.clone()));
+    }
+    values
+}
+
+fn follows_copula(note: &Note, span: &Range<usize>) -> bool {
+    COPULA.closing(note.at(&(0..span.start)).trim_end()).is_some()
+}
+
+/// The words that say what the value at `span` is of: the entry's opening, and those before it in its own claim.
+fn subject(note: &Note, claim: &Claim, value: Value<'_>, span: &Range<usize>) -> Option<BTreeSet<u64>> {
+    let first = note.claims.first()?;
+    let opening = match label(note.text) {
+        _ if first.span == claim.span => 0,
+        Some((_, rest)) => note.text.len() - rest.len(),
+        None => first.span.end,
+    };
+    let end = if matches!(value, Value::Claim) { span.end } else { span.start };
+    let mut text = format!("{} {}", note.at(&(0..opening)), note.at(&(claim.span.start.max(opening).min(end)..end)));
+    for date in note.literals.iter().filter(|literal| literal.kind == Kind::Date) {
+        text = text.replace(note.at(&date.span), " ");
+    }
+    let text = LINKS.removed_from(&text);
+    // "A" names a fridge as "B" does.
+    let has_letter = |word: &Word| {
+        let is_it = |span| Some(note.at(span)) == text.get(word.span.clone());
+        note.literals.iter().any(|literal| literal.kind == Kind::Name && is_it(&literal.span))
+    };
+    let telling: Vec<Word> = words(&text).into_iter().filter(|word| word.meaningful || has_letter(word)).collect();
+    let size: f32 = telling.iter().map(|word| if word.script == Script::Letters { 1.0 } else { 0.5 }).sum();
+    let least = if follows_copula(note, span) { LEAST_BEFORE_COPULA } else { LEAST_SUBJECT };
+    (size >= least).then(|| telling.iter().map(|word| word.key).collect())
+}
+
+fn disagree(a: &Statement, b: &Statement) -> bool {
+    let differs = match (a.value, b.value) {
+        (Value::Claim, Value::Claim) => a.claim.negated != b.claim.negated && opposes(&a.claim.words, &b.claim.words),
+        _ if a.claim.negated || b.claim.negated => false,
+        (Value::Amount(x), Value::Amount(y)) => {
+            let has = |side: &Statement, amount: &Quantity| {
+                side.note.claims.iter().flat_map(|claim| &claim.quantities).any(|own| own.agrees(amount))
+            };
+            (x.measures_as(y) || (is_bare_value(a, x) && is_bare_value(b, y))) && !has(a, y) && !has(b, x)
+        }
+        (Value::Literal(x), Value::Literal(y)) => {
+            x == y && !occurs(&a.note.lower, b.note.at(&b.span)) && !occurs(&b.note.lower, a.note.at(&a.span))
+        }
+        _ => false,
+    };
+    differs && (goes_on_alike(a, b) || goes_on_alike(b, a)) && !differ_in_scope(&a.note.lower, &b.note.lower)
+}
+
+/// Whether a number without a unit is a setting or a count. In "Room 12 has a screen" it is a name.
+fn is_bare_value(side: &Statement, amount: &Quantity) -> bool {
+    let after = side.note.at(&(amount.span.end..side.claim.span.end));
+    let counts = || {
+        let mut nouns = after.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+        let is_plural = |word: &str| word.len() > 3 && word.ends_with('s');
+        let opens_with_verb = words(after).first().is_some_and(|word| !word.meaningful);
+        !opens_with_verb && (nouns.next_back().is_some_and(is_plural) || !after.is_ascii())
+    };
+    !amount.has_unit() && !after.starts_with([':', '：']) && (!after.contains(char::is_alphanumeric) || counts())
+}
+
+/// Whether `other` has all that follows the value in `side`: "7 daily copies" and "4 weekly copies" are two things.
+fn goes_on_alike(side: &Statement, other: &Statement) -> bool {
+    let known = || other.note.claims.iter().flat_map(|claim| &claim.words);
+    let mut following = side.claim.words.iter().filter(|word| word.meaningful && word.span.start >= side.span.end);
+    following.all(|word| known().any(|own| own.key == word.key))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn conflict([a, b]: [&str; 2]) -> bool {
+        !conflicts(&[&Note::new(a, false), &Note::new(b, false)]).is_empty()
+    }
+
+    #[test]
+    fn two_values_for_one_thing() {
+        for pair in [
+            ["The project database is PostgreSQL.", "The project database is MySQL."],
+            ["Morning briefing runs at 08:00.", "The morning briefing is now sent at 7:30 to Telegram."],
+            ["Gitea: self-hosted for the team. Web port 3000.", "Gitea: web port 3300 (changed 2026-03-01)."],
+            ["The backup job keeps 7 daily snapshots", "The backup job keeps 14 daily snapshots"],
+            ["Blog repo lives in ~/code/blog.", "Blog repo moved to ~/sites/blog."],
+            ["User's timezone is Europe/Berlin.", "Timezone is Europe/London"],
+            ["Deploy on Friday", "Never deploy on Friday"],
+            ["单笔报销上限三百元", "单笔报销上限改为五百元"],
+            ["日报推送每天 8 点", "日报推送改到每天 9 点"],
+        ] {
+            assert!(conflict(pair), "{pair:?}");
+        }
+    }
+
+    #[test]
+    fn values_for_two_things_or_the_same_value() {
+        for pair in [
+            ["Carrier Northhaul: client timeout 8s.", "Carrier Bluefreight: client timeout 20s."],
+            ["Fridge A is set to 4 degrees", "Fridge B is set to 8 degrees"],
+            ["Meeting room 12 has a screen", "Meeting room 14 has a screen"],
+            ["The backup job keeps 7 daily snapshots", "The backup job keeps 4 weekly snapshots"],
+            ["Staging database port 6432", "Database port 5432"],
+            ["The owner uses Vim", "The owner uses Docker"],
+            ["Project: ~/code/blog", "Project: ~/code/shop"],
+            ["Gitea web port 3000", "Gitea web port 3300, formerly 3000"],
+            ["Session cookies expire after 24h", "Session cookies expire after 1 day"],
+            ["Ask before deleting files", "Never delete files without asking"],
+            ["(3)班物理作业每周二收", "(7)班物理作业每周一收"],
+        ] {
+            assert!(!conflict(pair), "{pair:?}");
+        }
+    }
+}
