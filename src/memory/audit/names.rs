@@ -5,6 +5,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::excerpt;
 use crate::finding::SHORT_FINGERPRINT;
 use crate::hermes::memory::Place;
+use crate::memory::context::pointer;
 use crate::memory::relief::full_id;
 use crate::messages::{Message, count, msg};
 
@@ -60,7 +61,11 @@ impl Audit<'_> {
             return Ok(*place);
         }
         let holders = self.entries.iter().filter(|(_, entry)| !name.trim().is_empty() && entry.text.contains(name));
-        let (holders, words): (Vec<Place>, _) = (holders.map(|(place, _)| *place).collect(), excerpt(name, 60));
+        let (mut holders, words): (Vec<Place>, _) = (holders.map(|(place, _)| *place).collect(), excerpt(name, 60));
+        // The pointer has the topics' words too.
+        if holders.len() > 1 {
+            holders.retain(|place| !place.entry(self.home).is_some_and(|it| pointer::is_ours(self.settings, &it.text)));
+        }
         let fault = match holders[..] {
             [place] => return Ok(place),
             [] => msg!("memory-no-such-words", "no entry has the id, the fingerprint or the words \"{$words}\"", words),

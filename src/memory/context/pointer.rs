@@ -87,8 +87,15 @@ fn listed(home: &Home, settings: &Settings, topics: &[String]) -> Vec<String> {
             break;
         }
         listed.push(topic);
-        if threat::trigger(&written(home, settings, &listed, false), home.version()).is_some() {
-            listed.pop();
+    }
+    let is_hidden =
+        |topics: &[String]| threat::trigger(&written(home, settings, topics, false), home.version()).is_some();
+    if is_hidden(&listed) {
+        for topic in std::mem::take(&mut listed) {
+            listed.push(topic);
+            if is_hidden(&listed) {
+                listed.pop();
+            }
         }
     }
     if listed.is_empty() { vec!["…".to_owned()] } else { listed }

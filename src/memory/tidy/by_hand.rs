@@ -9,6 +9,7 @@ use crate::hermes::memory::{Place, Target};
 use crate::hermes::{Home, threat};
 use crate::job::{Context, Proposal};
 use crate::memory::audit::Audit;
+use crate::memory::context::pointer;
 use crate::memory::draft::{Action, Change, Draft};
 use crate::memory::judge::{Coverage, Verdict, dependable, repeats};
 use crate::memory::layout::split_at_marks;
@@ -70,12 +71,27 @@ pub fn propose(cx: Context<'_>, audit: &Audit<'_>, named: &[Named], request: Req
         Request::Remove { skill } => remove(&mut draft, audit, &places, skill)?,
         Request::Move { heading } => {
             let topic = heading.map(topic).transpose()?;
-            places.iter().for_each(|&place| draft.move_entry(place, topic.as_deref(), REASON));
+            for &place in &places {
+                refuse_pointer(&draft, place)?;
+                draft.move_entry(place, topic.as_deref(), REASON);
+            }
         }
         Request::Merge { text } => merge(&mut draft, &places, text)?,
         Request::Edit { text } => places.iter().try_for_each(|&place| edit(&mut draft, audit, place, text))?,
     }
     propose::proposal(&draft, cx.now)
+}
+
+pub(super) fn refuse_pointer(draft: &Draft<'_>, place: Place) -> Result<()> {
+    if !pointer::is_ours(draft.settings, draft.text(place)) {
+        return Ok(());
+    }
+    let fault = msg!(
+        "memory-move-pointer",
+        "{$place} is the pointer to the notes file, so it stays",
+        place = place.to_string()
+    );
+    Err(Error::new(fault).hint_command(draft.home.command("memory-audit --entries")))
 }
 
 /// The user's words as a heading.

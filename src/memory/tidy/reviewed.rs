@@ -220,6 +220,7 @@ impl Step {
 fn add_moves(draft: &mut Draft<'_>, entries: &[ScopedEntry], topic: Option<&str>) -> Result<()> {
     let topic = topic.map(by_hand::topic).transpose()?;
     for entry in entries {
+        by_hand::refuse_pointer(draft, entry.place)?;
         let place = entry.place.to_string();
         let fault = match entry.scope {
             Scope::Always(Reason::Kept) => msg!("memory-plan-kept", "you chose to keep {$place} in memory", place),

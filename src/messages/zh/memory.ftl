@@ -227,6 +227,7 @@ memory-editor-missing = 无法运行 {$editor}：{$cause}
 memory-did-unmove = 把“{$entry}”放回 {$file}
 memory-did-remove-note = 从 {$file} 删除“{$entry}”
 memory-did-point = 留下这条指引：{$pointer}
+memory-move-pointer = {$place} 是指向笔记文件的指引，不能移走
 memory-topic-empty = 主题是空的
 memory-topic-empty-hint = 给出主题，或者不填，由程序来选
 memory-offer-relief = 要腾出空间且不丢一个字，运行：{$command}

@@ -177,6 +177,7 @@ fn the_pointer_is_in_the_language_of_the_entries_and_replaces_the_first_releases
     let old = "For hosts, IDs and paths, read ~/.hermes/config/context.md";
     let home = shop(&[old, "对账：每月 5 号从 ~/bank/ 导出流水。", "门锁网关在 192.0.2.7:7110"]);
     home.ok("memory-tidy move 对账 门锁");
+    assert_has(&home.fails("memory-tidy move 对账"), "is the pointer");
     assert_eq!(entries(&home, "MEMORY.md"), ["涉及以下主题先读 ~/.hermes/config/context.md ：对账、门锁网关"]);
 }
 
@@ -225,9 +226,9 @@ fn the_pointer_is_mended_when_it_is_dropped_or_the_topics_change() {
 #[test]
 fn the_context_file_is_audited_for_duplicates_and_secrets() {
     let token = format!("ghp_{}", "a1B2".repeat(9));
-    let home = shop(&[PLAIN, HOSTS, TOPICAL[4], &format!("Git mirror: signs in with {token}")]);
+    let home = shop(&[PLAIN, HOSTS, TOPICAL[3], &format!("Git mirror: signs in with {token}")]);
     home.ok("memory-tidy move MEMORY.md#2 MEMORY.md#3 MEMORY.md#4");
-    let relearned = [&pointers(&home)[0], HOSTS, "Repricer: runs from /opt/repricer/run.sh at 04:00"];
+    let relearned = [&pointers(&home)[0], HOSTS, "Catalogue layout: two columns, 9 pt Garamond"];
     let found = open(home.memory("MEMORY.md", &relearned));
     for expected in ["memory-duplicate MEMORY.md#3", "memory-duplicate context.md#1", "memory-secret context.md"] {
         assert!(found.contains(&expected.to_owned()), "{expected} in {found:?}");
@@ -236,7 +237,7 @@ fn the_context_file_is_audited_for_duplicates_and_secrets() {
 
     home.ok("memory-tidy --apply --rule duplicate");
     assert_eq!(entries(&home, "MEMORY.md")[1..], [HOSTS]);
-    assert!(!home.read("config/context.md").contains(HOSTS) && home.read("config/context.md").contains(TOPICAL[4]));
+    assert!(!home.read("config/context.md").contains(HOSTS) && home.read("config/context.md").contains(TOPICAL[3]));
     assert!(!pointers(&home)[0].contains("Inventory"));
 }
 

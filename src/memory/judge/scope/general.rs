@@ -53,6 +53,8 @@ pub struct Sentence {
     /// Whether it has any of those.
     pub is_technical: bool,
     opens_entry: bool,
+    /// Whether the entry, in `MEMORY.md`, opens by saying where something is.
+    is_in_setup: bool,
 }
 
 impl Sentence {
@@ -67,7 +69,8 @@ impl Sentence {
         }
         prose += note.at(&(start..span.end));
         let prose = prose.replace("其他", "").replace("用户名", "");
-        Self { prose, is_technical, opens_entry: note.sentences.first() == Some(span) }
+        let is_in_setup = !note.about_user && note.sentences.first().is_some_and(|first| places(note, first) > 0);
+        Self { prose, is_technical, is_in_setup, opens_entry: note.sentences.first() == Some(span) }
     }
 
     fn has(&self, cues: Cues) -> bool {
@@ -83,7 +86,7 @@ impl Sentence {
     /// Under a label that names a subject, a rule is taken to be about that subject, unless it says otherwise.
     pub fn why_needed(&self, about_user: bool, has_label: bool) -> Option<Reason> {
         let is_general = !has_label || self.has(EVERYWHERE);
-        let is_wish = about_user || self.has(USER) || self.has(WANTS);
+        let is_wish = (about_user || self.has(USER) || self.has(WANTS)) && (!self.is_in_setup || self.has(EVERYWHERE));
         let is_about_talk = (self.has(TALK) && self.has(MANNER))
             || (is_general && is_wish && !self.is_technical && (self.has(TALK) || self.has(MANNER)));
         // In a later sentence of a note on something else, such words are about that.

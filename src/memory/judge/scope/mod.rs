@@ -16,13 +16,17 @@ use crate::hermes::Home;
 use crate::memory::context::pointer;
 use crate::memory::language::label::{is_general, label};
 use crate::memory::language::literal::Kind;
-use crate::memory::language::words::{fold, is_english_or_chinese, words};
+use crate::memory::language::words::{fold, is_chinese, is_english_or_chinese, words};
 use crate::messages::{Message, msg};
 use crate::settings::Settings;
 
 const CASE: Cues = Cues("when|whenever|if|for|during|如果|遇到|涉及");
+const BINDS: Cues = Cues("for|when|about");
 /// A label with one of these says how the user works, at whatever task.
 const WAY: Cues = Cues("style|approach|philosophy|making|方式|风格|习惯|原则");
+
+/// So does one word with one of these endings: "Autonomy", "Verification".
+const QUALITY: [&str; 7] = ["ity", "ily", "omy", "acy", "ness", "tion", "tise"];
 
 /// An entry of `USER.md` is more often than not needed everywhere, and one of `MEMORY.md` is not.
 const LEAST_IN_USER: f32 = 1.45;
@@ -128,7 +132,8 @@ impl<'a> Surroundings<'a> {
 
 fn names_subject(note: &Note, label: &str) -> bool {
     let has_name = || names(note).any(|name| label.contains(note.written(name)));
-    !is_general(label) && (!WAY.any(&fold(label)) || !note.about_user || has_name())
+    let is_quality = !label.contains(' ') && QUALITY.iter().any(|ending| label.ends_with(ending));
+    !is_general(label) && (!note.about_user || has_name() || !(is_quality || WAY.any(&fold(label))))
 }
 
 /// The names of particular things: not of a language or a system, nor a word in capitals for emphasis.
@@ -150,7 +155,9 @@ fn details(note: &Note) -> f32 {
     let distinct = names(note).map(|name| note.at(name)).collect::<HashSet<_>>().len();
     let values = note.claims.iter().flat_map(|claim| claim.values()).count();
     let opening = note.claims.first().map_or(0, |claim| claim.span.end);
-    let leads = names(note).any(|name| name.start < opening);
+    // "Uses Vim" describes the user, and "Uses Vim for prose" one of their tasks.
+    let is_bound = !note.about_user || is_chinese(note.text) || BINDS.any(note.at(&(0..opening)));
+    let leads = is_bound && names(note).any(|name| name.start < opening);
     let weight = (0.5 * distinct as f32).min(2.0) + (0.4 * values as f32).min(1.6);
     match (leads, note.about_user) {
         (true, _) => weight + 0.7,
