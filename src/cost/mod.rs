@@ -18,7 +18,10 @@ pub static JOB: Job = Job { name: "cost-audit", rules: &RULES, writes: false, re
 
 static RULES: [&Rule; CHECKS.len()] = rules_of(CHECKS);
 
-const CHECKS: &[Check<fn(&mut Audit<'_>) -> Result<()>>] = &[
+/// An error leaves its rule unchecked, and the others go on.
+type Run = fn(&mut Audit<'_>) -> Result<()>;
+
+const CHECKS: &[Check<Run>] = &[
     Check { rule: &rules::cron::RULE, run: rules::cron::check },
     Check { rule: &rules::skills_unused::RULE, run: rules::skills_unused::check },
     Check { rule: &rules::toolset_unused::RULE, run: rules::toolset_unused::check },

@@ -21,8 +21,6 @@ const AUDIT_BYTES_READ: u64 = 16 << 20;
 #[derive(Debug)]
 pub struct Runs<T> {
     by_job: BTreeMap<String, Vec<T>>,
-    /// The oldest record of any job. Nothing is known of the time before it.
-    pub since: Option<Time>,
 }
 
 /// One attempt to run a job, with or without a model. Hermes keeps the newest 1,000 of all jobs together.
@@ -61,7 +59,7 @@ pub struct ModelRun {
 impl<T> Runs<T> {
     fn new(mut records: Vec<(String, T)>, at: fn(&T) -> Time) -> Self {
         records.sort_by_key(|(_, run)| at(run));
-        let mut runs = Self { since: records.first().map(|(_, run)| at(run)), by_job: BTreeMap::new() };
+        let mut runs = Self { by_job: BTreeMap::new() };
         for (job, run) in records {
             runs.by_job.entry(job).or_default().push(run);
         }
@@ -144,7 +142,7 @@ mod tests {
             rusqlite::Connection::open(home.path().join(EXECUTIONS)).unwrap().execute_batch(&script).unwrap();
             let runs = executions(home.path()).unwrap();
             let [first, last] = runs.of("a") else { panic!("{runs:?}") };
-            assert_eq!((first.status, runs.since), (Status::Completed, time::parse("2026-05-01")));
+            assert_eq!((first.status, Some(first.at)), (Status::Completed, time::parse("2026-05-01")));
             assert_eq!((last.status, Some(last.at)), (Status::Failed, time::parse("2026-05-02")));
             assert_eq!((last.error.as_deref(), last.delivery.as_deref()), (Some("no credit"), delivery));
             assert!(runs.of("b").is_empty());
