@@ -29,7 +29,7 @@ pub struct Args {
     /// Check the skills in these folders instead of a home's, and remember nothing
     #[arg(value_name = "DIR", conflicts_with_all = ["home", "profile", "all_profiles", "deliver", "scheduled"])]
     paths: Vec<PathBuf>,
-    /// Also check these rules; one that is on already then covers bundled and hub skills too
+    /// Also check these rules; one that is on already then says all it can, of bundled and hub skills too
     #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = crate::registry::rule)]
     select: Vec<&'static Rule>,
     /// Leave these rules out
@@ -38,12 +38,15 @@ pub struct Args {
     /// Check the style of bundled and hub skills too
     #[arg(long)]
     all_origins: bool,
-    /// Make the repairs that cannot change meaning; `curator-ctl rollback` undoes each
+    /// Make the repairs that lose nothing; `hermes-upkeep undo` reverses them
     #[arg(long, conflicts_with_all = ["paths", "all", "check", "deliver", "scheduled"])]
     fix: bool,
     /// With --fix: repair only this skill
     #[arg(long, value_name = "NAME", requires = "fix", allow_hyphen_values = true)]
     skill: Option<String>,
+    /// Accepted for scripts: --fix never asks
+    #[arg(short, long, requires = "fix")]
+    yes: bool,
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
 use super::overlap;
+use super::overlap::differences::own_lines;
 use crate::finding::{Check, Finding, Impact, Rule, Severity};
 use crate::hermes::value;
 use crate::job::Outcome;
@@ -40,9 +41,11 @@ const TOGETHER: f32 = 0.5;
 /// A term that more heads have is no lead, and each skill is compared with only its nearest few. So work is linear.
 const MOST_HOLDERS: usize = 40;
 const NEAREST: usize = 8;
+/// The texts are compared for so many pairs, those whose heads are most alike.
+const MOST_PAIRS: usize = 200;
 /// How many texts are read to learn which terms are common, and how many bytes of each text count.
-const SAMPLE: usize = 150;
-const READ: usize = 6000;
+const SAMPLE: usize = 80;
+const READ: usize = 4000;
 
 fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     let skills = lint.offered_originals();
@@ -87,7 +90,9 @@ fn alike(skills: &[&LintedSkill<'_>]) -> Vec<(usize, usize, f32)> {
         near.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         near.into_iter().take(NEAREST).map(move |(other, score)| (number, other, score))
     };
-    let candidates: Vec<_> = vectors.par_iter().enumerate().flat_map_iter(nearest).collect();
+    let mut candidates: Vec<_> = vectors.par_iter().enumerate().flat_map_iter(nearest).collect();
+    candidates.sort_by(|a, b| b.2.total_cmp(&a.2));
+    candidates.truncate(MOST_PAIRS);
     if candidates.is_empty() {
         return candidates;
     }
@@ -100,8 +105,7 @@ fn alike(skills: &[&LintedSkill<'_>]) -> Vec<(usize, usize, f32)> {
         if are_parted_on_purpose(a, b) {
             return None;
         }
-        let (own_a, own_b) =
-            (overlap::own_lines(start_of(a), start_of(b)), overlap::own_lines(start_of(b), start_of(a)));
+        let (own_a, own_b) = (own_lines(start_of(a), start_of(b)), own_lines(start_of(b), start_of(a)));
         let (terms_a, terms_b) = (terms(&own_a), terms(&own_b));
         let texts = likeness(&weights.vector(&terms_a), &weights.vector(&terms_b));
         let are_two_tools = has_own_subject(a, &terms_a, &terms_b) && has_own_subject(b, &terms_b, &terms_a);

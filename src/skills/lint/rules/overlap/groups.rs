@@ -17,9 +17,19 @@ const CANDIDATES: usize = 3;
 const FEWEST_SHARED: usize = 6;
 /// This many samples in a row that the other text lacks are a passage, and not a changed word.
 const PASSAGE: usize = 4;
+/// About how much text there is to a sample.
+const SAMPLE_BYTES: usize = 20;
 
-/// For each text, the earlier one that it overlaps most, if any.
-pub fn link(texts: &[&str]) -> Vec<Option<usize>> {
+/// How a text stands to the earlier one that it overlaps most. Sizes are estimates, in bytes.
+#[derive(Clone, Copy)]
+pub struct Link {
+    pub earlier: usize,
+    pub shared: usize,
+    /// The passages that only the text has, and those that only the earlier one has.
+    pub own: [usize; 2],
+}
+
+pub fn link(texts: &[&str]) -> Vec<Option<Link>> {
     let sampled: Vec<_> = texts.par_iter().map(|text| distinct_samples(text)).collect();
     // A posting is a sample in the high half and the number of its text in the low half, which sorts fast.
     let mut postings = Vec::with_capacity(sampled.iter().map(Vec::len).sum());
@@ -44,10 +54,11 @@ pub fn link(texts: &[&str]) -> Vec<Option<usize>> {
 
     let best = |(votes, own): (Vec<u32>, &Vec<u32>)| {
         let cast = votes.len();
-        favourites(votes).into_iter().find(|&other| {
-            sampled
-                .get(other)
-                .is_some_and(|other| 2 * cast >= own.len().min(other.len()) && overlap(own, other, &holders))
+        favourites(votes).into_iter().find_map(|earlier| {
+            let other = sampled.get(earlier).filter(|other| 2 * cast >= own.len().min(other.len()))?;
+            let shared = overlap(own, other, &holders)?;
+            let own = [own, other].map(|samples| own_passages(samples, &shared) * SAMPLE_BYTES);
+            Some(Link { earlier, shared: shared.len() * SAMPLE_BYTES, own })
         })
     };
     votes.into_par_iter().zip(&sampled).map(best).collect()
@@ -56,7 +67,7 @@ pub fn link(texts: &[&str]) -> Vec<Option<usize>> {
 /// In the order of the text.
 fn distinct_samples(text: &str) -> Vec<u32> {
     let mut seen = FxHashSet::with_capacity_and_hasher(text.len() / 16, Default::default());
-    let mut samples = Vec::with_capacity(text.len() / 20);
+    let mut samples = Vec::with_capacity(text.len() / SAMPLE_BYTES);
     shingles::sample(text, |sample, _| samples.extend(seen.insert(sample).then_some(sample)));
     samples
 }
@@ -68,22 +79,27 @@ fn favourites(mut votes: Vec<u32>) -> Vec<usize> {
     tally.iter().take(CANDIDATES).filter_map(|run| Some(*run.first()? as usize)).collect()
 }
 
-/// Whether half of the shorter text is in the other, and that is more than a template.
+/// How many of `samples` are in passages that are not `shared`.
+fn own_passages(samples: &[u32], shared: &FxHashSet<u32>) -> usize {
+    samples.split(|sample| shared.contains(sample)).map(<[u32]>::len).filter(|run| *run >= PASSAGE).sum()
+}
+
+/// The samples that two texts share, if that is half of the shorter one and more than a template.
 /// `holders` counts the texts that hold each sample, where several do.
-fn overlap(a: &[u32], b: &[u32], holders: &FxHashMap<u32, u32>) -> bool {
+fn overlap(a: &[u32], b: &[u32], holders: &FxHashMap<u32, u32>) -> Option<FxHashSet<u32>> {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
     if short == long {
-        return short.len() >= FEWEST_SHARED;
+        return (short.len() >= FEWEST_SHARED).then(|| short.iter().copied().collect());
     }
     // Many short texts may each be held against one long one, which must not cost its length each time.
     if long.len() > 20 * short.len() {
-        return false;
+        return None;
     }
     let in_long: FxHashSet<_> = long.iter().copied().collect();
     let shared: FxHashSet<_> = short.iter().copied().filter(|sample| in_long.contains(sample)).collect();
     let is_most = |shared: usize, all: usize| shared >= FEWEST_SHARED && 2 * shared >= all;
     if !is_most(shared.len(), short.len()) {
-        return false;
+        return None;
     }
 
     // The more texts hold the shared part, the less each must add for it to be a template: a third
@@ -91,10 +107,7 @@ fn overlap(a: &[u32], b: &[u32], holders: &FxHashMap<u32, u32>) -> bool {
     let held_by = |sample: &u32| holders.get(sample).copied().unwrap_or(1) as usize;
     let mut spread: Vec<_> = shared.iter().map(held_by).collect();
     let crowd = *spread.select_nth_unstable(shared.len() / 2).1;
-    let adds_enough = |samples: &[u32]| {
-        let runs = samples.split(|sample| shared.contains(sample)).map(<[u32]>::len);
-        runs.filter(|run| *run >= PASSAGE).sum::<usize>() * crowd.min(30) >= samples.len()
-    };
+    let adds_enough = |samples: &[u32]| own_passages(samples, &shared) * crowd.min(30) >= samples.len();
     let is_template = match crowd {
         ..=2 => false,
         3 => adds_enough(short) && adds_enough(long),
@@ -103,5 +116,6 @@ fn overlap(a: &[u32], b: &[u32], holders: &FxHashMap<u32, u32>) -> bool {
     };
     // Two texts on one template may still agree in what they add to it.
     let is_added = |sample: &&u32| 2 * held_by(sample) <= crowd;
-    !is_template || is_most(shared.iter().filter(is_added).count(), short.iter().filter(is_added).count())
+    let agrees = || is_most(shared.iter().filter(is_added).count(), short.iter().filter(is_added).count());
+    (!is_template || agrees()).then_some(shared)
 }

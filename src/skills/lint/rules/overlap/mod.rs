@@ -1,5 +1,6 @@
 //! Groups of skills that say much the same, and which of each to keep.
 
+pub mod differences;
 mod groups;
 mod shingles;
 
@@ -9,14 +10,13 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use crate::base::read;
+use self::differences::{adds_something, share_a_template};
 use crate::base::text::{self, excerpt, operand, quote};
 use crate::finding::{Check, Finding, Impact, Rule};
-use crate::hermes::{Home, tree};
+use crate::hermes::Home;
 use crate::job::Outcome;
 use crate::messages::{Message, count, msg};
 use crate::skills::lint::context::{Lint, LintedSkill, Steps, news_when_more, with_fix};
-use crate::skills::lint::terms::terms;
 
 static OVERLAP: Rule = Rule {
     id: "skills-overlap",
@@ -41,11 +41,15 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     // Two of one name are `name-duplicate`, and a skill that is not offered costs nothing.
     let skills = lint.offered_originals();
     let links = groups::link(&skills.iter().map(|skill| skill.body()).collect::<Vec<_>>());
+    let confirmed = |(skill, link): (&&LintedSkill<'_>, Option<groups::Link>)| {
+        let (link, earlier) = (link?, skills.get(link?.earlier)?);
+        (!share_a_template(skill, earlier, link)).then_some(link.earlier)
+    };
+    let links: Vec<_> = skills.par_iter().zip(links).map(confirmed).collect();
 
     // Every link leads to an earlier skill, whose group is settled by then.
     let (mut groups, mut group_of) = (vec![Vec::new(); skills.len()], Vec::new());
-    for (&skill, link) in skills.iter().zip(links) {
-        let link = link.filter(|&earlier| skills.get(earlier).is_some_and(|other| !share_a_template(skill, other)));
+    for (skill, link) in skills.into_iter().zip(links) {
         let group = link.and_then(|earlier| group_of.get(earlier).copied()).unwrap_or(group_of.len());
         group_of.push(group);
         if let Some(members) = groups.get_mut(group) {
@@ -55,56 +59,6 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     groups.retain(|members| members.len() > 1);
     groups.sort_by_key(|members| Reverse(members.len()));
     outcome.findings.par_extend(groups.into_par_iter().filter_map(|members| finding(lint, members)));
-}
-
-/// Whether all that two skills have in common is how they were made: each has more of its own than they share, in
-/// its text or in pages beside it. With a third skill on the template, [`groups`] sees that by itself.
-fn share_a_template(a: &LintedSkill<'_>, b: &LintedSkill<'_>) -> bool {
-    let own = |skill: &LintedSkill<'_>, other: &LintedSkill<'_>| own_lines(skill.body(), other.body()).len();
-    let shared = (a.body().len() - own(a, b).min(a.body().len())).max(1);
-    let pages = |skill: &LintedSkill<'_>| {
-        let pages = skill.support_files().iter().filter(|file| file.extension().is_some_and(|it| it == "md")).take(20);
-        pages.filter_map(|file| read::text(file, 1 << 20).ok()?).collect::<Vec<_>>().join("\n")
-    };
-    let (pages_a, pages_b) = (pages(a), pages(b));
-    let (beside_a, beside_b) = (own_lines(&pages_a, &pages_b).len(), own_lines(&pages_b, &pages_a).len());
-    if (own(a, b) + beside_a).min(own(b, a) + beside_b) > shared {
-        return true;
-    }
-    // With less of their own, it takes descriptions that are about different things.
-    let about =
-        |skill: &LintedSkill<'_>| terms(&format!("{} {}", skill.name, skill.header.description().unwrap_or_default()));
-    let (about_a, about_b) = (about(a), about(b));
-    let agreeing = about_a.iter().filter(|term| about_b.contains(term)).count();
-    own(a, b).min(own(b, a)) * 6 > shared && about_a.len().min(about_b.len()) >= 3 && agreeing * 3 < about_a.len()
-}
-
-/// The lines of `text` that are not in `other`, even with a word changed.
-pub fn own_lines(text: &str, other: &str) -> String {
-    let (mut theirs, mut samples) = (FxHashSet::default(), Vec::new());
-    shingles::sample(other, |sample, _| _ = theirs.insert(sample));
-    shingles::sample(text, |sample, at| samples.push((at, theirs.contains(&sample))));
-    let their_lines: FxHashSet<_> = other.lines().map(str::trim).collect();
-    let (mut own, mut end, mut rest) = (String::new(), 0, samples.as_slice());
-    for line in text.split_inclusive('\n') {
-        end += line.len();
-        let (in_line, later) = rest.split_at(rest.partition_point(|(at, _)| *at < end));
-        rest = later;
-        let shared = in_line.iter().filter(|(_, is_shared)| *is_shared).count();
-        if !their_lines.contains(line.trim()) && (shared == 0 || 3 * shared < in_line.len()) {
-            own += line;
-        }
-    }
-    own
-}
-
-/// Whether archiving `spare` would take from the agent a file, or more than a line or two, that `kept` lacks.
-fn adds_something(spare: &LintedSkill<'_>, kept: &LintedSkill<'_>) -> bool {
-    let is_in_kept = |file: &String| {
-        let hash = |skill: &LintedSkill<'_>| tree::hash_file(&skill.dir.join(file)).ok().flatten();
-        hash(spare).is_some() && hash(spare) == hash(kept)
-    };
-    own_lines(spare.body(), kept.body()).len() * 8 > spare.body().len() || !spare.own_files().iter().all(is_in_kept)
 }
 
 fn is_spare(skill: &LintedSkill<'_>) -> bool {
