@@ -12,6 +12,7 @@ use crate::base::read;
 use crate::change::undo_log::FileChange;
 use crate::change::{Expect, Lock, Step};
 use crate::hermes::memory::{DELIMITER, MemoryFile, Target};
+use crate::hermes::origin::HUB_LOCK;
 use crate::memory::backup;
 use crate::messages::{Message, msg};
 use crate::{settings, store};
@@ -114,7 +115,8 @@ impl<'a> Reversal<'a> {
             return Some(merge::items(&entries(before)?, &entries(after)?, &entries(now)?).join(DELIMITER).into());
         }
         let (after, now) = (after?, now?);
-        if is_own_json(path) {
+        // Merged by line, these could end up with a comma too many or too few.
+        if is_own_json(path) || path == Path::new(HUB_LOCK) {
             let parse = |bytes| serde_json::from_slice::<Value>(bytes).ok();
             let after = parse(after)?;
             let before = before.map_or_else(|| Some(merge::emptied(&after)), parse)?;

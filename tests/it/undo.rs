@@ -188,3 +188,17 @@ fn the_log_is_bounded_and_a_damaged_entry_is_not_passed_over() {
     home.ok("hermes-upkeep undo --skip -y");
     assert_has(&home.ok("hermes-upkeep undo --dry-run"), "resume the curator");
 }
+
+#[test]
+fn a_hub_skill_that_was_installed_since_stays_listed() {
+    let (home, lock) = (Home::new(), "skills/.hub/lock.json");
+    let list = |names: &[&str]| {
+        let entries = names.iter().map(|name| (name.to_string(), json!({"install_path": name})));
+        json!({"version": 1, "installed": serde_json::Map::from_iter(entries)})
+    };
+    home.skill("a/x").ok("curator-ctl snapshot create");
+    home.skill("first").write(lock, format!("{:#}", list(&["first"]))).ok("curator-ctl snapshot restore -y");
+    assert_eq!(home.json(lock), list(&[]));
+    home.skill("second").write(lock, format!("{:#}", list(&["second"]))).ok(UNDO);
+    assert!(home.json(lock) == list(&["first", "second"]) && home.has("skills/first/SKILL.md"));
+}

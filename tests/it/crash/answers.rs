@@ -55,3 +55,13 @@ fn ignore_remove() {
     home.ok("hermes-upkeep ignore 1 2");
     sweep(&home, "hermes-upkeep ignore --remove 1");
 }
+
+#[test]
+#[ignore = "needs strace"]
+fn fix_of_a_lost_skill() {
+    let home = home();
+    home.idle_skill("a/lost", 1).ok("curator-ctl pin gif");
+    home.ok("curator-ctl snapshot create");
+    home.ok("hermes-upkeep run");
+    sweep(home.remove("skills/a/lost"), "hermes-upkeep fix --all -y");
+}
