@@ -3,6 +3,8 @@
 //! Each constructor gives `None` unless there is something to change, and this home's Hermes can both make the
 //! change and reverse it.
 
+mod words;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -10,7 +12,6 @@ use super::cron::Job;
 use super::{Home, channels, config, cron, program, tool_sizes};
 use crate::base::error::Result;
 use crate::base::{read, text};
-use crate::messages::{Message, count, msg};
 
 const DISABLED: &str = "skills.disabled";
 
@@ -59,16 +60,6 @@ impl JobField {
             Self::Schedule(_) => Self::Schedule(job.schedule()),
             Self::Script(_) => Self::Script(job.text("script").unwrap_or_default().to_owned()),
             Self::Skills(_) => Self::Skills(job.skills_in_order()),
-        }
-    }
-
-    fn message(&self) -> Message {
-        match self {
-            Self::Active(active) => Message::text(active.to_string()),
-            Self::Deliver(text) | Self::FailureDeliver(text) | Self::Schedule(text) | Self::Script(text) => {
-                Message::text(text)
-            }
-            Self::Skills(skills) => Message::list(skills.iter().map(Message::text)),
         }
     }
 }
@@ -290,91 +281,6 @@ impl HermesEdit {
             }
             Self::Setting { key, to, .. } => set(key, to),
         })
-    }
-
-    /// What it does and to what, as JSON names them.
-    pub fn actions(&self) -> Vec<(&'static str, &str)> {
-        match self {
-            Self::Job { id, to: JobField::Active(true), .. } => vec![("resume-job", id)],
-            Self::Job { id, to: JobField::Active(false), .. } => vec![("pause-job", id)],
-            Self::Job { id, .. } => vec![("edit-job", id)],
-            Self::Skills { names, off: true } => names.iter().map(|name| ("disable", name.as_str())).collect(),
-            Self::Skills { names, off: false } => names.iter().map(|name| ("enable", name.as_str())).collect(),
-            Self::Toolsets { names, off, .. } => {
-                let action = if *off { "disable-toolset" } else { "enable-toolset" };
-                names.iter().map(|name| (action, name.as_str())).collect()
-            }
-            Self::Setting { key, .. } => vec![("set", key)],
-        }
-    }
-
-    /// What it does, with the value before and after.
-    pub fn describe(&self) -> Message {
-        match self {
-            Self::Job { name, to: JobField::Active(true), .. } => {
-                msg!("edit-resume", "resume the cron job \"{$name}\"", name)
-            }
-            Self::Job { name, to: JobField::Active(false), .. } => {
-                msg!("edit-pause", "pause the cron job \"{$name}\"", name)
-            }
-            Self::Job { name, from, to: JobField::Deliver(to), .. } => {
-                msg!(
-                    "edit-deliver",
-                    "deliver the cron job \"{$name}\" to {$to} instead of {$from}",
-                    name,
-                    to,
-                    from = from.message()
-                )
-            }
-            Self::Job { name, to: JobField::FailureDeliver(to), .. } if to.is_empty() => {
-                msg!("edit-failures-with-output", "deliver failures of the cron job \"{$name}\" with its output", name)
-            }
-            Self::Job { name, to: JobField::FailureDeliver(to), .. } => {
-                msg!("edit-failures", "deliver failures of the cron job \"{$name}\" to {$to}", name, to)
-            }
-            Self::Job { name, from, to: JobField::Script(to), .. } => msg!(
-                "edit-script",
-                "change the script of the cron job \"{$name}\" from {$from} to {$to}",
-                name,
-                from = from.message(),
-                to
-            ),
-            Self::Job { name, from, to: JobField::Schedule(to), .. } => msg!(
-                "edit-schedule",
-                "change the schedule of the cron job \"{$name}\" from `{$from}` to `{$to}`",
-                name,
-                from = from.message(),
-                to
-            ),
-            Self::Job { name, from, to: to @ JobField::Skills(_), .. } => msg!(
-                "edit-job-skills",
-                "change the skills of the cron job \"{$name}\" from [{$from}] to [{$to}]",
-                name,
-                from = from.message(),
-                to = to.message()
-            ),
-            Self::Skills { names, off } => {
-                let (skills, names) = (count::skills(names.len()), Message::list(names.iter().map(Message::text)));
-                match off {
-                    true => msg!("edit-switch-off", "switch off {$skills}: {$names}", skills, names),
-                    false => msg!("edit-switch-on", "switch on {$skills}: {$names}", skills, names),
-                }
-            }
-            Self::Toolsets { platform, names, off } => {
-                let names = Message::list(names.iter().map(Message::text));
-                match off {
-                    true => msg!("edit-toolsets-off", "switch off toolsets on {$platform}: {$names}", platform, names),
-                    false => msg!("edit-toolsets-on", "switch on toolsets on {$platform}: {$names}", platform, names),
-                }
-            }
-            Self::Setting { key, from, to } => {
-                let shown = |value: &Value| match value {
-                    Value::Null => msg!("edit-default", "Hermes's default"),
-                    value => Message::text(value.to_string()),
-                };
-                msg!("edit-setting", "change {$key} from {$from} to {$to}", key, from = shown(from), to = shown(to))
-            }
-        }
     }
 }
 

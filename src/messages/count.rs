@@ -2,14 +2,6 @@
 
 use super::{Message, msg};
 
-pub fn archives(n: impl TryInto<u64>) -> Message {
-    msg!("count-archives", "{$n} {$n ->\n[one] archive\n*[other] archives\n}", n = amount(n))
-}
-
-pub fn backups(n: impl TryInto<u64>) -> Message {
-    msg!("count-backups", "{$n} {$n ->\n[one] backup\n*[other] backups\n}", n = amount(n))
-}
-
 pub fn blobs(n: impl TryInto<u64>) -> Message {
     msg!("count-blobs", "{$n} {$n ->\n[one] blob\n*[other] blobs\n}", n = amount(n))
 }

@@ -10,7 +10,8 @@ fn project() -> &'static Path {
 
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
     let docs = std::fs::read_dir(project().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    docs.chain([project().join("README.md")]).map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
+    docs.chain(["README.md", "README.zh.md"].map(|name| project().join(name)))
+        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
 }
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
@@ -32,17 +33,23 @@ fn as_own(output: &str, root: &str) -> String {
 
 /// The demo's home as the user's own, and the demo's report as it would read there.
 fn demo() -> (Home, String) {
+    demo_in("en")
+}
+
+fn demo_in(language: &str) -> (Home, String) {
     let home = Home::new();
-    let shown = run(home.command("hermes-upkeep demo").env("TMPDIR", &home.user)).ok();
+    let shown = run(home.command(&format!("hermes-upkeep demo --lang {language}")).env("TMPDIR", &home.user)).ok();
     let root = shown.lines().next().unwrap().rsplit(' ').next().unwrap().to_owned();
     std::fs::rename(&root, &home.remove("").root).unwrap();
     (home, as_own(&shown, &root))
 }
 
 #[test]
-fn the_readme_shows_the_demo_s_report() {
-    let readme = std::fs::read_to_string(project().join("README.md")).unwrap();
-    assert_like(&demo().1, &format!("{}…", blocks(&readme, "console")[0]));
+fn each_readme_shows_what_the_demo_prints() {
+    for (name, language) in [("README.md", "en"), ("README.zh.md", "zh")] {
+        let readme = std::fs::read_to_string(project().join(name)).unwrap();
+        assert_like(&demo_in(language).1, &format!("{}…", blocks(&readme, "console")[0]));
+    }
 }
 
 #[test]

@@ -1,0 +1,108 @@
+//! Gathers what the jobs found into one report: what is ignored, what is new, and the news.
+
+use std::collections::HashSet;
+
+use super::HomeRun;
+use crate::base::error::Result;
+use crate::cron::unchecked_profiles;
+use crate::finding::{Finding, Rule};
+use crate::hermes::Home;
+use crate::job::{Context, Outcome, ROUND};
+use crate::registry;
+use crate::report::ignored::Ignored;
+use crate::report::news::{Baseline, News, RoundMemo};
+use crate::report::seen::{Repeats, State};
+use crate::run::pending::{Gaps, Pending};
+use crate::settings::Settings;
+
+impl HomeRun {
+    /// What the owner has chosen to hear more of, and to hear no more of.
+    pub(super) fn read_choices(&mut self, settings: &Settings) {
+        self.report.selected.clone_from(&settings.select);
+        match Ignored::load(&self.report.location.root) {
+            Ok(ignored) => self.ignored = ignored,
+            Err(error) => self.report.fail(self.report.tool, &error),
+        }
+    }
+
+    /// Adds a job's outcome to the report.
+    pub(super) fn take(
+        &mut self,
+        job: &'static str,
+        rules: &[&Rule],
+        settings: &Settings,
+        outcome: Result<Outcome>,
+        state: State,
+    ) {
+        let (home, has_failed) = (self.report.location.clone(), outcome.is_err());
+        let mut outcome = outcome.unwrap_or_else(|error| Outcome { failures: vec![error], ..Outcome::default() });
+        outcome.failures.iter().for_each(|error| self.report.fail(job, error));
+        let gaps = Gaps::of(&outcome, has_failed, &home.root);
+        let mut pending = Pending::new(job, state, &home, &outcome.findings);
+
+        let unreadable = outcome.unreadable.iter().map(|error| Finding::from_error(error, &home.root, job));
+        let mut findings: Vec<_> = pending.notices.iter().cloned().chain(unreadable).chain(outcome.findings).collect();
+        let mut keys = HashSet::new();
+        findings.retain(|finding| settings.wants(finding) && keys.insert(finding.key.clone()));
+        for finding in &mut findings {
+            let fingerprint = finding.fingerprint();
+            if let Some(fix) = finding.fix.as_mut().filter(|fix| fix.argv.is_empty()) {
+                fix.argv = home.argv(&[ROUND, "fix", "-y", "--finding", &fingerprint]);
+            }
+        }
+
+        let now = self.mode.clock.now;
+        for (key, mark) in self.ignored.marks() {
+            if rules.iter().any(|rule| rule.id == mark.rule) && !keys.contains(key) && !gaps.hide(mark) {
+                self.no_longer_ignored.insert(key.clone());
+            }
+        }
+        let is_silenced = |finding: &mut Finding| !finding.dormant && self.ignored.silences(finding, now);
+        self.report.ignored.extend(findings.extract_if(.., is_silenced));
+
+        let repeats =
+            Repeats { now, is_briefing: self.mode.is_briefing, remind_after_days: settings.remind_after_days };
+        pending.mark_new(&mut findings, outcome.memo, repeats, &gaps);
+        for finding in findings.iter_mut().filter(|finding| self.ignored.has(finding)) {
+            finding.new = true;
+            self.no_longer_ignored.insert(finding.key.clone());
+        }
+        let is_owed = |finding: &Finding| finding.new && pending.notices.iter().any(|notice| notice.key == finding.key);
+        self.report.must_be_sent |= findings.iter().any(is_owed);
+        self.pending.push(pending);
+
+        self.report.findings.append(&mut findings);
+        self.report.figures.append(&mut outcome.figures);
+        self.report.actions.append(&mut outcome.plan.actions);
+        if self.mode.is_round {
+            self.report.metrics.insert(job.to_owned(), outcome.metrics.into());
+        } else {
+            self.report.metrics = outcome.metrics;
+        }
+    }
+
+    /// What belongs to no one job: the profiles that were left out, and the news.
+    pub(super) fn end_round(&mut self, home: &Home, settings: &Settings) {
+        let (now, state) = (self.mode.clock.now, self.state(home, ROUND));
+        let mut memo = RoundMemo::of(&state);
+        let findings = if self.mode.all_profiles { Vec::new() } else { unchecked_profiles::check(home, now) };
+        self.take(ROUND, registry::ROUND_RULES, settings, Ok(Outcome { findings, ..Outcome::default() }), state);
+        self.report.metrics.shift_remove(ROUND);
+        if !self.mode.is_briefing {
+            return;
+        }
+        if let Some(last) = &memo.last {
+            self.report.news = News::since(Context { home, settings, now }, last).count();
+        }
+        let has_news = !self.report.news.is_empty();
+        self.report.must_be_sent |= self.pending.iter().all(Pending::is_first) || (settings.digest && has_news);
+        let last = memo.last.replace(Baseline::of(home, now, memo.last.as_ref()));
+        if let Some(pending) = self.pending.last_mut().filter(|_| last.is_none()) {
+            pending.if_silent.memo = memo.to_json();
+        }
+        if has_news {
+            memo.before = last;
+        }
+        self.round_memo = Some(memo);
+    }
+}
