@@ -23,9 +23,9 @@ pub struct ScopedEntry {
     pub scope: Scope,
 }
 
-/// The hash that names an entry. It lasts for as long as the entry is unchanged.
+/// The hash that names an entry. It lasts for as long as the entry is unchanged, stray marks aside.
 pub fn full_id(target: Target, entry: &str) -> String {
-    text::md5(format!("{}\0{entry}", target.file_name()))
+    text::md5(format!("{}\0{}", target.file_name(), split_at_marks(entry).join("\n")))
 }
 
 pub fn id(target: Target, entry: &str) -> String {
@@ -38,15 +38,16 @@ pub fn scoped_entries(home: &Home, settings: &Settings, kept: &Kept) -> Vec<Scop
     for target in Target::BOTH {
         let Some(file) = home.memory(target).ok().filter(|file| file.undecodable.is_none()) else { continue };
         let parts = (1..).zip(&file.entries).flat_map(|(number, entry)| {
-            split_at_marks(&entry.text).into_iter().map(move |text| (Place { target, number }, text))
+            let is_kept_whole = kept.holds(&entry.text);
+            split_at_marks(&entry.text).into_iter().map(move |text| (Place { target, number }, text, is_kept_whole))
         });
         let mut bytes = 0;
-        for (count, (place, text)) in (1..).zip(parts) {
+        for (count, (place, text, is_kept_whole)) in (1..).zip(parts) {
             if !is_within_bounds(&text, count, &mut bytes) {
                 continue;
             }
             let is_hidden = threat::trigger(&text, home.version()).is_some();
-            let scope = match kept.holds(&text) {
+            let scope = match is_kept_whole || kept.holds(&text) {
                 true => Scope::Always(Reason::Kept),
                 false => surroundings.scope(&Note::new(&text, target == Target::User), count == 1, is_hidden),
             };

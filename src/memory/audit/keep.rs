@@ -8,6 +8,7 @@ use crate::hermes::Home;
 use crate::hermes::memory::Place;
 use crate::job::{Context, Proposal};
 use crate::memory::kept::{self, Kept};
+use crate::memory::layout::split_at_marks;
 use crate::messages::msg;
 
 fn key(home: &Home, item: &Item) -> String {
@@ -48,6 +49,13 @@ pub fn silence(home: &Home, items: &[&Item], places: &[Place], proposal: &mut Pr
     }
     for place in places {
         let (Some(entry), subject) = (place.entry(home), &place.to_string()) else { continue };
+        // Also as it will be once stray marks are mended.
+        file.kept.extend(
+            split_at_marks(&entry.text)
+                .iter()
+                .filter(|part| **part != entry.text)
+                .map(|part| kept::key(kept::ENTRY, part)),
+        );
         if file.kept.insert(kept::key(kept::ENTRY, &entry.text)) {
             proposal.plan.action("keep", subject);
         }

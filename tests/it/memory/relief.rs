@@ -283,3 +283,15 @@ fn random_entries_all_come_back_word_for_word() {
         assert_eq!(back, all, "seed {seed}");
     }
 }
+
+#[test]
+fn an_entry_with_a_stray_mark_has_one_id_and_can_be_kept() {
+    let home = shop(&[PLAIN, &format!("§ {}", TOPICAL[0]), TOPICAL[3], TOPICAL[4]]);
+    let id = home.report("memory-tidy --target 0")["entries"][1]["id"].clone();
+    assert_eq!(home.report("memory-audit --entries")["entries"][1]["id"], id);
+    home.ok(&format!("memory-audit --keep {}", id.as_str().unwrap()));
+    for _ in 0..2 {
+        home.ok("memory-tidy --target 0 --apply");
+        assert_eq!(entries(&home, "MEMORY.md")[1], TOPICAL[0]);
+    }
+}

@@ -84,7 +84,8 @@ fn relieve(names: &[&str]) -> Relief {
         home.ok("memory-tidy --target 60 --apply");
         let in_memory = home.read("memories/MEMORY.md") + &home.read("memories/USER.md");
         for entry in before["entries"].as_array().unwrap() {
-            let text = entry["text"].as_str().unwrap();
+            // A stray mark is no word, and goes when the file is mended.
+            let text = entry["text"].as_str().unwrap().trim_start_matches("§ ");
             let is_moved = !in_memory.contains(text);
             assert!(!is_moved || home.read("config/context.md").contains(text), "{name}: {text} is lost");
             let must_stay = scopes.contains(&format!("{name}\t{}\talways", entry["subject"].as_str().unwrap()));

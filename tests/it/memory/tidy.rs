@@ -83,7 +83,7 @@ fn a_fingerprint_fails_once_its_grounds_have_changed() {
     let changes: [(&str, Edit); 4] = [
         ("memory-covered", |home| home.write(SKILL, home.read(SKILL).replace("203", "300"))),
         ("memory-covered", |home| home.remove("skills/shop")),
-        ("memory-duplicate", |home| home.memory("USER.md", &[&PLAIN])),
+        ("memory-duplicate", |home| home.memory("USER.md", &[PLAIN])),
         ("memory-stale", |home| home.memory("MEMORY.md", &[&STALE.replace("12", "13")])),
     ];
     for (rule, change) in changes {

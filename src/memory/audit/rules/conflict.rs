@@ -46,11 +46,14 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
         ]);
     }
     let times = first_backed_up(audit.home, audit.settings, &texts);
-    let finding = |((one, span, against), times): ((&Held, Range<usize>, Against), &[Option<Time>; 2])| match against {
-        Against::Entry(other, other_span) => against_entry(audit, [(one, span), (other, other_span)], *times),
-        Against::Fact(fact) => against_fact(audit, one, &span, fact, times[0]),
-    };
-    cases.into_iter().zip(times.as_chunks().0).map(finding).collect()
+    let mut findings = Vec::new();
+    for ((one, span, against), times) in cases.into_iter().zip(times.as_chunks::<2>().0) {
+        findings.push(match against {
+            Against::Entry(other, other_span) => against_entry(audit, [(one, span), (other, other_span)], *times),
+            Against::Fact(fact) => against_fact(audit, one, &span, fact, times[0]),
+        });
+    }
+    findings
 }
 
 enum Against<'a> {
