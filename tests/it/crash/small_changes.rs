@@ -60,6 +60,25 @@ fn memory_move() {
 
 #[test]
 #[ignore = "needs strace"]
+fn memory_relief() {
+    let home = home();
+    let entry =
+        "Inventory DB: postgres on db.example.net:5433, with a dump in /var/backups/shop/ and logs in /var/log/shop/.";
+    home.memory("MEMORY.md", &[&home.read("memories/MEMORY.md"), entry])
+        .memory("USER.md", &["Terse.", &entry.replace("shop", "club")]);
+    sweep(&home, "memory-tidy --target 0 --apply");
+}
+
+#[test]
+#[ignore = "needs strace"]
+fn memory_unmove() {
+    let home = home();
+    home.ok("memory-tidy move MEMORY.md#1 --topic Servers");
+    sweep(&home, "memory-tidy unmove Servers");
+}
+
+#[test]
+#[ignore = "needs strace"]
 fn memory_merge() {
     sweep(home().memory("USER.md", &["Terse."]), "memory-tidy merge USER.md#1 MEMORY.md#1");
 }
