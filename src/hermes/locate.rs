@@ -60,11 +60,6 @@ impl Location {
         }
     }
 
-    /// Likewise, for a command to which `--profile` will be added.
-    pub fn command_for_any_profile(&self, command: &str) -> String {
-        if self.flags.starts_with(" --home") { self.command(command) } else { command.to_owned() }
-    }
-
     /// One of our commands as separate words, made to act on this home from any shell.
     pub fn argv(&self, words: &[&str]) -> Vec<String> {
         let (head, operands) = words.split_at(words.iter().position(|word| *word == "--").unwrap_or(words.len()));

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Report;
 use crate::base::text;
-use crate::finding::{Finding, Fix, Role, Rule, Severity, masked};
+use crate::finding::{Finding, Fix, Impact, Role, Rule, Severity, masked};
 use crate::hermes::locate::Location;
 use crate::messages::{Message, count, msg};
 
@@ -105,9 +105,10 @@ impl<'a> Item<'a> {
         self.worst.finding.severity == Severity::Error
     }
 
-    /// Whether it asks something of the owner. A note that has no fix does not.
+    /// Whether it asks something of the owner. A note does so only if something is at stake and it has a fix.
     pub fn is_decision(&self) -> bool {
-        self.members.iter().any(|member| member.report.is_notable(member.finding)) || self.fixes().next().is_some()
+        let is_worth_fixing = |finding: &Finding| finding.fix.is_some() && finding.impact != Impact::Minor;
+        self.members.iter().any(|member| member.report.is_notable(member.finding) || is_worth_fixing(member.finding))
     }
 
     pub fn is_new(&self) -> bool {

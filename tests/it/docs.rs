@@ -97,7 +97,9 @@ fn every_link_leads_somewhere() {
             let target = if found[1].is_empty() { path.clone() } else { path.with_file_name(&found[1]) };
             assert!(target.exists(), "{}: {}", path.display(), &found[0]);
             if let Some(anchor) = found.get(2) {
-                let slug = |line: &str| line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+                let slug = |line: &str| {
+                    line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-").replace(['?', ','], "")
+                };
                 let text = std::fs::read_to_string(target).unwrap();
                 assert!(
                     text.lines().any(|line| line.starts_with('#') && slug(line) == anchor.as_str()),

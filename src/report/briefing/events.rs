@@ -11,14 +11,12 @@ use crate::report::list;
 impl Request<'_> {
     pub(super) fn events(&self, room: Room) -> Vec<String> {
         let mut by_rule: Vec<Vec<Member<'_>>> = Vec::new();
-        let mut due: Vec<(Time, String)> = Vec::new();
+        let mut due: Vec<(Time, Member<'_>)> = Vec::new();
         for &report in self.reports {
             for finding in report.open().filter(|finding| finding.rule.role != Role::Decision) {
                 let member = Member { report, finding };
                 match finding.due {
-                    Some(at) if is_near(at, self.now) || self.kind == Kind::Everything => {
-                        due.push((at, self.name(member)))
-                    }
+                    Some(at) if is_near(at, self.now) || self.kind == Kind::Everything => due.push((at, member)),
                     None if finding.new => match by_rule.iter_mut().find(|group| is_of_rule(group, finding)) {
                         Some(group) => group.push(member),
                         None => by_rule.push(vec![member]),
@@ -61,16 +59,17 @@ impl Request<'_> {
     }
 
     /// The skills that will be archived, the soonest first.
-    fn notice(&self, mut due: Vec<(Time, String)>, room: Room) -> Vec<Message> {
-        due.sort();
-        let Some(&(first, _)) = due.first() else { return Vec::new() };
-        let names: Vec<_> = due.iter().map(|(_, name)| name.as_str()).collect();
+    fn notice(&self, mut due: Vec<(Time, Member<'_>)>, room: Room) -> Vec<Message> {
+        due.sort_by_key(|(at, member)| (*at, member.finding.label()));
+        let Some(&(first, soonest)) = due.first() else { return Vec::new() };
+        let names: Vec<_> = due.iter().map(|(_, member)| self.name(*member)).collect();
+        let names: Vec<_> = names.iter().map(String::as_str).collect();
         let (day, names) = (time::day(first), items::short_names(&names, room.archived));
         let notice = match due.iter().all(|(at, _)| time::day(*at) == day) {
             true => msg!("briefing-notice", "To be archived on {$day}, unless used: {$names}.", day, names),
             false => msg!("briefing-notice-from", "To be archived from {$day} on, unless used: {$names}.", day, names),
         };
-        vec![notice, self.how_to_keep()]
+        vec![notice, self.how_to_keep(soonest)]
     }
 }
 

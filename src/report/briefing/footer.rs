@@ -4,7 +4,7 @@ use super::{Answers, Kind, Request, Room};
 use crate::base::text;
 use crate::finding::masked;
 use crate::messages::{Message, count, msg};
-use crate::report::items::Item;
+use crate::report::items::{Item, Member};
 use crate::report::list;
 use crate::report::news::NewsCount;
 
@@ -105,14 +105,14 @@ impl Request<'_> {
         lines
     }
 
-    pub(super) fn how_to_keep(&self) -> Message {
-        if self.answers == Answers::ByReply {
-            return msg!("briefing-reply-keep", "To keep one, reply \"keep NAME\".");
+    /// With `example` as the skill, so that the command works as it stands.
+    pub(super) fn how_to_keep(&self, example: Member<'_>) -> Message {
+        let name = text::excerpt(example.finding.label(), 80);
+        if self.answers == Answers::ByReply && example.report.location.root == self.home.root {
+            return msg!("briefing-reply-keep", "To keep one, reply \"keep {$name}\".", name);
         }
-        let command = match self.has_several_homes() {
-            true => format!("{} --profile PROFILE", self.home.command_for_any_profile("curator-ctl pin NAME")),
-            false => self.reports.first().map_or(self.home, |report| &report.location).command("curator-ctl pin NAME"),
-        };
+        let command =
+            example.report.location.command(&format!("curator-ctl pin {}", text::operand(example.finding.label())));
         msg!("briefing-command-keep", "To keep one: {$command}", command = text::sanitize(&command))
     }
 

@@ -35,7 +35,7 @@ pub fn run(command: Command<'_>, choice: Choice<'_>) -> Result<Exit> {
             Ok(items) => items,
             Err(exit) => return Ok(exit),
         },
-        Choice::All => items_where(&survey, |finding| finding.fix.as_ref().is_some_and(|fix| fix.lossless)),
+        Choice::All => lossless_items(&survey),
         Choice::Findings(fingerprints) => by_fingerprint(&survey, fingerprints)?,
     };
     let keeper = &survey.scope.keeper;
@@ -54,14 +54,16 @@ pub fn run(command: Command<'_>, choice: Choice<'_>) -> Result<Exit> {
     Ok(survey.each_home_of(&items, |home, settings, before, items| apply(&survey.scope, home, settings, before, items)))
 }
 
-/// The open items, each with only those of its findings that are wanted.
-fn items_where<'a>(survey: &'a Survey<'_>, is_wanted: impl Fn(&Finding) -> bool) -> Vec<Item<'a>> {
-    let narrowed = |item: Item<'a>| {
-        Item::new(item.key, item.members.into_iter().filter(|member: &Member<'_>| is_wanted(member.finding)).collect())
+/// The open items, each with only those of its findings whose fix loses nothing.
+fn lossless_items<'a>(survey: &'a Survey<'_>) -> Vec<Item<'a>> {
+    let narrowed = |mut item: Item<'a>| {
+        item.members.retain(|member| member.finding.fix.as_ref().is_some_and(|fix| fix.lossless));
+        Item::new(item.key, item.members)
     };
     items::of(&survey.reports.iter().collect::<Vec<_>>()).into_iter().filter_map(narrowed).collect()
 }
 
+/// An item for each finding. A notice, which is in no item of a briefing, can be named too.
 fn by_fingerprint<'a>(survey: &'a Survey<'_>, wanted: &[String]) -> Result<Vec<Item<'a>>> {
     let open: Vec<_> = survey.reports.iter().flat_map(Report::open).map(Finding::fingerprint).collect();
     let open: Vec<_> = items::distinct(open.iter().map(String::as_str));
@@ -72,7 +74,9 @@ fn by_fingerprint<'a>(survey: &'a Survey<'_>, wanted: &[String]) -> Result<Vec<I
         let home = Home::new(survey.scope.keeper.clone());
         whole.insert(job::by_prefix(&home, missing, start, &open, "hermes-upkeep status --format json")?);
     }
-    Ok(items_where(survey, |finding| whole.contains(&finding.fingerprint())))
+    let members = survey.reports.iter().flat_map(|report| report.open().map(move |finding| Member { report, finding }));
+    let named = members.filter(|member| whole.contains(&member.finding.fingerprint()));
+    Ok(named.filter_map(|member| Item::new(&member.finding.key, vec![member])).collect())
 }
 
 fn name(item: &Item<'_>) -> Message {
