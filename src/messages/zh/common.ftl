@@ -1,7 +1,5 @@
 ## Amounts
 
-count-archives = {$n} 个归档
-count-backups = {$n} 份备份
 count-blobs = {$n} 个历史文件
 count-characters = {$n} 个字符
 count-days = {$n} 天
