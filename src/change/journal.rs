@@ -139,8 +139,9 @@ impl Journal {
             Ok(Some(open)) if !open.committed && self.undo(disk).is_ok_and(|kept| kept.is_none()) => {
                 let left = by_hermes::reverse(home, &self.hermes_edits);
                 if close(disk).is_ok() {
-                    return error
-                        .with_consequence(left.unwrap_or_else(|| msg!("change-undone", "the change was undone")));
+                    return error.with_consequence(
+                        left.unwrap_or_else(|| msg!("change-undone", "everything is as it was before this command")),
+                    );
                 }
             }
             _ => {}

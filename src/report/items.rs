@@ -36,8 +36,11 @@ pub fn of<'a>(reports: &[&'a Report]) -> Vec<Item<'a>> {
     let mut groups: Vec<(&str, Vec<Member<'_>>)> = Vec::new();
     let mut places = HashMap::new();
     for &report in reports {
+        let wholes = report.open().filter_map(|finding| finding.cause.as_ref()).filter(|cause| !cause.is_part);
+        let causes: HashSet<_> = wholes.map(|cause| cause.key.as_str()).collect();
         for finding in report.open().filter(|finding| finding.rule.role == Role::Decision) {
-            let key = finding.cause.as_ref().map_or(finding.rule.id, |cause| &cause.key);
+            let cause = finding.cause.as_ref().and_then(|cause| causes.get(cause.key.as_str()));
+            let key = cause.copied().unwrap_or(finding.rule.id);
             let place = *places.entry(key).or_insert(groups.len());
             match groups.get_mut(place) {
                 Some((_, members)) => members.push(Member { report, finding }),
@@ -84,13 +87,15 @@ impl<'a> Item<'a> {
     }
 
     /// Those that its title and the summary of its fix are about.
-    fn speakers(&self) -> Vec<&'a Finding> {
+    pub fn speakers(&self) -> Vec<&'a Finding> {
         let has_whole = self.findings().any(|finding| !finding.is_part() && finding.fix.is_some());
         self.findings().filter(|finding| !(has_whole && finding.is_part())).collect()
     }
 
-    pub fn findings_in(&self, home: &Location) -> impl Iterator<Item = &'a Finding> {
-        self.members.iter().filter(|member| member.report.location.root == home.root).map(|member| member.finding)
+    /// As much of it as is in one home.
+    pub fn in_home(&self, home: &Location) -> Option<Self> {
+        let members = self.members.iter().filter(|member| member.report.location.root == home.root);
+        Some(Self { number: self.number, ..Self::new(self.key, members.copied().collect())? })
     }
 
     pub fn fixes(&self) -> impl Iterator<Item = &'a Fix> {
@@ -152,10 +157,15 @@ impl<'a> Item<'a> {
 
     /// What its fix would do, if it has one.
     pub fn fix_summary(&self) -> Option<Message> {
+        let speakers = self.speakers();
+        // A few fixes of one thing are each spelt out. Of more, the rule says what is done to them all.
+        let is_one_thing = speakers.len() <= 3
+            && self.profiles().len() == 1
+            && distinct(speakers.iter().map(|it| it.label())).len() == 1;
         let mut by_rule: Vec<(&Finding, Message)> = Vec::new();
-        for finding in self.speakers() {
+        for finding in speakers {
             let Some(fix) = &finding.fix else { continue };
-            match by_rule.iter_mut().find(|(other, _)| other.rule == finding.rule) {
+            match by_rule.iter_mut().find(|(other, _)| other.rule == finding.rule && !is_one_thing) {
                 Some((other, summary)) if other.key != finding.key || *summary != fix.summary => {
                     *summary = finding.rule.fix().unwrap_or_else(|| fix.summary.clone());
                 }

@@ -27,6 +27,8 @@ pub struct Numbers {
     pub reader: Reader,
     /// Whether that briefing was of all profiles.
     pub all_profiles: bool,
+    /// The keys of the items that a round had no room for, and that have not been shown since.
+    pub waiting: BTreeSet<String>,
     items: Vec<Numbered>,
 }
 
@@ -54,6 +56,10 @@ impl Numbers {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
     /// Numbers an item that is about to be shown. `reports` are those of all the homes that were looked at.
     pub fn give(&mut self, item: &mut Item<'_>, reports: &[&Report]) {
         let is_same = |old: &Numbered| item.members.iter().any(|member| old.has(member)) && old.key == item.key;
@@ -70,6 +76,7 @@ impl Numbers {
             findings.entry(report.location.profile_name().to_owned()).or_default().insert(finding.key.clone());
         }
         item.number = number;
+        self.waiting.remove(item.key);
         self.items.push(Numbered { number, key: item.key.to_owned(), title: item.title(3), findings });
         self.items.drain(..self.items.len().saturating_sub(MOST_KEPT));
     }

@@ -19,11 +19,11 @@ pub fn store_numbers(writer: &Writer, home: &Location, numbers: &Numbers) -> Res
     if *numbers == Numbers::load(&home.root) { Ok(()) } else { writer.store(numbers::FILE.as_ref(), numbers) }
 }
 
-/// `writer` is that of `request.home`. Without one, or if it fails, the briefing offers no answers.
-pub fn write(request: Request<'_>, numbers: &mut Numbers, writer: Option<&Writer>) -> Briefing {
+/// `writer` is that of the `keeper` of the numbers. Without one, or if it fails, the briefing offers no answers.
+pub fn write(request: Request<'_>, numbers: &mut Numbers, keeper: &Location, writer: Option<&Writer>) -> Briefing {
     let before = numbers.clone();
     let briefing = Briefing::write(&request, numbers);
-    if writer.is_some_and(|writer| store_numbers(writer, request.home, numbers).is_ok()) || *numbers == before {
+    if writer.is_some_and(|writer| store_numbers(writer, keeper, numbers).is_ok()) || *numbers == before {
         return briefing;
     }
     *numbers = before;

@@ -15,7 +15,7 @@ use crate::finding::outbox::Outbox;
 use crate::hermes::Home;
 use crate::hermes::locate::Location;
 use crate::job::{Answer, Context, Exit, Proposal, ROUND};
-use crate::messages::{Line, Lines, Message, msg};
+use crate::messages::{Language, Line, Lines, Message, msg};
 use crate::registry;
 use crate::report::line::FindingLine;
 use crate::report::list;
@@ -30,6 +30,8 @@ pub struct Command<'a> {
     /// `-y`
     pub yes: bool,
     pub clock: Clock,
+    /// The language of all its answers, where each home is not to choose its own.
+    pub language: Option<Language>,
 }
 
 /// Answers a question about each selected home.
@@ -56,7 +58,7 @@ pub fn change(
 impl<'a> Command<'a> {
     /// Prints the error, if `work` ends in one.
     pub fn run(tool: &'static str, common: &'a Common, yes: bool, work: impl FnOnce(Self) -> Result<Exit>) -> Exit {
-        let done = Clock::read().and_then(|clock| work(Self { tool, common, yes, clock }));
+        let done = Clock::read().and_then(|clock| work(Self { tool, common, yes, clock, language: None }));
         done.unwrap_or_else(|error| Exit::failure(tool, &error))
     }
 
@@ -66,6 +68,7 @@ impl<'a> Command<'a> {
         for location in locations {
             let mut home = Home::new(location);
             let settings = home.check().and_then(|()| super::read_settings(&mut home, self.common));
+            self.language.into_iter().for_each(console::set_language);
             let mut answer = settings.and_then(|settings| work(&mut home, &settings));
             if are_several && let Ok(answer) = &mut answer {
                 answer.text.0.insert(0, Line::Plain(Message::text(format!("== {}", home.profile_name()))));

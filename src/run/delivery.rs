@@ -194,7 +194,7 @@ impl Dispatch<'_> {
         let request = Request { kind: Kind::Round, reports: &reports, home, answers, language, now };
         let mut numbers = Numbers::load(&home.root);
         (numbers.reader, numbers.all_profiles) = (mode.reader(), homes.len() > 1);
-        let briefing = brief::write(request, &mut numbers, keeper.run.writer.as_ref());
+        let briefing = brief::write(request, &mut numbers, home, keeper.run.writer.as_ref());
         let result = match destination {
             Destination::Email(Ok(account)) => {
                 self.mail(account, &EmailMessage::of_briefing(self.tool, &briefing), &reports)

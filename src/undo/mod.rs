@@ -56,6 +56,8 @@ pub fn propose(cx: Context<'_>, folder: &Path) -> Result<Proposal> {
     let Reversal { mut plan, mut details, remarks, .. } = reversal;
     if plan.is_empty() {
         details.push(msg!("undo-nothing-left", "nothing of it is left to reverse"));
+    } else if details.is_empty() && remarks.is_empty() {
+        details.push(msg!("undo-own-records", "only our own records change"));
     }
     // Last, so that an undo which stops half way can be run again.
     plan.step(entry.removal());

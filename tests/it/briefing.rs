@@ -82,6 +82,24 @@ fn errors_past_the_fifth_are_counted_by_kind() {
 }
 
 #[test]
+fn what_had_no_room_fills_the_next_briefing_and_sends_none() {
+    let home = Home::new();
+    let job = |n: usize| {
+        json!({"id": format!("{n:012}"), "name": format!("job{n}"), "prompt": format!("Say {n}"), "deliver": "local", "enabled": true,
+            "schedule": {"kind": "cron", "expr": format!("{n} 2 * * *")}, "next_run_at": home.ago(-1),
+            "last_run_at": home.ago(0), "last_status": "error", "last_error": format!("fault {n}")})
+    };
+    let round = |jobs: usize| {
+        home.write("cron/jobs.json", json!({"jobs": (0..jobs).map(job).collect::<Vec<_>>()}).to_string());
+        home.ok(&format!("{ROUND} --only cron-audit"))
+    };
+    assert_eq!((items(&round(7)).len(), round(7)), (5, String::new()));
+    let next = round(8);
+    assert_eq!(["job7", "job5", "job6"].map(|name| number_of(&next, name)), [6, 7, 8]);
+    assert_eq!((items(&next).len(), items(&round(9)).len()), (3, 1));
+}
+
+#[test]
 fn news_goes_along_with_a_briefing_and_sends_none_unless_a_digest_is_asked_for() {
     let mut home = quiet_home();
     home.pass_days(7);

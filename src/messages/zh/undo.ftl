@@ -6,6 +6,7 @@ undo-would = 将撤销 {$change}：
 undo-did = 已撤销 {$change}：
 undo-more = 另有 {$rest} 项
 undo-nothing = 没有可撤销的改动。
+undo-own-records = 只涉及本工具自己的记录
 undo-nothing-left = 这次改动已没有需要还原的内容
 undo-skip-title = 跳过 {$change}
 undo-would-skip = 将保留 {$change}，之后无法再用 `undo` 撤销它

@@ -26,8 +26,9 @@ impl Request<'_> {
         if old_errors > 0 {
             lines.push(msg!("briefing-still-open", "Still open: {$errors}.", errors = count::errors(old_errors)));
         }
-        if self.kind == Kind::Status && !smaller.is_empty() {
-            lines.push(msg!("briefing-also-open", "Also open: {$kinds}.", kinds = kinds(&smaller, room.rows)));
+        if !smaller.is_empty() {
+            let most = if self.kind == Kind::Status { room.rows } else { 3 };
+            lines.push(msg!("briefing-also-open", "Also open: {$kinds}.", kinds = kinds(&smaller, most)));
         }
         lines.extend(self.news());
         let reports = self.reports.iter().filter(|report| report.dry_run && self.kind == Kind::Round);
@@ -135,19 +136,19 @@ impl Request<'_> {
     }
 }
 
-/// `Cron jobs that fail (3), Broken links (12)`: how many findings each rule has.
+/// `Cron jobs that fail ×3, Broken links ×12`: how many findings each rule has.
 fn kinds(items: &[&Item<'_>], most: usize) -> Message {
     let mut counts: Vec<(&Item<'_>, usize)> = Vec::new();
     for &item in items {
         match counts.iter_mut().find(|(other, _)| other.rule() == item.rule()) {
-            Some((_, count)) => *count += item.members.len(),
-            None => counts.push((item, item.members.len())),
+            Some((_, count)) => *count += item.speakers().len(),
+            None => counts.push((item, item.speakers().len())),
         }
     }
     let rest: usize = counts.iter().skip(most).map(|(_, count)| count).sum();
-    let named = counts
-        .iter()
-        .take(most)
-        .map(|(item, count)| msg!("briefing-kind", "{$title} ({$count})", title = item.rule().title(), count = *count));
-    Message::list(named.chain((rest > 0).then(|| msg!("briefing-other-kinds", "others ({$rest})", rest))))
+    let named = counts.iter().take(most).map(|(item, count)| match *count {
+        1 => item.rule().title(),
+        count => msg!("briefing-kind", "{$title} ×{$count}", title = item.rule().title(), count),
+    });
+    Message::list(named.chain((rest > 0).then(|| msg!("briefing-other-kinds", "others ×{$rest}", rest))))
 }

@@ -12,7 +12,7 @@ use crate::base::text;
 use crate::base::time::Time;
 use crate::finding::{Finding, Role, is_near};
 use crate::hermes::locate::Location;
-use crate::messages::{Language, Message, msg};
+use crate::messages::{Language, Message, count, msg};
 
 /// In characters.
 const LONGEST: usize = 1500;
@@ -20,7 +20,7 @@ const MOST_ITEMS: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    /// What a round sends: the items that are new.
+    /// What a round sends: the items that are new, and then those for which an earlier briefing had no room.
     Round,
     /// All that is open, as far as it fits.
     Status,
@@ -108,13 +108,17 @@ impl Briefing {
     /// The items that it shows get their numbers in `numbers`.
     pub fn write(request: &Request<'_>, numbers: &mut Numbers) -> Self {
         let is_wanted = |item: &Item<'_>| match request.kind {
-            Kind::Round => item.is_decision() && item.is_new(),
+            Kind::Round => item.is_decision() && (item.is_new() || numbers.waiting.contains(item.key)),
             Kind::Status => item.is_decision(),
             Kind::Everything => true,
         };
-        let (wanted, others): (Vec<_>, Vec<_>) = items::of(request.reports).into_iter().partition(is_wanted);
+        let (mut wanted, others): (Vec<_>, Vec<_>) = items::of(request.reports).into_iter().partition(is_wanted);
         if request.kind == Kind::Everything {
             return request.lay_out(wanted, &others, Room::PLENTY, numbers);
+        }
+        if request.kind == Kind::Round {
+            wanted.sort_by_key(|item| !item.is_new());
+            numbers.waiting = wanted.iter().map(|item| item.key.to_owned()).collect();
         }
         let before = numbers.clone();
         let mut briefing = Self::default();
@@ -165,6 +169,10 @@ impl Request<'_> {
                 "Hermes upkeep: {$count} {$count ->\n[one] thing\n*[other] things\n} to decide",
                 count
             ),
+        };
+        let headline = match shown.len() - count {
+            0 => headline,
+            notes => msg!("briefing-and-notes", "{$headline}, and {$notes}", headline, notes = count::notes(notes)),
         };
         let mut footer = events.clone();
         footer.extend(self.footer(&shown, &left_out, others, room).iter().map(|line| self.line(line)));
@@ -227,9 +235,14 @@ impl Request<'_> {
     fn remedy(&self, item: &Item<'_>, room: Room) -> Message {
         if let Some(summary) = item.fix_summary() {
             let (fix, fixed, all) = (self.statement(&summary, room), item.fixes().count(), item.members.len());
-            return match fixed == all || item.worst.finding.cause.is_some() {
-                true => msg!("item-fix", "Fix: {$fix}.", fix),
-                false => msg!("item-fix-some", "Fix, for {$fixed} of {$all}: {$fix}.", fixed, all, fix),
+            return match item.worst.finding {
+                Finding { cause: Some(_), fix: None, .. } => {
+                    msg!("item-fix-part", "Fix, for a part of this: {$fix}.", fix)
+                }
+                Finding { cause: None, .. } if fixed < all => {
+                    msg!("item-fix-some", "Fix, for {$fixed} of {$all}: {$fix}.", fixed, all, fix)
+                }
+                _ => msg!("item-fix", "Fix: {$fix}.", fix),
             };
         }
         // A hint may be a command, so it is given whole or not at all.

@@ -38,18 +38,18 @@ pub fn run(command: Command<'_>, choice: Choice<'_>) -> Result<Exit> {
         Choice::All => lossless_items(&survey),
         Choice::Findings(fingerprints) => by_fingerprint(&survey, fingerprints)?,
     };
-    let keeper = &survey.scope.keeper;
+    let home = survey.scope.home();
     if let Some(item) = items.iter().find(|item| item.fixes().next().is_none()) {
         let error = Error::new(msg!(
             "fix-by-hand-only",
             "nothing was done, since this has no automatic fix: {$item}",
             item = name(item)
         ));
-        return Ok(command.print(keeper, Err(Error { hint: item.hint().cloned().map(Box::new), ..error })));
+        return Ok(command.print(home, Err(Error { hint: item.hint().cloned().map(Box::new), ..error })));
     }
     if items.is_empty() {
         let nothing = msg!("fix-nothing", "Nothing that is open can be fixed without a decision.");
-        return Ok(command.print(keeper, Ok(Answer::new(nothing, json!({"findings": [], "actions": []})))));
+        return Ok(command.print(home, Ok(Answer::new(nothing, json!({"findings": [], "actions": []})))));
     }
     Ok(survey.each_home_of(&items, |home, settings, before, items| apply(&survey.scope, home, settings, before, items)))
 }
@@ -71,7 +71,7 @@ fn by_fingerprint<'a>(survey: &'a Survey<'_>, wanted: &[String]) -> Result<Vec<I
     for start in wanted {
         let missing =
             msg!("fix-no-finding", "no open finding has the fingerprint {$start}", start = text::excerpt(start, 40));
-        let home = Home::new(survey.scope.keeper.clone());
+        let home = Home::new(survey.scope.home().clone());
         whole.insert(job::by_prefix(&home, missing, start, &open, "hermes-upkeep status --format json")?);
     }
     let members = survey.reports.iter().flat_map(|report| report.open().map(move |finding| Member { report, finding }));
@@ -116,14 +116,14 @@ fn apply(
     home: &mut Home,
     settings: &Settings,
     before: &Report,
-    items: &[&Item<'_>],
+    items: &[Item<'_>],
 ) -> Result<Answer> {
     let (command, place) = (scope.command, &before.location);
-    let selection = Selection::of(items.iter().flat_map(|item| item.findings_in(place)));
+    let selection = Selection::of(items.iter().flat_map(Item::findings));
     if selection.is_empty() {
         return Ok(Answer::new(msg!("fix-nothing-here", "Nothing here has an automatic fix."), json!({"actions": []})));
     }
-    let names = items::distinct(items.iter().flat_map(|item| item.findings_in(place)).map(Finding::label));
+    let names = items::distinct(items.iter().flat_map(Item::findings).map(Finding::label));
     let title = msg!("fix-title", "fix {$names}", names = items::short_names(&names, 3));
     let has_changed = std::cell::Cell::new(false);
     let mut answer = command.change(home, settings, |cx| {
@@ -152,7 +152,7 @@ fn apply(
     Ok(answer)
 }
 
-fn done(items: &[&Item<'_>]) -> Lines {
+fn done(items: &[Item<'_>]) -> Lines {
     let mut lines = Lines::default();
     for item in items.iter().take(MOST_NAMED) {
         lines.push(name(item));

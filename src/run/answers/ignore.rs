@@ -19,7 +19,7 @@ const MOST_NAMED: usize = 8;
 /// `words` is `None` for all that is open, and `days` for no end.
 pub fn add(command: Command<'_>, words: Option<&[String]>, days: Option<u64>) -> Result<Exit> {
     let survey = Scope::of(command, words.is_some())?.survey()?;
-    let keeper = &survey.scope.keeper;
+    let keeper = survey.scope.home();
     let is_failure = |item: &Item<'_>| item.findings().all(|finding| finding.failed_job.is_some());
     let items = match words.map(|words| survey.chosen(words)) {
         Some(Ok(items)) => items,
@@ -45,7 +45,7 @@ pub fn add(command: Command<'_>, words: Option<&[String]>, days: Option<u64>) ->
     }))
 }
 
-fn silence(cx: Context<'_>, items: &[&Item<'_>], until: Option<Time>) -> Result<Proposal> {
+fn silence(cx: Context<'_>, items: &[Item<'_>], until: Option<Time>) -> Result<Proposal> {
     let mut ignored = Ignored::load(&cx.home.root)?;
     let numbers: Vec<_> = items.iter().map(|item| item.number.to_string()).collect();
     let (count, named) = (items.len(), Message::some_of(&numbers, MOST_NAMED));
@@ -63,7 +63,7 @@ fn silence(cx: Context<'_>, items: &[&Item<'_>], until: Option<Time>) -> Result<
     };
     let mut plan = Plan::new(title);
     for item in items {
-        let findings: Vec<_> = item.findings_in(cx.home).collect();
+        let findings: Vec<_> = item.findings().collect();
         ignored.add(item.number, item.title(3), until, &findings);
         plan.action(action, item.number.to_string());
     }
@@ -84,7 +84,8 @@ fn listing(heading: Message, items: Vec<Message>) -> Lines {
 }
 
 pub fn list(command: Command<'_>) -> Result<Exit> {
-    Ok(command.each_home(Scope::of(command, false)?.homes, |home, _| {
+    let Scope { command, homes, .. } = Scope::of(command, false)?;
+    Ok(command.each_home(homes, |home, _| {
         let (mut text, mut documents) = (Lines::default(), Vec::new());
         let is_in_force = |item: &IgnoredItem| item.until.is_none_or(|until| command.clock.now < until);
         for IgnoredItem { number, title, until, .. } in Ignored::load(&home.root)?.items.into_iter().filter(is_in_force)
@@ -111,7 +112,7 @@ pub fn list(command: Command<'_>) -> Result<Exit> {
 
 /// `words` is `None` for all.
 pub fn remove(command: Command<'_>, words: Option<&[String]>) -> Result<Exit> {
-    let Scope { mut homes, keeper, .. } = Scope::of(command, words.is_some())?;
+    let Scope { command, mut homes, keeper, .. } = Scope::of(command, words.is_some())?;
     let wanted = words.map(parse_numbers).transpose()?;
     let is_wanted = |item: &IgnoredItem| wanted.as_ref().is_none_or(|wanted| wanted.contains(&item.number));
     let mut found = Vec::new();

@@ -17,7 +17,7 @@ const QUOTED: usize = 160;
 
 pub fn run(command: Command<'_>) -> Result<Exit> {
     let scope = Scope::of(command, false)?;
-    Ok(command.each_home(scope.homes, |home, settings| {
+    Ok(scope.command.each_home(scope.homes, |home, settings| {
         let memo = RoundMemo::load(&home.root, scope.numbers.reader);
         Ok(match memo.before.or(memo.last) {
             Some(baseline) => describe(Context { home, settings, now: command.clock.now }, &baseline),

@@ -39,7 +39,7 @@ pub fn run(command: Command<'_>, words: &[String], all: bool) -> Result<Exit> {
 }
 
 fn describe(survey: &Survey<'_>, cx: Context<'_>, item: &Item<'_>, report: &Report, most: usize) -> Answer {
-    let findings: Vec<_> = item.findings_in(cx.home).collect();
+    let findings: Vec<_> = item.findings().collect();
     let mut text = Lines::from_iter([item.heading(), item.rule().why()]);
     text.push_blank();
     for finding in findings.iter().take(most) {
@@ -48,7 +48,7 @@ fn describe(survey: &Survey<'_>, cx: Context<'_>, item: &Item<'_>, report: &Repo
         text.0.push(Line::Report(format!("- {}\n", line.plain())));
     }
     if findings.len() > most {
-        let command = survey.scope.keeper.command(&format!("hermes-upkeep show {} --all", item.number));
+        let command = survey.scope.home().command(&format!("hermes-upkeep show {} --all", item.number));
         text.push(msg!("show-more", "- and {$count} more: {$command}", count = findings.len() - most, command));
     }
     text.push_blank();

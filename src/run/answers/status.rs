@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::survey::{Scope, Survey};
 use crate::base::error::Result;
 use crate::deliver::console;
+use crate::finding::Finding;
 use crate::job::{Answer, Exit, ROUND};
 use crate::messages::Lines;
 use crate::report::Report;
@@ -32,21 +33,19 @@ pub fn run(command: Command<'_>, all: bool) -> Result<Exit> {
 /// `None` if the item has no finding in this home.
 pub fn item_json(survey: &Survey<'_>, item: &Item<'_>, home: &Report) -> Option<Value> {
     let language = survey.scope.command.common.json_language();
-    let fingerprints: Vec<_> = item.findings_in(&home.location).map(|finding| finding.fingerprint()).collect();
+    let fingerprints: Vec<_> = item.in_home(&home.location)?.findings().map(Finding::fingerprint).collect();
     let fix = item.fix_summary().map(|summary| {
         json!({
             "summary": summary.render_in(language),
-            "argv": survey.scope.keeper.argv(&[ROUND, "fix", "-y", &item.number.to_string()]),
+            "argv": survey.scope.home().argv(&[ROUND, "fix", "-y", &item.number.to_string()]),
             "lossless": item.fixes().all(|fix| fix.lossless),
         })
     });
-    (!fingerprints.is_empty()).then(|| {
-        json!({
+    Some(json!({
             "number": item.number,
             "title": item.title(3).render_in(language),
             "severity": item.worst.finding.severity,
             "fingerprints": fingerprints,
             "fix": fix,
-        })
-    })
+    }))
 }

@@ -35,23 +35,32 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    /// All profiles if the last briefing had them all. `--profile` narrows that, except for a command that
-    /// `has_numbers`: a number always stands for all that was shown under it.
+    /// All profiles if the last briefing had them all. Naming a profile narrows that. Only the profile that keeps the
+    /// numbers does not, for a command that `has_numbers`, since a briefing's own commands may have to name it.
     pub fn of(command: Command<'a>, has_numbers: bool) -> Result<Self> {
         let common = command.common;
-        let usual = common.location()?;
         let all = || locate::all(common.home.as_deref());
+        let usual = common.location()?;
         // A root that only holds profiles keeps no numbers: its first profile does.
-        let keeper = match usual.check() {
+        let usual = match usual.check() {
             Ok(()) => usual,
             Err(error) => {
                 all()?.into_iter().find(|home| common.profile.is_none() && home.check().is_ok()).ok_or(error)?
             }
         };
-        let numbers = Numbers::load(&keeper.root);
-        let is_all = common.all_profiles || (numbers.all_profiles && (has_numbers || common.profile.is_none()));
-        let homes = if is_all { all()? } else { vec![keeper.clone()] };
-        Ok(Self { command, homes, keeper, numbers, has_numbers })
+        let (keeper, numbers) = numbers_of(&usual);
+        let is_named = common.profile.is_some() && !has_numbers;
+        let is_all = common.all_profiles || (numbers.all_profiles && keeper.root == usual.root && !is_named);
+        let language =
+            common.lang.unwrap_or_else(|| Settings::language_only(&Home::new(usual.clone()), common.config.as_deref()));
+        console::set_language(language);
+        let homes = if is_all { all()? } else { vec![usual] };
+        Ok(Self { command: Command { language: Some(language), ..command }, homes, keeper, numbers, has_numbers })
+    }
+
+    /// The home that the commands in an answer are to name.
+    pub fn home(&self) -> &Location {
+        if let [one] = &self.homes[..] { one } else { &self.keeper }
     }
 
     /// What these jobs find in one home; `None` for all the jobs of the round.
@@ -76,32 +85,37 @@ impl<'a> Scope<'a> {
 
     pub fn survey(self) -> Result<Survey<'a>> {
         let (mut reports, mut answers) = (Vec::new(), Answers::ByCommand);
-        let mut language = console::language();
+        let is_in_chat = std::env::var_os(CHAT_VARIABLE).is_some_and(|platform| !platform.is_empty());
         for location in &self.homes {
-            let (mut home, is_keeper) = (Home::new(location.clone()), location.root == self.keeper.root);
-            let settings: Result<Settings> = home.check().and_then(|()| read_settings(&mut home, self.command.common));
+            let (mut home, is_main) = (Home::new(location.clone()), location.root == self.home().root);
+            let settings = home.check().and_then(|()| read_settings(&mut home, self.command.common));
+            self.command.language.into_iter().for_each(console::set_language);
             reports.push(match settings {
                 Ok(settings) => {
                     self.look(Context { home: &home, settings: &settings, now: self.command.clock.now }, None)
                 }
-                Err(error) if is_keeper => return Err(error),
+                Err(error) if is_main => return Err(error),
                 Err(error) => {
                     let mut report = empty_report(location);
                     report.fail(ROUND, &error);
                     report
                 }
             });
-            if is_keeper {
-                language = console::language();
-                let is_in_chat = std::env::var_os(CHAT_VARIABLE).is_some_and(|platform| !platform.is_empty());
-                if is_in_chat && crate::schedule::skill::is_installed(&home) {
-                    answers = Answers::ByReply;
-                }
+            if is_main && is_in_chat && crate::schedule::skill::is_installed(&home) {
+                answers = Answers::ByReply;
             }
         }
-        console::set_language(language);
         Ok(Survey { scope: self, reports, answers })
     }
+}
+
+/// The numbers that hold in a home, and where they are kept. A profile that has never had numbers of its own shares
+/// those of the briefing of all profiles, so that one number means one thing.
+fn numbers_of(home: &Location) -> (Location, Numbers) {
+    let own = Numbers::load(&home.root);
+    let others = if own.is_empty() { locate::all(Some(&home.root)).unwrap_or_default() } else { Vec::new() };
+    let mut others = others.into_iter().map(|other| (Numbers::load(&other.root), other));
+    others.find(|(numbers, _)| numbers.all_profiles).map_or((home.clone(), own), |(numbers, keeper)| (keeper, numbers))
 }
 
 fn empty_report(home: &Location) -> Report {
@@ -121,8 +135,8 @@ impl Survey<'_> {
         let reports: Vec<_> = self.reports.iter().collect();
         let (language, now) = (console::language(), self.scope.command.clock.now);
         let request =
-            Request { kind, reports: &reports, home: &self.scope.keeper, answers: self.answers, language, now };
-        brief::write(request, &mut numbers, writer.as_ref())
+            Request { kind, reports: &reports, home: self.scope.home(), answers: self.answers, language, now };
+        brief::write(request, &mut numbers, &self.scope.keeper, writer.as_ref())
     }
 
     /// Every open item, each with its number.
@@ -141,11 +155,9 @@ impl Survey<'_> {
     pub fn each_home_of(
         &self,
         items: &[Item<'_>],
-        work: impl Fn(&mut Home, &Settings, &Report, &[&Item<'_>]) -> Result<Answer>,
+        work: impl Fn(&mut Home, &Settings, &Report, &[Item<'_>]) -> Result<Answer>,
     ) -> Exit {
-        let items_in = |home: &Location| -> Vec<_> {
-            items.iter().filter(|item| item.findings_in(home).next().is_some()).collect()
-        };
+        let items_in = |home: &Location| -> Vec<_> { items.iter().filter_map(|item| item.in_home(home)).collect() };
         let homes = self.scope.homes.iter().filter(|home| !items_in(home).is_empty()).cloned().collect();
         self.scope.command.each_home(homes, |home, settings| {
             let (items, none) = (items_in(home), empty_report(home));
@@ -167,7 +179,7 @@ impl Survey<'_> {
     /// The items that the user has named. If one is not open, that is said with what is, and nothing is to be done.
     pub fn chosen(&self, words: &[String]) -> std::result::Result<Vec<Item<'_>>, Exit> {
         self.find(words).map_err(|error| {
-            let exit = self.scope.command.print(&self.scope.keeper, Err(error));
+            let exit = self.scope.command.print(self.scope.home(), Err(error));
             console::warn(&Lines::from(msg!("answer-open-now", "Nothing was done. Open now:")));
             console::err(&self.briefing(Kind::Status).styled());
             exit

@@ -111,8 +111,12 @@ impl Inventory {
         Ok(Self { skills, orphan_records })
     }
 
-    /// Takes the skills that a command removes off the list, since they are not lost.
+    /// Takes the skills that a command removes off the list, since they are not lost. An undo is the exception: a
+    /// skill that it takes away had been brought back, and is as lost as it was before.
     pub fn forget_removed(home: &Home, plan: &mut Plan) -> Result<()> {
+        if plan.actions.iter().any(|it| it.action == "undo") {
+            return Ok(());
+        }
         let purged = plan.actions.iter().filter(|it| it.action == "purge");
         let mut removed: Vec<_> = purged.map(|it| it.subject.as_str()).collect();
         if let Some(after) = change::predict(home, plan) {

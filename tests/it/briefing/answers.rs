@@ -166,3 +166,15 @@ fn a_damaged_list_of_ignored_items_is_reported_and_never_overwritten() {
     assert_has(&home.fails("hermes-upkeep ignore --all"), "ignored.json");
     assert_eq!(home.read("upkeep/ignored.json"), "{\"format\": 1, \"ite");
 }
+
+#[test]
+fn a_skill_is_lost_again_when_its_recovery_is_undone() {
+    let home = quiet_home();
+    home.idle_skill("ops/busy", 1).ok("curator-ctl snapshot create");
+    home.ok(ROUND);
+    let number = number_of(&home.remove("skills/ops/busy").ok(ROUND), "busy");
+    for command in [format!("fix {number}"), "undo".into(), format!("fix {number}")] {
+        home.ok(&format!("hermes-upkeep {command} -y"));
+        assert_eq!(home.has("skills/ops/busy"), command != "undo");
+    }
+}

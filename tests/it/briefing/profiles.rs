@@ -51,3 +51,32 @@ fn a_profile_that_is_left_out_is_named_once() {
         "{briefing}"
     );
 }
+
+#[test]
+fn a_number_means_the_same_in_each_profile_and_answers_keep_the_briefing_s_language() {
+    let home = with_profiles(&["work".into()]);
+    home.write("config.yaml", "display:\n  language: zh\n").memory("USER.md", &[&"The user likes tea. ".repeat(70)]);
+    let number = number_of(&home.ok(&format!("{ROUND} --all-profiles")), "notes");
+    assert!(number > 1);
+    assert_eq!(number_of(&home.ok("hermes-upkeep status --profile work"), "notes"), number);
+    assert_eq!(home.ok(&format!("hermes-upkeep show {number}")).matches("会做这些改动").count(), 2);
+
+    home.ok(&format!("hermes-upkeep fix -y {number} --profile work"));
+    assert_eq!(
+        ["default", "work"].map(|name| home.findings(&format!("skill-lint --all --profile {name}")).len()),
+        [1, 0]
+    );
+    assert_has(&home.ok("hermes-upkeep undo --list"), "== work\n2026-06-01 09:00 的“处理 notes”");
+}
+
+#[test]
+fn a_full_memory_in_one_profile_does_not_move_entries_in_another() {
+    let home = Home::ordinary();
+    let entries =
+        "NAS 192.0.2.14:5001, share /mnt/audio, backup host 192.0.2.15:22, log /var/log/nas.log, key ~/nas/id.pub";
+    home.write("profiles/work/memories/MEMORY.md", entries);
+    let number = number_of(&home.ok("hermes-upkeep status --all --all-profiles"), "% full");
+    home.ok(&format!("hermes-upkeep fix -y {number}"));
+    assert_eq!(home.read("profiles/work/memories/MEMORY.md"), entries);
+    assert_has(&home.findings("memory-audit --all --profile work").concat(), "memory-config");
+}

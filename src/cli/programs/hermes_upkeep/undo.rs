@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use crate::base::error::{Error, Result};
 use crate::change::{self, undo_log};
+use crate::deliver::console;
 use crate::hermes::Home;
 use crate::hermes::locate::{self, Location};
 use crate::job::{Context, Exit, Proposal, ROUND};
@@ -33,15 +34,16 @@ type Part = (Location, PathBuf);
 
 impl Args {
     pub fn run(self, common: &Common) -> Exit {
-        if self.list {
-            return by_hand::show(ROUND, common, undo::list);
-        }
         Command::run(ROUND, common, self.yes, |command| self.undo(command))
     }
 
     fn undo(&self, command: Command<'_>) -> Result<Exit> {
         // After a briefing of all profiles, a bare `undo` answers that briefing.
-        let mut selected = Scope::of(command, false)?.homes;
+        let Scope { command, homes: mut selected, .. } = Scope::of(command, false)?;
+        if self.list {
+            let now = command.clock.now;
+            return Ok(command.each_home(selected, |home, settings| undo::list(Context { home, settings, now })));
+        }
         selected.iter().try_for_each(|location| refuse_if_interrupted(command, location))?;
         let parts = last_change(command.common, &selected)?;
         if parts.is_empty() {
@@ -126,6 +128,7 @@ fn preview(
     for location in locations {
         let mut home = Home::new(location.clone());
         let settings = read_settings(&mut home, command.common)?;
+        command.language.into_iter().for_each(console::set_language);
         let part = propose(Context { home: &home, settings: &settings, now: command.clock.now })?;
         whole.preview.push(heading(location));
         whole.preview.append(part.preview);
