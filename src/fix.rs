@@ -36,6 +36,7 @@ pub fn propose(cx: Context<'_>, findings: &[&Finding]) -> Result<Proposal> {
     skill_edits.retain(|(finding, _)| !brought_back.contains(&finding.subject));
     if !restores.is_empty() {
         memory::backup::restore::plan_fixes(cx, &restores, !memory_edits.is_empty(), &mut proposal)?;
+        proposal.postponed.extend(memory_edits.iter().map(|(finding, _)| finding.key.clone()));
     } else if !memory_edits.is_empty() {
         memory::tidy::plan_fixes(cx, &memory_edits, &mut proposal)?;
     }

@@ -45,6 +45,8 @@ pub struct Proposal {
     pub may_run_unasked: bool,
     /// For an undo of an archive: the size that the index had before it.
     pub index_before_archive: Option<usize>,
+    /// The keys of the findings whose fixes must wait for another change.
+    pub postponed: Vec<String>,
     /// Further fields for the JSON document.
     pub json: Map<String, Value>,
 }

@@ -131,7 +131,7 @@ fn apply(
         has_changed.set(!proposal.plan.is_empty() && !command.common.dry_run);
         if !proposal.plan.is_empty() {
             proposal.plan.title = title.clone();
-            proposal.done = done(items);
+            proposal.done = done(items, &proposal.postponed);
         }
         Ok(Proposal { asks: true, may_run_unasked: false, ..proposal })
     })?;
@@ -152,11 +152,13 @@ fn apply(
     Ok(answer)
 }
 
-fn done(items: &[Item<'_>]) -> Lines {
+fn done(items: &[Item<'_>], postponed: &[String]) -> Lines {
     let mut lines = Lines::default();
     for item in items.iter().take(MOST_NAMED) {
         lines.push(name(item));
-        if let Some(fix) = item.fix_summary() {
+        if item.findings().any(|finding| postponed.contains(&finding.key)) {
+            lines.push_indented(msg!("fix-postponed", "Not yet, since lost memory had to come back first. Ask again."));
+        } else if let Some(fix) = item.fix_summary() {
             lines.push_indented(msg!("fix-done", "Done: {$fix}", fix));
         }
     }
