@@ -13,6 +13,8 @@ use crate::hermes::{Home, value};
 
 /// The name of an output has whole seconds only.
 const SLACK: TimeDelta = TimeDelta::seconds(1);
+/// A job and its copy are made, and run, one after the other.
+const MOST_SECONDS_APART: i64 = 5 * 60;
 
 pub struct Run {
     pub at: Time,
@@ -119,4 +121,16 @@ pub fn times_due(job: &Job, from: Time, to: Time) -> Option<u64> {
         }
         _ => None,
     }
+}
+
+/// Whether two jobs with the same schedule fire at the same moments. An interval counts from each job's own last run,
+/// and a cron expression is read in the zone of each job's profile.
+pub fn fire_together(job: &Job, other: &Job) -> bool {
+    let apart = job.time("next_run_at").zip(other.time("next_run_at")).map(|(one, two)| (one - two).num_seconds());
+    let Some(minutes) = value::integer(value::at(&job.0, "schedule.minutes")).filter(|minutes| *minutes > 0) else {
+        return apart == Some(0) || job.zone() == other.zone();
+    };
+    let period = minutes.saturating_mul(60);
+    let offset = apart.map(|apart| apart.rem_euclid(period));
+    offset.is_some_and(|offset| offset.min(period - offset) <= (period / 10).min(MOST_SECONDS_APART))
 }

@@ -77,12 +77,14 @@ cost-cron-silent = 「{$name}」7 天消耗了 {$spent}，最近 {$runs} 次运�
 cost-cron-mostly-silent = 「{$name}」7 天消耗了 {$spent}，最近 {$runs} 次运行有 {$silent} 次什么都没说
 cost-cron-silent-hint = 降低运行频率，或加一个脚本先做检查，有新情况再唤醒模型
 cost-fix-hourly = 改为每小时运行一次
+cost-fix-one-time = 改为只在 {$time} 运行
+cost-fix-same-hours = 改为在原有时段（{$hours} 点）内每小时只运行一次
 cost-fix-pause = 暂停它
 cost-cron-dearer = 「{$job}」每次运行的消耗从 {$before} 涨到了 {$now} token
 cost-cron-pricier = 「{$job}」每次运行的花费从 {$before} 涨到了 {$now}
 cost-cron-dearer-hint = 看看是什么变了：提示词、技能、模型，还是它读取的内容
 cost-cron-script = 「{$job}」调用模型只是为了跑一个脚本
-cost-cron-script-hint = 把命令写进 scripts/ 下的一个文件，然后运行：{$command}
+cost-cron-script-hint = 把命令写进 scripts/{$file}，然后运行：{$command}
 
 ## The breakdown
 

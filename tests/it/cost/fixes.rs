@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::open;
+use super::{job, open, with_jobs};
 use crate::support::{Home, MOCK_MODEL_CONFIG, assert_has, bin_dir, hermes_is_current, hermes_venv, run};
 
 /// Runs one of ours with the real `hermes` on its PATH.
@@ -105,4 +105,50 @@ fn fix_all_takes_a_quarter_off_memory_and_index_in_an_ordinary_home() {
     assert!(open(&home, "cost-skills-unused").is_empty());
     home.ok("hermes-upkeep undo -y");
     assert_eq!(bytes(), before);
+}
+
+/// The fix of each `cost-cron` finding.
+fn cron_fixes(home: &Home) -> Vec<Value> {
+    let report: Value = serde_json::from_str(&with_hermes(home, "cost-audit --all --format json")).unwrap();
+    let findings = report["findings"].as_array().unwrap().iter().filter(|finding| finding["rule"] == "cost-cron");
+    findings.map(|finding| finding["fix"].clone()).collect()
+}
+
+#[test]
+fn only_a_copy_that_fires_at_the_same_time_is_paused_unasked() {
+    let home = live();
+    let pills = |id, name, minutes| {
+        let next = (home.now + chrono::TimeDelta::minutes(minutes)).to_rfc3339();
+        let schedule = json!({"kind": "interval", "minutes": 1440});
+        job(id, json!({"name": name, "prompt": "Remind me of my pills.", "schedule": schedule, "next_run_at": next}))
+    };
+    let lossless = |jobs: &[Value]| {
+        with_jobs(&home, jobs);
+        cron_fixes(&home).iter().map(|fix| fix["lossless"].as_bool().unwrap()).collect::<Vec<_>>()
+    };
+    assert!(lossless(&[pills("a", "am", 1), pills("b", "pm", 721)]).is_empty());
+    assert_eq!(lossless(&[pills("a", "pills", 1), pills("b", "pills", 721)]), [false]);
+    assert_eq!(lossless(&[pills("a", "am", 1), pills("b", "pm", 721), pills("c", "copy", 722)]), [true]);
+    assert_eq!(lossless(&[pills("a", "am", 1), pills("b", "has just run", 1440)]), [true]);
+    let mut courses = [pills("a", "short", 1), pills("b", "long", 1)];
+    (courses[0]["repeat"], courses[1]["repeat"]) = (json!({"times": 2}), json!({"times": 30}));
+    assert_eq!(lossless(&courses), [false]);
+}
+
+#[test]
+fn the_fix_of_a_silent_job_does_what_it_says_and_settles_it() {
+    for (before, runs, summary, after) in [
+        ("15,45 9 * * *", 13, "pause it", "15,45 9 * * *"),
+        ("15,30,45 9 * * *", 20, "run it only at 09:15", "15 9 * * *"),
+        ("*/10 9-17 * * *", 370, "run it once in each of its hours (9-17)", "0 9-17 * * *"),
+        ("5-55/10 * * * *", 1000, "run it once an hour", "5 * * * *"),
+    ] {
+        let home = live();
+        with_jobs(&home, &[job("watch", json!({"enabled": true, "schedule": {"kind": "cron", "expr": before}}))]);
+        let row = json!({"ts": home.ago(1), "job_id": "watch", "prompt_tokens": 90_000, "response_silent": true});
+        home.write("cron/usage_audit.jsonl", format!("{row}\n").repeat(runs));
+        assert_eq!(cron_fixes(&home)[0]["summary"], summary);
+        fix(&home, "cost-cron");
+        assert_eq!(home.json("cron/jobs.json")["jobs"][0]["schedule"]["expr"], after);
+    }
 }

@@ -99,3 +99,22 @@ fn only_jobs_that_are_alike_in_all_but_name_are_scheduled_twice() {
     );
     assert_eq!(kinds(&home), ["stuck twice warning"]);
 }
+
+#[test]
+fn the_hint_for_a_job_that_only_runs_a_script_needs_no_filling_in() {
+    let home = Home::new();
+    home.write("scripts/b.sh", "echo").write("scripts/c.js", "");
+    let hint = |fields: Value| {
+        with_jobs(&home, &[job("y", fields)]);
+        open(&home, "cost-cron")[0]["hint"].as_str().unwrap().to_owned()
+    };
+    let edit = "hermes -p default cron edit y --no-agent";
+    for prompt in ["Run scripts/b.sh and send me the output.", "运行 ~/.hermes/scripts/b.sh", "Run `bash b.sh`"] {
+        assert_eq!(hint(json!({"prompt": prompt})), format!("{edit} --script b.sh"), "{prompt}");
+    }
+    assert_eq!(hint(json!({"prompt": "Send the output.", "script": "b.sh"})), edit);
+    for prompt in ["Run b.sh --all", "Run b.sh 7", "Run /srv/scripts/b.sh", "cd /srv && b.sh", "Run c.js", "Run d.sh"] {
+        let expected = format!("put the command in scripts/job-y.sh, then: {edit} --script job-y.sh");
+        assert_eq!(hint(json!({"prompt": prompt})), expected, "{prompt}");
+    }
+}

@@ -231,6 +231,17 @@ fn a_job_in_two_profiles_runs_twice_only_if_both_run_it_for_one_chat() {
     assert_eq!(twin(json!({"next_run_at": home.ago(9)})), NONE);
     assert_eq!(twin(json!({})), ["cron-runs-twice"]);
     assert_eq!(hint(&home), "hermes -p work cron pause k");
+
+    let daily = |id, hours| {
+        let next = (home.now + chrono::TimeDelta::hours(hours)).to_rfc3339();
+        json!([job(&home, id, json!({"schedule": {"kind": "interval", "minutes": 1440}, "next_run_at": next}))])
+    };
+    for (id, hours, is_twice) in [("pm", 14, false), ("pm", 2, true), ("am", 14, true)] {
+        home.write("cron/jobs.json", daily("am", 2).to_string());
+        home.write("profiles/work/cron/jobs.json", daily(id, hours).to_string());
+        let found = home.findings("cron-audit --all");
+        assert_eq!(found.contains(&"cron-runs-twice am".to_owned()), is_twice, "{id} {hours}");
+    }
 }
 
 #[test]

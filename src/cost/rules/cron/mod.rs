@@ -54,9 +54,7 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
         if found.iter().all(|(_, value, least)| value < least) {
             found.push((note(spending), week, least.saturating_mul(4)));
         }
-        // Its schedule has been slowed since, so the last seven days say little of the next.
-        let runs = spending.recent.len() as u64;
-        if runs_a_week(spending.job, audit.cx.now).is_some_and(|due| due.max(1) * 2 <= runs) {
+        if is_slowed(spending.job, spending, audit.cx.now) {
             plain.extend(found.into_iter().map(|(finding, ..)| finding.dormant()));
         } else {
             by_amount.append(&mut found);
@@ -106,7 +104,7 @@ fn weight(spent: &Spent, least_tokens: u64) -> u64 {
     spent.tokens().max((spent.usd.unwrap_or(0.0) / WORTH_A_WARNING_USD * least_tokens as f64) as u64)
 }
 
-/// `None` for a schedule that we cannot follow.
-fn runs_a_week(job: &Job, now: Time) -> Option<u64> {
-    runs::times_due(job, now, now + time::days(7))
+/// Whether `job` is due at most half as often as it ran, so that the last seven days say little of the next.
+fn is_slowed(job: &Job, spending: &JobSpending<'_>, now: Time) -> bool {
+    runs::times_due(job, now, now + time::days(7)).is_some_and(|due| due.max(1) * 2 <= spending.recent.len() as u64)
 }

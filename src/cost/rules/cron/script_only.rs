@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{about, id, name, spending_of, with_cost};
-use crate::base::text::quote;
+use crate::base::text::{quote, slashed};
 use crate::cost::Audit;
 use crate::finding::{Finding, Severity};
-use crate::hermes::cron::Job;
-use crate::messages::msg;
+use crate::hermes::cron::{Job, SCRIPTS};
+use crate::hermes::{Home, config};
+use crate::messages::{Message, msg};
 
 static SCRIPT: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"[A-Za-z0-9_~$./\\{}:-]+\.(?:sh|bash|py|js|mjs|ts|rb|pl|ps1)(?-u:\b)(?: +-[!-~]+(?: [0-9]+)?)*").ok()
@@ -39,11 +40,45 @@ pub fn check(audit: &Audit<'_>, job: &Job) -> Option<Finding> {
     }
     let spending = spending_of(audit, job);
     let message = msg!("cost-cron-script", "\"{$job}\" calls a model only to run a script", job = name(job));
-    let command = audit.cx.home.hermes_command(&format!("cron edit {} --no-agent --script FILE", quote(id(job))));
-    let hint = msg!("cost-cron-script-hint", "put the command in a file in scripts/, then: {$command}", command);
+    let hint = hint(audit.cx.home, job);
     let finding = about(job, spending, "script", with_cost(message, spending)).hint(hint);
     let is_cheap = spending.is_some_and(|spending| spending.week().tokens() < LEAST_TOKENS);
     Some(if is_cheap { finding.severity(Severity::Info) } else { finding })
+}
+
+fn hint(home: &Home, job: &Job) -> Message {
+    let edit = |flags: &str| home.hermes_command(&format!("cron edit {} --no-agent{flags}", quote(id(job))));
+    let prompt = job.text("prompt").unwrap_or_default();
+    let (named, own) = (ready_script(home, prompt), job.text("script"));
+    if own.is_some() && (named.as_deref() == own || SCRIPT.as_ref().is_some_and(|script| !script.is_match(prompt))) {
+        return Message::text(edit(""));
+    }
+    if let Some(file) = named.filter(|_| own.is_none()) {
+        return Message::text(edit(&format!(" --script {}", quote(&file))));
+    }
+    let file = format!("job-{}.sh", id(job));
+    let command = edit(&format!(" --script {}", quote(&file)));
+    msg!("cost-cron-script-hint", "put the command in scripts/{$file}, then: {$command}", file, command)
+}
+
+/// The one script that the prompt names, from `scripts/`, if Hermes can run it as it is: by bash or Python, with no
+/// arguments, and from no particular folder.
+fn ready_script(home: &Home, prompt: &str) -> Option<String> {
+    let script = SCRIPT.as_ref()?;
+    let [named] = script.find_iter(prompt).collect::<Vec<_>>()[..] else { return None };
+    let rest = script.replace(prompt, " ");
+    let has_more = rest.contains(|c: char| c.is_ascii_digit() && c != '3' || "/~|>".contains(c))
+        || rest.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| ["cd", "uv", "3"].contains(&word))
+        || prompt.get(named.end()..)?.strip_prefix(' ').is_some_and(|next| {
+            ["daily", "nightly", "backup", "sync"].iter().any(|argument| next.starts_with(argument))
+        });
+    let folder = home.path(SCRIPTS);
+    let path =
+        config::expand_path(named.as_str().trim_start_matches("$HERMES_HOME/").trim_start_matches("./"), |_| None);
+    let file = path.strip_prefix(&folder).or_else(|_| path.strip_prefix(SCRIPTS)).unwrap_or(&path);
+    let is_runnable = file.extension().is_some_and(|it| it == "sh" || it == "bash" || it == "py");
+    let is_inside = file.is_relative() && !file.iter().any(|part| part == "..");
+    (!has_more && is_runnable && is_inside && folder.join(file).is_file()).then(|| slashed(file))
 }
 
 /// `has_script` if Hermes runs one first, and gives the model its output.

@@ -1,6 +1,8 @@
 //! A job that calls a model again and again, and has nothing to say.
 
-use super::{about, id, name, runs_a_week};
+use serde_json::json;
+
+use super::{about, id, is_slowed, name};
 use crate::base::time::{self, Time};
 use crate::cost::spending::JobSpending;
 use crate::cost::{Audit, amounts};
@@ -9,7 +11,7 @@ use crate::hermes::Home;
 use crate::hermes::cron::Job;
 use crate::hermes::cron_output::{self, Ending};
 use crate::hermes::edit::HermesEdit;
-use crate::messages::msg;
+use crate::messages::{Message, msg};
 
 /// Fewer may have been silent by chance.
 const LEAST_RUNS: usize = 6;
@@ -53,23 +55,41 @@ pub fn check(audit: &Audit<'_>, spending: &JobSpending<'_>) -> Option<Finding> {
     );
     let mut finding =
         about(job, Some(spending), "silent", message).hint(hint).data("runs", runs).data("silent", silent);
-    finding.fix = fix(home, job, audit.cx.now);
+    finding.fix = fix(home, spending, audit.cx.now);
     Some(finding)
 }
 
 /// It may be a watchdog, or do its work without a word, so either fix needs a decision.
-fn fix(home: &Home, job: &Job, now: Time) -> Option<Fix> {
-    let hourly =
-        match job.text("schedule.expr").map(|written| written.split_whitespace().collect::<Vec<_>>()).as_deref() {
-            Some([minutes, rest @ ..]) if rest.len() == 4 && minutes.parse::<u8>().is_err() => {
-                Some(format!("0 {}", rest.join(" ")))
-            }
-            Some(_) => None,
-            None => (runs_a_week(job, now) >= Some(2 * 24 * 7)).then(|| "every 60m".to_owned()),
-        };
-    let (edit, summary) = match hourly {
-        Some(schedule) => (HermesEdit::schedule(home, job, &schedule)?, msg!("cost-fix-hourly", "run it once an hour")),
+fn fix(home: &Home, spending: &JobSpending<'_>, now: Time) -> Option<Fix> {
+    let job = spending.job;
+    let (edit, summary) = match hourly(job).filter(|(slower, _)| is_slowed(slower, spending, now)) {
+        Some((slower, summary)) => (HermesEdit::schedule(home, job, &slower.schedule())?, summary),
         None => (HermesEdit::pause(home, job)?, msg!("cost-fix-pause", "pause it")),
     };
     Some(Fix::by_hermes(edit, summary, false))
+}
+
+/// The job with one run in each of the hours that it runs in, and the words for that.
+fn hourly(job: &Job) -> Option<(Job, Message)> {
+    let mut summary = msg!("cost-fix-hourly", "run it once an hour");
+    let schedule = match job.text("schedule.expr") {
+        None => json!({"kind": "interval", "minutes": 60}),
+        Some(written) => {
+            let [minutes, hours, days, months, weekdays] = written.split_whitespace().collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            let minute: u8 = minutes.split([',', '-', '/']).next()?.parse().unwrap_or(0);
+            let schedule = format!("{minute} {hours} {days} {months} {weekdays}");
+            if let Ok(hour) = hours.parse::<u8>() {
+                let time = format!("{hour:02}:{minute:02}");
+                summary = msg!("cost-fix-one-time", "run it only at {$time}", time);
+            } else if hours != "*" {
+                summary = msg!("cost-fix-same-hours", "run it once in each of its hours ({$hours})", hours);
+            }
+            json!({"kind": "cron", "expr": schedule})
+        }
+    };
+    let mut slower = job.clone();
+    slower.0.as_object_mut()?.insert("schedule".to_owned(), schedule);
+    (slower.schedule() != job.schedule()).then_some((slower, summary))
 }

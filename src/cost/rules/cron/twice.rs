@@ -6,7 +6,7 @@ use super::{about, id, name, spending_of, with_cost};
 use crate::base::text::quote;
 use crate::base::time;
 use crate::cost::Audit;
-use crate::cron::When;
+use crate::cron::{When, runs};
 use crate::finding::{Finding, Fix};
 use crate::hermes::cron::Job;
 use crate::hermes::edit::HermesEdit;
@@ -14,7 +14,7 @@ use crate::hermes::value;
 use crate::messages::msg;
 
 /// Beside the prompt, the skills and the schedule, all that can make two runs differ.
-const FIELDS: [&str; 10] = [
+const FIELDS: [&str; 12] = [
     "script",
     "no_agent",
     "monitor_script",
@@ -22,6 +22,8 @@ const FIELDS: [&str; 10] = [
     "workdir",
     "model",
     "provider",
+    "base_url",
+    "failure_deliver",
     "enabled_toolsets",
     "context_from",
     "schedule.run_at",
@@ -33,12 +35,16 @@ pub fn check(audit: &Audit<'_>, active: &[&Job]) -> Vec<Finding> {
     let is_stuck = |job: &Job| job.time("next_run_at").is_none_or(|next| next < audit.cx.now - time::days(1));
     jobs.sort_by_key(|job| (!job.is_endless(), is_stuck(job), job.has_failed(), job.time("created_at")));
     let read_by_others: HashSet<_> = active.iter().flat_map(|job| value::strings(&job.0["context_from"])).collect();
-    let (mut first_of, mut findings) = (HashMap::new(), Vec::new());
+    let (mut kept_by_work, mut findings) = (HashMap::<_, Vec<&Job>>::new(), Vec::new());
     for job in jobs {
         let Some(work) = work(job) else { continue };
-        let first = *first_of.entry(work).or_insert(job);
-        if id(first) != id(job) && !read_by_others.contains(id(job)) {
-            findings.push(finding(audit, job, first));
+        let kept = kept_by_work.entry(work).or_default();
+        // At other times and under another name, it is meant: one reminder for the morning, one for the evening.
+        let together = kept.iter().find(|first| runs::fire_together(job, first));
+        match together.or_else(|| kept.iter().find(|first| first.label() == job.label())) {
+            None => kept.push(job),
+            Some(first) if id(first) == id(job) || read_by_others.contains(id(job)) => {}
+            Some(first) => findings.push(finding(audit, job, first)),
         }
     }
     findings
@@ -77,6 +83,8 @@ fn finding(audit: &Audit<'_>, copy: &Job, first: &Job) -> Finding {
     };
     let mut finding = about(copy, spending, "twice", with_cost(message, spending)).data("same_as", id(first));
     let summary = msg!("cost-fix-pause-copy", "pause the copy");
-    finding.fix = HermesEdit::pause(home, copy).map(|edit| Fix::by_hermes(edit, summary, true));
+    let lasts_as_long = first.is_endless() || first.0["repeat"] == copy.0["repeat"];
+    let lossless = lasts_as_long && runs::fire_together(copy, first);
+    finding.fix = HermesEdit::pause(home, copy).map(|edit| Fix::by_hermes(edit, summary, lossless));
     finding.hint_command(home.hermes_command(&format!("cron pause {}", quote(id(copy)))))
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::scheduler::missed;
 use crate::base::text::quote;
 use crate::cron::audit::{Audit, about, name, subject};
+use crate::cron::runs;
 use crate::finding::{Finding, Impact, Rule};
 use crate::hermes::cron::{self, Job};
 use crate::hermes::{Home, channels, locate, value};
@@ -63,6 +64,8 @@ fn is_same(home: &Home, job: &Job, other: &Home, twin: &Job) -> bool {
         || job.schedule() != twin.schedule()
         || fields.iter().any(|field| job.text(field) != twin.text(field))
         || job.skills() != twin.skills()
+        // A cloned job keeps its name, though its times may drift.
+        || (job.label() != twin.label() && !runs::fire_together(job, twin))
     {
         return false;
     }
