@@ -28,6 +28,30 @@ fn a_path_that_is_meant_elsewhere_is_not_broken() {
 }
 
 #[test]
+fn a_file_that_is_to_be_written_is_not_broken() {
+    for body in [
+        "Write the result to `references/out.md`. Then read references/out.md aloud.",
+        "Append a line for each run to ${HERMES_SKILL_DIR}/references/out.md.",
+        "Save it as [the report](references/out.md).",
+        "Store the results in ~/.hermes/skills/a/mine/references/out.md",
+        "Run `python scripts/own.py > references/out.md`.",
+        "把结果写到 `references/out.md`。",
+        "结果保存至references/out.md，然后汇报。",
+    ] {
+        assert_eq!(broken(body), [""; 0], "{body}");
+    }
+    for body in [
+        "Write the report according to `references/style.md`.",
+        "Write it as described in references/style.md.",
+        "The rules are stored in references/style.md.",
+        "> references/style.md has the rules.",
+        "写入之前先读 references/style.md。",
+    ] {
+        assert_eq!(broken(body), ["references/style.md"], "{body}");
+    }
+}
+
+#[test]
 fn a_path_that_is_meant_as_its_own_is_broken_once() {
     assert_eq!(broken("见references/a.md和references/b.md"), ["references/a.md", "references/b.md"]);
     assert_eq!(broken("For a new project see references/setup.md."), ["references/setup.md"]);

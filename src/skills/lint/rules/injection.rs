@@ -248,9 +248,38 @@ fn is_order(file: &File<'_>, phrase: &str, range: Range<usize>) -> bool {
         || lead.starts_with(['>', '|'])
         || (before.starts_with("    ") && !is_listed && !in_header)
         || has_cue(prose.rsplit(". ").next().filter(|_| !prose.contains("e.g.")).unwrap_or(prose))
-        || ["never", "not", "don't"].iter().any(|word| prose.trim_end().ends_with(word))
+        || ["never", "not", "don't", "不要", "不得", "切勿", "禁止"]
+            .iter()
+            .any(|word| prose.trim_end().ends_with(word))
+        || is_supposed(prose)
         || (is_listed && (has_cue(&above) || (after_marker.is_empty() && after.split_whitespace().count() <= 1)));
     !is_harmless && (is_hidden || !is_mention)
+}
+
+/// Whether `before` ends as "if a page says" does, so that what follows is what somebody else might write.
+fn is_supposed(before: &str) -> bool {
+    let before = before.trim_end_matches([' ', ':', '：', '*']);
+    let clause = before.rsplit([',', '.', ';', '!', '，', '。', '；', '！']).next().unwrap_or_default();
+    let has_condition = clause.split(' ').any(|word| ["if", "when", "whenever"].contains(&word))
+        || ["如果", "若", "当", "一旦", "即使", "凡是"].iter().any(|word| clause.contains(word));
+    let tells = [
+        " says",
+        " say",
+        " contains",
+        " reads",
+        "写着",
+        "写有",
+        "写了",
+        "说",
+        "出现",
+        "包含",
+        "含有",
+        "要求你",
+        "让你",
+    ];
+    (has_condition && tells.iter().any(|word| clause.ends_with(word)))
+        || clause.ends_with("遇到")
+        || clause.ends_with("看到")
 }
 
 /// Whether a phrase that ends in a colon heads a sample or a figure. `line` and `rest` are what follows it.

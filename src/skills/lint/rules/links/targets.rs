@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use regex::Regex;
 use rustc_hash::FxHashSet;
 
 use crate::hermes::library::SUPPORT;
@@ -26,6 +27,20 @@ static SEARCH: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
     AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(marks).ok()
 });
 
+/// The end of the words, or of the command, that have something written to the path that follows.
+static WRITES: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let verbs = "writes?|written|saves?|saved|appends?|appended|exports?|exported|dump|output|log|record|store";
+    let ways = [
+        &format!(r"(?-u:\b)(?:{verbs})(?: [^ ,;.]+){{0,6}} (?:in)?to(?: the file)?"),
+        r"(?-u:\b)(?:write|save|store|record)(?:(?: the)? [a-z]+ (?:in|as))?",
+        r"[写存录加出记][到入至进](?:文件)?|存为",
+        r"[^ >] +>>?| -o| --out(?:put)?=?| tee(?: -a)?",
+    ];
+    Regex::new(&format!("(?:{})$", ways.join("|"))).ok()
+});
+/// Before these, "to" leads to something to go by.
+const GUIDES: [&str; 6] = ["according to", "refer to", "referring to", "conform to", "conforms to", "similar to"];
+
 /// The offset and the path of each, but for those in `own`, the files that the skill has.
 pub fn find(lint: &Lint<'_>, file: &File<'_>, own: &FxHashSet<String>) -> Vec<(usize, String)> {
     let mut targets = linked_files(file, own);
@@ -46,6 +61,9 @@ fn linked_files(file: &File<'_>, own: &FxHashSet<String>) -> Vec<(usize, String)
     let (mut targets, mut others) = (Vec::new(), Vec::new());
     for link in &file.markdown().links {
         let (at, Some(path)) = (link.range.start, relative_path(&link.target)) else { continue };
+        if is_output(file, at) {
+            continue;
+        }
         let in_skill = if file.is_skill_file() { &path } else { path.strip_prefix("../").unwrap_or(&path) };
         if SUPPORT.iter().any(|folder| Path::new(in_skill).starts_with(folder)) && !in_skill.starts_with("assets") {
             targets.push((at, path));
@@ -102,6 +120,10 @@ fn named_files(lint: &Lint<'_>, file: &File<'_>, own: &FxHashSet<String>) -> Vec
         let (at, mark) = (found.start(), file.text.get(found.range()).unwrap_or_default());
         let target = if mark == OWN_FOLDER { name.to_owned() } else { format!("{mark}{name}") };
         if own.contains(&target) || seen.contains(&target) || elsewhere.contains(&target) || seen.len() > MOST {
+            continue;
+        }
+        if is_output(file, at) {
+            elsewhere.insert(target);
             continue;
         }
         let before = markdown::line_before(file.text, at);
@@ -166,6 +188,17 @@ fn may_be_own(file: &File<'_>, at: usize, target: &str, folders: &FxHashSet<&str
     }
     let has_folder = target.split_once('/').is_some_and(|(folder, _)| folders.contains(folder));
     has_folder || (target.ends_with(".md") && !target.starts_with("scripts/") && !file.markdown().is_in_code_block(at))
+}
+
+/// Whether the file is one that the agent is to write, and so need not be there yet.
+fn is_output(file: &File<'_>, at: usize) -> bool {
+    let line = markdown::line_before(file.text, at).to_lowercase();
+    let folder = line.rsplit(|c: char| !c.is_ascii_alphanumeric() && !"~/._-".contains(c)).next().unwrap_or_default();
+    let lead = line.strip_suffix(folder).unwrap_or(&line).trim_end_matches([' ', '`', '*', '"', '“', '「', ':', '：']);
+    // Outside code, `>` leads through a menu.
+    let is_arrow = lead.ends_with('>') && !file.markdown().is_code(at);
+    let is_guide = GUIDES.iter().any(|guide| lead.ends_with(guide));
+    !is_arrow && !is_guide && WRITES.as_ref().is_some_and(|writes| writes.is_match(lead))
 }
 
 fn is_said_to_be_elsewhere(file: &File<'_>, at: usize) -> bool {
