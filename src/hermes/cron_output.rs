@@ -16,6 +16,8 @@ const KEPT: usize = 50;
 /// The answer comes after the prompt, which holds the whole text of the job's skills.
 const SIZE_LIMIT: u64 = 1 << 20;
 const CHARACTERS_KEPT: usize = 8000;
+const MOST_HEADINGS: usize = 100;
+const RESPONSE: &str = "\n## Response\n";
 
 pub struct Output {
     /// When the run ended.
@@ -44,8 +46,8 @@ pub fn list(home: &Home, job: &Job) -> Result<Vec<Output>> {
         let (ending, script_error) = match read::bytes(&folder.join(name), SIZE_LIMIT) {
             Ok(Some(bytes)) => {
                 let saved = read::universal_newlines(String::from_utf8_lossy(&bytes).into_owned());
-                let script_error = script_error(&saved).filter(|_| job.text("script").is_some());
-                (ending(&saved, home.version().may_have_current_cron()), script_error)
+                let script_error = script_error(&saved, job).filter(|_| job.text("script").is_some());
+                (ending(&saved, job, home.version().may_have_current_cron()), script_error)
             }
             _ => (Ending::Unknown, None),
         };
@@ -58,7 +60,7 @@ pub fn list(home: &Home, job: &Job) -> Result<Vec<Output>> {
 }
 
 /// Under the heading comes a rule and a script's words, or a prompt and the model's answer, or only a status.
-fn ending(saved: &str, is_current: bool) -> Ending {
+fn ending(saved: &str, job: &Job, is_current: bool) -> Ending {
     let said = |words: &str| match words.trim() {
         words if words.is_empty() || is_silence(words, is_current) => Ending::Silent,
         words => Ending::Said(kept(words)),
@@ -82,17 +84,41 @@ fn ending(saved: &str, is_current: bool) -> Ending {
         let error = body.rsplit_once("\n## Error\n").map_or("", |(_, error)| error);
         return Ending::Failed(kept(error.trim().trim_matches('`')));
     }
-    match body.rsplit_once("\n## Response\n") {
+    match prompt_and_answer(body, job) {
         Some((_, answer)) => said(answer),
         None if heading.contains("wakeAgent=false") => Ending::Silent,
         None => Ending::Unknown,
     }
 }
 
+/// Splits at the heading that Hermes wrote. The prompt and the answer may each have one like it.
+fn prompt_and_answer<'a>(body: &'a str, job: &Job) -> Option<(&'a str, &'a str)> {
+    let splits =
+        || body.match_indices(RESPONSE).filter_map(|(at, _)| body.get(..at).zip(body.get(at + RESPONSE.len()..)));
+    // A current Hermes gives the length of the answer, which stands between two line ends.
+    let has_stated_length = |(prompt, answer): &(&str, &str)| {
+        let stated = prompt.lines().next_back().and_then(|line| line.strip_prefix("**Response Characters:** "));
+        stated
+            .and_then(|number| number.parse::<usize>().ok())
+            .is_some_and(|it| answer.chars().count().checked_sub(2) == Some(it))
+    };
+    if let Some(split) = splits().take(MOST_HEADINGS).find(has_stated_length) {
+        return Some(split);
+    }
+    // The job's own words come last in the prompt, after its skills and any earlier output.
+    let own = job.text("prompt").unwrap_or_default().trim();
+    if let Some(split) = splits().filter(|(prompt, _)| !own.is_empty() && prompt.trim_end().ends_with(own)).last() {
+        return Some(split);
+    }
+    let first = splits().next()?;
+    let may_be_quoted = !job.skills().is_empty() || own.contains(RESPONSE.trim()) || first.0.contains("```");
+    if may_be_quoted { splits().last() } else { Some(first) }
+}
+
 /// The script's block is the last before the job's own prompt. An earlier one is quoted from another run.
-fn script_error(saved: &str) -> Option<String> {
+fn script_error(saved: &str, job: &Job) -> Option<String> {
     let prompt = saved.split_once("\n## Prompt\n")?.1;
-    let prompt = prompt.rsplit_once("\n## Response\n").map_or(prompt, |(prompt, _)| prompt);
+    let prompt = prompt_and_answer(prompt, job).map_or(prompt, |(prompt, _)| prompt);
     let block = prompt.rsplit_once("## Script Error\nThe data-collection script failed")?.1;
     let error = block.split("```").nth(1).unwrap_or_default();
     (!block.contains("\n## Script Output\n")).then(|| kept(error))

@@ -54,3 +54,23 @@ fn it_gives_the_first_thing_that_stops_the_job_s_words() {
     assert_has(&reason(json!({"last_delivery_error": "Chat not found"})), "did not reach telegram:42");
     assert_has(&reason(json!({})), "was delivered");
 }
+
+#[test]
+fn a_heading_in_the_answer_or_the_prompt_is_not_taken_for_hermes_s() {
+    let answer = "Disk is full.\n\n## Response\n\nRestarted.";
+    let shows_it_whole = |home: &Home, job: &str| {
+        let said = home.report(&format!("cron-audit why {job}"))["runs"][0]["text"].as_str().unwrap().to_owned();
+        assert!(said.starts_with("said \"Disk is full."), "{said}");
+    };
+    let home = Home::live();
+    let skill = "---\nname: form\ndescription: x\n---\nUse this form.\n\n## Response\n\nWhat was done.\n";
+    home.write("config.yaml", MOCK_MODEL_CONFIG).write("skills/a/form/SKILL.md", skill);
+    let id = create(&home, "'0 9 * * *' Report --skill form");
+    home.hermes_with_model(&format!("cron run {id}"), &json!([answer]));
+    shows_it_whole(&home, &id);
+
+    let home = Home::new();
+    set_jobs(&home, &[job(&home, "j", json!({}))]);
+    saved(&home, 1, "A prompt that has been edited since.", answer);
+    shows_it_whole(&home, "j");
+}
