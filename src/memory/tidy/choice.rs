@@ -82,25 +82,21 @@ impl Choice<'_> {
         } else {
             text.push_block(&diff);
         }
-        let command = |arguments| cx.home.command(&format!("{TOOL} {arguments}"));
-        let headings = [
-            (true, msg!("memory-lossless-heading", "These lose nothing: {$command}", command = command("--apply"))),
-            (
-                false,
-                msg!(
-                    "memory-decide-heading",
-                    "These need your decision: {$command}, or --rule ID, or -i",
-                    command = command("--apply FINGERPRINT...")
-                ),
-            ),
-        ];
-        for (lossless, heading) in headings {
+        let command = |arguments: &str| cx.home.command(&format!("{TOOL} {arguments}"));
+        for lossless in [true, false] {
             let listed: Vec<_> = items.iter().filter(|item| item.needs_no_decision() == lossless).collect();
-            if !listed.is_empty() {
-                text.push_blank();
-                text.push(heading);
-                listed.into_iter().for_each(|item| text.push_indented(describe(item)));
-            }
+            let Some(first) = listed.first() else { continue };
+            text.push_blank();
+            text.push(match lossless {
+                true => msg!("memory-lossless-heading", "These lose nothing: {$command}", command = command("--apply")),
+                false => msg!(
+                    "memory-decide-heading",
+                    "These need your decision. To be asked about each: {$ask}; to take only the first: {$command}",
+                    ask = command("-i"),
+                    command = command(&format!("--apply {}", first.finding.short_fingerprint()))
+                ),
+            });
+            listed.into_iter().for_each(|item| text.push_indented(describe(item)));
         }
         text.append(self.offer_of_relief(&audit));
         let action = |item: &&Item| {
