@@ -4,6 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::base::read;
+use crate::base::text::quote;
 use crate::finding::Fix;
 use crate::hermes::Home;
 use crate::hermes::edit::HermesEdit;
@@ -11,6 +13,7 @@ use crate::hermes::library::BULKY;
 use crate::messages::{Message, msg};
 
 const OUTPUTS_KEPT: u64 = 50;
+const CRON_RUNS: &str = "cron/executions.db";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -27,6 +30,8 @@ pub enum Kind {
     /// One cron job's saved outputs.
     CronOutput,
     CronUsage,
+    /// `cron/executions.db`, with its journal.
+    CronRuns,
     Skills,
     /// A repository or installed packages inside a skill.
     Environment,
@@ -36,6 +41,8 @@ pub enum Kind {
     MemoryCopies,
     Pending,
     Upkeep,
+    /// What Hermes works from, and cannot make again: its jobs, its memory, its logins.
+    InUse,
     /// Anything else at the top of the home, which may well be the user's own work.
     Other,
 }
@@ -54,6 +61,7 @@ impl Kind {
             (b"skills", ".archive") => Self::SkillArchive,
             (b"skills", ".curator_backups") => Self::SkillSnapshots,
             (b"cron", "usage_audit.jsonl") => Self::CronUsage,
+            (b"cron", "executions.db" | "executions.db-wal" | "executions.db-shm") => Self::CronRuns,
             (b"memories", _) if name.contains(".bak") => Self::MemoryCopies,
             _ if is_folder && within == Self::Skills && BULKY.contains(&name) => Self::Environment,
             _ if is_folder && folder == Path::new("cron/output") => Self::CronOutput,
@@ -65,7 +73,9 @@ impl Kind {
         match name {
             "state.db" | "state.db-wal" | "state.db-shm" | "state.db-journal" => Self::Conversations,
             _ if name.starts_with("state.db.") => Self::DatabaseCopies,
+            _ if [".db", ".db-wal", ".db-shm"].iter().any(|end| name.ends_with(end)) => Self::InUse,
             _ if !is_folder => Self::Other,
+            "cron" | "memories" | "scripts" | "plugins" | "hooks" | "platforms" | "pairing" | "whatsapp" => Self::InUse,
             "sessions" => Self::SessionFiles,
             "state-snapshots" => Self::StateSnapshots,
             "backups" => Self::UpdateBackups,
@@ -84,6 +94,7 @@ impl Kind {
     pub fn shared_path(self) -> Option<&'static str> {
         match self {
             Self::Conversations => Some("state.db"),
+            Self::CronRuns => Some(CRON_RUNS),
             Self::DatabaseCopies => Some("state.db.*"),
             Self::MemoryCopies => Some("memories/*.bak*"),
             _ => None,
@@ -103,6 +114,8 @@ impl Kind {
             Self::Cache => msg!("disk-kind-cache", "cached files"),
             Self::CronOutput => msg!("disk-kind-cron-output", "saved outputs of one cron job"),
             Self::CronUsage => msg!("disk-kind-cron-usage", "records of the cron jobs' tokens"),
+            Self::CronRuns => msg!("disk-kind-cron-runs", "records of the cron jobs' runs"),
+            Self::InUse => msg!("disk-kind-in-use", "files that Hermes works from"),
             Self::Skills => msg!("disk-kind-skills", "skills' files, which every snapshot packs again"),
             Self::Environment => msg!("disk-kind-environment", "installed packages or a repository inside a skill"),
             Self::SkillArchive => msg!("disk-kind-archive", "archived skills"),
@@ -115,7 +128,13 @@ impl Kind {
         }
     }
 
-    pub fn remedy(self, home: &Home) -> Remedy {
+    /// `files` is how many the part has.
+    pub fn remedy(self, home: &Home, files: u64) -> Remedy {
+        if self.has_no_spare_copy(home, files) {
+            let hint =
+                msg!("disk-hint-last-copies", "Hermes would delete none of it; for room, move it to another disk");
+            return Remedy { hint, fix: None };
+        }
         let hermes = |arguments| Message::text(home.hermes_command(arguments));
         let ours = |command| Message::text(home.command(command));
         let hint = match self {
@@ -131,6 +150,9 @@ impl Kind {
             Self::StateSnapshots => {
                 msg!("disk-hint-state-snapshots", "to keep the newest two, type `/snapshot prune 2` in `hermes`")
             }
+            Self::UpdateBackups if self.setting(home).is_none() => {
+                msg!("disk-hint-backups", "Hermes deletes the older ones at its next update")
+            }
             Self::UpdateBackups => hermes("config set updates.backup_keep 1"),
             Self::Checkpoints => hermes("checkpoints prune"),
             Self::Logs => msg!("disk-hint-logs", "delete the old ones; Hermes rotates only its own main logs"),
@@ -139,6 +161,12 @@ impl Kind {
                 msg!("disk-hint-cron-output", "delete the old ones; Hermes trims them only when the job runs again")
             }
             Self::CronUsage => msg!("disk-hint-cron-usage", "move it away; Hermes starts a new one"),
+            Self::CronRuns => msg!(
+                "disk-hint-cron-runs",
+                "to give back its unused room, with Hermes stopped: {$command}",
+                command = format!("sqlite3 {} VACUUM", quote(&home.path(CRON_RUNS).to_string_lossy()))
+            ),
+            Self::InUse => msg!("disk-hint-in-use", "keep it; move out only large files that you put there yourself"),
             Self::Skills => msg!("disk-hint-skills", "move large data files out of the skills' folders"),
             Self::Environment => {
                 msg!("disk-hint-environment", "keep it outside the skills folder, and name its new place in the skill")
@@ -158,6 +186,21 @@ impl Kind {
         // The setting can be undone, but not what Hermes deletes because of it.
         let fix = |(key, value, summary)| Some(Fix::by_hermes(HermesEdit::setting(home, key, value)?, summary, false));
         Remedy { hint, fix: setting.and_then(fix) }
+    }
+
+    /// Whether it is a kind of backup of which keeping only the newest would free nothing.
+    fn has_no_spare_copy(self, home: &Home, files: u64) -> bool {
+        let count = |folder: &str, prefix: &str| {
+            read::names(&home.path(folder)).unwrap_or_default().iter().filter(|name| name.starts_with(prefix)).count()
+        };
+        match self {
+            // The setting leaves the backups that were made by hand alone.
+            Self::UpdateBackups => count("backups", "pre-update-") <= 1,
+            Self::StateSnapshots => count("state-snapshots", "") <= 2,
+            Self::SkillSnapshots => count("skills/.curator_backups", "") <= 1,
+            Self::DatabaseCopies | Self::MemoryCopies => files <= 1,
+            _ => false,
+        }
     }
 
     /// The setting that has Hermes bound it, if that is not in force: its key, its value, and what it does.

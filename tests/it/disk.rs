@@ -126,3 +126,23 @@ fn our_own_reports_and_history_expire() {
     home.ok("ledger-prune");
     assert_eq!(home.list("upkeep/ledger-history"), ["20250101-000000.jsonl.gz", "20260601-090000.jsonl.gz"]);
 }
+
+#[test]
+fn no_hint_does_harm_or_frees_nothing() {
+    for (files, subject, hint) in [
+        (&["cron/executions.db"][..], "cron/executions.db", "executions.db VACUUM"),
+        (&["cron/jobs.json"], "cron", "keep it"),
+        (&["kanban.db"], "kanban.db", "keep it"),
+        (&["backups/pre-update-1.zip"], "backups", "another disk"),
+        (&["backups/pre-update-1.zip", "backups/mine.zip"], "backups", "another disk"),
+        (&["backups/pre-update-1.zip", "backups/pre-update-2.zip"], "backups", "updates.backup_keep 1"),
+        (&["state-snapshots/1/state.db", "state-snapshots/2/state.db"], "state-snapshots", "another disk"),
+        (&["state.db.bak"], "state.db.*", "another disk"),
+    ] {
+        let home = home();
+        files.iter().for_each(|file| sparse(&home, file, 900));
+        let finding = &home.report("disk-audit --all")["findings"][0];
+        assert_eq!(finding["subject"], subject);
+        assert_has(finding["hint"].as_str().unwrap(), hint);
+    }
+}

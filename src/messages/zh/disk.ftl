@@ -50,6 +50,8 @@ disk-kind-blobs = 技能的历史文件
 disk-kind-memory-copies = Hermes 留下的记忆文件副本
 disk-kind-pending = 等待批准的写入
 disk-kind-upkeep = hermes-upkeep 自己的记录
+disk-kind-cron-runs = 定时任务的运行记录
+disk-kind-in-use = Hermes 运行所需的文件
 disk-kind-other = 不会被自动清理的文件
 
 ## How to bound it
@@ -65,6 +67,10 @@ disk-hint-skills = 把大的数据文件移出技能目录
 disk-hint-environment = 把它放到技能目录之外，并在技能里写明新位置
 disk-hint-blobs = 调低 upkeep/config.yaml 里的 `ledger.keep_days`
 disk-hint-upkeep = 可以删除 upkeep/undo，代价只是以前的改动无法再撤销
+disk-hint-last-copies = 这里没有 Hermes 会清理的旧副本；要腾出空间，请把它移到别的磁盘
+disk-hint-backups = Hermes 下次更新时会删除较旧的备份
+disk-hint-cron-runs = 先停止 Hermes，再回收其中未使用的空间：{$command}
+disk-hint-in-use = 请保留它；只把你自己放进去的大文件移走
 disk-hint-other = 看看是否还需要它
 disk-fix-conversations = 让 Hermes 彻底删除 {$days} 天前的对话
 disk-fix-checkpoints = 让 Hermes 彻底删除旧的检查点
