@@ -9,6 +9,7 @@ mod links;
 mod noise;
 mod overlap;
 mod safety;
+mod settings;
 mod topics;
 
 use serde_json::{Value, json};
