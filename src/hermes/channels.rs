@@ -113,6 +113,11 @@ impl Channels {
             || self.platforms.iter().chain(&self.mentioned).any(|known| *known == platform)
     }
 
+    /// Those that have a home channel.
+    pub fn platforms(&self) -> &[String] {
+        &self.platforms
+    }
+
     pub fn first(&self) -> Option<&str> {
         self.platforms.first().map(String::as_str)
     }

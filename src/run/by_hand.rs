@@ -188,9 +188,14 @@ pub fn consent(proposal: &Proposal) -> Result<Option<Lines>> {
     if !needs_consent(proposal) {
         return Ok(None);
     }
-    console::warn(&proposal.preview);
+    ask(&proposal.preview).map(|()| Some(proposal.preview.clone()))
+}
+
+/// Shows what is about to be done. Anything but a yes is an error.
+pub fn ask(preview: &Lines) -> Result<()> {
+    console::warn(preview);
     match console::confirm() {
-        Some(true) => Ok(Some(proposal.preview.clone())),
+        Some(true) => Ok(()),
         Some(false) => Err(Error::new(msg!("declined", "nothing was changed"))),
         None => {
             let fault = msg!("needs-yes", "nothing was changed: this needs a yes, and there is no terminal to ask on");

@@ -29,6 +29,7 @@ mod saved;
 mod schedule;
 mod secrets;
 mod sequences;
+mod setup;
 mod shipped_skill;
 mod snapshot;
 mod source;

@@ -2,6 +2,7 @@ mod answers;
 mod demo;
 mod reference;
 mod schedule;
+mod setup;
 mod test_delivery;
 mod undo;
 
@@ -17,7 +18,7 @@ use crate::settings::Settings;
 /// Keep a Hermes Agent home healthy, and speak only when something is new
 #[derive(clap::Parser)]
 #[command(name = "hermes-upkeep", version, arg_required_else_help = true)]
-#[command(after_help = "Examples:\n  hermes-upkeep demo\n  hermes-upkeep run --dry-run")]
+#[command(after_help = "Examples:\n  hermes-upkeep demo\n  hermes-upkeep setup")]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
@@ -27,6 +28,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Setup(setup::Args),
     /// Run every job, and send one briefing
     #[command(after_help = "Example:\n  hermes-upkeep run --skip ledger-prune")]
     Run(Round),
@@ -87,6 +89,7 @@ impl Args {
             Command::Run(round) => round.run(&self.common),
             Command::Undo(args) => args.run(&self.common),
             Command::Answer(answer) => answer.run(&self.common),
+            Command::Setup(args) => args.run(&self.common),
             Command::Schedule(args) => args.run(&self.common),
             Command::TestDelivery(args) => args.run(&self.common),
         }

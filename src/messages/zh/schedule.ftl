@@ -147,3 +147,12 @@ skill-is-archived = 用来回复报告的技能已被归档。恢复方法：{$c
 skill-is-theirs = 已保留你自己的那份技能。如需自带的版本，请把 {$folder} 移走后再运行一次。
 skill-is-installed = hermes-upkeep 技能已安装。在聊天里发送 /reload-skills，之后就可以回复「处理 1 2」了。
 skill-is-unusable = hermes-upkeep 技能已安装，但智能体在该聊天里用不了它：它必须处于启用状态、没有重名，并且开启了 terminal 和 skills 工具集。
+
+## Setup
+
+setup-plan-chat = 接下来会：向 {$chats} 发一条测试消息，让 Hermes 按 `{$at}` 定时体检，并安装用来答复的技能。
+setup-plan-email = 接下来会：向 {$to} 发一条测试消息，并把体检按 `{$at}` 加进你的 crontab。
+setup-nothing-to-remove = 这里没有我们的定时任务。
+setup-backups-stay = 你的备份和我们的设置仍保留在 {$folder}。
+setup-no-channel = 找不到能联系到你的渠道，因此没有设置定时任务
+setup-no-channel-hint = 把 `hermes` 加进 PATH 并在聊天里发送 /sethome，或在 {$file} 里设置 `email:`

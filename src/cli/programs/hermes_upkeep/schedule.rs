@@ -6,7 +6,7 @@ use crate::base::text;
 use crate::cron::When;
 use crate::deliver::console;
 use crate::job::{Answer, Context, Exit, Job, ROUND};
-use crate::messages::{Line, msg};
+use crate::messages::{Line, Message, msg};
 use crate::run::by_hand;
 use crate::run::flags::{Clock, Common};
 use crate::schedule::Kind;
@@ -117,7 +117,7 @@ impl Args {
         if self.remove {
             if installer.remove()? {
                 outcome.changed = true;
-                outcome.text.push(msg!("skill-removed", "Removed the hermes-upkeep skill."));
+                outcome.text.push(skill_removed());
             }
             return installer.state();
         }
@@ -128,4 +128,8 @@ impl Args {
         outcome.text.0.splice(1..1, [Line::Plain(installer.describe()?)]);
         installer.state()
     }
+}
+
+pub fn skill_removed() -> Message {
+    msg!("skill-removed", "Removed the hermes-upkeep skill.")
 }

@@ -6,7 +6,7 @@ use crate::deliver::account::Account;
 use crate::deliver::email;
 use crate::deliver::email_message::EmailMessage;
 use crate::job::{Answer, Context, Exit, ROUND};
-use crate::messages::{Lines, msg};
+use crate::messages::{Lines, Message, msg};
 use crate::report::list::Page;
 use crate::run::by_hand;
 use crate::run::flags::Common;
@@ -46,7 +46,7 @@ impl Args {
     }
 }
 
-fn page(Context { home, settings, .. }: Context<'_>) -> Page {
+pub fn page(Context { home, settings, .. }: Context<'_>) -> Page {
     let headline = msg!("test-headline", "hermes-upkeep: test message");
     let footer = msg!("test-footer", "Reports on {$home} will arrive this way.", home = home.root.display());
     Page {
@@ -57,7 +57,7 @@ fn page(Context { home, settings, .. }: Context<'_>) -> Page {
 }
 
 /// Gives the recipients.
-fn by_email(cx: Context<'_>, dry_run: bool, text: &mut Lines) -> Result<String> {
+pub fn by_email(cx: Context<'_>, dry_run: bool, text: &mut Lines) -> Result<String> {
     let account = Account::of(&cx.settings.delivery.email, cx.home)?;
     let (to, carrier) = (&account.recipients(), account.carrier());
     if dry_run {
@@ -80,7 +80,11 @@ fn by_hermes(cx: Context<'_>, dry_run: bool, text: &mut Lines) -> Result<String>
         for target in &targets {
             hermes::send(cx.home, target, &page(cx).plain())?;
         }
-        text.push(msg!("test-sent", "Sent a test message to {$to} through Hermes.", to));
+        text.push(sent_through_hermes(to));
     }
     Ok(to.clone())
+}
+
+pub fn sent_through_hermes(to: &str) -> Message {
+    msg!("test-sent", "Sent a test message to {$to} through Hermes.", to)
 }
