@@ -46,6 +46,33 @@ impl Quantity {
         }
     }
 
+    /// Whether the two are the same amount beyond doubt: `50k` is `50,000`, and is not `50`.
+    pub fn equals(&self, other: &Self) -> bool {
+        self.measure() == other.measure() && (self.scaled() - other.scaled()).abs() < 1e-9
+    }
+
+    /// Whether it has no known unit, multipliers such as `k` and `万` aside.
+    pub fn is_only_a_number(&self) -> bool {
+        self.measure() == Measure::Count
+    }
+
+    pub fn is_time_of_day(&self) -> bool {
+        self.measure() == Measure::Clock
+    }
+
+    pub fn is_over(&self, value: f64) -> bool {
+        self.value > value
+    }
+
+    /// Of a number in words: "twelve" and "an hour" are, "one" and "both" are not.
+    pub fn is_more_than_a_phrase(&self) -> bool {
+        !self.is_only_a_number() || (self.unit.is_none() && self.value > 1.0)
+    }
+
+    fn measure(&self) -> Measure {
+        self.unit.map_or(Measure::Count, |(measure, _)| measure)
+    }
+
     pub fn has_unit(&self) -> bool {
         self.unit.is_some()
     }

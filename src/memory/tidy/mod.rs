@@ -1,5 +1,6 @@
 //! `memory-tidy`: turns the fixes of findings, or the user's own choices, into a plan.
 
+mod amount;
 pub mod by_hand;
 pub mod choice;
 mod propose;

@@ -140,7 +140,8 @@ impl ReviewedPlan {
             if let Some(name) = &leave.skill {
                 skill_texts(dependable_skill(cx.home, name)?).iter().for_each(|text| in_skill.add(text));
             }
-            let lost = entries.iter().flat_map(|entry| values::lost(&entry.text, &[&in_memory, &in_skill]));
+            let in_step = Holdings::of_rewrite(if let Step::Rewrite { text, .. } = step { text } else { "" });
+            let lost = entries.iter().flat_map(|entry| values::lost(&entry.text, &[&in_step, &in_memory, &in_skill]));
             let lost: Vec<String> = lost.collect();
             let values = Message::some_of(&lost, 40);
             if !lost.is_empty() && leave.drop {

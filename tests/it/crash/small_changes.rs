@@ -71,6 +71,18 @@ fn memory_relief() {
 
 #[test]
 #[ignore = "needs strace"]
+fn memory_plan() {
+    let home = home();
+    let plan = r#"{"schema": 1, "steps": [
+        {"op": "move", "entries": ["MEMORY.md#1"], "topic": "Releases"},
+        {"op": "rewrite", "entries": ["MEMORY.md#2"], "text": "Use the green server"},
+        {"op": "remove", "entries": ["USER.md#2"]}]}"#;
+    home.memory("USER.md", &["Terse.", "Likes tea."]).write("plan.json", plan);
+    sweep(&home, &format!("memory-tidy --plan {} --apply", home.path("plan.json").display()));
+}
+
+#[test]
+#[ignore = "needs strace"]
 fn memory_unmove() {
     let home = home();
     home.ok("memory-tidy move MEMORY.md#1 --topic Servers");

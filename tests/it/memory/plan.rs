@@ -54,6 +54,19 @@ fn moves_rewrites_and_removals_are_one_change() {
 }
 
 #[test]
+fn a_number_is_not_kept_by_a_like_one_in_another_entry() {
+    let home = shop(&["预算 3万 元。", "有 3 个孩子。"]);
+    let budget = id(&home, "预算");
+    for step in [
+        json!({"op": "remove", "entries": [budget]}),
+        json!({"op": "rewrite", "entries": [budget], "text": "预算 3 元。"}),
+    ] {
+        assert_has(&apply(&home, json!([step])).stderr, "left nowhere: 3万 元");
+    }
+    apply(&home, json!([{"op": "rewrite", "entries": [budget], "text": "最多花三万元。"}])).ok();
+}
+
+#[test]
 fn one_bad_step_refuses_the_whole_plan_with_the_reason() {
     let home = shop(&[COVERED, HOSTS, IDS, RULES[0], "Labels are 203 dpi.", "Never print ~/.hermes/.env in a chat."]);
     home.write("config.yaml", "memory: {memory_char_limit: 500}").ok("memory-audit --keep 'Never delete'");
