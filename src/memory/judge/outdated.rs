@@ -15,6 +15,7 @@ use crate::memory::language::quantity::{Quantity, quantities};
 use crate::memory::language::words::{Script, fold, is_chinese, mentions, words};
 
 const JOB: Cues = Cues("cron|cronjob|job|定时任务");
+const RUNS: Cues = Cues("发|推送|运行");
 const EVERY: Cues = Cues("every|每|每隔");
 const ZONE: Cues = Cues("utc|gmt|local time|北京时间|当地时间");
 const STOPPED: Cues = Cues("paused|pause|disabled|stopped|off|停|关");
@@ -72,11 +73,15 @@ fn against_jobs(home: &Home, note: &Note, span: &Range<usize>) -> Option<Fact> {
     differs.then(|| Fact::Schedule { job: job.label().to_owned(), schedule })
 }
 
-/// A job called "backup" is meant only where the entry speaks of jobs.
+/// A job called "backup" is meant only where the entry speaks of jobs, or of its running.
 fn names(note: &Note, sentence: &str, job: &Job) -> bool {
     let by_name = job.text("name").map(fold).is_some_and(|name| {
         let size: usize = words(&name).iter().map(|word| if word.script == Script::Letters { 2 } else { 1 }).sum();
-        mentions(sentence, &name) && (size >= 4 || (size >= 2 && JOB.any(&note.lower)))
+        // 早报任务…, 早报每天…发送.
+        let is_subject = sentence
+            .strip_prefix(&name)
+            .is_some_and(|rest| rest.starts_with("任务") || (rest.starts_with('每') && RUNS.any(rest)));
+        mentions(sentence, &name) && (size >= 4 || (size >= 2 && (is_subject || JOB.any(&note.lower))))
     });
     by_name || job.text("id").is_some_and(|id| id.len() >= 6 && mentions(sentence, id))
 }
@@ -163,10 +168,17 @@ fn against_settings(home: &Home, note: &Note, span: &Range<usize>) -> Option<Fac
             return Some(Fact::Setting { key, value });
         }
     }
-    // Only at the start, or it is the model of some other program.
+    // Only at the start, or it is the model or the timezone of some other program.
     let opening =
         sentence.trim_start_matches("the ").trim_start_matches("hermes").trim_start_matches(['\'', 's', ' ', '的']);
     let is_first = note.sentences.first() == Some(span) || HERMES.any(&note.lower);
+    if let Some(after) = ["timezone", "时区"].iter().find_map(|name| opening.strip_prefix(name)).filter(|_| is_first)
+    {
+        let zone = config.get("timezone").as_str()?.to_owned();
+        // Only two names of the form `Europe/Lisbon` can be compared.
+        let differs = zone.contains('/') && assigned(after)?.contains('/') && !note.lower.contains(&fold(&zone));
+        return differs.then(|| Fact::Setting { key: "timezone".into(), value: zone });
+    }
     let after = opening.strip_prefix(MODEL.opening(opening).filter(|_| is_first)?)?;
     let key = if config.get("model").is_string() { "model" } else { "model.default" };
     let model = config.get(key).as_str()?.to_owned();

@@ -44,6 +44,7 @@ fn an_entry_is_held_against_the_jobs_and_the_settings() {
         {"id": "6ab81c09e7f2", "name": "stock sync", "schedule": cron("0 2 * * *"), "enabled": false},
         {"id": "7ab81c09e7f2", "name": "每日简报", "schedule": cron("0 0 * * *")},
         {"id": "8ab81c09e7f2", "name": "backup", "schedule": cron("0 3 * * *")},
+        {"id": "3ab81c09e7f2", "name": "早报", "schedule": cron("0 9 * * *")},
     ]});
     let cases = [
         ("The morning briefing goes out at 08:00.", "now has the schedule 30 7 * * 1"),
@@ -52,6 +53,14 @@ fn an_entry_is_held_against_the_jobs_and_the_settings() {
         ("price-watch runs every 15 min.", "every 60m"),
         ("Stock sync runs at 02:00.", "is now paused"),
         ("每日简报每天 9 点发。", "now has the schedule"),
+        ("早报任务每天早上七点运行。", "now has the schedule 0 9 * * *"),
+        ("早报每天 07:00 发送。", "now has the schedule 0 9 * * *"),
+        ("Timezone is Europe/Lisbon.", "`timezone` is now Asia/Shanghai"),
+        ("早报每天 09:00 发送。", ""),
+        ("用户每天七点看早报。", ""),
+        ("Timezone is UTC+8.", ""),
+        ("Timezone: Asia/Shanghai", ""),
+        ("The client's timezone is Europe/Lisbon.", ""),
         ("The digest is cron job 9ab81c09e7f2.", "there is no cron job"),
         ("Set agent.max_turns: 40 for long tasks.", "`agent.max_turns` is now 90"),
         ("In Hermes, reasoning_effort=high.", "`agent.reasoning_effort` is now low"),
@@ -72,7 +81,8 @@ fn an_entry_is_held_against_the_jobs_and_the_settings() {
     for (entry, expected) in cases {
         let home = shop(&[entry]);
         home.write("cron/jobs.json", jobs.to_string());
-        home.write("config.yaml", "model: {default: acme/acme-small-3}\nagent: {max_turns: 90, reasoning_effort: low}");
+        let agent = "agent: {max_turns: 90, reasoning_effort: low}";
+        home.write("config.yaml", format!("model: {{default: acme/acme-small-3}}\n{agent}\ntimezone: Asia/Shanghai"));
         match expected {
             "" => assert!(!open(&home).contains(&"memory-conflict MEMORY.md#1".to_owned()), "{entry}"),
             _ => assert_has(&field(&home, "memory-conflict", "message"), expected),
