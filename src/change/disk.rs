@@ -25,6 +25,13 @@ pub struct Disk {
     owner: sys::Owner,
 }
 
+/// Takes away what the group and others may do with a file, if there is one.
+pub fn make_private(path: &Path) -> Result<()> {
+    let mode = if_present(fs::metadata(path)).reading(path)?.map(|file| sys::mode(&file));
+    let Some(mode) = mode.filter(|mode| mode & 0o077 != 0) else { return Ok(()) };
+    sys::set_mode(path, mode & 0o700).cannot(Operation::SetAttributes, path)
+}
+
 pub fn parent(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }

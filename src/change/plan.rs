@@ -171,6 +171,19 @@ impl Plan {
         self.write_with_mode(path, content, was, None);
     }
 
+    /// Writes a file that only its owner may then read, whatever mode it had.
+    pub fn write_private(&mut self, path: impl Into<PathBuf>, text: String, was: Expect) {
+        let sha256 = text::sha256(text.as_bytes());
+        self.step(Step::Write {
+            path: path.into(),
+            source: Source::Text(text),
+            sha256,
+            was,
+            mode: None,
+            private: true,
+        });
+    }
+
     /// `mode` is for a skill's file that is new.
     pub fn write_with_mode(&mut self, path: impl Into<PathBuf>, content: Vec<u8>, was: Expect, mode: Option<u32>) {
         let sha256 = text::sha256(&content);
@@ -182,7 +195,7 @@ impl Plan {
                 Source::File(at)
             }
         };
-        self.step(Step::Write { path: path.into(), source, sha256, was, mode });
+        self.step(Step::Write { path: path.into(), source, sha256, was, mode, private: false });
     }
 
     /// Writes the file that a ledger row recorded, from its blob.
@@ -193,6 +206,7 @@ impl Plan {
             sha256: file.sha256.clone(),
             was,
             mode: Some(file.mode().unwrap_or(disk::SHARED_FILE)),
+            private: false,
         });
     }
 

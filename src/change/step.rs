@@ -32,6 +32,9 @@ pub enum Step {
         was: Expect,
         /// For a file that is new. One that exists keeps its own.
         mode: Option<u32>,
+        /// Whether a file that exists is first closed to all but its owner.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        private: bool,
     },
     Remove {
         path: PathBuf,
@@ -235,7 +238,10 @@ impl Step {
                 disk.sync([disk::parent(path)])?
             }
             Self::Write { was, .. } | Self::Remove { was, .. } if !was.holds(path)? => return Ok(false),
-            Self::Write { source, mode, .. } => {
+            Self::Write { source, mode, private, .. } => {
+                if *private {
+                    disk::make_private(path)?;
+                }
                 // Only a skill's file has a mode given, and it may be in `skills.create_dir`.
                 let (folder, file) = match mode.is_some() || self.path().starts_with(library::FOLDER) {
                     true => (SHARED_FOLDER, SHARED_FILE),

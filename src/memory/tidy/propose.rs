@@ -56,7 +56,11 @@ pub fn add_to(proposal: &mut Proposal, draft: &Draft<'_>, now: Time) -> Result<(
     }
     record(draft, &result, now, plan);
     for rewrite in &rewrites {
-        plan.write(&rewrite.path, rewrite.text.clone().into_bytes(), Expect::content(rewrite.was.as_deref()));
+        let was = Expect::content(rewrite.was.as_deref());
+        match rewrite.path == draft.settings.memory.context_file && !draft.moves.is_empty() {
+            true => plan.write_private(&rewrite.path, rewrite.text.clone(), was),
+            false => plan.write(&rewrite.path, rewrite.text.clone().into_bytes(), was),
+        }
         proposal.preview.push_block(rewrite.diff());
     }
     proposal.preview.append(draft.remarks.clone());
