@@ -148,7 +148,8 @@ fn configured(text: &str, settings: &Memory, skills: &[&Skill]) -> Option<Verdic
 fn inferred(judged: &Judged, coverage: impl FnOnce() -> Option<Coverage>) -> Option<Verdict> {
     let (note, has_secret) = (&judged.note, judged.secret.is_some());
     let is_needed = matches!(judged.scope, Scope::Always(_));
-    let is_topical = matches!(judged.scope, Scope::Situational(..) | Scope::Unsure(Reason::Opening));
+    let is_topical =
+        matches!(judged.scope, Scope::Situational(..) | Scope::Unsure(Reason::Opening | Reason::NoSubject));
     // A skill is not always loaded, so it replaces nothing that may be a rule, and nothing that is known of the user.
     let coverage = if is_topical && !note.about_user && !signs::is_standing_rule(note) { coverage() } else { None };
     let may_move = matches!(judged.scope, Scope::Situational(..)) && !has_secret;

@@ -60,7 +60,7 @@ const CONSENT: Cues = Cues(
     consent|go-ahead|sign-off|check with|先问|询问|问过|请示|征得|同意|批准|未经|点头|用户确认|等用户|擅自",
 );
 const CONDITION: Cues = Cues("before|without|first|until|unless|only after|先|才|再|之前|未经|不");
-pub const USER: Cues = Cues("user|owner|he|she|him|his|her|用户|使用者|主人|他|她");
+pub const USER: Cues = Cues("user|owner|he|she|him|his|her|i|me|my|用户|使用者|主人|他|她|我");
 pub const EVERYWHERE: Cues =
     Cues("always|any|anything|every|everything|all|from now on|任何|所有|凡是|一律|永远|每次|以后");
 pub const BAN: Cues = Cues("never|do not|don't|must not|绝不|绝对不|不得|不要|不准|不能|禁止|严禁");
@@ -73,9 +73,8 @@ pub const ADVICE: Cues = Cues(
     失败|只能|偏好|要求",
 );
 /// Words that announce the number or code which follows them as an identifier.
-const LABEL: Cues =
-    Cues("id|ids|port|ports|channel|account|vlan|ssid|serial|bucket|端口|编号|账号|群号|通道|序列号|地址");
-const SEQUENCE: Cues = Cues("first|then|next|finally|afterwards|首先|先|然后|再|接着|之后|最后");
+const LABEL: Cues = Cues("id|ids|port|ports|channel|account|vlan|ssid|serial|bucket|端口|编号|账号|通道|序列号");
+const SEQUENCE: Cues = Cues("first|then|next|afterwards|先|然后|再|接着|之后|最后");
 
 /// Whether the entry makes an action wait for the user's word.
 pub fn asks_permission(note: &Note) -> bool {
@@ -83,7 +82,7 @@ pub fn asks_permission(note: &Note) -> bool {
 }
 
 pub fn asks_permission_in(sentence: &str) -> bool {
-    CONSENT.any(sentence) && CONDITION.any(sentence)
+    CONSENT.any(sentence) && (CONDITION.any(sentence) || Cues("me|my|我").any(sentence))
 }
 
 /// Whether `word`, or a character of one, is among those that ask for permission.

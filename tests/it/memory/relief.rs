@@ -78,6 +78,17 @@ fn both_files_reach_the_target_with_every_word_kept_and_the_rules_in_place() {
 }
 
 #[test]
+fn a_notes_file_that_others_could_read_becomes_private_when_entries_move_in() {
+    for command in ["memory-tidy --target 60 --apply", "memory-tidy move Repricer"] {
+        let home = full_home();
+        home.write("dotfiles/notes.md", "My own notes.\n").chmod("dotfiles/notes.md", 0o664);
+        home.link("config/context.md", "../dotfiles/notes.md").ok(command);
+        assert_has(&home.read("dotfiles/notes.md"), "Repricer");
+        assert_eq!(home.path("dotfiles/notes.md").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
+}
+
+#[test]
 fn it_stops_short_of_what_must_stay_and_says_so() {
     let home = full_home();
     home.ok("memory-audit --keep Repricer");
@@ -111,6 +122,26 @@ fn every_entry_has_a_scope_and_a_reason() {
         assert_eq!(row["scope"], scope, "{entry}: {}", row["why"]);
     }
     assert_has(&home.ok("memory-audit --entries"), "always: says who the agent is");
+}
+
+#[test]
+fn a_rule_stays_however_it_is_put_since_nothing_ties_it_to_a_subject() {
+    let rules = [
+        "发消息给第三方之前必须先给我看草稿。",
+        "花钱的事都得我点头。",
+        "晚上十点以后不要打扰。",
+        "Sending email to anyone needs my sign-off.",
+        "Posts on Mastodon need my sign-off.",
+        "Replies go out in Portuguese.",
+        "Write in Hungarian.",
+        "Keep it under five lines.",
+        "When unsure, say so.",
+        "Quiet hours 22:00-07:00: no notifications.",
+    ];
+    let home = shop(&[&[PLAIN][..], &rules, &TOPICAL].concat());
+    home.ok("memory-tidy --target 0 --apply");
+    assert_eq!(entries(&home, "MEMORY.md")[1..=rules.len()], rules);
+    assert!(TOPICAL.iter().all(|entry| home.read("config/context.md").contains(entry)));
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Whether an entry has to be in every prompt, or only when its subject comes up.
 //!
 //! One sentence about the user, the conversation, approval, the persona or the machine keeps the whole entry. The
-//! others are weighed: what ties them to one subject, against what suggests that they hold everywhere.
+//! others move only if something ties them to one subject, and outweighs what suggests that they hold everywhere. A rule
+//! can be put in too many ways for the lack of its signs to mean anything.
 
 mod general;
 
@@ -16,11 +17,12 @@ use crate::hermes::Home;
 use crate::memory::context::pointer;
 use crate::memory::language::label::{is_general, label};
 use crate::memory::language::literal::Kind;
+use crate::memory::language::quantity::{Quantity, quantities};
 use crate::memory::language::words::{fold, is_chinese, is_english_or_chinese, words};
 use crate::messages::{Message, msg};
 use crate::settings::Settings;
 
-const CASE: Cues = Cues("when|whenever|if|for|during|如果|遇到|涉及");
+const CASE: Cues = Cues("when|whenever|if|for|遇到|涉及");
 const BINDS: Cues = Cues("for|when|about");
 /// A label with one of these says how the user works, at whatever task.
 const WAY: Cues = Cues("style|approach|philosophy|making|方式|风格|习惯|原则");
@@ -28,9 +30,16 @@ const WAY: Cues = Cues("style|approach|philosophy|making|方式|风格|习惯|�
 /// So does one word with one of these endings: "Autonomy", "Verification".
 const QUALITY: [&str; 7] = ["ity", "ily", "omy", "acy", "ness", "tion", "tise"];
 
+/// After "in", a name with one of these endings is taken for a language.
+const LANGUAGE: [&str; 5] = ["ese", "ish", "an", "ch", "ic"];
+
 /// An entry of `USER.md` is more often than not needed everywhere, and one of `MEMORY.md` is not.
 const LEAST_IN_USER: f32 = 1.45;
-const LEAST_IN_MEMORY: f32 = -0.4;
+const LEAST_IN_MEMORY: f32 = 0.4;
+/// Below this, an entry that stays also shows signs of being a rule.
+const LEAST_UNDOUBTED: f32 = -0.4;
+/// Fewer numbers than this, with nothing else, are as likely the limits of a rule: its hours, its length.
+const LEAST_NUMBERS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scope {
@@ -58,7 +67,7 @@ pub enum Reason {
     Places,
     Passing,
     Details,
-    NothingGeneral,
+    NoSubject,
 }
 
 /// What the scope of an entry depends on besides its words.
@@ -96,20 +105,20 @@ impl<'a> Surroundings<'a> {
         if !is_english_or_chinese(note.text) && places(note, &(0..note.text.len())) < 2 {
             return Scope::Unsure(Reason::NotRead);
         }
-        let (reason, ties) = self.ties(note, has_label);
+        let (subject, ties) = self.ties(note, has_label);
         let doubts = sentences.iter().map(|sentence| sentence.generality(note.about_user, has_label));
         let weight = ties - doubts.fold(0.0, f32::max) - if has_general_label(note) { 1.0 } else { 0.0 };
-        let as_opening = if is_first && reason != Reason::Places { weight - 3.0 } else { weight };
         let least = if note.about_user { LEAST_IN_USER } else { LEAST_IN_MEMORY };
-        match (weight >= least, as_opening >= least) {
-            (false, _) => Scope::Unsure(Reason::MayBeGeneral),
-            (true, false) => Scope::Unsure(Reason::Opening),
-            (true, true) => Scope::Situational(reason, as_opening),
-        }
+        let Some(reason) = subject.filter(|_| weight >= least) else {
+            let is_doubted = note.about_user || weight < LEAST_UNDOUBTED;
+            return Scope::Unsure(if is_doubted { Reason::MayBeGeneral } else { Reason::NoSubject });
+        };
+        let as_opening = if is_first && reason != Reason::Places { weight - 3.0 } else { weight };
+        if as_opening >= least { Scope::Situational(reason, as_opening) } else { Scope::Unsure(Reason::Opening) }
     }
 
     /// The chief thing that ties the entry to one subject, and the weight of them all.
-    fn ties(&self, note: &Note, has_label: bool) -> (Reason, f32) {
+    fn ties(&self, note: &Note, has_label: bool) -> (Option<Reason>, f32) {
         let mut tokens = note.lower.split(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_');
         // A skill may be called "plan".
         let names_skill = tokens.any(|token| token.contains(['-', '_']) && self.skill_names.contains(token));
@@ -125,15 +134,24 @@ impl<'a> Surroundings<'a> {
             (Reason::Label, if has_label { 1.5 } else { 0.0 }),
             (Reason::Details, details(note) + if opens_with_case(note) { 1.0 } else { 0.0 }),
         ];
+        let has_subject = signs.iter().any(|(reason, weight)| *reason != Reason::Details && *weight > 0.0)
+            || names(note).next().is_some()
+            || note.claims.iter().flat_map(|claim| claim.values()).filter(|it| !it.is_time_of_day()).count()
+                >= LEAST_NUMBERS;
         let chief = signs.iter().find(|(_, weight)| *weight >= 1.5).or(signs.iter().find(|(_, weight)| *weight > 0.0));
-        (chief.map_or(Reason::NothingGeneral, |(reason, _)| *reason), signs.iter().map(|(_, weight)| weight).sum())
+        (chief.filter(|_| has_subject).map(|(reason, _)| *reason), signs.iter().map(|(_, weight)| weight).sum())
     }
 }
 
 fn names_subject(note: &Note, label: &str) -> bool {
     let has_name = || names(note).any(|name| label.contains(note.written(name)));
     let is_quality = !label.contains(' ') && QUALITY.iter().any(|ending| label.ends_with(ending));
-    !is_general(label) && (!note.about_user || has_name() || !(is_quality || WAY.any(&fold(label))))
+    // "Quiet hours 22:00-07:00" says when, and not about what.
+    let lower = fold(label);
+    let is_time = quantities(&lower, &words(&lower)).iter().any(Quantity::is_time_of_day);
+    !is_general(label)
+        && (!is_time || has_name())
+        && (!note.about_user || has_name() || !(is_quality || WAY.any(&fold(label))))
 }
 
 /// The names of particular things: not of a language or a system, nor a word in capitals for emphasis.
@@ -147,7 +165,10 @@ fn names<'a>(note: &'a Note) -> impl Iterator<Item = &'a Range<usize>> {
     let names = note.literals.iter().filter(|literal| literal.kind == Kind::Name).map(|literal| &literal.span);
     let is_weekday =
         |name: &Range<usize>| note.claims.iter().flat_map(|claim| claim.values()).any(|day| day.span == *name);
-    names.filter(move |name| is_particular(note.at(name)) && !is_weekday(name))
+    let is_language = |name: &Range<usize>| {
+        note.at(&(0..name.start)).ends_with(" in ") && LANGUAGE.iter().any(|ending| note.at(name).ends_with(ending))
+    };
+    names.filter(move |name| is_particular(note.at(name)) && !is_weekday(name) && !is_language(name))
 }
 
 /// The weight of the entry's names and numbers. A name in the first clause is likely to be its subject.
@@ -202,7 +223,7 @@ impl Scope {
             Reason::Places => msg!("memory-scope-places", "has paths, addresses or IDs"),
             Reason::Passing => msg!("memory-scope-passing", "is about one occasion"),
             Reason::Details => msg!("memory-scope-details", "has particular names or numbers"),
-            Reason::NothingGeneral => msg!("memory-scope-nothing-general", "says nothing of the user or of conduct"),
+            Reason::NoSubject => msg!("memory-scope-no-subject", "has too little to tie it to one subject"),
         }
     }
 }
