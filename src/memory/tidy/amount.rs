@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::memory::language::clauses::marker;
 use crate::memory::language::quantity::{Quantity, quantities};
-use crate::memory::language::words::{Script, fold, stem, words};
+use crate::memory::language::words::{Script, Word, fold, stem, words};
 
 pub struct Amount {
     /// With the sign and the unit.
@@ -83,12 +83,11 @@ fn sign(before: &str) -> Option<char> {
 fn unit(after: &str) -> &str {
     let rest = after.trim_start_matches([' ', '个']);
     let next = rest.char_indices().nth(24).and_then(|(end, _)| rest.get(..end)).unwrap_or(rest);
+    let could_be_unit = |word: &Word| word.script != Script::Digits && (word.meaningful || word.span.end == 1);
     let length = match (rest.chars().next(), words(next).first()) {
         (Some('°'), Some(scale)) if scale.span.start == '°'.len_utf8() => scale.span.end,
         (Some(symbol), _) if "#°℃℉$€£‰".contains(symbol) => symbol.len_utf8(),
-        (_, Some(word)) if word.span.start == 0 && word.script != Script::Digits => {
-            if word.meaningful || word.span.end == 1 { word.span.end } else { return "" }
-        }
+        (_, Some(word)) if word.span.start == 0 && could_be_unit(word) => word.span.end,
         _ => return "",
     };
     after.get(..after.len() - rest.len() + length).unwrap_or_default()

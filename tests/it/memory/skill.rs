@@ -76,7 +76,7 @@ fn hermes_cleans_up_memory_by_a_reviewed_plan_and_finds_what_was_moved() {
     let results = tool_results(&home);
     assert_has(&results[0], "Get the plan");
     assert_has(&results[1], &id(&home, "Couriers"));
-    assert_has(&results[3], "would be left nowhere: 9, ~/code/catalogue/make.py");
+    assert_has(&results[3], "would be left nowhere: two columns, 9 pt, ~/code/catalogue/make.py");
     assert_has(&results[5], "Nothing was changed");
     assert_eq!(home.read("memories/MEMORY.md"), original);
 
