@@ -13,13 +13,19 @@ const SHIPPED: &str = include_str!("../../../contrib/skill/hermes-upkeep/SKILL.m
 fn every_reply_has_a_command_that_works_and_says_little() {
     let rows = SHIPPED.lines().filter(|line| line.starts_with('|')).filter_map(|row| row.split('`').nth(1));
     let commands: Vec<&str> = rows.collect();
-    assert_eq!(commands.len(), 11);
+    assert_eq!(commands.len(), 12);
     for command in commands {
         let home = full_home();
         home.memory("USER.md", &[STALE, FULLER, REWORDED]).skill(".archive/gone").skill("shop/here");
         home.ok("memory-tidy move Catalogue");
         home.write("config.yaml", "memory: {memory_char_limit: 850}").ok("hermes-upkeep run");
-        let command = command.replace("pin NAME", "pin here").replace("restore NAME", "restore gone");
+        if command.contains("JOB") {
+            let job =
+                json!({"id": "4ab81c09e7f2", "name": "digest", "schedule": {"kind": "cron", "expr": "0 9 * * *"}});
+            home.write("cron/jobs.json", json!({"jobs": [job]}).to_string());
+        }
+        let command =
+            command.replace("pin NAME", "pin here").replace("restore NAME", "restore gone").replace("JOB", "digest");
         for language in ["", " --lang zh"] {
             let said = home.copy().ok(&format!("{command}{language}"));
             assert!(!said.is_empty() && said.chars().count() < 2_000, "{command}: {said}");
@@ -60,7 +66,7 @@ fn hermes_cleans_up_memory_by_a_reviewed_plan_and_finds_what_was_moved() {
         ]);
         json!(["write_file", {"path": file, "content": json!({"schema": 1, "steps": steps}).to_string()}])
     };
-    let merged = "Scripts: ~/code/catalogue/make.py (9 pt, out/catalogue.pdf); /opt/repricer/run.sh at 04:00, log /var/log/repricer.log";
+    let merged = "Scripts: ~/code/catalogue/make.py (two columns, 9 pt, out/catalogue.pdf); /opt/repricer/run.sh at 04:00, log /var/log/repricer.log";
     let replies = json!([
         ["skill_view", {"name": "hermes-upkeep"}],
         run("memory-tidy --target 60 --format json"),
