@@ -28,7 +28,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    Setup(setup::Args),
+    Setup(Box<setup::Args>),
     /// Run every job, and send one briefing
     #[command(after_help = "Example:\n  hermes-upkeep run --skip ledger-prune")]
     Run(Round),
