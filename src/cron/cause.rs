@@ -129,12 +129,12 @@ impl Cause {
     }
 
     fn new(source: Source, error: &str) -> Self {
-        let gist = gist(error);
         // What a script printed about its own work is no sign of why it failed.
-        let start: String = error.split("\nstdout:\n").next().unwrap_or(error).chars().take(1000).collect();
-        let matches = PATTERNS.iter().flat_map(|patterns| patterns.matches(&format!("{start}\n{gist}")));
+        let stderr = error.split("\nstdout:\n").next().unwrap_or(error);
+        let evidence = format!("{}\n{}", stderr.chars().take(1000).collect::<String>(), gist(stderr));
+        let matches = PATTERNS.iter().flat_map(|patterns| patterns.matches(&evidence));
         let sign = matches.filter_map(|index| SIGNS.get(index)).find(|(_, sources, _)| sources.contains(&source));
-        Self { known: sign.map(|(known, ..)| *known), gist }
+        Self { known: sign.map(|(known, ..)| *known), gist: gist(error) }
     }
 
     /// The same for errors that differ only in their times, counts and ids.
