@@ -1,3 +1,5 @@
+mod launcher;
+
 fn main() -> std::process::ExitCode {
-    hermes_upkeep::Program::MemoryBackup.main()
+    launcher::main()
 }

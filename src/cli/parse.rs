@@ -1,5 +1,7 @@
 //! Reads a program's arguments, and says what is wrong with them in the user's language.
 
+use std::ffi::OsString;
+
 use clap::error::{ContextKind, ErrorKind};
 use clap::{FromArgMatches, Parser};
 
@@ -10,8 +12,9 @@ use crate::run::flags::Common;
 use crate::settings::Settings;
 
 /// Also applies `--lang` at once, so that an error before the settings are read is in that language.
-pub fn arguments<Args: Parser>() -> Args {
-    let matches = Args::command().try_get_matches().unwrap_or_else(|error| refuse(&error, Args::command()));
+pub fn arguments<Args: Parser>(words: &[OsString]) -> Args {
+    let matches =
+        Args::command().try_get_matches_from(words).unwrap_or_else(|error| refuse(&error, Args::command(), words));
     if let Some(&language) = matches.get_one::<Language>("lang") {
         console::set_language(language);
     }
@@ -19,9 +22,9 @@ pub fn arguments<Args: Parser>() -> Args {
 }
 
 /// The parser speaks only English, so in another language a line of ours comes first.
-fn refuse(error: &clap::Error, command: clap::Command) -> ! {
+fn refuse(error: &clap::Error, command: clap::Command, words: &[OsString]) -> ! {
     if let Some(fault) = describe(error) {
-        console::set_language(language_of_refused(command));
+        console::set_language(language_of_refused(command, words));
         if console::language() != Language::English {
             console::warn(&Lines::from(fault));
         }
@@ -30,8 +33,8 @@ fn refuse(error: &clap::Error, command: clap::Command) -> ! {
 }
 
 /// The parser stops at the first wrong word, so the flags that choose the language are picked out and read alone.
-fn language_of_refused(command: clap::Command) -> Language {
-    let (mut words, mut picked) = (std::env::args_os().map(|word| word.to_string_lossy().into_owned()), Vec::new());
+fn language_of_refused(command: clap::Command, words: &[OsString]) -> Language {
+    let (mut words, mut picked) = (words.iter().map(|word| word.to_string_lossy().into_owned()), Vec::new());
     while let Some(word) = words.next() {
         if ["--lang", "--home", "--profile", "--config"].contains(&word.split('=').next().unwrap_or_default()) {
             picked.extend(if word.contains('=') {

@@ -1,5 +1,6 @@
 //! One module a program: its arguments, and the call that they lead to.
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
@@ -29,18 +30,15 @@ macro_rules! programs {
         impl Program {
             pub(crate) const ALL: &[Self] = &[$(Self::$name,)*];
 
-            /// Runs it with this process's arguments.
-            // Inlined, the `match` leaves one arm in each binary, which then links no other program.
-            #[inline(always)]
-            pub fn main(self) -> ExitCode {
+            fn run(self, words: &[OsString]) -> ExitCode {
                 match self {
-                    $(Self::$name => {
-                        #[inline(never)]
-                        fn main() -> ExitCode {
-                            super::parse::arguments::<$module::Args>().run().into()
-                        }
-                        main()
-                    })*
+                    $(Self::$name => super::parse::arguments::<$module::Args>(words).run().into(),)*
+                }
+            }
+
+            fn name(self) -> String {
+                match self {
+                    $(Self::$name => stringify!($module).replace('_', "-"),)*
                 }
             }
 
@@ -66,4 +64,18 @@ programs! {
     SkillIndexSize => skill_index_size,
     SkillLint => skill_lint,
     CostAudit => cost_audit,
+}
+
+impl Program {
+    /// Runs it with this process's arguments. `hermes-upkeep` also runs any other program whose name comes first.
+    pub fn main(self) -> ExitCode {
+        let words: Vec<_> = std::env::args_os().collect();
+        if let (Self::HermesUpkeep, [_, rest @ ..]) = (self, words.as_slice())
+            && let Some(named) =
+                Self::ALL.iter().find(|program| rest.first().is_some_and(|word| *word == *program.name()))
+        {
+            return named.run(rest);
+        }
+        self.run(&words)
+    }
 }

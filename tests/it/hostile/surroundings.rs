@@ -22,7 +22,9 @@ fn unprivileged(home: &Home, line: &str) -> Output {
     if !is_root(home) {
         return home.run(line);
     }
-    run(home.program("cp").arg(bin_dir().join(line.split(' ').next().unwrap())).arg(".")).ok();
+    for program in ["hermes-upkeep", line.split(' ').next().unwrap()] {
+        run(home.program("cp").arg(bin_dir().join(program)).arg(".")).ok();
+    }
     home.chmod("..", 0o755);
     run(home.command(&format!("{}/{line}", home.user.display())).uid(NOBODY).gid(NOBODY))
 }
