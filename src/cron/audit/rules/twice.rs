@@ -17,7 +17,8 @@ pub static RULE: Rule = Rule {
     title: "Cron jobs that two profiles both run",
     why: "The work is done, paid for and sent twice.",
     explanation: "Another profile runs a job with the same schedule, prompt, skills and script, and sends it to the same \
-                  chat. The fix pauses the copy that is not in the default profile, or in the first by name.",
+                  chat. The two also have the same name, or run at the same times. The fix keeps the job of the default \
+                  profile, or else of the first profile by name, and pauses the others.",
     example: "A profile was cloned with its jobs, and the morning digest now arrives twice.",
     fix: Some("pause the copies"),
     ..Rule::USUAL
