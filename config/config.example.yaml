@@ -1,13 +1,13 @@
-# Settings for hermes-upkeep. None is needed. Copy what you want to <home>/upkeep/config.yaml.
-# Flags win over this file, which wins over Hermes's config.yaml, which wins over the defaults.
+# Example settings for hermes-upkeep. All are optional; docs/reference.md lists them with their defaults.
+# Copy only the lines that you need to upkeep/config.yaml in your Hermes home. Some values here are not the defaults.
 
-deliver: stdout # or email, or hermes (for a no_agent cron job)
+deliver: stdout # where reports go: stdout, email, or hermes (when a Hermes cron job runs the command)
+digest: false # true sends a briefing whenever there is news, even with nothing to decide
+# remind_after_days: 28 # report an error again if it is still open after this many days
+# language: zh # en or zh; the default is Hermes's display.language
+# hermes_version: 0.22.2 # needed only if `curator-ctl status` shows the wrong version
 
-# language: zh # or en; the default follows Hermes's display.language
-digest: false # true sends the news every round, even with nothing to decide
-# remind_after_days: 28 # repeats an error that is still open
-
-# Without this, email uses the EMAIL_* values in the home's .env.
+# The account for `deliver: email`. Leave this out to use the EMAIL_* values in the home's .env.
 email:
   to: me@example.com
   from: upkeep@example.com
@@ -15,52 +15,56 @@ email:
   port: 587
   security: starttls # or tls, plain, sendmail
   user: me
-  password_env: UPKEEP_SMTP_PASSWORD # or password_file
+  password_env: UPKEEP_SMTP_PASSWORD # the variable that holds the password; or use password_file
 
-# Called after every round, with /fail appended if it failed.
+# A monitoring service to call after every round. If the round failed, /fail is added to the address.
 # ping_url: https://monitor.example.com/ping/abc
 
-# Findings that you never want. Without a subject, the whole rule.
+# Findings to hide. Leave out the subject to hide every finding of the rule.
 ignore:
   - { rule: cron-undelivered, subject: nightly-* }
-select: [sections-missing] # rules that are off by default
+select: [sections-missing] # turn on rules that are off by default
 skip: [] # jobs to leave out of the round
 
-# Each of these defaults to what Hermes's config says, or else to Hermes's default.
+# Leave a key out to follow Hermes's own setting. These keys do not change what Hermes's curator does.
 curator:
-  enabled: true # true here and false in Hermes's config hands the curator over
-  interval_hours: 168 # for curator-run --if-due
+  enabled: true # run our curator even if Hermes's is turned off
+  interval_hours: 168 # the time between passes, for `curator-run --if-due`
   stale_after_days: 30
   archive_after_days: 90
-  prune_builtins: false # whether bundled skills age too
-  archive_ttl_days: 0 # what a bare `curator-ctl purge` deletes; 0 is nothing
+  prune_builtins: false # true also archives unused skills that came with Hermes
+  archive_ttl_days: 0 # `curator-ctl purge` without arguments deletes archives older than this; 0 deletes none
 
 memory:
   backups: 30
-  context_file: config/context.md # where memory-tidy moves hosts, IDs and paths
-  # A primary word marks an entry as covered by that skill. A secondary one never does alone.
+  context_file: config/context.md # the notes file, to which memory-tidy moves entries
+  # An entry with a primary word counts as covered by that skill.
+  # Secondary words only choose between skills that both match a primary word.
   keywords:
     blog-writing: { primary: [pubDate], secondary: [blog] }
+  # An entry that matches one of these regular expressions is reported as stale.
   stale_patterns:
     - { pattern: 'ticket \d+ closed', label: closed ticket }
 
+# Limits at which cost-audit reports.
 cost:
   prompt_bytes: 100000 # the fixed part of every prompt; 0 is no limit
-  unused_days: 30 # of records, before a skill or a toolset is called unused
-  skill_tokens: 100000 # a week, in loads of one long skill
-  job_tokens: 500000 # a week, for one cron job
+  unused_days: 30 # the days of records needed to call a skill or toolset unused
+  skill_tokens: 100000 # tokens a week spent on loading one long skill
+  job_tokens: 500000 # tokens a week spent by one cron job
 
-disk: # for each, 0 is no limit
-  large_mb: 500 # one part of the home
-  many_outputs: 1000 # saved by one cron job
-  grew_mb: 500 # the whole home, within five weeks
-  low_mb: 1000 # free on its disk
-  full_within_days: 30
+# Limits at which disk-audit reports. A value of 0 turns one off.
+disk:
+  large_mb: 500 # the size of one part of the home
+  many_outputs: 1000 # the outputs saved by one cron job
+  grew_mb: 500 # the home's growth within five weeks
+  low_mb: 1000 # the free space on its disk
+  full_within_days: 30 # the time until that growth fills the disk
 
 ledger:
-  keep_days: 90
-  keep_last: 10 # rows of each skill that stay whatever their age
-  max_bytes: 4194304 # 0 is no limit
+  keep_days: 90 # drop rows that are older
+  keep_last: 10 # but always keep this many rows of each skill
+  max_bytes: 4194304 # shorten and drop rows if the ledger is larger; 0 is no limit
 
 index:
-  budget_bytes: 20000 # 0 is no limit
+  budget_bytes: 20000 # warn if the list of skills in the prompt is larger; 0 is no limit
