@@ -37,6 +37,8 @@ pub struct Finding {
     pub line: Option<usize>,
     /// Follows the subject and a colon.
     pub message: Message,
+    /// What a briefing says instead, where the message goes on to give long evidence.
+    pub in_short: Option<Message>,
     /// The command or edit that settles it.
     pub hint: Option<Message>,
     pub fix: Option<Fix>,
@@ -92,6 +94,7 @@ impl Finding {
             path: None,
             line: None,
             message: message.into(),
+            in_short: None,
             hint: None,
             fix: None,
             cause: None,

@@ -50,7 +50,7 @@ pub fn since(cx: Context<'_>, before: &BTreeSet<String>, at: Time) -> MemoryNews
     if added.is_empty() && gone.is_empty() {
         return MemoryNews::default();
     }
-    for removed in removed_entries::load(cx.home) {
+    for removed in removed_entries::load(cx.home).unwrap_or_default() {
         gone.remove(&md5(&removed.text));
         added.remove(&md5(&removed.text));
     }

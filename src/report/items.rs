@@ -191,7 +191,8 @@ pub fn numbered(number: u32, title: Message) -> Message {
 
 /// One finding, with its subject.
 pub fn statement(finding: &Finding) -> Message {
-    let (subject, statement) = (text::excerpt(finding.label(), 2 * NAME_LENGTH), masked(&finding.message));
+    let subject = text::excerpt(finding.label(), 2 * NAME_LENGTH);
+    let statement = masked(finding.in_short.as_ref().unwrap_or(&finding.message));
     if finding.name.is_some() && statement.render().contains(&subject) {
         return statement;
     }

@@ -76,7 +76,7 @@ pub struct Reporting {
     /// Where the report goes [default: stdout]
     #[arg(long, value_enum, value_name = "ROUTE")]
     pub deliver: Option<Route>,
-    /// Nobody is watching: keep a separate seen-state, and archive only after six days' notice
+    /// Nobody is watching: remember what was reported apart from runs by hand, and archive only after six days' notice
     #[arg(long)]
     pub scheduled: bool,
 }

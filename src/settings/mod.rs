@@ -212,7 +212,7 @@ fn hermes_version(file: &File) -> Result<Option<Version>> {
     match Version::parse(&number, FILE) {
         Some(version) => Ok(Some(version)),
         None => Err(file.error(&[Key("hermes_version")], |key| {
-            msg!("setting-not-version", "`{$key}` should be a version such as 0.22.2", key)
+            msg!("setting-not-version", "`{$key}` should be a version of three numbers, such as 0.22.2", key)
         })),
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 
+use crate::base::error::Result;
 use crate::base::read;
 use crate::hermes::Home;
 use crate::hermes::memory::Target;
@@ -30,20 +31,20 @@ pub struct Removed {
     pub is_back: bool,
 }
 
-/// The rows that can be read.
-pub fn load(home: &Home) -> Vec<Removed> {
-    let bytes = read::bytes(&home.path(FILE), read::DATA_LIMIT).ok().flatten().unwrap_or_default();
+/// A damaged row is skipped, but a file that cannot be read is an error.
+pub fn load(home: &Home) -> Result<Vec<Removed>> {
+    let bytes = read::bytes(&home.path(FILE), read::DATA_LIMIT)?.unwrap_or_default();
     let mut rows: Vec<Removed> =
         bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect();
     if rows.is_empty() {
-        return rows;
+        return Ok(rows);
     }
     let files = Target::BOTH.into_iter().filter_map(|target| home.memory(target).ok());
     let present: HashSet<&str> = files.flat_map(|file| &file.entries).flat_map(|entry| parts(&entry.text)).collect();
     for row in &mut rows {
         row.is_back = present.contains(row.text.as_str());
     }
-    rows
+    Ok(rows)
 }
 
 /// An entry, and each entry that may have been merged into it.
@@ -52,6 +53,6 @@ pub fn parts(entry: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The texts of the entries that now stand for a removed duplicate too.
-pub fn keepers(home: &Home) -> HashSet<String> {
-    load(home).into_iter().filter(|row| !row.is_back).filter_map(|row| row.keeper).collect()
+pub fn keepers(home: &Home) -> Result<HashSet<String>> {
+    Ok(load(home)?.into_iter().filter(|row| !row.is_back).filter_map(|row| row.keeper).collect())
 }

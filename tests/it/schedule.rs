@@ -361,7 +361,10 @@ fn the_skill_is_sound_and_names_only_commands_that_exist() {
     let (home, skill) = (Home::new(), fs::read_to_string(contrib("skill/hermes-upkeep/SKILL.md")).unwrap());
     home.write("skills/hermes-upkeep/SKILL.md", &skill);
     assert_eq!(home.ok("skill-lint --all"), "");
-    assert_has(&home.hermes_index(""), "hermes-upkeep: Act on an upkeep report; clean up memory, skills, cron.\n");
+    assert_has(
+        &home.hermes_index(""),
+        "hermes-upkeep: fix/show/ignore N, undo, status, clean up memory; 处理/撤销/清理记忆\n",
+    );
     let spans = skill.split('`').skip(1).step_by(2);
     let commands: Vec<_> = spans
         .filter(|span| span.split_once(' ').is_some_and(|(program, _)| bin_dir().join(program).is_file()))

@@ -39,7 +39,7 @@ pub struct Args {
     /// Go through the findings one by one
     #[arg(short, long, conflicts_with = "all_profiles")]
     interactive: bool,
-    /// Bring each file down to this share of its limit, by moving entries to the context file
+    /// Bring each file down to this share of its limit, by moving entries to the notes file
     #[arg(long, value_name = "PERCENT", value_parser = percent, conflicts_with_all = ["fingerprints", "rules", "interactive"])]
     target: Option<usize>,
     /// With --target: only this file
@@ -68,7 +68,7 @@ enum Command {
         #[arg(long, value_name = "NAME")]
         skill: Option<String>,
     },
-    /// Move entries to the context file, which the agent reads on demand
+    /// Move entries to the notes file, which the agent reads on demand
     #[command(after_help = "Example:\n  memory-tidy move MEMORY.md#2 MEMORY.md#9 --heading Printers")]
     Move {
         #[arg(value_name = "ENTRY", required = true, help = ENTRY)]
@@ -77,7 +77,7 @@ enum Command {
         #[arg(long, visible_alias = "topic", value_name = "TEXT")]
         heading: Option<String>,
     },
-    /// Bring notes back from the context file, and keep them in memory
+    /// Bring notes back from the notes file, and keep them in memory
     #[command(after_help = "Examples:\n  memory-tidy unmove Printers\n  memory-tidy unmove 'port 9100'")]
     Unmove {
         /// A topic, the id that an entry had, or words that only one note has

@@ -38,7 +38,7 @@ pub struct Args {
     /// Check the style of bundled and hub skills too
     #[arg(long)]
     all_origins: bool,
-    /// Make the repairs that lose nothing; `hermes-upkeep undo` reverses them
+    /// Make the repairs that lose nothing, whatever --select and --all-origins say; `hermes-upkeep undo` reverses them
     #[arg(long, conflicts_with_all = ["paths", "all", "check", "deliver", "scheduled"])]
     fix: bool,
     /// With --fix: repair only this skill

@@ -16,8 +16,8 @@ pub static RULE: Rule = Rule {
     why: "They fill the disk, and slow every backup and update.",
     explanation: "A part of the home is over `disk.large_mb`, or one cron job has saved more than `disk.many_outputs` \
                   outputs. The hint gives the safe way to bound that part. It is only a note for files that are not \
-                  Hermes's or that Hermes needs, and for conversations that Hermes prunes already, up to four times \
-                  the limit.",
+                  Hermes's or that Hermes needs. So it is for conversations that Hermes prunes already, until they \
+                  reach four times the limit.",
     example: "`state.db` holds 7.8 GB, because Hermes before 0.22 never deletes a conversation.",
     fix: Some("have Hermes delete the old ones, for good"),
     ..Rule::USUAL

@@ -18,19 +18,19 @@ pub enum MemoryEdit {
         text: String,
         replaced_by: Option<Replacement>,
     },
-    /// Moves the entry to the context file, word for word.
+    /// Moves the entry to the notes file, word for word.
     Move(Place),
-    /// Moves entries to the context file until the file is at this share of its limit, or only what must stay is left.
+    /// Moves entries to the notes file until the file is at this share of its limit, or only what must stay is left.
     Relieve {
         target: Target,
         percent: usize,
     },
-    /// Takes a note out of the context file.
+    /// Takes a note out of the notes file.
     RemoveNote {
         text: String,
         replaced_by: Replacement,
     },
-    /// Makes the pointer name the topics that the context file has.
+    /// Makes the pointer name the topics that the notes file has.
     Repoint,
 }
 
@@ -38,7 +38,7 @@ pub enum MemoryEdit {
 #[derive(Clone, Debug)]
 pub enum Replacement {
     Entry(Place),
-    /// The text of a note in the context file.
+    /// The text of a note in the notes file.
     Note(String),
     Skill {
         name: String,

@@ -1,4 +1,4 @@
-//! The entries of memory and the notes of the context file, for the rules that treat them alike.
+//! The entries of memory and the notes of the notes file, for the rules that treat them alike.
 
 use std::path::PathBuf;
 
@@ -26,7 +26,7 @@ impl Audit<'_> {
         self.settings.memory.context_file.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// The notes of the context file, ready to be compared. One that is past the bounds of that is empty.
+    /// The notes of the notes file, ready to be compared. One that is past the bounds of that is empty.
     pub fn comparable_notes(&self) -> Vec<Note<'_>> {
         let (mut notes, mut bytes) = (Vec::new(), 0);
         for (number, note) in (1..).zip(&self.notes) {

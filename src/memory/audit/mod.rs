@@ -48,7 +48,7 @@ pub struct Audit<'a> {
     /// The entries that are checked.
     pub judged: Vec<Judged<'a>>,
     pub context: ContextFile,
-    /// Those of the context file that are checked.
+    /// Those of the notes file that are checked.
     pub notes: Vec<ContextNote>,
     pub kept: Kept,
     /// Those about a file, and then by entry.
@@ -76,10 +76,10 @@ impl<'a> Audit<'a> {
         let context = ContextFile::load(home, settings).map_err(|error| unreadable.push(error)).unwrap_or_default();
         let mut notes = context.notes();
         notes.truncate(MOST_CHECKED);
+        let keepers = keepers(home).map_err(|error| unreadable.push(error)).unwrap_or_default();
 
         let mut audit =
             Self { home, settings, files, entries, judged, context, notes, kept, items: Vec::new(), unreadable };
-        let keepers = keepers(home);
         for check in rules::CHECKS.iter().rev() {
             let mut items = Vec::new();
             for finding in (check.run)(&audit) {
@@ -141,8 +141,8 @@ impl Item {
 }
 
 /// The entries that a removed duplicate was replaced by. No finding of their own takes them away.
-pub fn keepers(home: &Home) -> HashSet<Place> {
-    let (texts, mut places) = (removed_entries::keepers(home), HashSet::new());
+pub fn keepers(home: &Home) -> Result<HashSet<Place>> {
+    let (texts, mut places) = (removed_entries::keepers(home)?, HashSet::new());
     for target in Target::BOTH {
         let Ok(file) = home.memory(target) else { continue };
         for (number, entry) in (1..=MOST_CHECKED).zip(&file.entries) {
@@ -151,7 +151,7 @@ pub fn keepers(home: &Home) -> HashSet<Place> {
             }
         }
     }
-    places
+    Ok(places)
 }
 
 fn config_faults(home: &Home) -> Vec<Error> {

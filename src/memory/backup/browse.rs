@@ -19,7 +19,7 @@ fn version(cx: Context<'_>, file: &Tracked, id: &str) -> Result<MemoryFile> {
     if id == NOW { file.now(cx.home) } else { file.in_backup(cx.home, id) }
 }
 
-/// A file's entries with their numbers; the context file's lines serve as its entries.
+/// A file's entries with their numbers; the notes file's lines serve as its entries.
 fn pieces<'a>(file: &Tracked, content: &'a MemoryFile) -> Vec<(usize, &'a str)> {
     match file.target {
         Some(_) => (1..).zip(content.entries.iter().map(|entry| entry.text.as_str())).collect(),

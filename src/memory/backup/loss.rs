@@ -18,8 +18,8 @@ pub static SHRUNK: Rule = Rule {
     impact: Impact::Harm,
     title: "Memory has been lost",
     why: "The agent no longer knows what was there.",
-    explanation: "A memory file or the context file is gone or behind a broken link, has lost over half of its \
-                  characters within 60 days, or has had two thirds of its entries replaced at once; and not through \
+    explanation: "A memory file or the notes file is gone or behind a broken link, has lost over half of its \
+                  characters within 60 days, or has had two thirds of its text replaced at once; and not through \
                   `memory-tidy`. The last backup before the loss is never rotated out, and the hint adds back what is \
                   missing. If the loss was meant, do nothing: the finding closes after 30 days.",
     example: "A failed write left `MEMORY.md` empty.",

@@ -141,7 +141,7 @@ fn add_to(
     let (Context { home, settings, now }, plan) = (cx, &mut proposal.plan);
     let after: Vec<_> = changes.iter().map(|change| (change.file.path.clone(), change.content.clone())).collect();
     let undo = super::before_change(home, settings, now, plan, &after)?;
-    // The context file first: a memory entry may point to it.
+    // The notes file first: a memory entry may point to it.
     for Restored { file, current, content, .. } in changes.iter().rev() {
         if let Some(target) = file.target {
             plan.lock(Lock::Memory(target));
@@ -225,7 +225,7 @@ fn with_missing(
     refuse_undecodable(current, old)?;
     let present: HashSet<_> = file.entries(current).into_iter().collect();
     let Some(target) = file.target else {
-        // The lines of the context file make sense under their headings, so its old text stays in one piece.
+        // The lines of the notes file make sense under their headings, so its old text stays in one piece.
         let old_lines: HashSet<_> = file.entries(old).into_iter().collect();
         if old_lines.is_subset(&present) {
             return Ok((None, 0));

@@ -29,7 +29,7 @@ pub struct Tracked {
     pub name: String,
     /// Relative to the home.
     pub path: PathBuf,
-    /// `None` for the context file, which is not made of entries.
+    /// `None` for the notes file, which is not made of entries.
     pub target: Option<Target>,
 }
 
@@ -55,7 +55,7 @@ impl Tracked {
         MemoryFile::read(if first.is_file() || !second.is_file() { &first } else { &second })
     }
 
-    /// The entries of one version of it. The context file's lines serve as its entries.
+    /// The entries of one version of it. The notes file's lines serve as its entries.
     pub fn entries<'a>(&self, content: &'a MemoryFile) -> Vec<&'a str> {
         match self.target {
             Some(_) => content.entries.iter().map(|entry| entry.text.as_str()).collect(),
@@ -86,7 +86,7 @@ impl Version {
         self.files.iter().flat_map(|(file, content)| file.entries(content))
     }
 
-    /// The entries of the other files. In the context file an entry is an item of a list.
+    /// The entries of the other files. In the notes file an entry is an item of a list.
     pub fn entries_outside(&self, own: &Tracked) -> HashSet<&str> {
         let others = self.files.iter().filter(|(file, _)| file.path != own.path);
         let entries = others.flat_map(|(file, content)| file.entries(content));

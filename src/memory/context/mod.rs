@@ -1,4 +1,4 @@
-//! The context file, which situational entries move to: a list of notes under a heading for each topic.
+//! The notes file, which situational entries move to: a list of notes under a heading for each topic.
 
 pub mod pointer;
 pub mod topic;
@@ -53,7 +53,7 @@ impl ContextFile {
         let path = home.path(&settings.memory.context_file);
         let Some(bytes) = read::bytes(&path, read::TEXT_LIMIT)? else { return Ok(Self::default()) };
         let mut file = Self { text: read::decode(bytes.clone(), &path)?, bytes: Some(bytes), moved: HashMap::new() };
-        for row in removed_entries::load(home).into_iter().filter(|row| row.action == "move") {
+        for row in removed_entries::load(home)?.into_iter().filter(|row| row.action == "move") {
             file.remember(&row.text, Place::parse(&row.entry).map_or(Target::Memory, |place| place.target));
         }
         Ok(file)

@@ -1,4 +1,4 @@
-//! The entry that tells the agent when to read the context file.
+//! The entry that tells the agent when to read the notes file.
 
 use std::path::Path;
 
@@ -19,7 +19,7 @@ const LONGEST_TOPIC: usize = 40;
 /// About forty topics. Any more are left out, or the pointer would fill the memory that it is there to free.
 const LONGEST_LIST: usize = 500;
 
-/// Whether `entry` names the context file, in our words or in anyone's.
+/// Whether `entry` names the notes file, in our words or in anyone's.
 pub fn points(settings: &Settings, entry: &str) -> bool {
     entry.replace('\\', "/").contains(&slashed(&settings.memory.context_file))
 }

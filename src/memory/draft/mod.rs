@@ -53,7 +53,7 @@ impl Change {
     }
 }
 
-/// An entry that goes to the context file.
+/// An entry that goes to the notes file.
 #[derive(Clone)]
 pub struct Move {
     pub place: Place,
@@ -71,9 +71,9 @@ pub struct Draft<'a> {
     pub settings: &'a Settings,
     pub changes: BTreeMap<Place, Change>,
     pub moves: Vec<Move>,
-    /// Notes that leave the context file, each with the file that it returns to. Without one it is a repeat, and goes.
+    /// Notes that leave the notes file, each with the file that it returns to. Without one it is a repeat, and goes.
     pub taken_notes: Vec<(String, Option<Target>)>,
-    /// Whether to bring the pointer up to date even if the context file does not change.
+    /// Whether to bring the pointer up to date even if the notes file does not change.
     pub repoints: bool,
     /// Files to write afresh even if no entry in them changes.
     pub reformatted: BTreeSet<Target>,
@@ -139,7 +139,7 @@ impl<'a> Draft<'a> {
         self.changes.contains_key(&place) || self.moves.iter().any(is_it)
     }
 
-    /// The entries that a file will have, the pointer aside, and the position of the first that leaves for the context file.
+    /// The entries that a file will have, the pointer aside, and the position of the first that leaves for the notes file.
     fn entries(&self, target: Target) -> (Vec<String>, Option<usize>) {
         let moves = || self.moves.iter().filter(|moved| moved.place.target == target);
         let moved: HashSet<&str> = moves().map(|moved| moved.text.as_str()).collect();
@@ -256,7 +256,7 @@ impl Drafted {
         sizes.sum::<usize>().saturating_sub(DELIMITER.chars().count())
     }
 
-    /// The text of the context file, if the draft has to do with it.
+    /// The text of the notes file, if the draft has to do with it.
     pub fn context_text(&self) -> Option<&str> {
         self.context.as_ref().map(|context| context.text.as_str())
     }

@@ -30,7 +30,7 @@ pub fn plan_fixes(cx: Context<'_>, edits: &[(&Finding, &MemoryEdit)], proposal: 
 
 fn draft_of<'a>(cx: Context<'a>, edits: &[(&Finding, &MemoryEdit)]) -> Result<Draft<'a>> {
     let mut draft = Draft::new(cx.home, cx.settings);
-    let mut keepers = audit::keepers(cx.home);
+    let mut keepers = audit::keepers(cx.home)?;
     keepers.extend(edits.iter().filter_map(|(_, edit)| edit.keeper()));
     let (mut goals, mut moves) = (Vec::new(), Vec::new());
     for (finding, edit) in edits {

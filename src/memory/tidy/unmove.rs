@@ -1,4 +1,4 @@
-//! `memory-tidy unmove`: brings notes back from the context file.
+//! `memory-tidy unmove`: brings notes back from the notes file.
 
 use super::propose;
 use crate::base::error::{Error, Result};

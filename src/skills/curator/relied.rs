@@ -26,7 +26,7 @@ impl Relied {
         let mut counted = HashSet::new();
         // Counting down, so that a removal whose row is lost or damaged holds its skill still.
         let mut logged: BTreeMap<String, (usize, usize)> = BTreeMap::new();
-        for row in removed_entries::load(home) {
+        for row in removed_entries::load(home).unwrap_or_default() {
             let Some(skill) = row.skill else { continue };
             let (rows, absent) = logged.entry(skill.clone()).or_default();
             *rows += 1;

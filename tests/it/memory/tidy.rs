@@ -294,3 +294,12 @@ fn a_skill_is_held_only_while_its_entry_is_out_of_memory() {
         "without the record, nothing is known to be back"
     );
 }
+
+#[test]
+fn an_unreadable_record_of_removals_is_reported_and_stops_a_removal() {
+    let home = shop(&[COVERED, PLAIN]);
+    home.write("upkeep/memory-removed.jsonl/in-the-way", "");
+    assert_has(&home.findings("memory-audit").join("\n"), "file-unreadable upkeep/memory-removed.jsonl");
+    assert_has(&home.fails("memory-tidy --apply --rule memory-covered"), "memory-removed.jsonl");
+    assert_eq!(entries(&home, "MEMORY.md"), [COVERED, PLAIN]);
+}

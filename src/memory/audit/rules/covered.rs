@@ -46,7 +46,10 @@ pub fn check_wholly(audit: &Audit<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for judged in &audit.judged {
         let Some(Verdict::Covered(coverage)) = &judged.verdict else { continue };
-        let finding = with_gain(judged.finding(&WHOLLY, where_it_is(judged, coverage), &coverage.skill));
+        let (entry, skill) = (judged.start(), &coverage.skill);
+        let in_short = msg!("memory-covered-in-short", "\"{$entry}\" is already in skill {$skill}", entry, skill);
+        let finding = judged.finding(&WHOLLY, where_it_is(judged, coverage), skill);
+        let finding = with_gain(Finding { in_short: coverage.keyword.is_none().then_some(in_short), ..finding });
         let edit = MemoryEdit::Remove { place: judged.place, replaced_by: Some(coverage.replacement()) };
         findings.push(with_fix(audit.home, with_quotes(audit.home, finding, coverage), remove_summary(), edit));
     }

@@ -59,7 +59,7 @@ fn fullness(audit: &Audit<'_>, target: Target, file: &MemoryFile) -> Option<Find
         return Some(finding);
     }
 
-    // A context file that cannot be read is reported by itself.
+    // A notes file that cannot be read is reported by itself.
     let Some((fix, left)) = relief(audit, target, limit).ok().flatten() else {
         let raise = format!("config set {} {}", target.limit_key(), (chars * 3 / 2).next_multiple_of(100));
         return Some(finding.data("frees", 0).hint(msg!(

@@ -75,7 +75,9 @@ impl Judged<'_> {
 /// Ends the finding's message with the characters that settling it frees.
 fn with_gain(mut finding: Finding) -> Finding {
     let characters = count::characters(finding.amount);
-    finding.message = finding.message.then(msg!("memory-frees", "frees {$characters}", characters));
+    let gain = msg!("memory-frees", "frees {$characters}", characters);
+    finding.in_short = finding.in_short.map(|message| message.then(gain.clone()));
+    finding.message = finding.message.then(gain);
     finding
 }
 

@@ -34,7 +34,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
     findings
 }
 
-/// One finding for each secret in the context file.
+/// One finding for each secret in the notes file.
 fn in_context(audit: &Audit<'_>) -> Vec<Finding> {
     let (text, path) = (&audit.context.text, &audit.settings.memory.context_file);
     let (mut findings, mut seen, mut line, mut counted) = (Vec::new(), HashSet::new(), 1, 0);

@@ -85,7 +85,7 @@ impl<'a> Surroundings<'a> {
     /// `is_first` for the entry that a file opens with, which tends to say who and where the user is.
     pub fn scope(&self, note: &Note, is_first: bool, is_hidden: bool) -> Scope {
         if is_hidden {
-            // In the context file, nothing would keep it from the agent.
+            // In the notes file, nothing would keep it from the agent.
             return Scope::Unsure(Reason::Hidden);
         }
         if pointer::points(self.settings, note.text) {
