@@ -129,7 +129,8 @@ proptest! {
     }
 
     #[test]
-    fn the_search_for_many_strings_finds_what_a_plain_search_finds(needles in prop::collection::vec("[ab中@]{4,6}", 0..8), text in "[abAB中@`]{0,300}") {
+    fn the_search_for_many_strings_finds_what_a_plain_search_finds(needles in prop::collection::vec("[ab中@]{4,6}", 0..8), text in "[abAB中@`]{0,300}", are_many: bool) {
+        let needles: Vec<String> = needles.into_iter().chain(are_many.then(|| "z".repeat(30_000))).collect();
         let lower = text.to_ascii_lowercase();
         let expected: Vec<u32> = (0..).zip(&needles).filter(|(_, needle)| lower.contains(*needle)).map(|(id, _)| id).collect();
         prop_assert_eq!(Search::new(&needles).find(text.as_bytes()), expected);
