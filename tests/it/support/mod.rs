@@ -22,7 +22,9 @@ pub use self::oracle::{hermes_is_current, hermes_venv, shared, venv};
 
 /// Where the toolkit's binaries are.
 pub fn bin_dir() -> &'static Path {
-    Path::new(env!("CARGO_BIN_EXE_hermes-upkeep")).parent().unwrap()
+    static OTHER_BUILD: std::sync::LazyLock<Option<PathBuf>> =
+        std::sync::LazyLock::new(|| std::env::var_os("UPKEEP_TEST_BIN").map(|dir| std::path::absolute(dir).unwrap()));
+    OTHER_BUILD.as_deref().unwrap_or(Path::new(env!("CARGO_BIN_EXE_hermes-upkeep")).parent().unwrap())
 }
 
 /// A scratch user, whose `~/.hermes` is the home under test.
