@@ -234,7 +234,7 @@ fn completions_and_man_pages_cover_every_program() {
     std::fs::write(home.user.join("c.bash"), home.ok("hermes-upkeep completions bash")).unwrap();
     assert_eq!(
         home.ok("bash -c 'source c.bash; complete -p'").lines().count(),
-        std::fs::read_dir("src/bin").unwrap().count()
+        std::fs::read_dir("src/bin").unwrap().filter(|entry| entry.as_ref().unwrap().path().is_file()).count()
     );
     home.ok("hermes-upkeep man .hermes/man");
     assert_has(&home.read("man/curator-ctl-snapshot-restore.1"), "Make the skills as they were");
