@@ -22,16 +22,17 @@ pub struct Database {
 }
 
 impl Database {
-    /// Does `work` on it without blocking Hermes, and without leaving a file behind. `None` where there is none yet.
-    /// If Hermes starts to write meanwhile, the work is done again.
+    /// Does `work` on it without blocking Hermes, and without leaving a file behind. `None` where there is none yet,
+    /// or it has no tables yet. If Hermes starts to write meanwhile, the work is done again.
     pub fn read<T>(path: &Path, mut work: impl FnMut(&Self) -> Result<T>) -> Result<Option<T>> {
         let stamp = || path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
         for _ in 0..ATTEMPTS {
             let before = stamp();
             let Some(database) = Self::open(path)? else { return Ok(None) };
-            let done = work(&database);
+            let tables = database.number("SELECT count(*) FROM sqlite_master", []);
+            let done = tables.and_then(|tables| (tables != Some(0.0)).then(|| work(&database)).transpose());
             if database.takes_locks || stamp() == before {
-                return done.map(Some);
+                return done;
             }
         }
         Err(locked(path))

@@ -17,8 +17,11 @@ pub const CRON: &str = "cron";
 
 /// The number that Hermes raises whenever it changes the tables; `None` where there is no database.
 pub fn schema_version(root: &Path) -> Result<Option<u64>> {
-    let read = |database: &Database| database.number("SELECT max(version) FROM schema_version", []);
-    Ok(Database::read(&root.join(FILE), read)?.flatten().map(|version| version as u64))
+    Ok(Database::read(&root.join(FILE), version_in)?.flatten().map(|version| version as u64))
+}
+
+fn version_in(database: &Database) -> Result<Option<f64>> {
+    database.number("SELECT max(version) FROM schema_version", [])
 }
 
 /// The platform whose settings apply to a session from `source`. A subagent's, for one, does not say.
@@ -29,11 +32,11 @@ pub fn platform_of(source: &str) -> Option<&'static str> {
     }
 }
 
-/// `None` where there is no database, or Hermes has not made its tables yet.
+/// `None` where there is no database, or Hermes is still making it. It makes the tables one by one, `schema_version`
+/// first, and writes the version when it has made them all.
 fn read<T>(root: &Path, mut work: impl FnMut(&Database) -> Result<T>) -> Result<Option<T>> {
     let done = Database::read(&root.join(FILE), |database| {
-        let query = "SELECT count(*) FROM sqlite_master WHERE type = 'table' AND name != 'schema_version'";
-        if database.number(query, [])? == Some(0.0) { Ok(None) } else { work(database).map(Some) }
+        if matches!(version_in(database), Ok(None)) { Ok(None) } else { work(database).map(Some) }
     })?;
     Ok(done.flatten())
 }

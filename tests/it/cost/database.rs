@@ -104,3 +104,18 @@ fn values_of_any_type_and_size_do_no_harm() {
     database.connection.execute_batch(odd).unwrap();
     assert_has(&home.skill("ops/a").ok("cost-audit --all"), "cost-skills-unused");
 }
+
+#[test]
+fn a_database_that_hermes_is_still_making_is_not_a_bad_one() {
+    let home = Home::new();
+    with_jobs(home.skill("ops/a"), &[job("inbox", json!({}))]);
+    let execute = |file, sql| rusqlite::Connection::open(home.path(file)).unwrap().execute_batch(sql).unwrap();
+    let is_reported = || home.ok("hermes-upkeep run --all --dry-run --json").contains("file-unreadable");
+    execute("cron/executions.db", "PRAGMA journal_mode = WAL");
+    for step in ["PRAGMA journal_mode = WAL", "CREATE TABLE schema_version (version)", "CREATE TABLE sessions (id)"] {
+        execute("state.db", step);
+        assert!(!is_reported(), "{step}");
+    }
+    execute("state.db", "INSERT INTO schema_version VALUES (1)");
+    assert!(is_reported());
+}
