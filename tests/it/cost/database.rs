@@ -110,7 +110,7 @@ fn a_database_that_hermes_is_still_making_is_not_a_bad_one() {
     let home = Home::new();
     with_jobs(home.skill("ops/a"), &[job("inbox", json!({}))]);
     let execute = |file, sql| rusqlite::Connection::open(home.path(file)).unwrap().execute_batch(sql).unwrap();
-    let is_reported = || home.ok("hermes-upkeep run --all --dry-run --json").contains("file-unreadable");
+    let is_reported = || home.ok("hermes-upkeep run --all --dry-run --format json").contains("file-unreadable");
     execute("cron/executions.db", "PRAGMA journal_mode = WAL");
     for step in ["PRAGMA journal_mode = WAL", "CREATE TABLE schema_version (version)", "CREATE TABLE sessions (id)"] {
         execute("state.db", step);
