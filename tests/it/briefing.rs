@@ -14,7 +14,8 @@ const ROUND: &str = "hermes-upkeep run --scheduled";
 fn items(briefing: &str) -> Vec<(u32, &str)> {
     briefing
         .lines()
-        .filter_map(|line| line.split_once(". ").and_then(|(n, rest)| Some((n.parse().ok()?, rest))))
+        .filter_map(|line| line.strip_prefix('(').map_or(line.split_once(". "), |rest| rest.split_once(") ")))
+        .filter_map(|(number, rest)| Some((number.parse().ok()?, rest)))
         .collect()
 }
 

@@ -174,12 +174,15 @@ impl Request<'_> {
             0 => headline,
             notes => msg!("briefing-and-notes", "{$headline}, and {$notes}", headline, notes = count::notes(notes)),
         };
+        // A chat that shows Markdown counts a list up from its first number, whatever the later lines say.
+        let is_list = shown.is_sorted_by(|one, next| one.number.checked_add(1) == Some(next.number));
+        let label = |number| if is_list { format!("{number}.") } else { format!("({number})") };
         let mut footer = events.clone();
         footer.extend(self.footer(&shown, &left_out, others, room).iter().map(|line| self.line(line)));
         Briefing {
             headline: self.line(&headline),
             figures: self.figures(room),
-            items: shown.iter().map(|item| self.item(item, room)).collect(),
+            items: shown.iter().map(|item| self.item(&label(item.number), item, room)).collect(),
             gist: shown.first().map(|item| self.statement(&item.title(3), room)).or(events.into_iter().next()),
             footer,
         }
@@ -218,7 +221,7 @@ impl Request<'_> {
     }
 
     /// What is wrong and why that matters; then what can be done.
-    fn item(&self, item: &Item<'_>, room: Room) -> Vec<String> {
+    fn item(&self, label: &str, item: &Item<'_>, room: Room) -> Vec<String> {
         let title = item.title(room.names);
         let what = self.statement(&title, room);
         // Many statements go on to say what follows from them, and the rule's reason would say that again.
@@ -229,7 +232,7 @@ impl Request<'_> {
         if self.has_several_homes() {
             first = format!("[{}] {first}", self.line(&items::short_names(&item.profiles(), 3)));
         }
-        vec![format!("{}. {first}", item.number), self.line(&self.remedy(item, room))]
+        vec![format!("{label} {first}"), self.line(&self.remedy(item, room))]
     }
 
     fn remedy(&self, item: &Item<'_>, room: Room) -> Message {

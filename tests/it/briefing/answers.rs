@@ -16,6 +16,19 @@ fn three_commands_make_an_ordinary_home_quiet() {
 }
 
 #[test]
+fn numbers_with_a_gap_are_no_list_for_markdown_to_renumber() {
+    let home = Home::ordinary();
+    let labels = || {
+        let briefing = home.ok("hermes-upkeep status");
+        let lines = briefing.lines().filter(|line| !items(line).is_empty());
+        lines.map(|line| line.split(' ').next().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(labels(), ["1.", "2.", "3."]);
+    home.ok("hermes-upkeep ignore 2");
+    assert_eq!(labels(), ["(1)", "(3)"]);
+}
+
+#[test]
 fn status_and_show_do_not_use_up_a_report() {
     let home = quiet_home();
     break_skill(&home, "notes");
