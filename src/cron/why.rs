@@ -9,6 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{self, excerpt};
 use crate::base::time::{self, Time};
 use crate::finding::Finding;
+use crate::hermes::Home;
 use crate::hermes::channels::{Channels, Reach};
 use crate::hermes::cron::Job;
 use crate::hermes::cron_output::Ending;
@@ -17,6 +18,11 @@ use crate::messages::{Language, Lines, Message, msg};
 use crate::store::clock::ClockCheck;
 
 const RUNS_SHOWN: usize = 10;
+
+/// The command that gives this answer.
+pub fn command(home: &Home, job: &Job) -> String {
+    home.command(&format!("cron-audit why {}", text::operand(subject(job))))
+}
 
 /// `language` is that of the JSON.
 pub fn answer(cx: Context<'_>, wanted: &str, job_names: &[&'static str], language: Language) -> Result<Answer> {
@@ -27,12 +33,14 @@ pub fn answer(cx: Context<'_>, wanted: &str, job_names: &[&'static str], languag
     let findings = findings_about(cx, job, job_names)?;
     let reason = reason(job, &all, &places, &findings);
 
+    let this_command = command(cx.home, job);
     let mut text = Lines::from(heading(job));
     text.push(reason.clone());
     for finding in &findings {
         text.push_blank();
         text.push(finding.message.clone());
-        if let Some(hint) = finding.hint.clone().filter(|hint| text::pastable(&hint.render()).is_some()) {
+        let is_of_use = |hint: String| hint != this_command && text::pastable(&hint).is_some();
+        if let Some(hint) = finding.hint.clone().filter(|hint| is_of_use(hint.render())) {
             text.push_indented(msg!("why-hint", "→ {$hint}", hint));
         }
     }

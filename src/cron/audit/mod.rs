@@ -178,7 +178,7 @@ impl<'a> Audit<'a> {
     }
 
     fn why(&self, job: &cron::Job) -> String {
-        self.cx.home.command(&format!("cron-audit why {}", text::operand(subject(job))))
+        super::why::command(self.cx.home, job)
     }
 
     fn pause_fix(&self, job: &cron::Job) -> Option<Fix> {

@@ -31,6 +31,7 @@ fn it_lists_what_each_run_of_the_real_hermes_said_and_where_that_went() {
         ]
     );
     assert_eq!(runs("digest"), ["said|saved|said \"Two new books.\"", "silent|none|had nothing to say"]);
+    assert!(!home.ok("cron-audit why disk").contains("cron-audit why"), "it advises what was just done");
     assert_has(&home.ok("cron-audit why digest"), "because it delivers to local");
     assert_has(&home.fails("cron-audit why di"), "could be any of");
     assert_has(&home.fails("cron-audit why backup"), "the jobs are disk check");
