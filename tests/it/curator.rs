@@ -57,8 +57,12 @@ fn random_homes_are_decided_as_by_hermes() {
     for seed in 0..12 {
         let ours = random_home(seed);
         let theirs = ours.copy();
-        let counts = theirs
-            .python("import json; from agent.curator import apply_automatic_transitions as a; print(json.dumps(a()))");
+        // 0.22 also counts as checked a pinned skill that it does not manage.
+        let counts = theirs.python(
+            "import json; from agent.curator import apply_automatic_transitions as run; from tools import skill_usage\n\
+             managed = len(skill_usage.list_agent_created_skill_names())\n\
+             print(json.dumps(run() | {'checked': managed}))",
+        );
         let metrics = ours.report("curator-run")["metrics"].clone();
         assert_eq!(metrics, serde_json::from_str::<Value>(&counts).unwrap(), "seed {seed}");
         archived += metrics["archived"].as_u64().unwrap();

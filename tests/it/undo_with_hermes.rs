@@ -116,7 +116,8 @@ mod current_hermes {
         assert!(home.has("skills/media/alpha/media/alpha/SKILL.md"));
         let round = home.ok("hermes-upkeep run");
         assert_has(&round, "of the skill around it");
-        assert_has(&round, "curator-ctl repair");
+        assert_has(&round, "Fix: remove the copy in skills/media/alpha/media/alpha.");
+        assert_has(&home.ok("hermes-upkeep run --all"), "curator-ctl repair");
         home.ok("curator-ctl repair -y");
         assert_eq!(home.tree("skills/media"), before);
         home.ok("curator-ctl verify --check");
