@@ -110,7 +110,7 @@ fn the_job_in_the_root_home_answers_for_every_profile() {
     let round = || run(home.command(ROUND).arg("--all-profiles").env("HERMES_HOME", &home.root)).ok();
     assert_has(&round(), "1. [work] a: ");
     carrier(&home, json!({"last_delivery_error": "timed out"}));
-    assert_has(&round(), "1. [work] a: ");
+    assert_has(&round(), "(1) [work] a: ");
     carrier(&home, json!({}));
     assert_eq!(round(), "");
 }
