@@ -13,6 +13,8 @@ fn it_lists_what_each_run_of_the_real_hermes_said_and_where_that_went() {
     let script = create(&home, "'0 9 * * *' --name 'disk check' --script a.sh --no-agent");
     for text in ["true", "echo disk is 99% full", "echo broken >&2; exit 3"] {
         home.write("scripts/a.sh", text).hermes(&format!("cron run {script}"));
+        // Hermes names an output by its second, so a second run within it would overwrite the first.
+        std::thread::sleep(std::time::Duration::from_secs(1));
     }
     let model = create(&home, "'0 9 * * *' Report --name digest");
     for answer in ["[SILENT]", "Two new books."] {
