@@ -14,6 +14,7 @@ mod finding;
 mod fix;
 mod hermes;
 mod job;
+mod language;
 mod ledger;
 mod memory;
 mod messages;

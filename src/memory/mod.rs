@@ -1,6 +1,6 @@
 //! The memory files: their backups, their audit, and tidying them.
 //!
-//! Imports go one way: `language`, `layout`, `kept`, `context`, `judge`, `draft`, `relief`, `backup`, `news`, `audit`, `tidy`.
+//! Imports go one way: `layout`, `kept`, `context`, `judge`, `draft`, `relief`, `backup`, `news`, `audit`, `tidy`.
 
 pub mod audit;
 pub mod backup;
@@ -8,7 +8,6 @@ mod context;
 mod draft;
 mod judge;
 mod kept;
-pub mod language;
 mod layout;
 pub mod news;
 mod relief;

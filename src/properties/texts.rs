@@ -6,9 +6,9 @@ use proptest::prelude::*;
 
 use super::{seeded, soup};
 use crate::base::{secrets, text};
-use crate::memory::language::search::Search;
-use crate::memory::language::words::{fold, stem, terms, words};
-use crate::memory::language::{clauses, contrast, literal, quantity};
+use crate::language::search::Search;
+use crate::language::words::{fold, stem, terms, words};
+use crate::language::{clauses, contrast, literal, quantity};
 
 const UNSAFE: &str =
     "MEDIA:|media:|/x|~| |\n|\t|\u{1b}[2J|\u{202e}|\u{200b}|'|\"|\\|$(x)|`|-|token=|a1b2c3|sk-|://a:|@|密码：|中";

@@ -9,7 +9,7 @@ use crate::base::time::{self, Time};
 use crate::finding::{Finding, Impact, Rule, Severity};
 use crate::hermes::memory::MemoryFile;
 use crate::job::JobContext;
-use crate::memory::language::words::words;
+use crate::language::words::words;
 use crate::messages::{Message, msg};
 
 pub static SHRUNK: Rule = Rule {

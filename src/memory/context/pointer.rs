@@ -6,7 +6,7 @@ use super::ContextFile;
 use crate::base::secrets;
 use crate::base::text::{shortened, slashed};
 use crate::hermes::{Home, threat};
-use crate::memory::language::words::{fold, is_chinese, mentions};
+use crate::language::words::{fold, is_chinese, mentions};
 use crate::settings::Settings;
 
 /// The words before the path, those between it and the topics, and what separates the topics. They are written into

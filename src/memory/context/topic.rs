@@ -2,9 +2,9 @@
 
 use crate::base::secrets;
 use crate::base::text::is_invisible;
-use crate::memory::language::label::{is_general, label};
-use crate::memory::language::literal::{Kind, Literal, literals};
-use crate::memory::language::words::{Script, Word, fold, is_chinese, mentions, words};
+use crate::language::label::{is_general, label};
+use crate::language::literal::{Kind, Literal, literals};
+use crate::language::words::{Script, Word, fold, is_chinese, mentions, words};
 
 /// How much of an entry is searched for its topic, in characters.
 const OPENING: usize = 160;

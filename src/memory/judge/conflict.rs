@@ -9,11 +9,11 @@ use std::ops::Range;
 use super::note::{Claim, Note};
 use super::repeat::differ_in_scope;
 use super::signs::{Cues, USER};
-use crate::memory::language::contrast::opposes;
-use crate::memory::language::label::label;
-use crate::memory::language::literal::{Kind, occurs};
-use crate::memory::language::quantity::Quantity;
-use crate::memory::language::words::{Script, Word, is_chinese, words};
+use crate::language::contrast::opposes;
+use crate::language::label::label;
+use crate::language::literal::{Kind, occurs};
+use crate::language::quantity::Quantity;
+use crate::language::words::{Script, Word, is_chinese, words};
 
 /// Words that stand between a thing and its value, and are part of neither.
 const LINKS: Cues = Cues(

@@ -14,8 +14,8 @@ use super::shortlist::Index;
 use super::source::Source;
 use crate::finding::fix::memory::{Quote, Replacement};
 use crate::hermes::library::Skill;
-use crate::memory::language::literal::{Kind, Literal, below_home, literals, occurs};
-use crate::memory::language::words::{fold, mentions, stem};
+use crate::language::literal::{Kind, Literal, below_home, literals, occurs};
+use crate::language::words::{fold, mentions, stem};
 
 /// The share of a whole entry's words that must be there, however they are spread over its claims.
 const COVERED: f32 = 0.6;

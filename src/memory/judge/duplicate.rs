@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::note::{Claim, Note};
 use super::repeat::{differ_in_scope, has_words, holds_clauses, repeats};
 use super::signs::{Cues, asks_permission, is_about_asking};
-use crate::memory::language::clauses::negates;
-use crate::memory::language::contrast::{opposes, parallel, substitutes};
-use crate::memory::language::literal::{Kind, occurs};
-use crate::memory::language::words::{Script, Word, mentions, stem, words};
+use crate::language::clauses::negates;
+use crate::language::contrast::{opposes, parallel, substitutes};
+use crate::language::literal::{Kind, occurs};
+use crate::language::words::{Script, Word, mentions, stem, words};
 
 /// The share of an entry's words that a rewording keeps, counting rare ones for more, and the least number of them.
 const REWORDED: (f32, f32) = (0.56, 3.4);

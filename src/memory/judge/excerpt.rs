@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::shortlist::Candidate;
 use super::signs::Cues;
 use super::source::Source;
-use crate::memory::language::clauses::{marker, sentences};
-use crate::memory::language::quantity::{Quantity, quantities};
-use crate::memory::language::words::{Word, fold, terms, words};
+use crate::language::clauses::{marker, sentences};
+use crate::language::quantity::{Quantity, quantities};
+use crate::language::words::{Word, fold, terms, words};
 
 /// A longer line is a paragraph, and is taken a sentence at a time.
 const LONG_LINE: usize = 240;

@@ -35,7 +35,7 @@ use crate::hermes::Home;
 use crate::hermes::library::Skill;
 use crate::hermes::memory::{Entry, Place, Target};
 use crate::hermes::threat::{self, Trigger};
-use crate::memory::language::words::{fold, mentions};
+use crate::language::words::{fold, mentions};
 use crate::messages::Message;
 use crate::settings::{Memory, Settings};
 

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use crate::memory::language::clauses::{clauses, marker, negates, sentences};
-use crate::memory::language::literal::{Kind, Literal, literals};
-use crate::memory::language::quantity::{Quantity, quantities};
-use crate::memory::language::words::{Term, Word, fold, terms, words};
+use crate::language::clauses::{clauses, marker, negates, sentences};
+use crate::language::literal::{Kind, Literal, literals};
+use crate::language::quantity::{Quantity, quantities};
+use crate::language::words::{Term, Word, fold, terms, words};
 
 /// A clause with fewer words than this says nothing alone, and joins its neighbour.
 const LEAST_CLAIM: f32 = 1.8;

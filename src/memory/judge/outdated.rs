@@ -9,10 +9,10 @@ use super::repeat::is_about_the_past;
 use super::signs::Cues;
 use crate::hermes::cron::Job;
 use crate::hermes::{Home, value};
-use crate::memory::language::clauses::negates;
-use crate::memory::language::literal::{Kind, occurs};
-use crate::memory::language::quantity::{Quantity, quantities};
-use crate::memory::language::words::{Script, fold, is_chinese, mentions, words};
+use crate::language::clauses::negates;
+use crate::language::literal::{Kind, occurs};
+use crate::language::quantity::{Quantity, quantities};
+use crate::language::words::{Script, fold, is_chinese, mentions, words};
 
 const JOB: Cues = Cues("cron|cronjob|job|定时任务");
 const RUNS: Cues = Cues("发|推送|运行");

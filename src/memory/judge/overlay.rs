@@ -7,10 +7,10 @@ use super::note::{Claim, Note};
 use super::repeat::is_about_the_past;
 use super::shortlist::Index;
 use super::signs::Cues;
-use crate::memory::language::clauses::{clauses, items, negates, sentences};
-use crate::memory::language::contrast::{opposes, substitutes};
-use crate::memory::language::quantity::Quantity;
-use crate::memory::language::words::Term;
+use crate::language::clauses::{clauses, items, negates, sentences};
+use crate::language::contrast::{opposes, substitutes};
+use crate::language::quantity::Quantity;
+use crate::language::words::Term;
 
 /// The share of a claim's words that makes it found, and echoed.
 pub const FOUND: f32 = 0.6;

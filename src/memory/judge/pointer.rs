@@ -2,7 +2,7 @@
 
 use super::note::Note;
 use super::signs::Cues;
-use crate::memory::language::words::words;
+use crate::language::words::words;
 
 const SKILL: Cues = Cues("skill|技能|skill_view");
 const SENDS: Cues = Cues("see|load|use|follow|run|via|in|per|见|用|加载|调用|走|按|参考");

@@ -1,8 +1,8 @@
 //! Whether one entry holds the words of another, and means the same by them.
 
 use super::signs::Cues;
-use crate::memory::language::clauses::{negates, sentences};
-use crate::memory::language::words::{fold, is_ideograph, words};
+use crate::language::clauses::{negates, sentences};
+use crate::language::words::{fold, is_ideograph, words};
 
 /// Words that tie a statement to some cases, or to the past.
 const CONDITION: Cues = Cues(

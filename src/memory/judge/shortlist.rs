@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::note::Note;
 use super::source::Source;
-use crate::memory::language::literal::Kind;
-use crate::memory::language::search::Search;
-use crate::memory::language::words::{Term, stem};
+use crate::language::literal::Kind;
+use crate::language::search::Search;
+use crate::language::words::{Term, stem};
 
 /// Files are searched in pages of this many bytes, so that a long skill gains nothing by its length.
 const PAGE: usize = 2048;

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::note::Note;
-use crate::memory::language::clauses::marker;
-use crate::memory::language::label::{is_general, label};
-use crate::memory::language::literal::{Kind, Literal};
-use crate::memory::language::words::{after_mention, mentions};
+use crate::language::clauses::marker;
+use crate::language::label::{is_general, label};
+use crate::language::literal::{Kind, Literal};
+use crate::language::words::{after_mention, mentions};
 
 /// Words and phrases with one bearing on an entry, separated by `|`.
 #[derive(Clone, Copy)]

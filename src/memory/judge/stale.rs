@@ -5,7 +5,7 @@
 
 use super::note::Note;
 use super::signs::{ADVICE, Cues, is_standing_rule};
-use crate::memory::language::literal::Kind;
+use crate::language::literal::Kind;
 use crate::messages::{Message, msg};
 
 /// Times that mean something only on the day of writing.

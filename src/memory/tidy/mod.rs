@@ -1,13 +1,11 @@
 //! `memory-tidy`: turns the fixes of findings, or the user's own choices, into a plan.
 
-mod amount;
 pub mod by_hand;
 pub mod choice;
 mod propose;
 pub mod reviewed;
 pub mod target;
 pub mod unmove;
-mod values;
 
 pub use self::propose::nothing_to_change;
 use super::audit;

@@ -8,10 +8,10 @@ use serde_json::Value;
 
 use super::by_hand::{self, dependable_skill, new_entries};
 use super::propose;
-use super::values::{self, Holdings};
 use crate::base::error::{Error, Result};
 use crate::hermes::memory::{Place, Target};
 use crate::job::{Answer, Context, Proposal};
+use crate::language::values::{self, Holdings};
 use crate::memory::audit::Audit;
 use crate::memory::draft::{Action, Change, Draft, Drafted, Move};
 use crate::memory::judge::{Coverage, Reason, Scope, skill_texts};

@@ -9,8 +9,8 @@ use crate::base::text::{excerpt, slashed};
 use crate::finding::fix::memory::{MemoryEdit, Quote};
 use crate::finding::{Finding, Impact, Rule, Severity};
 use crate::hermes::Home;
+use crate::language::words::{terms, words};
 use crate::memory::judge::{Coverage, Judged, Verdict};
-use crate::memory::language::words::{terms, words};
 use crate::messages::{Message, msg};
 
 pub static WHOLLY: Rule = Rule {

@@ -4,8 +4,8 @@ use super::{Audit, with_edit_hint};
 use crate::base::text::operand;
 use crate::finding::{Finding, Impact, Rule};
 use crate::hermes::Home;
+use crate::language::words::fold;
 use crate::memory::judge::{Judged, pointers};
-use crate::memory::language::words::fold;
 use crate::messages::msg;
 
 pub static RULE: Rule = Rule {

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::Reason;
+use crate::language::clauses::negates;
+use crate::language::label::{is_general, label};
+use crate::language::literal::Kind;
 use crate::memory::judge::note::Note;
 use crate::memory::judge::signs::{BAN, Cues, EVERYWHERE, USER, WANTS, asks_permission_in, places};
-use crate::memory::language::clauses::negates;
-use crate::memory::language::label::{is_general, label};
-use crate::memory::language::literal::Kind;
 
 const IDENTITY: Cues = Cues(
     "user is a|user is an|user's name|call him|call her|call me|goes by|addressed as|pronouns|timezone|time zone|lives in|\

@@ -14,11 +14,11 @@ use super::note::Note;
 use super::signs::{Cues, has_general_label, places};
 use super::stale::stale;
 use crate::hermes::Home;
+use crate::language::label::{is_general, label};
+use crate::language::literal::Kind;
+use crate::language::quantity::{Quantity, quantities};
+use crate::language::words::{fold, is_chinese, is_english_or_chinese, words};
 use crate::memory::context::pointer;
-use crate::memory::language::label::{is_general, label};
-use crate::memory::language::literal::Kind;
-use crate::memory::language::quantity::{Quantity, quantities};
-use crate::memory::language::words::{fold, is_chinese, is_english_or_chinese, words};
 use crate::messages::{Message, msg};
 use crate::settings::Settings;
 

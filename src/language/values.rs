@@ -6,10 +6,10 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::amount::{Amount, amounts};
+use super::clauses::clauses;
+use super::literal::{Kind, literals};
+use super::words::{fold, is_ideograph, terms, words};
 use crate::base::secrets;
-use crate::memory::language::clauses::clauses;
-use crate::memory::language::literal::{Kind, literals};
-use crate::memory::language::words::{fold, is_ideograph, terms, words};
 
 /// The share of the words around a number that another text must have, for its number to be the same fact.
 const LEAST_SHARED: f32 = 0.75;

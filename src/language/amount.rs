@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::memory::language::clauses::marker;
-use crate::memory::language::quantity::{Quantity, quantities};
-use crate::memory::language::words::{Script, Word, fold, stem, words};
+use super::clauses::marker;
+use super::quantity::{Quantity, quantities};
+use super::words::{Script, Word, fold, stem, words};
 
 pub struct Amount {
     /// With the sign and the unit.
