@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::base::error::{Error, Result};
 use crate::finding::Finding;
-use crate::finding::fix::Edit;
+use crate::finding::fix::Op;
 use crate::hermes::edit::HermesEdit;
 use crate::job::{Context, Proposal};
 use crate::messages::msg;
@@ -16,14 +16,16 @@ pub fn propose(cx: Context<'_>, findings: &[&Finding]) -> Result<Proposal> {
     let mut hermes_edits = Vec::new();
     let (mut curator_edits, mut restores, mut ledger_lines) = (Vec::new(), Vec::new(), HashSet::new());
     for &finding in findings {
-        match finding.fix.as_ref().map(|fix| &fix.edit) {
-            Some(Edit::Curator(edit)) => curator_edits.push(edit),
-            Some(Edit::DropLedgerLine(md5)) => drop(ledger_lines.insert(md5.as_str())),
-            Some(Edit::RestoreMemory(restore)) => restores.push(restore),
-            Some(Edit::Hermes(edit)) => hermes_edits.push(edit),
-            Some(Edit::Memory(edit)) => memory_edits.push((finding, edit)),
-            Some(Edit::Skill(edit)) => skill_edits.push((finding, edit)),
-            None => return Err(no_fix(finding)),
+        let fix = finding.fix.as_ref().or(finding.suggestion.as_ref()).ok_or_else(|| no_fix(finding))?;
+        for op in &fix.ops {
+            match op {
+                Op::Pin { .. } | Op::BringBack { .. } | Op::ResumeCurator => curator_edits.push(op),
+                Op::DropLedgerLine { md5 } => drop(ledger_lines.insert(md5.as_str())),
+                Op::RestoreMemory { backup, file } => restores.push((backup, file)),
+                Op::Hermes { edit } => hermes_edits.push(edit),
+                Op::Memory(edit) => memory_edits.push((finding, edit)),
+                _ => skill_edits.push((finding, op)),
+            }
         }
     }
     let mut proposal = Proposal::default();

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::base::read;
 use crate::base::text::quote;
-use crate::finding::Fix;
+use crate::finding::{Fix, FixKind};
 use crate::hermes::Home;
 use crate::hermes::edit::HermesEdit;
 use crate::hermes::library::BULKY;
@@ -184,7 +184,9 @@ impl Kind {
             _ => hint,
         };
         // The setting can be undone, but not what Hermes deletes because of it.
-        let fix = |(key, value, summary)| Some(Fix::by_hermes(HermesEdit::setting(home, key, value)?, summary, false));
+        let fix = |(key, value, summary)| {
+            Some(Fix::in_hermes(FixKind::Choice, summary, HermesEdit::setting(home, key, value)?))
+        };
         Remedy { hint, fix: setting.and_then(fix) }
     }
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 pub use self::common_rules::{CHANGE_RECOVERED, COMMON_RULES, FILE_UNREADABLE, JOB_FAILED};
-pub use self::fix::Fix;
+pub use self::fix::{Fix, FixKind, Review};
 pub use self::rule::{Check, Impact, Role, Rule, Severity, rules_of};
 pub use self::stored::{StoredFinding, masked};
 use crate::base::error::Error;
@@ -42,6 +42,8 @@ pub struct Finding {
     /// The command or edit that settles it.
     pub hint: Option<Message>,
     pub fix: Option<Fix>,
+    /// A fix that rests on a guess at meaning. No reply makes it, only a command that names it.
+    pub suggestion: Option<Fix>,
     /// In a briefing, findings with the same cause are one item. Without one, those of a rule are.
     pub cause: Option<Cause>,
     /// What it costs, to rank findings of the same impact. Tokens a week where that is known, else bytes.
@@ -97,6 +99,7 @@ impl Finding {
             in_short: None,
             hint: None,
             fix: None,
+            suggestion: None,
             cause: None,
             amount: 0,
             due: None,
@@ -240,6 +243,7 @@ impl Finding {
             "message": self.message.render_in(language),
             "hint": self.safe_hint().map(|hint| hint.render_in(language)),
             "fix": self.fix.as_ref().map(|fix| fix.to_json(language)),
+            "reply": self.rule.review.map(|review| review.reply().render_in(language)),
             "fingerprint": self.fingerprint(),
             "new": self.new,
             "data": self.data,

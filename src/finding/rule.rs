@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Review;
 use crate::messages::Message;
 
 /// Worst first.
@@ -72,6 +73,8 @@ pub struct Rule {
     pub example: &'static str,
     /// If some of its findings have a [`Fix`](super::Fix), what it does to several: "switch them off".
     pub fix: Option<&'static str>,
+    /// Set if its findings can be settled only by somebody who reads the text, or in that way too.
+    pub review: Option<Review>,
     /// How many findings a report spells out before it folds the rest into a count.
     pub shown: usize,
     /// Off unless selected.
@@ -91,6 +94,7 @@ impl Rule {
         explanation: "",
         example: "",
         fix: None,
+        review: None,
         shown: 5,
         opt_in: false,
         listed_by: None,

@@ -19,6 +19,7 @@ pub(super) const CHINESE: &[&str] = &[
     include_str!("zh/common.ftl"),
     include_str!("zh/home.ftl"),
     include_str!("zh/change.ftl"),
+    include_str!("zh/fix.ftl"),
     include_str!("zh/undo.ftl"),
     include_str!("zh/disk.ftl"),
     include_str!("zh/curator.ftl"),

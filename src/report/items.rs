@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Report;
 use crate::base::text;
-use crate::finding::{Finding, Fix, Impact, Role, Rule, Severity, masked};
+use crate::finding::{Finding, Fix, FixKind, Impact, Review, Role, Rule, Severity, masked};
 use crate::hermes::locate::Location;
 use crate::messages::{Message, count, msg};
 
@@ -88,7 +88,9 @@ impl<'a> Item<'a> {
 
     /// Those that its title and the summary of its fix are about.
     pub fn speakers(&self) -> Vec<&'a Finding> {
-        let has_whole = self.findings().any(|finding| !finding.is_part() && finding.fix.is_some());
+        let has_whole = self
+            .findings()
+            .any(|finding| !finding.is_part() && (finding.fix.is_some() || finding.rule.review.is_some()));
         self.findings().filter(|finding| !(has_whole && finding.is_part())).collect()
     }
 
@@ -100,6 +102,23 @@ impl<'a> Item<'a> {
 
     pub fn fixes(&self) -> impl Iterator<Item = &'a Fix> {
         self.findings().filter_map(|finding| finding.fix.as_ref())
+    }
+
+    /// That of its fixes together, if it has any.
+    pub fn fix_kind(&self) -> Option<FixKind> {
+        self.fixes().map(|fix| fix.kind).max()
+    }
+
+    pub fn review(&self) -> Option<Review> {
+        self.rule().review
+    }
+
+    /// What the owner can answer to settle it.
+    pub fn reply(&self) -> Option<Message> {
+        if self.fix_kind().is_none() {
+            return self.review().map(Review::reply);
+        }
+        Some(msg!("item-reply-fix", "fix {$number}", number = self.number.to_string()))
     }
 
     fn amount(&self) -> u64 {

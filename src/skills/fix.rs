@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::base::text::slashed;
 use crate::change::{Expect, Plan, SKILLS_STAGING, Stage};
-use crate::finding::fix::curator::{CuratorEdit, LostSkill, SkillCopy};
+use crate::finding::fix::{LostSkill, Op, SkillCopy};
 use crate::hermes::ledger::{self, Row};
 use crate::hermes::library::FOLDER;
 use crate::hermes::snapshot;
@@ -19,18 +19,19 @@ use crate::ledger::history;
 use crate::messages::{Message, msg};
 
 /// Gives the names of the skills that it brings back.
-pub fn plan_fixes(cx: Context<'_>, edits: &[&CuratorEdit], proposal: &mut Proposal) -> Result<BTreeSet<String>> {
+pub fn plan_fixes(cx: Context<'_>, edits: &[&Op], proposal: &mut Proposal) -> Result<BTreeSet<String>> {
     let (mut pins, mut lost) = (BTreeSet::new(), Vec::new());
     for edit in edits {
         match edit {
-            CuratorEdit::Pin(name) => drop(pins.insert(name)),
-            CuratorEdit::BringBack(skills) => lost.extend(skills),
-            CuratorEdit::Resume => {
+            Op::Pin { name } => drop(pins.insert(name)),
+            Op::BringBack { skills } => lost.extend(skills),
+            Op::ResumeCurator => {
                 proposal.plan.set_curator_state(json!({"paused": false}));
                 proposal.plan.action("resume", "curator");
                 proposal.preview.push(msg!("curator-fix-will-resume", "Resume the curator, Hermes's and ours."));
                 proposal.done.push(msg!("curator-fix-resumed", "Resumed the curator, Hermes's and ours."));
             }
+            _ => {}
         }
     }
     for name in &pins {

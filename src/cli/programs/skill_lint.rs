@@ -107,7 +107,7 @@ impl Args {
         }
         // What is ignored is not fixed.
         findings.retain(|finding| cx.settings.wants(finding) && !self.ignore.contains(&finding.rule));
-        let fixable: Vec<_> = findings.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.lossless)).collect();
+        let fixable: Vec<_> = findings.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.is_safe())).collect();
 
         let mut proposal = crate::fix::propose(cx, &fixable)?;
         proposal.plan.title = msg!("lint-fix-title", "fix skills with skill-lint --fix");

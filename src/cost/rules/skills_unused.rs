@@ -9,19 +9,17 @@ use crate::base::read;
 use crate::base::time::{self, Time};
 use crate::cost::prompt::PERSONA;
 use crate::cost::{Audit, amounts};
-use crate::finding::fix::Edit;
-use crate::finding::fix::skill::SkillEdit;
+use crate::finding::FixKind;
 use crate::finding::{Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::edit::HermesEdit;
 use crate::hermes::index::{Index, View};
 use crate::hermes::library::{self, Skill};
 use crate::hermes::memory::Target;
-use crate::hermes::origin::Origin;
 use crate::hermes::state_db::history::Traffic;
 use crate::hermes::{Home, state_db};
 use crate::job::Context;
 use crate::messages::{Message, count, msg};
-use crate::skills::curator::holds::{self, Holds};
+use crate::skills::curator::holds::Holds;
 use crate::skills::curator::written::Written;
 use crate::skills::loads::SkillLoads;
 
@@ -32,7 +30,7 @@ pub static RULE: Rule = Rule {
     why: "Each is listed, and paid for, in every prompt.",
     explanation: "Neither `state.db`, with at least 30 days of conversations, nor the usage records show a load of \
                   these skills. None is new, pinned, or named by a job, a setting, the memory, the persona or a skill \
-                  in use. The fix switches them off, or archives them where Hermes cannot do that.",
+                  in use. The fix switches them off in `config.yaml`, and leaves their files as they are.",
     example: "40 of the skills that came with Hermes have not been loaded in 80 days.",
     fix: Some("take them out of the index"),
     ..Rule::USUAL
@@ -74,7 +72,8 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
         .path(library::FOLDER)
         .amount(tokens.max(bytes as u64));
     finding = finding.data("skills", &names).data("bytes", bytes).data("tokens_a_week", tokens);
-    finding.fix = fix(home, &holds, &unused);
+    let summary = msg!("cost-fix-switch-off", "switch them off");
+    finding.fix = HermesEdit::switch_off(home, &names).map(|edit| Fix::in_hermes(FixKind::Safe, summary, edit));
     if finding.fix.is_none() {
         finding = finding.hint_command(home.hermes_command("skills config"));
     }
@@ -170,35 +169,4 @@ fn saved_without(home: &Home, index: &Index<'_>, skills: &[&Skill]) -> usize {
     let (gone, mut rest) = (skills.iter().map(|skill| &skill.dir).collect::<HashSet<_>>(), home.library().clone());
     rest.skills.retain(|skill| !gone.contains(&skill.dir));
     index.bytes().saturating_sub(Index::build(&rest, home, &View::default()).bytes())
-}
-
-fn fix(home: &Home, holds: &Holds<'_>, unused: &[&Skill]) -> Option<Fix> {
-    if let Some(edit) = HermesEdit::switch_off(home, &names_of(unused)) {
-        return Some(Fix::by_hermes(edit, msg!("cost-fix-switch-off", "switch them off"), true));
-    }
-    let leaving: HashSet<_> = unused.iter().map(|skill| &skill.dir).collect();
-    let can_move = |skill: &Skill| {
-        leaving.contains(&skill.dir)
-            && holds.immovable(skill).or_else(|| holds.uncertain(skill)).is_none()
-            && home.origin(skill).is_ok_and(|origin| origin != Origin::Hub)
-    };
-    let movable = unused.iter().filter(|skill| can_move(skill) && holds::inside(home, skill).all(can_move));
-    let folders: Vec<_> = movable.map(|skill| home.relative(&skill.dir).to_owned()).collect();
-    let summary = match folders.len() {
-        0 => return None,
-        number if number == unused.len() => {
-            msg!("cost-fix-archive", "archive {$skills}", skills = count::skills(number))
-        }
-        number => msg!(
-            "cost-fix-archive-some",
-            "archive {$number} of the unused skills (not those from the hub, or shared)",
-            number
-        ),
-    };
-    Some(Fix {
-        summary,
-        argv: Vec::new(),
-        lossless: true,
-        edit: Edit::Skill(SkillEdit::Retire { dirs: folders, absorbed_into: None }),
-    })
 }

@@ -4,7 +4,7 @@ use crate::base::error::Result;
 use crate::base::text::quote;
 use crate::cost::prompt::{self, Toolset};
 use crate::cost::{Audit, amounts};
-use crate::finding::{Finding, Fix, Impact, Rule};
+use crate::finding::{Finding, Fix, FixKind, Impact, Rule};
 use crate::hermes::edit::HermesEdit;
 use crate::hermes::state_db::history::Traffic;
 use crate::hermes::state_db::{self, CRON};
@@ -74,8 +74,8 @@ fn finding(home: &Home, platform: &str, toolsets: &[&str], bytes: usize, days: i
         .path(config::FILE)
         .hint_command(home.hermes_command(&command));
     let summary = msg!("cost-fix-toolsets", "switch them off on {$platform}", platform);
-    finding.fix =
-        HermesEdit::switch_off_toolsets(home, platform, toolsets).map(|edit| Fix::by_hermes(edit, summary, false));
+    finding.fix = HermesEdit::switch_off_toolsets(home, platform, toolsets)
+        .map(|edit| Fix::in_hermes(FixKind::Choice, summary, edit));
     finding.data("toolsets", toolsets).data("bytes", bytes)
 }
 

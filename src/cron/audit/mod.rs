@@ -12,7 +12,7 @@ use super::wrapper::{self, Wrapped};
 use crate::base::error::Result;
 use crate::base::text::{self, quote};
 use crate::base::time::{self, Time};
-use crate::finding::{Finding, Fix, Rule};
+use crate::finding::{Finding, Fix, FixKind, Rule};
 use crate::hermes::channels::Channels;
 use crate::hermes::cron;
 use crate::hermes::edit::HermesEdit;
@@ -207,7 +207,7 @@ impl<'a> Audit<'a> {
 
 /// A fix that the owner must decide on, if this home's Hermes can make the edit.
 fn fix(edit: Option<HermesEdit>, summary: Message) -> Option<Fix> {
-    Some(Fix::by_hermes(edit?, summary, false))
+    Some(Fix::in_hermes(FixKind::Choice, summary, edit?))
 }
 
 pub(super) fn subject(job: &cron::Job) -> &str {

@@ -1,42 +1,82 @@
-//! How to settle a finding, described as data. `crate::fix` turns any number of fixes into one change.
+//! How to settle a finding, described as data: a list of [`Op`]s, and how far they can be trusted.
+//!
+//! Word lists cannot tell what a sentence means. So a fix is offered only where its result is mechanical. Where
+//! somebody must read first, the finding's answer is a [`Review`] instead.
 
-pub mod curator;
-mod hermes;
+mod lines;
 pub mod memory;
-pub mod skill;
+mod op;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use self::curator::{CuratorEdit, MemoryRestore};
-use self::memory::MemoryEdit;
-use self::skill::SkillEdit;
+pub use self::lines::LineEdit;
+pub use self::op::{LostSkill, Op, SkillCopy};
 use crate::hermes::edit::HermesEdit;
-use crate::messages::{Language, Message};
+use crate::messages::{Language, Message, msg};
 
 #[derive(Clone, Debug)]
 pub struct Fix {
-    /// What it would do: "remove this entry".
+    /// What it would do: "put the value in double quotes".
     pub summary: Message,
     /// The command that applies it, from `Location::argv`. If it is empty, the run fills in `hermes-upkeep fix`.
     pub argv: Vec<String>,
-    /// Whether every word that the user has is still there afterwards, so that it needs no decision.
-    pub lossless: bool,
-    pub edit: Edit,
+    pub kind: FixKind,
+    pub ops: Vec<Op>,
 }
 
-#[derive(Clone, Debug)]
-pub enum Edit {
-    Curator(CuratorEdit),
-    /// Takes the line with this MD5 out of the ledger.
-    DropLedgerLine(String),
-    RestoreMemory(MemoryRestore),
-    Hermes(HermesEdit),
-    Memory(MemoryEdit),
-    Skill(SkillEdit),
+/// The kind of several fixes together is the greatest of theirs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FixKind {
+    /// The result can be proved, and rests on no guess at meaning. Only these are in `fix all`.
+    Safe,
+    /// It is mechanical and shown exactly, but the owner may not want it.
+    Choice,
+}
+
+/// Work for somebody who can read: the owner's agent writes a plan, and we check it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Review {
+    Memory,
+}
+
+impl FixKind {
+    pub fn safe_if(is_proved: bool) -> Self {
+        if is_proved { Self::Safe } else { Self::Choice }
+    }
+}
+
+impl Review {
+    /// The words that start it in a chat.
+    pub fn reply(self) -> Message {
+        match self {
+            Self::Memory => msg!("review-memory", "clean up memory"),
+        }
+    }
 }
 
 impl Fix {
+    pub fn new(kind: FixKind, summary: Message, op: Op) -> Self {
+        Self { summary, argv: Vec::new(), kind, ops: vec![op] }
+    }
+
+    /// A change to a cron job or to one of Hermes's settings.
+    pub fn in_hermes(kind: FixKind, summary: Message, edit: HermesEdit) -> Self {
+        Self::new(kind, summary, Op::Hermes { edit })
+    }
+
+    /// Names the command that applies it, where that is not `hermes-upkeep fix`.
+    pub fn argv(self, argv: Vec<String>) -> Self {
+        Self { argv, ..self }
+    }
+
+    pub fn is_safe(&self) -> bool {
+        self.kind == FixKind::Safe
+    }
+
     pub fn to_json(&self, language: Language) -> Value {
-        json!({"summary": self.summary.render_in(language), "argv": self.argv, "lossless": self.lossless})
+        let summary = self.summary.render_in(language);
+        json!({"summary": summary, "argv": self.argv, "kind": self.kind, "lossless": self.is_safe()})
     }
 }

@@ -16,7 +16,7 @@ use super::judge::{self, Judged};
 use super::kept::Kept;
 use crate::base::error::{Error, Result};
 use crate::finding::Finding;
-use crate::finding::fix::Edit;
+use crate::finding::fix::Op;
 use crate::finding::fix::memory::MemoryEdit;
 use crate::hermes::memory::{Entry, MemoryFile, Place, Target};
 use crate::hermes::{Home, config};
@@ -123,8 +123,8 @@ impl<'a> Audit<'a> {
 impl Item {
     /// What its fix does, if it has one that changes memory.
     pub fn edit(&self) -> Option<&MemoryEdit> {
-        match &self.finding.fix.as_ref()?.edit {
-            Edit::Memory(edit) => Some(edit),
+        match self.finding.fix.as_ref().or(self.finding.suggestion.as_ref())?.ops.first()? {
+            Op::Memory(edit) => Some(edit),
             _ => None,
         }
     }
@@ -136,7 +136,7 @@ impl Item {
     /// Whether a bare `memory-tidy --apply` makes its fix. A move loses nothing either, but changes what the agent sees.
     pub fn needs_no_decision(&self) -> bool {
         let moves = self.relieves() || matches!(self.edit(), Some(MemoryEdit::Move(_)));
-        !moves && self.finding.fix.as_ref().is_some_and(|fix| fix.lossless)
+        !moves && self.finding.fix.as_ref().is_some_and(|fix| fix.is_safe())
     }
 }
 

@@ -7,8 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::change::{Expect, Lock, Plan};
 use crate::finding::Fix;
-use crate::finding::fix::Edit;
-use crate::finding::fix::curator::MemoryRestore;
+use crate::finding::fix::{FixKind, Op};
 use crate::hermes::Home;
 use crate::hermes::memory::{DELIMITER, MemoryFile, Target};
 use crate::job::{Context, Proposal};
@@ -55,23 +54,22 @@ pub fn propose(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Res
 /// The fix for a loss, if the backup has something that fits into the file.
 pub(super) fn fix(cx: Context<'_>, backup: &str, file: &Tracked) -> Option<Fix> {
     changes(cx, backup, Some(&file.name), Part::Missing).ok().filter(|(changes, _)| !changes.is_empty())?;
-    Some(Fix {
-        summary: msg!("memory-lost-fix", "add back what is missing, from the backup {$backup}", backup),
-        argv: cx.home.argv(&["memory-backup", "restore", backup, "--file", &file.name, "--missing"]),
-        lossless: true,
-        edit: Edit::RestoreMemory(MemoryRestore { backup: backup.to_owned(), file: file.name.clone() }),
-    })
+    let summary = msg!("memory-lost-fix", "add back what is missing, from the backup {$backup}", backup);
+    let argv = cx.home.argv(&["memory-backup", "restore", backup, "--file", &file.name, "--missing"]);
+    let op = Op::RestoreMemory { backup: backup.to_owned(), file: file.name.clone() };
+    // The owner may have asked the agent to forget.
+    Some(Fix::new(FixKind::Choice, summary, op).argv(argv))
 }
 
 /// Other fixes of memory were worked out without what was lost, so with `others_wait` the user is told that they wait.
 pub fn plan_fixes(
     cx: Context<'_>,
-    restores: &[&MemoryRestore],
+    restores: &[(&String, &String)],
     others_wait: bool,
     proposal: &mut Proposal,
 ) -> Result<()> {
     let (mut all, mut remarks) = (Vec::new(), Lines::default());
-    for MemoryRestore { backup, file } in restores {
+    for (backup, file) in restores {
         let (changes, more) = changes(cx, backup, Some(file), Part::Missing)?;
         all.extend(changes);
         remarks.append(more);

@@ -124,7 +124,7 @@ fn action_name(item: &Item) -> Option<&'static str> {
 
 fn describe(Item { finding, .. }: &Item) -> Message {
     let (id, subject, message) = (finding.short_fingerprint(), &finding.subject, &finding.message);
-    let fix = finding.fix.as_ref().map(|fix| &fix.summary).or(finding.hint.as_ref());
+    let fix = finding.fix.as_ref().or(finding.suggestion.as_ref()).map(|fix| &fix.summary).or(finding.hint.as_ref());
     let fix = fix.cloned().unwrap_or_else(|| Message::text(""));
     msg!("memory-fix-line", "{$id} {$subject}: {$message} → {$fix}", id, subject, message, fix)
 }

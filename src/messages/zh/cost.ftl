@@ -8,7 +8,7 @@ rule-cost-prompt =
 rule-cost-skills-unused =
     .title = 从未加载过的技能
     .why = 每条提示词都会列出它们，也都要为此付费。
-    .explanation = `state.db` 里至少有 30 天的对话，它和使用记录都显示这些技能从未被加载。它们不是新技能，没有被固定，定时任务、设置、记忆、人设和在用的技能也都没提到它们。处理方式是停用；Hermes 做不到时改为归档。
+    .explanation = `state.db` 里至少有 30 天的对话，它和使用记录都显示这些技能从未被加载。它们不是新技能，没有被固定，定时任务、设置、记忆、人设和在用的技能也都没提到它们。处理方式是在 `config.yaml` 里停用，技能文件不动。
     .example = Hermes 内置的技能里，有 40 个在 80 天内从未加载。
     .fix = 把它们移出技能索引
 rule-cost-toolset-unused =
@@ -55,8 +55,6 @@ cost-prompt-grew = 每条提示词从 {$old} 涨到了 {$new}：{$parts}
 
 cost-skills-unused = {$number} 个技能在 {$days}里从未加载，却让每条提示词多出 {$size}：{$names}
 cost-fix-switch-off = 停用它们
-cost-fix-archive = 归档 {$skills}
-cost-fix-archive-some = 归档 {$number} 个闲置技能（来自技能市场的和共用的除外）
 cost-toolset-unused = 这些工具集 {$days}里在 {$platform} 从未被调用，却让那里的每条提示词多出约 {$size}：{$names}
 edit-toolsets-off = 在 {$platform} 停用工具集：{$names}
 edit-toolsets-on = 在 {$platform} 启用工具集：{$names}

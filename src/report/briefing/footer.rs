@@ -2,7 +2,7 @@
 
 use super::{Answers, Kind, Request, Room};
 use crate::base::text;
-use crate::finding::masked;
+use crate::finding::{FixKind, masked};
 use crate::messages::{Message, count, msg};
 use crate::report::items::{Item, Member};
 use crate::report::list;
@@ -55,7 +55,7 @@ impl Request<'_> {
             .reports
             .iter()
             .any(|report| !report.dry_run && report.actions.iter().any(|action| action.action == "archive"));
-        let fixable = shown.iter().filter(|item| item.fixes().next().is_some());
+        let fixable = shown.iter().filter(|item| item.fix_kind() == Some(FixKind::Safe));
         let numbers = fixable.take(2).map(|item| item.number.to_string()).collect::<Vec<_>>().join(" ");
         let last = shown.last().map(|item| item.number.to_string());
         let mut lines = Vec::new();

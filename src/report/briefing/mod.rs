@@ -238,6 +238,14 @@ impl Request<'_> {
     fn remedy(&self, item: &Item<'_>, room: Room) -> Message {
         if let Some(summary) = item.fix_summary() {
             let (fix, fixed, all) = (self.statement(&summary, room), item.fixes().count(), item.members.len());
+            if let Some(review) = item.review().filter(|_| item.worst.finding.fix.is_some()) {
+                return msg!(
+                    "item-fix-or-review",
+                    "Fix: {$fix}. Or tell Hermes \"{$reply}\".",
+                    fix,
+                    reply = review.reply()
+                );
+            }
             return match item.worst.finding {
                 Finding { cause: Some(_), fix: None, .. } => {
                     msg!("item-fix-part", "Fix, for a part of this: {$fix}.", fix)
@@ -247,6 +255,9 @@ impl Request<'_> {
                 }
                 _ => msg!("item-fix", "Fix: {$fix}.", fix),
             };
+        }
+        if let Some(review) = item.review() {
+            return msg!("item-review", "Tell Hermes \"{$reply}\".", reply = review.reply());
         }
         // A hint may be a command, so it is given whole or not at all.
         let hint = item.hint().and_then(|hint| text::pastable(&hint.render_in(self.language)));

@@ -57,7 +57,7 @@ pub fn run(command: Command<'_>, choice: Choice<'_>) -> Result<Exit> {
 /// The open items, each with only those of its findings whose fix loses nothing.
 fn lossless_items<'a>(survey: &'a Survey<'_>) -> Vec<Item<'a>> {
     let narrowed = |mut item: Item<'a>| {
-        item.members.retain(|member| member.finding.fix.as_ref().is_some_and(|fix| fix.lossless));
+        item.members.retain(|member| member.finding.fix.as_ref().is_some_and(|fix| fix.is_safe()));
         Item::new(item.key, item.members)
     };
     items::of(&survey.reports.iter().collect::<Vec<_>>()).into_iter().filter_map(narrowed).collect()

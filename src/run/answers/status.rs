@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::survey::{Scope, Survey};
 use crate::base::error::Result;
 use crate::deliver::console;
-use crate::finding::Finding;
+use crate::finding::{Finding, FixKind};
 use crate::job::{Answer, Exit, ROUND};
 use crate::messages::Lines;
 use crate::report::Report;
@@ -38,7 +38,8 @@ pub fn item_json(survey: &Survey<'_>, item: &Item<'_>, home: &Report) -> Option<
         json!({
             "summary": summary.render_in(language),
             "argv": survey.scope.home().argv(&[ROUND, "fix", "-y", &item.number.to_string()]),
-            "lossless": item.fixes().all(|fix| fix.lossless),
+            "kind": item.fix_kind(),
+            "lossless": item.fix_kind() == Some(FixKind::Safe),
         })
     });
     Some(json!({
@@ -47,5 +48,6 @@ pub fn item_json(survey: &Survey<'_>, item: &Item<'_>, home: &Report) -> Option<
             "severity": item.worst.finding.severity,
             "fingerprints": fingerprints,
             "fix": fix,
+            "reply": item.reply().map(|reply| reply.render_in(language)),
     }))
 }

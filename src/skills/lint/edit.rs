@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::finding::fix::skill::LineEdit;
+use crate::finding::fix::LineEdit;
 
 /// `text` with the edits made; `None` if one of them does not fit it. An edit that is given twice is made once.
 pub fn apply(text: &str, edits: &[LineEdit]) -> Option<String> {

@@ -10,7 +10,7 @@ use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::base::text::{self, slashed};
 use crate::change::{Expect, Lock, Step};
-use crate::finding::fix::skill::{LineEdit, SkillEdit};
+use crate::finding::fix::{LineEdit, Op};
 use crate::finding::{Finding, Fix};
 use crate::hermes::ledger::{FileRef, Row};
 use crate::hermes::tree::Tree;
@@ -29,7 +29,7 @@ struct FileChange<'a> {
     is_removed: bool,
 }
 
-pub fn plan_fixes(cx: Context<'_>, edits: &[(&Finding, &SkillEdit)], proposal: &mut Proposal) -> Result<()> {
+pub fn plan_fixes(cx: Context<'_>, edits: &[(&Finding, &Op)], proposal: &mut Proposal) -> Result<()> {
     // Without these, someone else's skill could be taken for the user's.
     cx.home.config().and(cx.home.provenance()).map_err(Error::nothing_changed)?;
     let mut by_skill: BTreeMap<&str, BTreeMap<&Path, FileChange<'_>>> = BTreeMap::new();
@@ -37,13 +37,13 @@ pub fn plan_fixes(cx: Context<'_>, edits: &[(&Finding, &SkillEdit)], proposal: &
     let stays = |file: &Path| !file.ancestors().any(|above| leaving.contains(above));
     for (_, edit) in edits {
         match edit {
-            SkillEdit::Text { skill, file, edits } if stays(file) => {
+            Op::EditLines { skill: Some(skill), file, edits } if stays(file) => {
                 by_skill.entry(skill).or_default().entry(file).or_default().edits.extend(edits.iter().cloned());
             }
-            SkillEdit::RenameFile { skill, from, to } if stays(from) => {
+            Op::RenameFile { skill, from, to } if stays(from) => {
                 by_skill.entry(skill).or_default().entry(from).or_default().new_path = Some(to);
             }
-            SkillEdit::RemoveFiles { skill, files } => {
+            Op::RemoveFiles { skill, files } => {
                 for file in files.iter().filter(|file| stays(file)) {
                     by_skill.entry(skill).or_default().entry(file).or_default().is_removed = true;
                 }
@@ -74,12 +74,12 @@ pub fn plan_fixes(cx: Context<'_>, edits: &[(&Finding, &SkillEdit)], proposal: &
 /// Plans the edits that are not of a skill's files, and gives the folders that they take away.
 fn plan_folders<'a>(
     cx: Context<'_>,
-    edits: &[(&Finding, &'a SkillEdit)],
+    edits: &[(&Finding, &'a Op)],
     proposal: &mut Proposal,
 ) -> Result<BTreeSet<&'a Path>> {
-    let folders = |edit: &'a SkillEdit| match edit {
-        SkillEdit::MoveFolder { from: dir, .. } | SkillEdit::RemoveFolder { dir, .. } => std::slice::from_ref(dir),
-        SkillEdit::Retire { dirs, .. } => dirs,
+    let folders = |edit: &'a Op| match edit {
+        Op::MoveFolder { from: dir, .. } | Op::RemoveFolder { dir, .. } => std::slice::from_ref(dir),
+        Op::Archive { dirs, .. } => dirs,
         _ => &[],
     };
     let leaving: BTreeSet<&Path> = edits.iter().flat_map(|(_, edit)| folders(edit)).map(AsRef::as_ref).collect();
@@ -88,7 +88,7 @@ fn plan_folders<'a>(
     for &(finding, edit) in edits {
         let plan = &mut proposal.plan;
         match edit {
-            SkillEdit::MoveFolder { from, to } if !goes_along(from) => {
+            Op::MoveFolder { from, to } if !goes_along(from) => {
                 let whole = cx.home.path(from);
                 for skill in cx.home.library().local().filter(|skill| skill.dir.starts_with(&whole)) {
                     plan.lock(Lock::Skill(skill.name.clone()));
@@ -96,23 +96,25 @@ fn plan_folders<'a>(
                 plan.rename(from, to, Some(&Tree::read(&whole)?));
                 plan.action("fix", slashed(from));
             }
-            SkillEdit::RemoveFolder { dir, below } if !goes_along(dir) => {
+            Op::RemoveFolder { dir, below, .. } if !goes_along(dir) => {
                 let (dir, below, tree) = (dir.clone(), below.clone(), Tree::read(&cx.home.path(dir))?);
                 repair::plan_with_row(cx, finding, &Repair::Discard { dir, tree, below }, plan)?;
             }
-            SkillEdit::Instructions { file, edits } => {
+            Op::EditLines { skill: None, file, edits } => {
                 let whole = cx.home.path(file);
                 let old = read::text(&whole, read::TEXT_LIMIT)?.unwrap_or_default();
                 let new = edit::apply(&old, edits).ok_or_else(|| does_not_fit(&whole))?;
                 plan.write(file, new.into_bytes(), Expect::content(Some(old.as_bytes())));
                 plan.action("fix", slashed(file));
             }
-            SkillEdit::DropRecord => _ = repair::plan_with_row(cx, finding, &Repair::DropRecord, plan)?,
-            SkillEdit::Restore { name } => {
+            Op::DropRecord { .. } => _ = repair::plan_with_row(cx, finding, &Repair::DropRecord, plan)?,
+            Op::MarkLive { .. } => _ = repair::plan_with_row(cx, finding, &Repair::MarkLive, plan)?,
+            Op::MarkArchived { at, .. } => _ = repair::plan_with_row(cx, finding, &Repair::MarkArchived(*at), plan)?,
+            Op::Restore { name } => {
                 restored.push(name.clone());
                 continue;
             }
-            SkillEdit::Retire { dirs, absorbed_into } => {
+            Op::Archive { dirs, absorbed_into } => {
                 retired.extend(dirs.iter().map(|dir| cx.home.path(dir)));
                 successors.insert(absorbed_into);
             }

@@ -6,8 +6,8 @@ use super::context::{Lint, LintedSkill};
 use super::edit;
 use crate::base::text::slashed;
 use crate::finding::Fix;
-use crate::finding::fix::Edit;
-use crate::finding::fix::skill::{LineEdit, SkillEdit};
+pub use crate::finding::FixKind;
+use crate::finding::fix::{LineEdit, Op};
 use crate::hermes::Home;
 use crate::hermes::library::{FOLDER, Skill};
 use crate::hermes::origin::Origin;
@@ -17,25 +17,10 @@ use crate::skills::curator::holds;
 /// Where folders go that must leave `skills/` and are no skill to archive. Hermes never looks there.
 pub const SET_ASIDE: &str = "skills-set-aside";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum FixKind {
-    /// It cannot change what the author meant. `skill-lint --fix` makes these.
-    Lossless,
-    /// It is a good guess, which the owner should look at.
-    NeedsDecision,
-}
-
-impl FixKind {
-    pub fn lossless_if(condition: bool) -> Self {
-        if condition { Self::Lossless } else { Self::NeedsDecision }
-    }
-}
-
-/// `subject` is that of the finding.
-pub fn skill_fix(home: &Home, subject: &str, edit: SkillEdit, summary: Message, kind: FixKind) -> Fix {
-    let lossless = kind == FixKind::Lossless;
-    let argv = if lossless { home.argv(&["skill-lint", "--fix", "--skill", subject]) } else { Vec::new() };
-    Fix { summary, argv, lossless, edit: Edit::Skill(edit) }
+/// `subject` is that of the finding. `skill-lint --fix` makes the safe ones.
+pub fn skill_fix(home: &Home, subject: &str, op: Op, summary: Message, kind: FixKind) -> Fix {
+    let fix = Fix::new(kind, summary, op);
+    if fix.is_safe() { fix.argv(home.argv(&["skill-lint", "--fix", "--skill", subject])) } else { fix }
 }
 
 impl LintedSkill<'_> {
@@ -56,7 +41,7 @@ impl LintedSkill<'_> {
     ) -> Option<Fix> {
         // A linked skill may be shared with other homes, whose ledgers would know nothing of the change.
         let home = self.home.filter(|_| self.status.is_homemade() && !self.linked)?;
-        let edit = SkillEdit::Text { skill: self.name.clone(), file: self.shown_dir.join(file), edits };
+        let edit = Op::EditLines { skill: Some(self.name.clone()), file: self.shown_dir.join(file), edits };
         Some(skill_fix(home, &self.name, edit, summary, kind))
     }
 }
@@ -78,8 +63,8 @@ impl Lint<'_> {
         let names: Vec<_> = skills.iter().map(|skill| skill.name.as_str()).collect();
         let summary = msg!("lint-fix-archive", "archive {$names}", names = Message::some_of(&names, 3));
         let dirs = skills.iter().map(|skill| skill.shown_dir.to_owned()).collect();
-        let edit = SkillEdit::Retire { dirs, absorbed_into: absorbed_into.map(str::to_owned) };
-        Some(skill_fix(home, "", edit, summary, FixKind::NeedsDecision))
+        let edit = Op::Archive { dirs, absorbed_into: absorbed_into.map(str::to_owned) };
+        Some(skill_fix(home, "", edit, summary, FixKind::Choice))
     }
 
     /// Moves a folder of copies out of Hermes's sight, unless something uses a file in it or it holds anything else.
@@ -100,7 +85,7 @@ impl Lint<'_> {
         let from = self.shown(folder).to_owned();
         let to = free_place(home, from.strip_prefix(FOLDER).ok()?);
         let summary = msg!("lint-fix-move", "move {$from} to {$to}", from = slashed(&from), to = slashed(&to));
-        Some(skill_fix(home, subject, SkillEdit::MoveFolder { from, to }, summary, kind))
+        Some(skill_fix(home, subject, Op::MoveFolder { from, to }, summary, kind))
     }
 }
 

@@ -6,7 +6,7 @@ use super::{about, id, is_slowed, name};
 use crate::base::time::{self, Time};
 use crate::cost::spending::JobSpending;
 use crate::cost::{Audit, amounts};
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Fix, FixKind};
 use crate::hermes::Home;
 use crate::hermes::cron::Job;
 use crate::hermes::cron_output::{self, Ending};
@@ -66,7 +66,7 @@ fn fix(home: &Home, spending: &JobSpending<'_>, now: Time) -> Option<Fix> {
         Some((slower, summary)) => (HermesEdit::schedule(home, job, &slower.schedule())?, summary),
         None => (HermesEdit::pause(home, job)?, msg!("cost-fix-pause", "pause it")),
     };
-    Some(Fix::by_hermes(edit, summary, false))
+    Some(Fix::in_hermes(FixKind::Choice, summary, edit))
 }
 
 /// The job with one run in each of the hours that it runs in, and the words for that.

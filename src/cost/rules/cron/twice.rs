@@ -7,7 +7,7 @@ use crate::base::text::quote;
 use crate::base::time;
 use crate::cost::Audit;
 use crate::cron::{When, runs};
-use crate::finding::{Finding, Fix};
+use crate::finding::{Finding, Fix, FixKind};
 use crate::hermes::cron::Job;
 use crate::hermes::edit::HermesEdit;
 use crate::hermes::value;
@@ -83,8 +83,6 @@ fn finding(audit: &Audit<'_>, copy: &Job, first: &Job) -> Finding {
     };
     let mut finding = about(copy, spending, "twice", with_cost(message, spending)).data("same_as", id(first));
     let summary = msg!("cost-fix-pause-copy", "pause the copy");
-    let lasts_as_long = first.is_endless() || first.0["repeat"] == copy.0["repeat"];
-    let lossless = lasts_as_long && runs::fire_together(copy, first);
-    finding.fix = HermesEdit::pause(home, copy).map(|edit| Fix::by_hermes(edit, summary, lossless));
+    finding.fix = HermesEdit::pause(home, copy).map(|edit| Fix::in_hermes(FixKind::Choice, summary, edit));
     finding.hint_command(home.hermes_command(&format!("cron pause {}", quote(id(copy)))))
 }

@@ -6,7 +6,7 @@ use crate::base::error::{IoContext, Result, if_present};
 use crate::base::read;
 use crate::base::text::{excerpt, quote};
 use crate::cron::audit::{Audit, about, name, subject};
-use crate::finding::{Finding, Fix, Impact, Rule, Severity};
+use crate::finding::{Finding, Fix, FixKind, Impact, Rule, Severity};
 use crate::hermes::Home;
 use crate::hermes::cron::{self, Job};
 use crate::hermes::edit::HermesEdit;
@@ -85,7 +85,8 @@ fn missing(audit: &Audit<'_>, job: &Job, path: &Path) -> Option<Finding> {
         );
         let edit = audit.hermes("edit", job, &format!("--script {}", quote(&file_name)));
         let summary = msg!("cron-fix-script", "point it to {$script}", script = excerpt(&file_name, 60));
-        let fix = HermesEdit::script(home, job, &file_name).map(|change| Fix::by_hermes(change, summary, true));
+        let fix =
+            HermesEdit::script(home, job, &file_name).map(|change| Fix::in_hermes(FixKind::Choice, summary, change));
         return Some(Finding { fix, ..about(&MISSING, job, message).hint_command(edit) });
     }
     if let Some(found) = in_other_home(home, &[written, &file_name]).filter(|_| path.starts_with(&folder)) {

@@ -3,8 +3,7 @@
 use crate::base::read;
 use crate::base::text::{excerpt, operand, quote};
 use crate::cron::audit::{Audit, about, fix, name, subject};
-use crate::finding::fix::Edit;
-use crate::finding::fix::skill::SkillEdit;
+use crate::finding::fix::{FixKind, Op};
 use crate::finding::{Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::cron::{self, Job};
 use crate::hermes::edit::HermesEdit;
@@ -58,12 +57,9 @@ fn fault(audit: &mut Audit<'_>, job: &Job, written: &str) -> Option<Finding> {
     if let Some(archive) = archives.iter().find(|it| !it.empty && (it.name == last || it.folder == last)) {
         let message =
             msg!("cron-skill-archived", "\"{$job}\" loads {$skill}, which is archived", job = name(job), skill);
-        let fix = relink(home, job, written, last).unwrap_or_else(|| Fix {
-            summary: msg!("cron-fix-restore", "restore {$skill}", skill = excerpt(&archive.name, 60)),
-            argv: Vec::new(),
-            lossless: false,
-            edit: Edit::Skill(SkillEdit::Restore { name: archive.name.clone() }),
-        });
+        let summary = msg!("cron-fix-restore", "restore {$skill}", skill = excerpt(&archive.name, 60));
+        let fix = relink(home, job, written, last)
+            .unwrap_or_else(|| Fix::new(FixKind::Choice, summary, Op::Restore { name: archive.name.clone() }));
         let restore = home.command(&format!("curator-ctl restore {}", operand(&archive.name)));
         return Some(Finding { fix: Some(fix), ..about(&RULE, job, message).hint_command(restore) });
     }
@@ -98,7 +94,7 @@ fn relink(home: &Home, job: &Job, written: &str, name: &str) -> Option<Fix> {
     };
     if let Some(successor) = successor(home, name).filter(is_live) {
         let edit = HermesEdit::replace_skill(home, job, written, Some(&successor))?;
-        return Some(Fix::by_hermes(edit, summary(&[successor]), true));
+        return Some(Fix::in_hermes(FixKind::Choice, summary(&[successor]), edit));
     }
     let mut skills = job.skills_in_order();
     skills.retain(|skill| skill != written);

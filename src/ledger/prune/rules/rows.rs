@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::read;
 use crate::base::text::{self, operand};
-use crate::finding::fix::Edit;
+use crate::finding::fix::{FixKind, Op};
 use crate::finding::{Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::Home;
 use crate::hermes::ledger::{FILE, Line, Row};
@@ -115,7 +115,7 @@ fn malformed(line: &Line) -> Finding {
     let md5 = text::md5(line.bytes.trim_ascii());
     let summary = msg!("ledger-fix-malformed", "move that line to upkeep/ledger-history");
     // Blobs that only this line names will then be pruned.
-    let fix = Fix { summary, argv: Vec::new(), lossless: false, edit: Edit::DropLedgerLine(md5.clone()) };
+    let fix = Fix::new(FixKind::Choice, summary, Op::DropLedgerLine { md5: md5.clone() });
     Finding::new(&MALFORMED, ".curator_ledger.jsonl", message)
         .identity(md5)
         .fix(fix)

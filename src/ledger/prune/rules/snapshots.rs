@@ -2,7 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::text;
-use crate::finding::{Finding, Fix, Impact, Rule, Severity};
+use crate::finding::{Finding, Fix, FixKind, Impact, Rule, Severity};
 use crate::hermes::edit::HermesEdit;
 use crate::hermes::{Home, snapshot};
 use crate::messages::{count, msg};
@@ -33,5 +33,5 @@ pub fn check(home: &Home) -> Result<Option<Finding>> {
     let Some(finding) = finding.banded(bytes as f64, &[5e8, 2e9, 1e10], 1e8) else { return Ok(None) };
     let edit = HermesEdit::setting(home, "curator.backup.keep", 1.into()).filter(|_| all.len() > 1);
     let summary = msg!("ledger-fix-snapshots", "keep one snapshot from the next on");
-    Ok(Some(Finding { fix: edit.map(|edit| Fix::by_hermes(edit, summary, false)), ..finding }))
+    Ok(Some(Finding { fix: edit.map(|edit| Fix::in_hermes(FixKind::Choice, summary, edit)), ..finding }))
 }

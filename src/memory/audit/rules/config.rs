@@ -1,6 +1,5 @@
-use super::{Audit, lossless, move_summary, with_fix, with_gain};
-use crate::finding::fix::memory::MemoryEdit;
-use crate::finding::{Finding, Impact, Rule};
+use super::{Audit, suggest_move, with_gain};
+use crate::finding::{Finding, Impact, Review, Rule};
 use crate::memory::judge::Verdict;
 use crate::messages::msg;
 
@@ -14,6 +13,7 @@ pub static RULE: Rule = Rule {
     example: "\"NAS 192.0.2.14, ssh port 2207, share `/volume1/photos`.\"",
     fix: Some("move them to your notes file, word for word"),
     shown: 3,
+    review: Some(Review::Memory),
     ..Rule::USUAL
 };
 
@@ -27,7 +27,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
             entry = judged.start()
         );
         let finding = with_gain(judged.finding(&RULE, message, "")).part_of(super::full::cause(judged.place.target));
-        findings.push(lossless(with_fix(audit.home, finding, move_summary(), MemoryEdit::Move(judged.place))));
+        findings.push(suggest_move(audit.home, finding, judged.place));
     }
     findings
 }

@@ -5,7 +5,7 @@ use super::{Audit, Held, LINE_SHOWN};
 use crate::base::secrets;
 use crate::base::text::{excerpt, slashed};
 use crate::base::time::{self, Time};
-use crate::finding::{Finding, Impact, Rule};
+use crate::finding::{Finding, Impact, Review, Rule};
 use crate::memory::backup::age::first_backed_up;
 use crate::memory::judge::{self, Fact};
 use crate::memory::relief;
@@ -20,6 +20,7 @@ pub static RULE: Rule = Rule {
                   says. The finding shows both sides, and which is newer if the backups tell. Only you know which is \
                   right, so there is no automatic fix.",
     example: "One entry says that the briefing goes out at 08:00, and the cron job of that name runs at 07:30.",
+    review: Some(Review::Memory),
     ..Rule::USUAL
 };
 

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::{Audit, LINE_SHOWN, remove_summary, with_fix, with_gain};
+use super::{Audit, LINE_SHOWN, suggest_removal, with_gain};
 use crate::base::text::{excerpt, slashed};
-use crate::finding::fix::memory::{MemoryEdit, Quote};
-use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::finding::fix::memory::Quote;
+use crate::finding::{Finding, Impact, Review, Rule, Severity};
 use crate::hermes::Home;
 use crate::language::words::{terms, words};
 use crate::memory::judge::{Coverage, Judged, Verdict};
@@ -25,6 +25,7 @@ pub static WHOLLY: Rule = Rule {
     example: "An entry gives the label printer's resolution, and so does the skill `parcel-labels`.",
     fix: Some("remove them, and keep their skills from being archived"),
     shown: 3,
+    review: Some(Review::Memory),
     ..Rule::USUAL
 };
 
@@ -37,8 +38,8 @@ pub static PARTLY: Rule = Rule {
     explanation: "A skill has much of the entry, but a clause, number or path is missing or differs, so deleting the \
                   entry would lose it. Trim the entry to that remainder, or put the remainder in the skill.",
     example: "The skill gives the customs code, and the entry adds where the blank forms are.",
-    fix: Some("cut the closing sentences that their skills have"),
     shown: 2,
+    review: Some(Review::Memory),
     ..Rule::USUAL
 };
 
@@ -50,8 +51,8 @@ pub fn check_wholly(audit: &Audit<'_>) -> Vec<Finding> {
         let in_short = msg!("memory-covered-in-short", "\"{$entry}\" is already in skill {$skill}", entry, skill);
         let finding = judged.finding(&WHOLLY, where_it_is(judged, coverage), skill);
         let finding = with_gain(Finding { in_short: coverage.keyword.is_none().then_some(in_short), ..finding });
-        let edit = MemoryEdit::Remove { place: judged.place, replaced_by: Some(coverage.replacement()) };
-        findings.push(with_fix(audit.home, with_quotes(audit.home, finding, coverage), remove_summary(), edit));
+        let finding = with_quotes(audit.home, finding, coverage);
+        findings.push(suggest_removal(audit.home, finding, judged.place, Some(coverage.replacement())));
     }
     findings
 }
@@ -72,18 +73,12 @@ pub fn check_partly(audit: &Audit<'_>) -> Vec<Finding> {
         let finding = judged.finding(&PARTLY, message, &format!("{skill}\0{remainder}"));
         let finding = with_quotes(audit.home, finding, coverage).data("missing", missing).data("remainder", remainder);
         let finding = finding.data("frees", frees).amount(frees as u64);
-        if frees == 0 {
-            findings.push(finding.hint(msg!(
-                "memory-partly-covered-hint",
-                "if {$place} is right, add the difference to skill {$skill}",
-                place = place.to_string(),
-                skill
-            )));
-            continue;
-        }
-        let summary = msg!("memory-fix-trim", "cut the closing sentences that the skill has");
-        let edit = MemoryEdit::Rewrite { place, text: remainder.clone(), replaced_by: Some(coverage.replacement()) };
-        findings.push(with_fix(audit.home, with_gain(finding), summary, edit));
+        findings.push(finding.hint(msg!(
+            "memory-partly-covered-hint",
+            "if {$place} is right, add the difference to skill {$skill}",
+            place = place.to_string(),
+            skill
+        )));
     }
     findings
 }

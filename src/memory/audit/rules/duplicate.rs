@@ -1,7 +1,7 @@
-use super::{Audit, ENTRY_SHOWN, Held, LINE_SHOWN, lossless, remove_summary, with_fix, with_gain};
+use super::{Audit, ENTRY_SHOWN, Held, LINE_SHOWN, proved, suggest_note_removal, suggest_removal, with_gain};
 use crate::base::text::excerpt;
-use crate::finding::fix::memory::{MemoryEdit, Replacement};
-use crate::finding::{Finding, Impact, Rule};
+use crate::finding::fix::memory::Replacement;
+use crate::finding::{Finding, Impact, Review, Rule};
 use crate::memory::context::ContextNote;
 use crate::memory::judge::{self, Scope, Verdict};
 use crate::memory::layout;
@@ -17,6 +17,7 @@ pub static RULE: Rule = Rule {
     example: "\"Likes tea.\" stands beside \"Uses vim. Likes tea.\"",
     fix: Some("remove the repeats, and keep the fullest of each"),
     shown: 4,
+    review: Some(Review::Memory),
     ..Rule::USUAL
 };
 
@@ -28,10 +29,10 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
         let message = repeats(&judged.entry.text, &of.to_string(), &keeper.text);
         let finding = with_gain(judged.finding(&RULE, message, &keeper.text));
         let finding = finding.data("of", of.to_string()).data("verbatim", verbatim);
-        let edit = MemoryEdit::Remove { place: judged.place, replaced_by: Some(Replacement::Entry(of)) };
-        let finding = with_fix(audit.home, finding, remove_summary(), edit);
+        let finding = suggest_removal(audit.home, finding, judged.place, Some(Replacement::Entry(of)));
         // Either file can be switched off, so a copy in the other one is not certain to be seen.
-        findings.push(if verbatim && of.target == judged.place.target { lossless(finding) } else { finding });
+        let is_exact = is_same_text(&judged.entry.text, &keeper.text) && of.target == judged.place.target;
+        findings.push(if is_exact { proved(finding) } else { finding });
     }
     if !audit.notes.is_empty() {
         findings.extend(with_notes(audit));
@@ -52,22 +53,27 @@ fn with_notes(audit: &Audit<'_>) -> Vec<Finding> {
         };
         let replaced_by =
             keeper.place.map_or_else(|| Replacement::Note(keeper.note.text.to_owned()), Replacement::Entry);
-        let (edit, is_ours) = match (one.place.and_then(|place| audit.judged_at(place)), one.in_context) {
-            (Some(judged), _) if keeper.place.is_none() && matches!(judged.scope, Scope::Situational(..)) => {
-                (MemoryEdit::Remove { place: judged.place, replaced_by: Some(replaced_by) }, false)
-            }
-            (_, Some(note)) if stands_alone(note, keeper) => {
-                (MemoryEdit::RemoveNote { text: note.text.clone(), replaced_by }, note.origin.is_some())
-            }
-            _ => continue,
-        };
         let finding = one.finding(&RULE, repeats(one.note.text, &keeper.subject, keeper.note.text));
         let finding = finding.data("of", &keeper.subject).data("verbatim", verbatim);
         let finding = finding.data("frees", one.place.map_or(0, |_| layout::size(one.note.text)));
-        let finding = with_fix(audit.home, finding, remove_summary(), edit);
-        findings.push(if verbatim && is_ours { lossless(finding) } else { finding });
+        match (one.place.and_then(|place| audit.judged_at(place)), one.in_context) {
+            (Some(judged), _) if keeper.place.is_none() && matches!(judged.scope, Scope::Situational(..)) => {
+                findings.push(suggest_removal(audit.home, finding, judged.place, Some(replaced_by)));
+            }
+            (_, Some(note)) if stands_alone(note, keeper) => {
+                let finding = suggest_note_removal(audit.home, finding, &note.text, replaced_by);
+                let is_exact = note.origin.is_some() && is_same_text(&note.text, keeper.note.text);
+                findings.push(if is_exact { proved(finding) } else { finding });
+            }
+            _ => {}
+        }
     }
     findings
+}
+
+/// Inside a longer text the same words may mean something else, so only this much is proof of a repeat.
+fn is_same_text(one: &str, other: &str) -> bool {
+    one.split_whitespace().eq(other.split_whitespace())
 }
 
 /// A short line of the owner's own may mean something else under another heading: "SSH on port 22".

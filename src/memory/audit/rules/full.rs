@@ -2,9 +2,9 @@ use std::collections::HashSet;
 
 use super::Audit;
 use crate::base::error::Result;
-use crate::finding::fix::Edit;
 use crate::finding::fix::memory::MemoryEdit;
-use crate::finding::{Finding, Fix, Impact, Rule, Severity};
+use crate::finding::fix::{FixKind, Op};
+use crate::finding::{Finding, Fix, Impact, Review, Rule, Severity};
 use crate::hermes::memory::{MemoryFile, Target};
 use crate::memory::audit::MOST_CHECKED;
 use crate::memory::draft::Draft;
@@ -22,6 +22,7 @@ pub static RULE: Rule = Rule {
                   the agent always needs stays, even if 60% is then not reached.",
     example: "`USER.md` has 1,320 of its 1,375 characters.",
     fix: Some("move what is not always needed to your notes file, word for word"),
+    review: Some(Review::Memory),
     ..Rule::USUAL
 };
 
@@ -98,6 +99,6 @@ fn relief(audit: &Audit<'_>, target: Target, limit: usize) -> Result<Option<(Fix
         left = result.chars(target) * 100 / limit
     );
     let argv = audit.home.argv(&arguments(target).each_ref().map(String::as_str));
-    let edit = Edit::Memory(MemoryEdit::Relieve { target, percent: USUAL_TARGET });
-    Ok(Some((Fix { summary, argv, lossless: true, edit }, result.chars(target))))
+    let op = Op::Memory(MemoryEdit::Relieve { target, percent: USUAL_TARGET });
+    Ok(Some((Fix::new(FixKind::Choice, summary, op).argv(argv), result.chars(target))))
 }

@@ -16,10 +16,11 @@ mod stale;
 use super::Audit;
 use super::held::Held;
 use crate::base::text::excerpt;
-use crate::finding::fix::Edit;
-use crate::finding::fix::memory::MemoryEdit;
+use crate::finding::fix::memory::{MemoryEdit, Replacement};
+use crate::finding::fix::{FixKind, Op};
 use crate::finding::{Check, Finding, Fix, Rule, rules_of};
 use crate::hermes::Home;
+use crate::hermes::memory::Place;
 use crate::memory::judge::Judged;
 use crate::memory::layout;
 use crate::messages::{Message, count, msg};
@@ -81,16 +82,30 @@ fn with_gain(mut finding: Finding) -> Finding {
     finding
 }
 
-/// Gives the finding a fix that needs the user's decision, and its command as the hint.
-fn with_fix(home: &Home, finding: Finding, summary: Message, edit: MemoryEdit) -> Finding {
+/// Gives the finding a fix that only `memory-tidy` makes, when it is named, and that command as the hint.
+fn suggest(home: &Home, finding: Finding, summary: Message, edit: MemoryEdit) -> Finding {
     let words = ["memory-tidy", "--apply", &finding.short_fingerprint()];
-    let fix = Fix { summary, argv: home.argv(&words), lossless: false, edit: Edit::Memory(edit) };
-    finding.hint_command(home.command(&words.join(" "))).fix(fix)
+    let suggestion = Fix::new(FixKind::Choice, summary, Op::Memory(edit)).argv(home.argv(&words));
+    Finding { suggestion: Some(suggestion), ..finding.hint_command(home.command(&words.join(" "))) }
 }
 
-/// Marks the finding's fix as one that loses nothing.
-fn lossless(finding: Finding) -> Finding {
-    Finding { fix: finding.fix.map(|fix| Fix { lossless: true, ..fix }), ..finding }
+/// `replaced_by` says the same, if anything does.
+fn suggest_removal(home: &Home, finding: Finding, place: Place, replaced_by: Option<Replacement>) -> Finding {
+    suggest(home, finding, remove_summary(), MemoryEdit::Remove { place, replaced_by })
+}
+
+fn suggest_note_removal(home: &Home, finding: Finding, note: &str, replaced_by: Replacement) -> Finding {
+    suggest(home, finding, remove_summary(), MemoryEdit::RemoveNote { text: note.to_owned(), replaced_by })
+}
+
+fn suggest_move(home: &Home, finding: Finding, place: Place) -> Finding {
+    suggest(home, finding, move_summary(), MemoryEdit::Move(place))
+}
+
+/// Offers the finding's suggestion as a safe fix, for one that takes no word out of the prompt.
+fn proved(mut finding: Finding) -> Finding {
+    finding.fix = finding.suggestion.take().map(|fix| Fix { kind: FixKind::Safe, ..fix });
+    finding
 }
 
 /// Gives the finding the hint to rewrite its entry.

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::{Audit, lossless, with_fix};
+use super::{Audit, proved, suggest};
 use crate::base::text::slashed;
 use crate::finding::fix::memory::MemoryEdit;
 use crate::finding::{Finding, Impact, Rule};
@@ -28,7 +28,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
         return vec![finding.hint_command(audit.home.command("memory-tidy --target 60"))];
     }
     let summary = msg!("memory-fix-point", "write the entry that names its topics");
-    vec![lossless(with_fix(audit.home, finding, summary, MemoryEdit::Repoint))]
+    vec![proved(suggest(audit.home, finding, summary, MemoryEdit::Repoint))]
 }
 
 fn fault(audit: &Audit<'_>) -> Option<Message> {

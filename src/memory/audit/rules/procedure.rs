@@ -1,5 +1,5 @@
 use super::{Audit, with_gain};
-use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::finding::{Finding, Impact, Review, Rule, Severity};
 use crate::memory::judge::Verdict;
 use crate::messages::msg;
 
@@ -13,6 +13,7 @@ pub static RULE: Rule = Rule {
                   every prompt.",
     example: "\"Year end: 1. run `close.py` 2. export the ledger 3. mail it to the accountant.\"",
     shown: 2,
+    review: Some(Review::Memory),
     ..Rule::USUAL
 };
 

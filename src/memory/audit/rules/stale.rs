@@ -1,6 +1,5 @@
-use super::{Audit, remove_summary, with_fix, with_gain};
-use crate::finding::fix::memory::MemoryEdit;
-use crate::finding::{Finding, Impact, Rule};
+use super::{Audit, suggest_removal, with_gain};
+use crate::finding::{Finding, Impact, Review, Rule};
 use crate::memory::judge::Verdict;
 use crate::messages::msg;
 
@@ -14,6 +13,7 @@ pub static RULE: Rule = Rule {
     example: "\"Deleted 12 orphaned cover images.\"",
     fix: Some("remove them"),
     shown: 4,
+    review: Some(Review::Memory),
     ..Rule::USUAL
 };
 
@@ -23,8 +23,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
         let Some(Verdict::Stale(sign)) = &judged.verdict else { continue };
         let message = msg!("memory-stale", "\"{$entry}\" looks stale ({$sign})", entry = judged.start(), sign);
         let finding = with_gain(judged.finding(&RULE, message, "")).data("sign", sign.render());
-        let edit = MemoryEdit::Remove { place: judged.place, replaced_by: None };
-        findings.push(with_fix(audit.home, finding, remove_summary(), edit));
+        findings.push(suggest_removal(audit.home, finding, judged.place, None));
     }
     findings
 }

@@ -1,8 +1,7 @@
 //! Skills that are old enough to archive, and are not archived.
 
 use super::stale;
-use crate::finding::fix::Edit;
-use crate::finding::fix::skill::SkillEdit;
+use crate::finding::fix::{FixKind, Op};
 use crate::finding::{Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::library::FOLDER;
 use crate::job::JobContext;
@@ -46,9 +45,8 @@ pub fn too_many(cx: &JobContext<'_>, pass: &Pass<'_>) -> Option<Finding> {
     let finding = Finding::new(&RULE, FOLDER, message).identity(format!("in mass {}", names.join("\0"))).path(FOLDER);
     let finding = finding.impact(impact).data("reason", reason.render()).data("skills", names);
     let dirs = held.map(|verdict| cx.home.relative(&verdict.skill.dir).to_owned()).collect();
-    let edit = Edit::Skill(SkillEdit::Retire { dirs, absorbed_into: None });
     let summary = msg!("held-fix-archive", "archive them all the same");
-    let finding = finding.fix(Fix { summary, argv: Vec::new(), lossless: false, edit });
+    let finding = finding.fix(Fix::new(FixKind::Choice, summary, Op::Archive { dirs, absorbed_into: None }));
     Some(finding.cause("too many to archive", None).hint_command(cx.home.command("curator-run --force")))
 }
 

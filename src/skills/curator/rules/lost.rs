@@ -8,8 +8,7 @@ use crate::base::read;
 use crate::base::text::{operand, quote, slashed};
 use crate::base::time::{self, Time};
 use crate::change::Plan;
-use crate::finding::fix::Edit;
-use crate::finding::fix::curator::{CuratorEdit, LostSkill, SkillCopy};
+use crate::finding::fix::{FixKind, LostSkill, Op, SkillCopy};
 use crate::finding::{Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::ledger::{self, FileRef};
 use crate::hermes::library::{FOLDER, SKILL_FILE};
@@ -189,12 +188,8 @@ impl Copies {
             });
         }
         let names = Message::some_of(&Vec::from_iter(found.iter().map(|skill| &skill.name)), 3);
-        (!found.is_empty()).then(|| Fix {
-            summary: msg!("lost-fix", "bring back {$names}", names),
-            argv: Vec::new(),
-            lossless: true,
-            edit: Edit::Curator(CuratorEdit::BringBack(found)),
-        })
+        let summary = msg!("lost-fix", "bring back {$names}", names);
+        (!found.is_empty()).then(|| Fix::new(FixKind::Choice, summary, Op::BringBack { skills: found }))
     }
 
     /// A command that brings the skills back and touches no other, where there is one.

@@ -1,7 +1,6 @@
 //! A curator that is switched off.
 
-use crate::finding::fix::Edit;
-use crate::finding::fix::curator::CuratorEdit;
+use crate::finding::fix::{FixKind, Op};
 use crate::finding::{Finding, Fix, Rule, Severity};
 use crate::hermes::curator_state::CuratorState;
 use crate::job::JobContext;
@@ -32,12 +31,8 @@ pub fn check(cx: &JobContext<'_>, state: &CuratorState) -> Option<Finding> {
         return None;
     }
     let finding = Finding::new(&RULE, "curator", msg!("curator-is-paused", "paused, so no skill is aged or archived"));
-    let fix = Fix {
-        summary: msg!("curator-fix-resume", "resume the curator"),
-        argv: cx.home.argv(&["curator-ctl", "resume"]),
-        // Somebody paused it on purpose, and skills will be archived again.
-        lossless: false,
-        edit: Edit::Curator(CuratorEdit::Resume),
-    };
+    // Somebody paused it on purpose, and skills will be archived again.
+    let fix = Fix::new(FixKind::Choice, msg!("curator-fix-resume", "resume the curator"), Op::ResumeCurator);
+    let fix = fix.argv(cx.home.argv(&["curator-ctl", "resume"]));
     Some(finding.identity("paused").fix(fix).hint_command(cx.home.command("curator-ctl resume")))
 }

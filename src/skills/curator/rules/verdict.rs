@@ -1,8 +1,7 @@
 //! What the findings about one skill of a pass have in common.
 
 use crate::base::text::operand;
-use crate::finding::fix::Edit;
-use crate::finding::fix::curator::CuratorEdit;
+use crate::finding::fix::{FixKind, Op};
 use crate::finding::{Finding, Fix, Rule};
 use crate::job::JobContext;
 use crate::messages::{Message, count, msg};
@@ -20,12 +19,10 @@ impl Verdict<'_> {
 
     /// To keep an idle skill in every prompt is the owner's choice, so `fix --all` does not make it.
     pub(super) fn pin_fix(&self, cx: &JobContext<'_>) -> Fix {
-        Fix {
-            summary: msg!("curator-fix-pin", "pin it, so that it is never archived"),
-            argv: cx.home.argv(&["curator-ctl", "pin", "--", &self.skill.name]),
-            lossless: false,
-            edit: Edit::Curator(CuratorEdit::Pin(self.skill.name.clone())),
-        }
+        let name = &self.skill.name;
+        let summary = msg!("curator-fix-pin", "pin it, so that it is never archived");
+        let argv = cx.home.argv(&["curator-ctl", "pin", "--", name]);
+        Fix::new(FixKind::Choice, summary, Op::Pin { name: name.clone() }).argv(argv)
     }
 
     pub(super) fn pin_command(&self, cx: &JobContext<'_>) -> String {

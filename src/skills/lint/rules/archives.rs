@@ -1,7 +1,7 @@
 //! Archives that hold nothing, or a skill that is live too.
 
 use crate::base::text::{operand, quote, slashed};
-use crate::finding::fix::skill::SkillEdit;
+use crate::finding::fix::Op;
 use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::Home;
 use crate::hermes::archive::Archived;
@@ -94,6 +94,6 @@ fn check_also_live(lint: &Lint<'_>, outcome: &mut Outcome) {
 
 fn removal(home: &Home, archived: &Archived) -> Fix {
     let summary = msg!("lint-fix-remove-folder", "remove {$folder}", folder = slashed(&archived.dir));
-    let edit = SkillEdit::RemoveFolder { dir: archived.dir.clone(), below: FOLDER.into() };
-    skill_fix(home, &archived.name, edit, summary, FixKind::Lossless)
+    let edit = Op::RemoveFolder { skill: archived.name.clone(), dir: archived.dir.clone(), below: FOLDER.into() };
+    skill_fix(home, &archived.name, edit, summary, FixKind::Safe)
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::base::text::{self, excerpt};
-use crate::finding::fix::skill::LineEdit;
+use crate::finding::fix::LineEdit;
 use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::library::SKILL_FILE;
 use crate::hermes::toolsets::{self, Kind};
@@ -75,7 +75,7 @@ fn as_list(skill: &LintedSkill<'_>, key: &str, old: &str, names: &[&str]) -> Opt
         _ => spellings.iter().find_map(|old| correction(skill, key, (old, &new), &json!(names)))?,
     };
     let summary = msg!("lint-fix-write", "write `{$line}`", line = format!("{key}: {new}"));
-    skill.text_fix(SKILL_FILE, edits, summary, FixKind::Lossless)
+    skill.text_fix(SKILL_FILE, edits, summary, FixKind::Safe)
 }
 
 /// Moves a condition from the top of the frontmatter to its place. From then on it can hide the skill.
@@ -96,7 +96,7 @@ fn moving(skill: &LintedSkill<'_>, key: &str, summary: Message) -> Option<Fix> {
     // Two such fixes in one change would each add the block.
     let is_alone = TOOL_CONDITIONS.iter().filter(|key| skill.header.fields.get(**key).is_some()).count() == 1;
     skill.valid_after(&edits).filter(|fixed| fixed.frontmatter.get(&path_of(key)) == names && is_alone)?;
-    skill.text_fix(SKILL_FILE, edits, summary, FixKind::NeedsDecision)
+    skill.text_fix(SKILL_FILE, edits, summary, FixKind::Choice)
 }
 
 fn renaming(skill: &LintedSkill<'_>, key: &str, old: &str, new: &str) -> Option<Fix> {
@@ -105,7 +105,7 @@ fn renaming(skill: &LintedSkill<'_>, key: &str, old: &str, new: &str) -> Option<
         Value::Array(names) => names.iter().map(renamed).collect(),
         name => renamed(name),
     };
-    skill.text_fix(SKILL_FILE, correction(skill, key, (old, new), &wanted)?, change(old, new), FixKind::NeedsDecision)
+    skill.text_fix(SKILL_FILE, correction(skill, key, (old, new), &wanted)?, change(old, new), FixKind::Choice)
 }
 
 fn finding(skill: &LintedSkill<'_>, key: &str, message: Message) -> Finding {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::read;
 use crate::base::text::slashed;
-use crate::finding::fix::skill::{LineEdit, SkillEdit};
+use crate::finding::fix::{LineEdit, Op};
 use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::context_files::{self, LEAST, LIMIT_SETTING, MOST, PERSONA};
 use crate::hermes::edit::HermesEdit;
@@ -94,7 +94,7 @@ fn delete_invisible(home: &Home, path: &Path, text: &str) -> Option<Fix> {
     }
     let summary =
         msg!("lint-fix-context-invisible", "delete the invisible characters in {$file}", file = slashed(&file));
-    Some(skill_fix(home, "", SkillEdit::Instructions { file, edits }, summary, FixKind::NeedsDecision))
+    Some(skill_fix(home, "", Op::EditLines { skill: None, file, edits }, summary, FixKind::Choice))
 }
 
 fn is_hermes_file(path: &Path) -> bool {
@@ -196,5 +196,5 @@ fn raise_limit(home: &Home, length: usize) -> Option<Fix> {
     let limit = (length + 1000).next_multiple_of(5000);
     let edit = HermesEdit::setting(home, LIMIT_SETTING, limit.into())?;
     let summary = msg!("lint-fix-context-limit", "raise the limit to {$limit}, which makes every prompt longer", limit);
-    Some(Fix::by_hermes(edit, summary, false))
+    Some(Fix::in_hermes(FixKind::Choice, summary, edit))
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::base::secrets;
 use crate::base::text::excerpt;
-use crate::finding::fix::skill::LineEdit;
+use crate::finding::fix::LineEdit;
 use crate::finding::{Check, Fix, Impact, Rule, Severity};
 use crate::hermes::index::DESCRIPTION_LIMIT;
 use crate::hermes::library::SKILL_FILE;
@@ -104,7 +104,7 @@ fn rewriting(skill: &LintedSkill<'_>, text: &str, summary: Message) -> Option<Fi
     let mut wanted = skill.header.fields.clone();
     wanted.as_object_mut()?.insert("description".into(), text.into());
     skill.valid_after(&edits).filter(|fixed| fixed.frontmatter.fields == wanted && skill.header.fault.is_none())?;
-    skill.text_fix(SKILL_FILE, edits, summary, FixKind::NeedsDecision)
+    skill.text_fix(SKILL_FILE, edits, summary, FixKind::Choice)
 }
 
 /// Where `trigger` starts a sentence, the same sentences with those from there on first.

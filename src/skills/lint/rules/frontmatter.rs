@@ -1,7 +1,7 @@
 //! Frontmatter that is not there, or that is not valid YAML.
 
 use super::description::first_sentence;
-use crate::finding::fix::skill::LineEdit;
+use crate::finding::fix::LineEdit;
 use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::library::SKILL_FILE;
 use crate::hermes::value;
@@ -75,7 +75,7 @@ fn add_block(skill: &LintedSkill<'_>) -> Option<Fix> {
     let edits = vec![LineEdit::InsertAfter { line: 0, text: lines }];
     skill.valid_after(&edits)?;
     let summary = msg!("lint-fix-add-frontmatter", "add its name, and describe it as “{$sentence}”", sentence);
-    skill.text_fix(SKILL_FILE, edits, summary, FixKind::NeedsDecision)
+    skill.text_fix(SKILL_FILE, edits, summary, FixKind::Choice)
 }
 
 fn remove_blank_start(skill: &LintedSkill<'_>, summary: Message) -> Option<Fix> {
@@ -88,7 +88,7 @@ fn remove_blank_start(skill: &LintedSkill<'_>, summary: Message) -> Option<Fix> 
         edits.push(LineEdit::Delete { line: number });
     }
     // With another name, the skill would be lost to all that knows it by its folder's.
-    let kind = FixKind::lossless_if(skill.valid_after(&edits)?.name == skill.name);
+    let kind = FixKind::safe_if(skill.valid_after(&edits)?.name == skill.name);
     skill.text_fix(SKILL_FILE, edits, summary, kind)
 }
 
@@ -98,7 +98,7 @@ fn close_block(skill: &LintedSkill<'_>, summary: Message) -> Option<Fix> {
     let is_closed = length > 1 && skill.text.lines().nth(length - 1) == Some("---");
     let edits = vec![LineEdit::InsertAfter { line: length, text: if is_closed { "" } else { "---" }.into() }];
     skill.valid_after(&edits)?;
-    skill.text_fix(SKILL_FILE, edits, summary, FixKind::NeedsDecision)
+    skill.text_fix(SKILL_FILE, edits, summary, FixKind::Choice)
 }
 
 /// Takes out each line at the top level that repeats an earlier one exactly.
@@ -115,7 +115,7 @@ fn remove_repeats(skill: &LintedSkill<'_>) -> Option<Fix> {
     skill
         .valid_after(&edits)
         .filter(|fixed| !edits.is_empty() && fixed.frontmatter.fields == skill.frontmatter.fields)?;
-    skill.text_fix(SKILL_FILE, edits, msg!("lint-fix-repeat", "remove the repeated line"), FixKind::Lossless)
+    skill.text_fix(SKILL_FILE, edits, msg!("lint-fix-repeat", "remove the repeated line"), FixKind::Safe)
 }
 
 fn check_invalid(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
@@ -177,7 +177,7 @@ fn quote_values(skill: &LintedSkill<'_>) -> Option<Fix> {
     if edits.is_empty() || fixed.name != value::strip(&skill.name).trim_matches(['"', '\'']) {
         return None;
     }
-    skill.text_fix(SKILL_FILE, edits, put_in_quotes(), FixKind::Lossless)
+    skill.text_fix(SKILL_FILE, edits, put_in_quotes(), FixKind::Safe)
 }
 
 /// The edits that put quotes where YAML needs them.

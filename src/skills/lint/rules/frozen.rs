@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::text::slashed;
-use crate::finding::fix::skill::SkillEdit;
+use crate::finding::fix::Op;
 use crate::finding::{Check, Finding, Impact, Rule, Severity};
 use crate::hermes::library::SKILL_FILE;
 use crate::hermes::tree;
@@ -52,8 +52,8 @@ fn check(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
     let fix = (strays.iter().all(|file| is_leftover(file)) && !skill.linked).then(|| {
         let files = strays.iter().map(|file| skill.shown_dir.join(file)).collect();
         let summary = msg!("lint-fix-delete", "delete {$files}", files = short_list(&names));
-        let kind = FixKind::lossless_if(strays.iter().all(|file| is_litter(file)));
-        skill_fix(home, &skill.name, SkillEdit::RemoveFiles { skill: skill.name.clone(), files }, summary, kind)
+        let kind = FixKind::safe_if(strays.iter().all(|file| is_litter(file)));
+        skill_fix(home, &skill.name, Op::RemoveFiles { skill: skill.name.clone(), files }, summary, kind)
     });
     found
         .findings

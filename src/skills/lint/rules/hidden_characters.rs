@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::text::{self, excerpt};
-use crate::finding::fix::skill::LineEdit;
+use crate::finding::fix::LineEdit;
 use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
 use crate::messages::{Message, msg};
 use crate::skills::lint::context::{File, Found, Lint, Steps, with_fix};
@@ -93,7 +93,7 @@ fn deletion(file: &File<'_>, all: &[(Kind, usize)]) -> Option<Fix> {
         edits.push(LineEdit::ReplaceAll { line, old: character.into(), new: String::new() });
     }
     // Hidden text is evidence, which the owner should see before it goes, and in a script one may be data.
-    let kind = FixKind::lossless_if(file.is_prose && all.iter().all(|(kind, _)| *kind <= Kind::InWordOrRun));
+    let kind = FixKind::safe_if(file.is_prose && all.iter().all(|(kind, _)| *kind <= Kind::InWordOrRun));
     file.skill.text_fix(file.path, edits, msg!("lint-fix-hidden", "delete the invisible characters"), kind)
 }
 

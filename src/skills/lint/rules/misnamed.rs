@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::read;
 use crate::base::text::slashed;
-use crate::finding::fix::skill::SkillEdit;
+use crate::finding::fix::Op;
 use crate::finding::{Check, Finding, Impact, Rule, Severity};
 use crate::hermes::Home;
 use crate::hermes::library::{FOLDER, SKILL_FILE, Skill};
@@ -82,9 +82,6 @@ fn finding(lint: &Lint<'_>, file: &Path, skill: &Skill, is_taken: bool) -> Findi
             && file.canonicalize().is_ok_and(|it| it.starts_with(real_home))
             && !skill.file().exists()
     };
-    let edit = SkillEdit::RenameFile { skill: skill.name.clone(), from: from.to_owned(), to };
-    with_fix(
-        finding,
-        lint.home.filter(is_ours).map(|home| skill_fix(home, &skill.name, edit, summary, FixKind::Lossless)),
-    )
+    let edit = Op::RenameFile { skill: skill.name.clone(), from: from.to_owned(), to };
+    with_fix(finding, lint.home.filter(is_ours).map(|home| skill_fix(home, &skill.name, edit, summary, FixKind::Safe)))
 }

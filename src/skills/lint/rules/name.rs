@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::frontmatter::quoting_edits;
-use crate::finding::fix::skill::LineEdit;
+use crate::finding::fix::LineEdit;
 use crate::finding::{Check, Fix, Impact, Rule, Severity};
 use crate::hermes::library::SKILL_FILE;
 use crate::hermes::yaml;
@@ -96,12 +96,12 @@ fn add_name(skill: &LintedSkill<'_>) -> Option<Fix> {
     let line = format!("name: {}", yaml::scalar(&skill.folder));
     let edits = vec![LineEdit::InsertAfter { line: 1, text: line.clone() }];
     skill.valid_after(&[edits.clone(), quoting_edits(skill)].concat()).filter(|fixed| fixed.name == skill.name)?;
-    skill.text_fix(SKILL_FILE, edits, msg!("lint-fix-add-line", "add the line `{$line}`", line), FixKind::Lossless)
+    skill.text_fix(SKILL_FILE, edits, msg!("lint-fix-add-line", "add the line `{$line}`", line), FixKind::Safe)
 }
 
 /// `name: 2048` keeps its name as `name: "2048"`.
 fn quote_name(skill: &LintedSkill<'_>) -> Option<Fix> {
-    set_name(skill, &skill.name, FixKind::Lossless).filter(|_| !skill.name.starts_with(['[', '{']))
+    set_name(skill, &skill.name, FixKind::Safe).filter(|_| !skill.name.starts_with(['[', '{']))
 }
 
 /// Hermes finds a skill by its folder too, but a job or a record that has the old name would lose it.
@@ -109,7 +109,7 @@ fn use_folder_name(lint: &Lint<'_>, skill: &LintedSkill<'_>) -> Option<Fix> {
     let is_valid = skill.folder.starts_with(is_plain) && skill.folder.chars().all(|c| is_plain(c) || "._-".contains(c));
     let is_recorded = skill.home?.usage().ok()?.record(&skill.name).is_some();
     let is_needed = lint.holds.as_ref()?.needed(skill).is_some();
-    set_name(skill, &skill.folder, FixKind::NeedsDecision)
+    set_name(skill, &skill.folder, FixKind::Choice)
         .filter(|_| is_valid && skill.is_offered && !is_recorded && !is_needed)
 }
 

@@ -97,7 +97,7 @@ fn copied_folder(lint: &Lint<'_>, folder: &Path, copies: &[usize], names: &[&str
         true => msg!("lint-hint-external-copies", "take it out of skills.external_dirs, or remove the local copies"),
         false => msg!("lint-hint-move-copies", "move the folder out of the skills folder"),
     };
-    let kind = FixKind::lossless_if(pairs.iter().all(|(copy, original)| is_spare_copy(copy, original)));
+    let kind = FixKind::safe_if(pairs.iter().all(|(copy, original)| is_spare_copy(copy, original)));
     Some(with_fix(finding.hint(hint), lint.move_copies_fix(&shown, folder, kind)))
 }
 
@@ -145,7 +145,7 @@ fn move_the_copy(lint: &Lint<'_>, name: &str) -> Option<Fix> {
     if !is_spare && set_aside_folder(copy).is_none() && !adds_nothing(&copy.dir, &original.dir) {
         return None;
     }
-    lint.move_copies_fix(name, &copy.dir, FixKind::lossless_if(is_spare))
+    lint.move_copies_fix(name, &copy.dir, FixKind::safe_if(is_spare))
 }
 
 /// For each name, the files that Hermes may take it to mean.

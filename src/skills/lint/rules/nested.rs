@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::text::{quote, slashed};
-use crate::finding::fix::skill::SkillEdit;
+use crate::finding::fix::Op;
 use crate::finding::{Check, Finding, Impact, Rule, Severity};
 use crate::hermes::ledger;
 use crate::hermes::library::Skill;
@@ -67,10 +67,14 @@ fn finding(lint: &Lint<'_>, inner: &LintedSkill<'_>, outer: &Skill) -> Finding {
         Some(home) if is_spare => {
             let summary =
                 msg!("lint-fix-remove-copy", "remove the copy in {$folder}", folder = slashed(inner.shown_dir));
-            let edit = SkillEdit::RemoveFolder { dir: inner.shown_dir.into(), below: lint.shown(&outer.dir).into() };
-            Some(skill_fix(home, &inner.name, edit, summary, FixKind::Lossless))
+            let edit = Op::RemoveFolder {
+                skill: inner.name.clone(),
+                dir: inner.shown_dir.into(),
+                below: lint.shown(&outer.dir).into(),
+            };
+            Some(skill_fix(home, &inner.name, edit, summary, FixKind::Safe))
         }
-        _ => lint.move_copies_fix(&inner.name, &inner.dir, FixKind::NeedsDecision),
+        _ => lint.move_copies_fix(&inner.name, &inner.dir, FixKind::Choice),
     };
     let finding = |message| with_fix(inner.finding(&NESTED, 1, message).hint(hint).data("identical", is_same), fix);
     if lint.version.resolves_shared_names() && inner.fingerprint == outer.fingerprint {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::finding::fix::skill::LineEdit;
+use crate::finding::fix::LineEdit;
 use crate::finding::{Check, Fix, Rule, Severity};
 use crate::hermes::frontmatter::Frontmatter;
 use crate::hermes::library::SKILL_FILE;
@@ -62,7 +62,7 @@ fn take_out(skill: &LintedSkill<'_>, missing: &[String]) -> Option<Fix> {
     }
     skill.valid_after(&edits).filter(|fixed| related_skills(&fixed.frontmatter) == kept && !written.contains('#'))?;
     let summary = msg!("lint-fix-related", "take {$names} off the list", names = short_list(missing));
-    skill.text_fix(SKILL_FILE, edits, summary, FixKind::NeedsDecision)
+    skill.text_fix(SKILL_FILE, edits, summary, FixKind::Choice)
 }
 
 fn related_skills(header: &Frontmatter) -> Vec<String> {

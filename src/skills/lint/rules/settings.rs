@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::base::read;
 use crate::base::text::excerpt;
-use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
+use crate::finding::{Check, Finding, Fix, FixKind, Impact, Rule, Severity};
 use crate::hermes::config::{self, Config};
 use crate::hermes::edit::HermesEdit;
 use crate::hermes::{Home, value, yaml};
@@ -146,8 +146,8 @@ impl Audit<'_> {
         );
         let hint = msg!("lint-hint-folder-gone", "put back or mount the folder, or take it off the list");
         let summary = msg!("lint-fix-folder-gone", "take {$folders} off the list", folders);
-        let fix =
-            HermesEdit::setting(self.home, EXTERNAL, kept.into()).map(|edit| Fix::by_hermes(edit, summary, false));
+        let fix = HermesEdit::setting(self.home, EXTERNAL, kept.into())
+            .map(|edit| Fix::in_hermes(FixKind::Choice, summary, edit));
         self.findings.push(with_fix(self.finding(EXTERNAL, first, message).hint(hint), fix));
     }
 
@@ -178,8 +178,9 @@ impl Audit<'_> {
             let message =
                 msg!("lint-disabled-misnamed", "no skill is called {$name}, so {$meant} is still offered", name, meant);
             let edit = HermesEdit::switch_off(self.home, &[meant]).filter(|_| key == DISABLED);
-            let fix =
-                edit.map(|edit| Fix::by_hermes(edit, msg!("lint-fix-switch-off", "switch off {$meant}", meant), false));
+            let fix = edit.map(|edit| {
+                Fix::in_hermes(FixKind::Choice, msg!("lint-fix-switch-off", "switch off {$meant}", meant), edit)
+            });
             let hint = msg!("lint-hint-write-name", "write it as {$meant}", meant);
             self.findings.push(with_fix(self.finding(key, name, message).hint(hint), fix));
         }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::read;
-use crate::finding::fix::skill::SkillEdit;
+use crate::finding::fix::Op;
 use crate::finding::{Check, Finding, Rule, Severity};
 use crate::hermes::shipped;
 use crate::hermes::usage::{self, State};
@@ -63,7 +63,7 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
             false => Message::text(home.command("curator-ctl repair")),
         };
         let summary = msg!("lint-fix-drop-record", "drop the usage record of {$key}", key);
-        let fix = skill_fix(home, key, SkillEdit::DropRecord, summary, FixKind::NeedsDecision);
+        let fix = skill_fix(home, key, Op::DropRecord { name: key.to_owned() }, summary, FixKind::Choice);
         outcome.findings.push(finding.hint(hint).fix(fix));
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::base::read;
 use crate::base::text::{self, slashed};
-use crate::finding::fix::skill::LineEdit;
+use crate::finding::fix::LineEdit;
 use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
 use crate::job::Outcome;
 use crate::messages::{Message, msg};
@@ -154,7 +154,7 @@ fn repoint(file: &File<'_>, targets: &[&str]) -> Option<Fix> {
         edits.get(first)?;
         changes.push(msg!("lint-fix-repoint", "change {$old} to {$new}", old = text::excerpt(old, 80), new));
     }
-    file.skill.text_fix(file.path, edits, Message::list(changes), FixKind::NeedsDecision)
+    file.skill.text_fix(file.path, edits, Message::list(changes), FixKind::Choice)
 }
 
 /// Links into one folder that is gone are one finding.
