@@ -215,7 +215,7 @@ impl Args {
 
 /// Lays out what `verify` finds as a report.
 fn verification(cx: Context<'_>, common: &Common, check: bool) -> Answer {
-    let verify::Verification { findings, metrics, all_well } = verify::verify(cx.home);
+    let verify::Verification { findings, metrics, all_well } = verify::verify(cx);
     let is_open = findings.iter().any(|finding| finding.severity != Severity::Info);
     let mut report =
         Report { findings, metrics, language: cx.settings.language, ..Report::new(TOOL, (*cx.home).clone(), false) };

@@ -48,7 +48,7 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
     // What cannot be read may depend on any of them.
     home.config()?;
     home.library().faults.first().map_or(Ok(()), |fault| Err(fault.clone()))?;
-    let (holds, index) = (Holds::new(home)?, Index::build(home.library(), home, &View::default()));
+    let (holds, index) = (Holds::new(cx)?, Index::build(home.library(), home, &View::default()));
     let mut unused = never_loaded(audit, &holds, &index)?;
     let mentioned = mentioned(cx, &unused)?;
     unused.retain(|skill| !mentioned.contains(skill.name.as_str()));

@@ -20,7 +20,7 @@ pub fn propose(cx: Context<'_>, names: &[String], absorbed_into: Option<&str>, f
     let mut skills = names.iter().map(|name| named(home, name)).collect::<Result<Vec<_>>>()?;
     skills.sort_by_key(|skill| &skill.dir);
     skills.dedup_by_key(|skill| &skill.dir);
-    let holds = Holds::new(home)?;
+    let holds = Holds::new(cx)?;
     for skill in &skills {
         check(cx, &holds, skill, force)?;
         for inner in holds::inside(home, skill) {

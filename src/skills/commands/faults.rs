@@ -11,6 +11,7 @@ use crate::hermes::library::{FOLDER, Skill};
 use crate::hermes::tree::{Node, Tree};
 use crate::hermes::usage::{self, State};
 use crate::hermes::{Home, ledger, value};
+use crate::job::Context;
 use crate::messages::{Message, msg};
 use crate::skills::curator::archive_log::ArchiveLog;
 use crate::skills::curator::holds::Holds;
@@ -45,8 +46,9 @@ pub enum Repair {
     DropRecord,
 }
 
-pub fn find(home: &Home) -> Result<Vec<Fault>> {
-    let (usage, provenance, holds) = (home.usage()?, home.provenance()?, Holds::new(home)?);
+pub fn find(cx: Context<'_>) -> Result<Vec<Fault>> {
+    let home = cx.home;
+    let (usage, provenance, holds) = (home.usage()?, home.provenance()?, Holds::new(cx)?);
     let mut faults = Vec::new();
     let mut add = |rule, name: &str, path: &Path, message: Message, repair| {
         let finding = Finding::new(rule, name, message).identity(format!("{name} {}", slashed(path))).path(path);

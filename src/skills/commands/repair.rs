@@ -15,7 +15,7 @@ use crate::messages::{Message, msg};
 use crate::skills::curator::archive_log::Actor;
 
 pub fn repair(cx: Context<'_>) -> Result<Proposal> {
-    let faults = faults::find(cx.home)?;
+    let faults = faults::find(cx)?;
     if faults.is_empty() {
         return Ok(Proposal::nothing_to_do(msg!("commands-nothing-to-repair", "Nothing to repair.")));
     }

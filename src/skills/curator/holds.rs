@@ -10,6 +10,7 @@ use crate::base::error::Result;
 use crate::base::text::slashed;
 use crate::hermes::Home;
 use crate::hermes::library::{FOLDER, Skill};
+use crate::job::Context;
 
 pub struct Holds<'a> {
     home: &'a Home,
@@ -23,7 +24,8 @@ pub struct Holds<'a> {
 }
 
 impl<'a> Holds<'a> {
-    pub fn new(home: &'a Home) -> Result<Self> {
+    pub fn new(cx: Context<'a>) -> Result<Self> {
+        let home = cx.home;
         let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
         home.library().iter().for_each(|skill| by_name.entry(skill.name.as_str()).or_default().push(skill));
         let linked = home.library().iter().filter(|skill| skill.linked);

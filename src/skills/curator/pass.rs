@@ -53,7 +53,7 @@ impl<'a> Pass<'a> {
         let Context { home, settings, .. } = cx;
         // Hermes reads each of these as empty when it is damaged, and so forgets what it protects.
         home.config()?;
-        let (usage, provenance, holds) = (home.usage()?, home.provenance()?, Holds::new(home)?);
+        let (usage, provenance, holds) = (home.usage()?, home.provenance()?, Holds::new(cx)?);
         let written = Written::new(home, cx.now);
         let loads = SkillLoads::read(home);
         let first_step_days = settings.curator.stale_after_days.min(settings.curator.archive_after_days);

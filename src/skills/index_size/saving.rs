@@ -12,6 +12,7 @@ use crate::hermes::Home;
 use crate::hermes::index::{Index, View};
 use crate::hermes::library::Skill;
 use crate::hermes::origin::Origin;
+use crate::job::Context;
 use crate::settings::Settings;
 use crate::skills::curator::holds::Holds;
 use crate::skills::status::SkillStatus;
@@ -40,7 +41,7 @@ impl<'a> Saving<'a> {
     /// Fails where a file that says what is in use cannot be read.
     pub fn of(home: &'a Home, settings: &Settings, now: Time, view: &View, index: &'a Index<'a>) -> Result<Self> {
         home.usage().and(home.provenance())?;
-        let (library, holds, days) = (home.library(), Holds::new(home)?, &settings.curator);
+        let (library, holds, days) = (home.library(), Holds::new(Context { home, settings, now })?, &settings.curator);
         let statuses = SkillStatus::of_all(home);
         // Where no use was ever recorded, as in a home that has lost the file, a missing record proves nothing.
         let has_records = statuses.iter().any(|it| {

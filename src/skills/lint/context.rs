@@ -90,7 +90,7 @@ impl<'a> Lint<'a> {
             skill.status = status;
             skill.home = Some(home);
         }
-        Self { home: Some(home), now: Some(now), holds: Holds::new(home).ok(), memo, ..lint }
+        Self { home: Some(home), now: Some(now), holds: Holds::new(cx).ok(), memo, ..lint }
     }
 
     /// For skills that belong to no home. All are taken for the user's own.

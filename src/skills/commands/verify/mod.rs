@@ -14,6 +14,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{operand, slashed};
 use crate::finding::{Finding, Rule};
 use crate::hermes::{Home, snapshot};
+use crate::job::Context;
 use crate::messages::{Message, count, msg};
 use crate::skills::lint::ARCHIVE_ALSO_LIVE;
 
@@ -28,7 +29,8 @@ pub struct Verification {
     pub all_well: Message,
 }
 
-pub fn verify(home: &Home) -> Verification {
+pub fn verify(cx: Context<'_>) -> Verification {
+    let home = cx.home;
     let mut findings = interrupted::check(home);
     let mut metrics = Map::new();
     let (mut rows, mut blobs, mut snapshots) = (0, 0, 0);
@@ -42,7 +44,7 @@ pub fn verify(home: &Home) -> Verification {
         metrics.insert("snapshots".into(), snapshots.into());
         damaged_snapshots(home, &all)
     });
-    let repairable = faults::find(home).map(|faults| faults.into_iter().map(|fault| fault.finding).collect());
+    let repairable = faults::find(cx).map(|faults| faults.into_iter().map(|fault| fault.finding).collect());
     for found in [in_ledger, repairable, leftovers::check(home), archived_and_live(home), in_snapshots] {
         match found {
             Ok(found) => findings.extend(found),
