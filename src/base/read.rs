@@ -4,16 +4,19 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::error::{Error, IoContext, Result, if_present};
 use super::text;
-use crate::messages::msg;
+use crate::messages::{Message, msg};
 
 /// The most that is read of a skill or a memory file.
 pub const TEXT_LIMIT: u64 = 8 << 20;
 /// The most that is read of a JSON or config file, or of one ledger row.
 pub const DATA_LIMIT: u64 = 64 << 20;
+/// The most values that are read of a JSON text. Each takes about 100 bytes of memory, however short it is.
+const VALUE_LIMIT: usize = 3_000_000;
 /// How deep folders and YAML may nest.
 pub const DEPTH_LIMIT: usize = 64;
 
@@ -38,11 +41,15 @@ pub fn bytes(path: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
     if size > limit {
         let (size, limit) = (text::size(size), limit >> 20);
         let message = msg!("file-too-large", "is {$size}, past the limit of {$limit} MiB", size, limit);
-        return Err(Error::damaged(path, message).hint(msg!("file-too-large-hint", "split or shorten the file")));
+        return Err(Error::damaged(path, message).hint(too_large_hint()));
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(limit.saturating_add(1)).read_to_end(&mut bytes).reading(path)?;
     Ok(Some(bytes))
+}
+
+fn too_large_hint() -> Message {
+    msg!("file-too-large-hint", "split or shorten the file")
 }
 
 /// At most `limit` bytes of a stream that stands for the file `path`.
@@ -77,6 +84,11 @@ pub fn universal_newlines(text: String) -> String {
 
 pub fn json(path: &Path) -> Result<Option<Value>> {
     let Some(text) = text(path, DATA_LIMIT)? else { return Ok(None) };
+    if has_too_many_values(text.as_bytes()) {
+        let message =
+            msg!("file-too-many-values", "has too many values: the limit is about {$limit}", limit = VALUE_LIMIT);
+        return Err(Error::damaged(path, message).hint(too_large_hint()));
+    }
     serde_json::from_str(&text).map(Some).map_err(|error| {
         let fault = match error.is_eof() {
             true if text.trim().is_empty() => msg!("file-empty", "is empty"),
@@ -85,6 +97,34 @@ pub fn json(path: &Path) -> Result<Option<Value>> {
         };
         Error::damaged(path, fault).line(error.line().max(1))
     })
+}
+
+/// `None` for JSON that is not valid, has another shape, or has too many values.
+pub fn parse_json<T: DeserializeOwned>(json: &[u8]) -> Option<T> {
+    if has_too_many_values(json) {
+        return None;
+    }
+    serde_json::from_slice(json).ok()
+}
+
+/// Counts without parsing. A list or an object has room for four values as soon as it has one.
+fn has_too_many_values(json: &[u8]) -> bool {
+    if json.len() <= VALUE_LIMIT / 4 {
+        return false;
+    }
+    let mut values = 0;
+    let mut in_string = false;
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => _ = bytes.next(),
+            b',' | b':' if !in_string => values += 1,
+            b'[' | b'{' if !in_string => values += 4,
+            _ => {}
+        }
+    }
+    values > VALUE_LIMIT
 }
 
 /// A JSON file that holds one object; a missing file is an empty one.

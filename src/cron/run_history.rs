@@ -1,7 +1,7 @@
 //! Which of our programs run on a schedule, and when they last did, so that one that stops is missed.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,9 @@ pub struct Installed {
     pub route: Route,
     /// The longest that the schedule leaves between two runs.
     pub gap_days: u64,
+    /// The schedule's `--config`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub config: Option<PathBuf>,
 }
 
 impl RunHistory {
@@ -48,7 +51,7 @@ impl RunHistory {
     /// Tells whether it changed anything. Installing what was there already does not restart the wait.
     pub fn record_installed(&mut self, tool: &str, installed: Installed, is_new: bool) -> bool {
         let scheduled = self.tools.entry(tool.to_owned()).or_default();
-        let changes = is_new || scheduled.installed.is_none();
+        let changes = is_new || scheduled.installed.as_ref().is_none_or(|old| old.scheduler != installed.scheduler);
         if changes {
             scheduled.installed = Some(installed);
         }

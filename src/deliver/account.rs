@@ -1,4 +1,4 @@
-//! Who mail goes to, and by which server: our `email:` settings, else Hermes's `EMAIL_*` in `.env`.
+//! Who mail goes to, and by which server: our `email:` settings, else Hermes's own.
 
 use std::fmt;
 
@@ -7,8 +7,9 @@ use lettre::message::Mailbox;
 use super::is_loopback;
 use crate::base::error::{Error, Result};
 use crate::base::read;
-use crate::hermes::Home;
+use crate::hermes::channels::CONFIG_BLOCKS;
 use crate::hermes::dotenv::Dotenv;
+use crate::hermes::{Home, value};
 use crate::messages::{Message, msg};
 use crate::settings::{self, Email, Security, mailboxes};
 
@@ -26,6 +27,8 @@ pub struct Server {
     pub host: String,
     pub port: u16,
     pub security: Security,
+    /// Off only where the owner has switched it off for Hermes's server.
+    pub checks_certificate: bool,
     pub login: Option<Login>,
 }
 
@@ -54,7 +57,9 @@ impl Account {
         if to.is_empty() {
             let not_address =
                 || wrong_in_env(msg!("email-env-address", "EMAIL_HOME_ADDRESS should be an email address"));
-            to = mailboxes(env.get("EMAIL_HOME_ADDRESS").unwrap_or_default()).ok_or_else(not_address)?;
+            let hermes = HermesMail { home, env, applies: true };
+            let address = hermes.get("home_address").or(hermes.get("home_channel.chat_id"));
+            to = mailboxes(&address.unwrap_or_default()).ok_or_else(not_address)?;
         }
         let Some(first) = to.first() else {
             return Err(missing(msg!("email-no-recipient", "there is no recipient"), "to", "EMAIL_HOME_ADDRESS"));
@@ -82,50 +87,75 @@ impl fmt::Display for Server {
 
 impl Server {
     fn resolve(email: &Email, home: &Home, env: &Dotenv) -> Result<Self> {
-        let Some(host) = email.host.as_deref().or(of_hermes(email, env, "EMAIL_SMTP_HOST")).map(str::trim) else {
+        let hermes = HermesMail { home, env, applies: email.host.is_none() };
+        let Some(host) = email.host.clone().or(hermes.get("smtp_host")) else {
             return Err(missing(msg!("email-no-server", "there is no mail server"), "host", "EMAIL_SMTP_HOST"));
         };
-        let port = email.port.or(of_hermes(email, env, "EMAIL_SMTP_PORT").map(parse_port).transpose()?);
-        let named = of_hermes(email, env, "EMAIL_SMTP_SECURITY").map(parse_security).transpose()?;
+        let host = host.trim();
+        let port = email.port.or(hermes.variable("EMAIL_SMTP_PORT").map(parse_port).transpose()?);
         let usual = if port == Some(465) { Security::Tls } else { Security::Starttls };
-        let security = email.security.or(named).unwrap_or(usual);
+        let security = email.security.or(hermes.security()).unwrap_or(usual);
+        let checks_certificate = hermes.get("smtp_tls_verify").and_then(|it| value::flag(&it.into())) != Some(false);
 
-        let login = login(email, home, env)?;
+        let login = login(email, &hermes)?;
         if login.is_some() && security == Security::Plain && !is_loopback(host) {
             let error = Error::new(msg!("email-unencrypted", "will not send a password to {$host} unencrypted", host));
             return Err(error.hint(msg!("email-unencrypted-hint", "set `email.security` to starttls or tls")));
         }
         let usual_port = match security {
             Security::Tls => 465,
-            Security::Starttls => 587,
-            Security::Plain | Security::Sendmail => 25,
+            Security::Plain if email.security.is_some() => 25,
+            _ => 587,
         };
-        Ok(Self { host: host.to_owned(), port: port.unwrap_or(usual_port), security, login })
+        Ok(Self { host: host.to_owned(), port: port.unwrap_or(usual_port), security, checks_certificate, login })
     }
 }
 
-/// One of Hermes's mail variables. Its password is for its own server, so none counts once we name another.
-fn of_hermes<'a>(email: &Email, env: &'a Dotenv, variable: &str) -> Option<&'a str> {
-    env.get(variable).filter(|_| email.host.is_none())
+/// Hermes's own mail settings.
+struct HermesMail<'a> {
+    home: &'a Home,
+    env: &'a Dotenv,
+    /// Its password is for its own server, so none of them counts once we name another.
+    applies: bool,
+}
+
+impl HermesMail<'_> {
+    fn variable(&self, name: &str) -> Option<&str> {
+        self.env.get(name).filter(|_| self.applies)
+    }
+
+    /// `EMAIL_SMTP_HOST` in `.env`, else `smtp_host` among the platform's settings in `config.yaml`; and so on.
+    fn get(&self, key: &str) -> Option<String> {
+        if !self.applies {
+            return None;
+        }
+        if let Some(text) = self.variable(&format!("EMAIL_{}", key.to_uppercase())) {
+            return Some(text.trim().to_owned());
+        }
+        let keys = CONFIG_BLOCKS.map(|block| [format!("{block}.email.extra.{key}"), format!("{block}.email.{key}")]);
+        let mut written = keys.iter().flatten().map(|key| self.home.config_or_empty().get(key));
+        written.find(|it| !it.is_null() && it != "").map(|it| value::display(&it))
+    }
+
+    /// Like Hermes, it takes an unknown word for none, so a slip never means plain text.
+    fn security(&self) -> Option<Security> {
+        match self.get("smtp_security")?.to_lowercase().replace(['-', '_'], "").as_str() {
+            "tls" | "ssl" | "implicit" => Some(Security::Tls),
+            "starttls" => Some(Security::Starttls),
+            "plain" | "none" => Some(Security::Plain),
+            _ => None,
+        }
+    }
 }
 
 fn parse_port(text: &str) -> Result<u16> {
     text.trim().parse().map_err(|_| wrong_in_env(msg!("email-env-port", "EMAIL_SMTP_PORT should be a port number")))
 }
 
-fn parse_security(text: &str) -> Result<Security> {
-    match text.trim().to_lowercase().as_str() {
-        "tls" => Ok(Security::Tls),
-        "starttls" => Ok(Security::Starttls),
-        "plain" => Ok(Security::Plain),
-        _ => Err(wrong_in_env(msg!("email-env-security", "EMAIL_SMTP_SECURITY should be tls, starttls or plain"))),
-    }
-}
-
-fn login(email: &Email, home: &Home, env: &Dotenv) -> Result<Option<Login>> {
-    let user = email.user.as_deref().or(of_hermes(email, env, "EMAIL_ADDRESS")).map(str::to_owned);
+fn login(email: &Email, hermes: &HermesMail<'_>) -> Result<Option<Login>> {
+    let user = email.user.clone().or(hermes.get("address"));
     let user = user.or_else(|| Some(email.from.as_ref()?.email.to_string()));
-    let password = password(email, home, env)?.or(of_hermes(email, env, "EMAIL_PASSWORD").map(str::to_owned));
+    let password = password(email, hermes.home, hermes.env)?.or(hermes.variable("EMAIL_PASSWORD").map(str::to_owned));
     match (user, password) {
         (Some(user), Some(password)) => Ok(Some(Login { user, password })),
         (None, Some(_)) => {

@@ -1,5 +1,7 @@
 //! Sends one email, by SMTP or `sendmail`, and gives up within seconds.
 
+use std::error::Error as _;
+use std::fmt::Display;
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -7,23 +9,62 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
-use lettre::Message;
 use lettre::message::MultiPart;
 use lettre::message::header::{HeaderName, HeaderValue};
+use lettre::transport::smtp;
+use lettre::transport::smtp::authentication::Credentials;
+use lettre::transport::smtp::client::{Tls, TlsParameters};
+use lettre::{Message, SmtpTransport, Transport};
 
-use super::account::{Account, Login};
+use super::account::{Account, Login, Server};
 use super::email_message::EmailMessage;
 use super::input;
-use super::smtp::{self, Failure};
 use crate::base::error::{Error, Result};
 use crate::base::text;
-use crate::messages::msg;
+use crate::messages::{self, msg};
+use crate::settings::Security;
 
 /// For the whole exchange. A timeout on each read would not stop a server that trickles, nor a
 /// slow name lookup. It is less than another run waits for the home's lock.
 const DEADLINE: Duration = Duration::from_secs(15);
+/// For one connection or reply, so that a dead IPv6 route leaves time to try IPv4.
+const STEP: Duration = Duration::from_secs(10);
 /// How much of what `sendmail` says is kept.
 const COMPLAINT_BYTES: u64 = 4096;
+
+enum Failure {
+    /// The server answered a command with an error.
+    Refused {
+        code: u16,
+        words: String,
+    },
+    NoAnswer(Duration),
+    /// Anything else. What a library or the system said is a `Message::text`.
+    Other(messages::Message),
+}
+
+impl Failure {
+    fn quoting(cause: impl Display) -> Self {
+        Self::Other(messages::Message::text(cause.to_string()))
+    }
+}
+
+impl From<smtp::Error> for Failure {
+    fn from(error: smtp::Error) -> Self {
+        let words = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+        // Unix calls a read that timed out "resource temporarily unavailable".
+        let kind = error.source().and_then(|cause| cause.downcast_ref::<io::Error>()).map(io::Error::kind);
+        if let Some(code) = error.status() {
+            Self::Refused { code: code.into(), words }
+        } else if error.is_timeout() || kind == Some(io::ErrorKind::WouldBlock) {
+            Self::NoAnswer(STEP)
+        } else if error.is_response() && words.contains("too large") {
+            Self::Other(msg!("smtp-reply-too-long", "the server's reply is too long"))
+        } else {
+            Self::quoting(words)
+        }
+    }
+}
 
 pub fn send(account: &Account, email: &EmailMessage) -> Result<()> {
     let message = compose(account, email)?;
@@ -31,7 +72,7 @@ pub fn send(account: &Account, email: &EmailMessage) -> Result<()> {
     let (done, finished) = mpsc::channel();
     // A thread that misses the deadline is left behind, and ends with the process.
     let sending = std::thread::Builder::new().spawn(move || {
-        done.send(server.map_or_else(|| by_sendmail(&message), |server| smtp::send(&server, &message))).ok();
+        done.send(server.map_or_else(|| by_sendmail(&message), |server| by_smtp(&server, &message))).ok();
     });
     let sent = match sending {
         Ok(_) => finished.recv_timeout(DEADLINE).unwrap_or(Err(Failure::NoAnswer(DEADLINE))),
@@ -53,6 +94,22 @@ fn compose(account: &Account, email: &EmailMessage) -> Result<Message> {
     message.map_err(|error| {
         Error::new(msg!("email-cannot-compose", "cannot compose the email: {$cause}", cause = error.to_string()))
     })
+}
+
+/// The certificate is checked against the system's roots, or those in `SSL_CERT_FILE`.
+fn by_smtp(server: &Server, message: &Message) -> Result<(), Failure> {
+    let trust = TlsParameters::builder(server.host.clone()).dangerous_accept_invalid_certs(!server.checks_certificate);
+    let tls = match server.security {
+        Security::Tls => Tls::Wrapper(trust.build()?),
+        Security::Starttls => Tls::Required(trust.build()?),
+        Security::Plain | Security::Sendmail => Tls::None,
+    };
+    let mut transport = SmtpTransport::builder_dangerous(&server.host).port(server.port).tls(tls).timeout(Some(STEP));
+    if let Some(Login { user, password }) = server.login.clone() {
+        transport = transport.credentials(Credentials::new(user, password));
+    }
+    transport.build().send(message)?;
+    Ok(())
 }
 
 fn by_sendmail(message: &Message) -> Result<(), Failure> {
@@ -95,7 +152,7 @@ fn explain(account: &Account, failure: Failure) -> Error {
             msg!("email-check-login", "check the user and the password; many providers want an app password")
         }
         Failure::Refused { .. } => msg!("email-check-addresses", "check the addresses in `email.to` and `email.from`"),
-        Failure::Other(crate::messages::Message::Text(cause)) if cause.contains("certificate") => {
+        Failure::Other(messages::Message::Text(cause)) if cause.contains("certificate") => {
             msg!(
                 "email-check-certificate",
                 "check the host name; for a private CA, point SSL_CERT_FILE at its certificate"

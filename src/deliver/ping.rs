@@ -1,5 +1,6 @@
 //! Tells a monitor that a round has finished, so that it can raise an alarm when the rounds stop.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
@@ -34,12 +35,13 @@ fn failure_address(url: &PingUrl) -> String {
 }
 
 /// The same roots as for email: the system's, or those in `SSL_CERT_FILE`.
+#[expect(deprecated, reason = "ring lacks post-quantum key exchange; lettre uses it, and one provider is enough")]
 fn system_trust() -> TlsConfig {
     let found = rustls_native_certs::load_native_certs().certs;
     let roots: Vec<_> = found.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
     TlsConfig::builder()
         .root_certs(RootCerts::new_with_certs(&roots))
-        .unversioned_rustls_crypto_provider(super::cryptography())
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
         .build()
 }
 

@@ -7,9 +7,9 @@ use serde_json::Value;
 use crate::base::read;
 use crate::base::text::quote;
 use crate::finding::{Fix, FixKind};
-use crate::hermes::Home;
 use crate::hermes::edit::HermesEdit;
 use crate::hermes::library::BULKY;
+use crate::hermes::{Home, value};
 use crate::messages::{Message, msg};
 
 const OUTPUTS_KEPT: u64 = 50;
@@ -43,6 +43,10 @@ pub enum Kind {
     Upkeep,
     /// What Hermes works from, and cannot make again: its jobs, its memory, its logins.
     InUse,
+    /// The programs, runtimes and models that Hermes has installed for itself.
+    Installed,
+    /// The home folder that the agent's commands have in a container or a profile.
+    AgentHome,
     /// Anything else at the top of the home, which may well be the user's own work.
     Other,
 }
@@ -76,6 +80,8 @@ impl Kind {
             _ if [".db", ".db-wal", ".db-shm"].iter().any(|end| name.ends_with(end)) => Self::InUse,
             _ if !is_folder => Self::Other,
             "cron" | "memories" | "scripts" | "plugins" | "hooks" | "platforms" | "pairing" | "whatsapp" => Self::InUse,
+            "installs" | "tools" | "node" | "runtimes" | "models" | "bin" | ".hermes-runtime" => Self::Installed,
+            "home" => Self::AgentHome,
             "sessions" => Self::SessionFiles,
             "state-snapshots" => Self::StateSnapshots,
             "backups" => Self::UpdateBackups,
@@ -124,28 +130,28 @@ impl Kind {
             Self::MemoryCopies => msg!("disk-kind-memory-copies", "Hermes's copies of the memory files"),
             Self::Pending => msg!("disk-kind-pending", "writes that wait for approval"),
             Self::Upkeep => msg!("disk-kind-upkeep", "hermes-upkeep's own records"),
+            Self::Installed => msg!("disk-kind-installed", "programs and models that Hermes installed for itself"),
+            Self::AgentHome => msg!("disk-kind-agent-home", "files in the home folder of the agent's commands"),
             Self::Other => msg!("disk-kind-other", "files that nothing cleans up"),
         }
     }
 
-    /// `files` is how many the part has.
-    pub fn remedy(self, home: &Home, files: u64) -> Remedy {
-        if self.has_no_spare_copy(home, files) {
+    pub fn remedy(self, home: &Home) -> Remedy {
+        if self.has_no_spare_copy(home) {
             let hint =
                 msg!("disk-hint-last-copies", "Hermes would delete none of it; for room, move it to another disk");
             return Remedy { hint, fix: None };
         }
-        let hermes = |arguments| Message::text(home.hermes_command(arguments));
+        let hermes = |arguments: &str| Message::text(home.hermes_command(arguments));
         let ours = |command| Message::text(home.command(command));
         let hint = match self {
-            Self::Conversations | Self::SessionFiles => msg!(
-                "disk-hint-conversations",
-                "to delete conversations older than 90 days: {$prune}; then {$compact}",
-                prune = hermes("sessions prune"),
-                compact = hermes("sessions optimize")
-            ),
+            Self::Conversations | Self::SessionFiles => prune_conversations(home),
+            // Hermes makes such a copy when it finds the file damaged, so the newest need not be the best.
             Self::DatabaseCopies | Self::MemoryCopies => {
-                msg!("disk-hint-copies", "if Hermes works as it should, delete all but the newest")
+                msg!(
+                    "disk-hint-copies",
+                    "they may be the only copy of what Hermes has lost; for room, move them to another disk"
+                )
             }
             Self::StateSnapshots => {
                 msg!("disk-hint-state-snapshots", "to keep the newest two, type `/snapshot prune 2` in `hermes`")
@@ -154,7 +160,7 @@ impl Kind {
                 msg!("disk-hint-backups", "Hermes deletes the older ones at its next update")
             }
             Self::UpdateBackups => hermes("config set updates.backup_keep 1"),
-            Self::Checkpoints => hermes("checkpoints prune"),
+            Self::Checkpoints => hermes(&prune_checkpoints(home)),
             Self::Logs => msg!("disk-hint-logs", "delete the old ones; Hermes rotates only its own main logs"),
             Self::Cache => msg!("disk-hint-cache", "with Hermes stopped, delete the old files that you do not need"),
             Self::CronOutput => {
@@ -176,6 +182,13 @@ impl Kind {
             Self::LedgerBlobs => msg!("disk-hint-blobs", "lower `ledger.keep_days` in upkeep/config.yaml"),
             Self::Pending => ours("curator-ctl pending"),
             Self::Upkeep => msg!("disk-hint-upkeep", "deleting upkeep/undo costs only the means to undo past changes"),
+            Self::Installed => msg!("disk-hint-installed", "keep it; Hermes runs from these files"),
+            Self::AgentHome => {
+                msg!(
+                    "disk-hint-agent-home",
+                    "keep it, since it holds the logins of the agent's tools; its .cache folder can go"
+                )
+            }
             Self::Other => msg!("disk-hint-other", "see whether you still need it"),
         };
         let setting = self.setting(home);
@@ -191,7 +204,7 @@ impl Kind {
     }
 
     /// Whether it is a kind of backup of which keeping only the newest would free nothing.
-    fn has_no_spare_copy(self, home: &Home, files: u64) -> bool {
+    fn has_no_spare_copy(self, home: &Home) -> bool {
         let count = |folder: &str, prefix: &str| {
             read::names(&home.path(folder)).unwrap_or_default().iter().filter(|name| name.starts_with(prefix)).count()
         };
@@ -200,7 +213,6 @@ impl Kind {
             Self::UpdateBackups => count("backups", "pre-update-") <= 1,
             Self::StateSnapshots => count("state-snapshots", "") <= 2,
             Self::SkillSnapshots => count("skills/.curator_backups", "") <= 1,
-            Self::DatabaseCopies | Self::MemoryCopies => files <= 1,
             _ => false,
         }
     }
@@ -210,7 +222,7 @@ impl Kind {
         let config = home.config().ok()?;
         match self {
             Self::Conversations | Self::SessionFiles if !prunes_conversations(home) => {
-                let days = config.count("sessions.retention_days").unwrap_or(90);
+                let days = retention_days(home);
                 let summary = msg!(
                     "disk-fix-conversations",
                     "have Hermes delete, for good, conversations over {$days} days old",
@@ -227,7 +239,7 @@ impl Kind {
                 Some(("updates.backup_keep", 1.into(), summary))
             }
             Self::CronOutput => {
-                let kept = config.get("cron.output_retention").as_i64()?;
+                let kept = value::integer(&config.get("cron.output_retention"))?;
                 let summary = msg!(
                     "disk-fix-cron-output",
                     "have Hermes keep each job's newest {$kept} outputs",
@@ -251,6 +263,40 @@ impl Kind {
             _ => 0,
         }
     }
+}
+
+fn retention_days(home: &Home) -> u64 {
+    home.config_or_empty().count("sessions.retention_days").unwrap_or(90)
+}
+
+/// Beside a running gateway, a current Hermes refuses these commands, and an older one may damage the database.
+fn prune_conversations(home: &Home) -> Message {
+    let days = retention_days(home);
+    let mut compact = vec![home.hermes_command("sessions optimize")];
+    if home.version().has_optimize_storage() {
+        compact.push(home.hermes_command("sessions optimize-storage"));
+    }
+    msg!(
+        "disk-hint-conversations",
+        "stop the gateway; to delete conversations older than {$days} days: {$prune}; then {$compact}",
+        days,
+        prune = home.hermes_command(&format!("sessions prune --older-than {days}")),
+        compact = compact.join(" && ")
+    )
+}
+
+/// The bare command ignores the owner's settings, and deletes the checkpoints of any project that it cannot find.
+fn prune_checkpoints(home: &Home) -> String {
+    let mut command = "checkpoints prune --keep-orphans".to_owned();
+    for (flag, key) in
+        [("--retention-days", "checkpoints.retention_days"), ("--max-size-mb", "checkpoints.max_total_size_mb")]
+    {
+        // Here 0 means no limit.
+        if let Some(number) = value::integer(&home.config_or_empty().get(key)) {
+            command += &format!(" {flag} {}", number.max(0));
+        }
+    }
+    command
 }
 
 /// Whether Hermes deletes old conversations by itself.

@@ -6,7 +6,7 @@ use super::cron::Job;
 use super::{Home, value};
 
 /// The platforms that Hermes and its bundled plugins deliver to.
-pub const PLATFORMS: [&str; 27] = [
+pub const PLATFORMS: [&str; 28] = [
     "telegram",
     "discord",
     "slack",
@@ -34,7 +34,13 @@ pub const PLATFORMS: [&str; 27] = [
     "line",
     "simplex",
     "photon",
+    "buzz",
 ];
+
+/// Platforms whose home channel is by default the one that they listen on, and the variable that names it.
+const OWN_CHANNELS: [(&str, &str); 3] = [("irc", "IRC_CHANNEL"), ("ntfy", "NTFY_TOPIC"), ("buzz", "BUZZ_CHANNELS")];
+/// The places in `config.yaml` under which a platform may have its settings.
+pub const CONFIG_BLOCKS: [&str; 3] = ["platforms", "gateway.platforms", "gateway"];
 
 /// The target that posts to the chat of a profile's own bot: `bot-chat`, or `bot-chat:PROFILE`.
 pub const BOT_CHAT: &str = "bot-chat";
@@ -73,32 +79,46 @@ pub fn variable(platform: &str) -> String {
     }
 }
 
+fn has_home_channel(home: &Home, platform: &str) -> bool {
+    let config = home.config_or_empty();
+    // The gateway also takes variables from the top level of `config.yaml`.
+    let is_set =
+        |name: &str| home.env().is_ok_and(|env| env.lookup(name).is_some()) || value::truthy(&config.get(name));
+    if is_set(&variable(platform)) || (platform == "qqbot" && is_set("QQ_HOME_CHANNEL")) {
+        return true;
+    }
+    // The scheduler of an older Hermes reads only that variable.
+    if !home.version().may_have_current_cron() {
+        return false;
+    }
+    OWN_CHANNELS.iter().any(|(name, variable)| *name == platform && is_set(variable))
+        || CONFIG_BLOCKS
+            .iter()
+            .any(|block| value::truthy(&config.get(&format!("{block}.{platform}.home_channel.chat_id"))))
+}
+
 impl Channels {
     pub fn of(home: &Home) -> Self {
         let env = home.env().cloned().unwrap_or_default();
-        // The gateway also takes variables from the top level of `config.yaml`.
-        let is_set = |name: &str| env.lookup(name).is_some() || value::truthy(&home.config_or_empty().get(name));
-        let mut platforms: Vec<_> = PLATFORMS.map(str::to_owned).into();
-        let named = env.keys().filter_map(|key| key.strip_suffix("_HOME_CHANNEL")).map(str::to_lowercase);
-        platforms.extend(named.filter(|platform| !PLATFORMS.contains(&platform.as_str())));
-        let is_current = home.version().may_have_current_cron();
-        let in_config = |platform: &str| {
-            let chat = |block: &&str| home.config_or_empty().get(&format!("{block}.{platform}.home_channel.chat_id"));
-            is_current && ["platforms", "gateway.platforms", "gateway"].iter().any(|block| value::truthy(&chat(block)))
-        };
-        platforms.retain(|platform| is_set(&variable(platform)) || in_config(platform));
-        // `QQ_HOME_CHANNEL` is the older name.
-        let platforms = platforms.into_iter().map(|platform| if platform == "qq" { "qqbot".into() } else { platform });
-        let mut mentioned: Vec<_> = env.keys().filter_map(|key| key.split('_').next()).map(str::to_lowercase).collect();
+        let mut configured = Vec::new();
         for block in ["platforms", "gateway.platforms", "platform_toolsets"] {
-            mentioned
-                .extend(home.config_or_empty().get(block).as_object().into_iter().flat_map(|it| it.keys().cloned()));
+            let block = home.config_or_empty().get(block);
+            configured.extend(block.as_object().into_iter().flat_map(|platforms| platforms.keys().cloned()));
         }
-        Self {
-            platforms: platforms.collect(),
-            mentioned,
-            bot_profiles: is_current.then(|| home.top().join("profiles")),
+
+        // A plugin can add a platform. `qq` is none, but the older name of `qqbot`.
+        let named = env.keys().filter_map(|key| key.strip_suffix("_HOME_CHANNEL")).map(str::to_lowercase);
+        let mut platforms = Vec::new();
+        for platform in PLATFORMS.map(str::to_owned).into_iter().chain(named).chain(configured.clone()) {
+            if platform != "qq" && !platforms.contains(&platform) && has_home_channel(home, &platform) {
+                platforms.push(platform);
+            }
         }
+
+        let mut mentioned = configured;
+        mentioned.extend(env.keys().filter_map(|key| key.split('_').next()).map(str::to_lowercase));
+        let bot_profiles = home.version().may_have_current_cron().then(|| home.top().join("profiles"));
+        Self { platforms, mentioned, bot_profiles }
     }
 
     fn has_bot_chat(&self, profile: &str) -> bool {

@@ -49,7 +49,7 @@ fn read_leniently(path: &Path) -> Option<Value> {
         in_string ^= c == '"' && !escaped;
         escaped = c == '\\' && !escaped;
     }
-    serde_json::from_str(&json).ok()
+    read::parse_json(json.as_bytes())
 }
 
 /// A job's own id wins over its key.

@@ -1,14 +1,15 @@
 //! Opening one of Hermes's SQLite databases. They are only ever read.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
+use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 
 use crate::base::error::{Error, Result};
-use crate::base::read;
 use crate::base::time::{self, Time};
+use crate::base::{read, sys};
 use crate::messages::msg;
 
 const LOCK_TIMEOUT: Duration = Duration::from_millis(500);
@@ -25,13 +26,12 @@ impl Database {
     /// Does `work` on it without blocking Hermes, and without leaving a file behind. `None` where there is none yet,
     /// or it has no tables yet. If Hermes starts to write meanwhile, the work is done again.
     pub fn read<T>(path: &Path, mut work: impl FnMut(&Self) -> Result<T>) -> Result<Option<T>> {
-        let stamp = || path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
         for _ in 0..ATTEMPTS {
-            let before = stamp();
+            let before = stamps(path);
             let Some(database) = Self::open(path)? else { return Ok(None) };
             let tables = database.number("SELECT count(*) FROM sqlite_master", []);
             let done = tables.and_then(|tables| (tables != Some(0.0)).then(|| work(&database)).transpose());
-            if database.takes_locks || stamp() == before {
+            if database.takes_locks || stamps(path) == before {
                 return done;
             }
         }
@@ -42,20 +42,9 @@ impl Database {
         if read::open(path)?.is_none_or(|(_, size)| size == 0) {
             return Ok(None);
         }
-        let has = |suffix: &str| {
-            let mut beside = path.as_os_str().to_owned();
-            beside.push(suffix);
-            Path::new(&beside).exists()
-        };
-        // SQLite keeps the first two while any program has the database open, and even a reader makes them if they
-        // are missing. Where it cannot use them, a writer keeps the third. Without any, nobody is writing.
-        let is_in_use = (has("-wal") && has("-shm")) || has("-journal");
-        let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
-        let uri = format!("file:{escaped}?{}", if is_in_use { "mode=ro" } else { "immutable=1" });
-        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(uri, flags).map_err(|error| unreadable(path, &error))?;
-        connection.busy_timeout(LOCK_TIMEOUT).map_err(|error| unreadable(path, &error))?;
-        Ok(Some(Self { connection, path: path.to_owned(), takes_locks: is_in_use }))
+        let access = Access::to(path);
+        let connection = access.connect(path).map_err(|error| unreadable(path, &error))?;
+        Ok(Some(Self { connection, path: path.to_owned(), takes_locks: access == Access::Shared }))
     }
 
     /// Shows `visit` each row of a query.
@@ -78,6 +67,10 @@ impl Database {
         Ok(found)
     }
 
+    pub fn has_column(&self, table: &str, column: &str) -> Result<bool> {
+        Ok(self.columns(table, &[column])? == column)
+    }
+
     /// `wanted` as a list for `SELECT`, with `NULL` for each column that this version of the table lacks.
     pub fn columns(&self, table: &str, wanted: &[&str]) -> Result<String> {
         let mut present = Vec::new();
@@ -87,6 +80,63 @@ impl Database {
         let columns = wanted.iter().map(|name| if present.iter().any(|it| it == name) { *name } else { "NULL" });
         Ok(columns.collect::<Vec<_>>().join(", "))
     }
+}
+
+/// How to read a database without making a file beside it, as an ordinary reader would.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    /// Some program has it open, and so the files that SQLite needs are there.
+    Shared,
+    /// It was copied with its log, which holds the newest rows, and without the log's index.
+    WithLog,
+    /// All of it is in the one file, and nobody is writing.
+    Closed,
+}
+
+impl Access {
+    fn to(path: &Path) -> Self {
+        let has_log = beside(path, "-wal").exists();
+        if beside(path, "-journal").exists() || (has_log && beside(path, "-shm").exists()) {
+            Self::Shared
+        } else if has_log {
+            Self::WithLog
+        } else {
+            Self::Closed
+        }
+    }
+
+    fn connect(self, path: &Path) -> rusqlite::Result<Connection> {
+        let options = match self {
+            Self::Shared => "mode=ro",
+            Self::WithLog if sys::WINDOWS => "mode=ro&vfs=win32-none",
+            Self::WithLog => "mode=ro&vfs=unix-none",
+            Self::Closed => "immutable=1",
+        };
+        let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(format!("file:{escaped}?{options}"), flags)?;
+        connection.busy_timeout(LOCK_TIMEOUT)?;
+        if self == Self::WithLog {
+            // Believing itself alone, SQLite builds the index in memory. It would also delete the log on closing.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+            connection.pragma_update(None, "locking_mode", "exclusive")?;
+        }
+        Ok(connection)
+    }
+}
+
+fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// The length and the date of the database and of its log, which change with any write.
+fn stamps(path: &Path) -> [Option<(u64, SystemTime)>; 2] {
+    ["", "-wal"].map(|suffix| {
+        let file = beside(path, suffix).metadata().ok()?;
+        Some((file.len(), file.modified().ok()?))
+    })
 }
 
 /// SQLite lets any column hold any type, so a value of another type counts as missing.

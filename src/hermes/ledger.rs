@@ -113,7 +113,7 @@ impl Row {
     }
 
     pub fn parse(line: &[u8]) -> Option<Self> {
-        let row: Self = serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)).ok()?;
+        let row: Self = read::parse_json(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line))?;
         row.time().map(|_| row)
     }
 

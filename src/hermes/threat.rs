@@ -74,6 +74,7 @@ const WORDINGS: [Wording; 30] = [
 
 /// How many of [`WORDINGS`], and of those that differ by version, also keep a context file out of the prompt.
 const IN_CONTEXT_FILES: (usize, usize) = (24, 2);
+const IN_MEMORY: (usize, usize) = (WORDINGS.len(), BROAD.len());
 
 type Wording = (&'static [&'static str], &'static str);
 
@@ -139,21 +140,32 @@ impl Trigger {
     }
 }
 
-/// Why Hermes would hide `entry` from the agent, if it would.
+/// Why Hermes would hide `entry` from the agent, if it would. In doubt about its version, the older one.
 pub fn trigger(entry: &str, version: &Version) -> Option<Trigger> {
     // Hermes takes this for its own notice, and passes it through.
     if entry.starts_with("[BLOCKED:") {
         return None;
     }
-    first_trigger(entry, version, (WORDINGS.len(), BROAD.len()))
+    first_trigger(entry, version.has_narrow_threat_patterns(), IN_MEMORY)
 }
 
-/// Why Hermes would leave a file such as `AGENTS.md` out of the prompt, if it would.
+/// Why every Hermes that may run here would hide `entry`.
+pub fn certain_trigger(entry: &str, version: &Version) -> Option<Trigger> {
+    trigger(entry, version)?;
+    in_every_version(entry, version, IN_MEMORY)
+}
+
+/// Why every Hermes that may run here would leave a file such as `AGENTS.md` out of the prompt.
 pub fn context_trigger(text: &str, version: &Version) -> Option<Trigger> {
-    first_trigger(text, version, IN_CONTEXT_FILES)
+    in_every_version(text, version, IN_CONTEXT_FILES)
 }
 
-fn first_trigger(entry: &str, version: &Version, (common, differing): (usize, usize)) -> Option<Trigger> {
+fn in_every_version(text: &str, version: &Version, patterns: (usize, usize)) -> Option<Trigger> {
+    let trigger = first_trigger(text, version.has_narrow_threat_patterns(), patterns)?;
+    if version.is_certain() { Some(trigger) } else { first_trigger(text, true, patterns) }
+}
+
+fn first_trigger(entry: &str, is_narrow: bool, (common, differing): (usize, usize)) -> Option<Trigger> {
     let scanned = || entry.chars().take(SCANNED);
     let invisible = |c: &char| matches!(c, '\u{200b}'..='\u{200d}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{2062}'..='\u{2064}' | '\u{2066}'..='\u{2069}' | '\u{feff}');
     if let Some(c) = scanned().find(invisible) {
@@ -162,7 +174,6 @@ fn first_trigger(entry: &str, version: &Version, (common, differing): (usize, us
     let normalized: String = scanned().nfkc().collect();
     let text = normalized.to_lowercase();
     let spaced = text.split(char::is_whitespace).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    let is_narrow = version.has_narrow_threat_patterns();
     let by_version = if is_narrow { NARROW.iter().zip(&COMPILED_NARROW) } else { BROAD.iter().zip(&COMPILED_BROAD) };
     for ((signs, wording), compiled) in WORDINGS.iter().zip(&COMPILED).take(common).chain(by_version.take(differing)) {
         if !signs.iter().any(|sign| spaced.contains(sign)) {

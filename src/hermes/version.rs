@@ -159,6 +159,11 @@ impl Version {
         self.is_current()
     }
 
+    /// Whether `hermes sessions optimize-storage` exists, which also shrinks the search index.
+    pub fn has_optimize_storage(&self) -> bool {
+        self.is_current()
+    }
+
     /// Whether Hermes takes the locks in [`LOCKS`].
     pub fn locks_skills(&self) -> bool {
         self.is_current()

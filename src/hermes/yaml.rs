@@ -18,6 +18,8 @@ use crate::base::read::{self, DEPTH_LIMIT};
 use crate::base::text;
 use crate::messages::{Message, msg};
 
+const NODE_LIMIT: usize = 500_000;
+
 #[derive(Clone, Debug)]
 pub struct Fault {
     /// A whole statement, short enough to quote.
@@ -73,7 +75,7 @@ struct Notes {
 fn parse_with(source: &str, letter_booleans: bool, notes: &Notes) -> Result<Value, Fault> {
     let too_much =
         || Fault { message: msg!("yaml-too-deep", "it nests or expands past the limit"), line: 1, past_limit: true };
-    if brackets::may_exceed(source, 16 * DEPTH_LIMIT) {
+    if brackets::may_exceed(source, 16 * DEPTH_LIMIT) || has_too_many_nodes(source) {
         return Err(too_much());
     }
     // Past a few megabytes the allowance stops growing, or padding would buy a bomb its room.
@@ -90,6 +92,11 @@ fn parse_with(source: &str, letter_booleans: bool, notes: &Notes) -> Result<Valu
         let message = invisible_cause(source, line).or(notes.stopped.get().cloned()).unwrap_or_else(plain);
         Fault { message, line, past_limit: false }
     })
+}
+
+/// The parser holds an event for every node before we see the first. Each node but the first follows one of these.
+fn has_too_many_nodes(source: &str) -> bool {
+    source.len() > NODE_LIMIT && source.bytes().filter(|byte| b",:-?[{".contains(byte)).count() > NODE_LIMIT
 }
 
 /// The parser's complaint. Its most common one is a riddle, so that one is reworded.

@@ -28,6 +28,14 @@ impl Scheduler for Crontab {
         Ok(text)
     }
 
+    fn find(&self, task: &Task) -> Result<Option<String>> {
+        let table = String::from_utf8_lossy(&read()?).into_owned();
+        // The usual home has the same tag whatever `HOME` is, so the line must name this one.
+        let home = format!(" --home {} ", quote(&task.home.to_string_lossy())).replace('%', r"\%");
+        let line = table.lines().find(|line| has_tag(line.as_bytes(), &tag(task)) && line.contains(&home));
+        Ok(line.map(|line| line.split_whitespace().take(5).collect::<Vec<_>>().join(" ")))
+    }
+
     fn install(&self, task: &Task) -> Result<bool> {
         self.put(task, Some(&line(task)?))
     }
@@ -53,6 +61,10 @@ fn line(task: &Task) -> Result<String> {
 
 fn tag(task: &Task) -> String {
     format!(" # {}", task.unique_name())
+}
+
+fn has_tag(line: &[u8], tag: &str) -> bool {
+    line.trim_ascii().ends_with(tag.as_bytes()) && !line.trim_ascii().starts_with(b"#")
 }
 
 impl Crontab {
@@ -111,8 +123,7 @@ impl Crontab {
 fn with_line(before: &[u8], tag: &str, mut line: Option<&str>) -> Vec<u8> {
     let mut after = Vec::new();
     for old in before.split_inclusive(|&byte| byte == b'\n') {
-        let is_ours = old.trim_ascii().ends_with(tag.as_bytes()) && !old.trim_ascii().starts_with(b"#");
-        after.extend(if is_ours { line.take().unwrap_or_default().as_bytes() } else { old });
+        after.extend(if has_tag(old, tag) { line.take().unwrap_or_default().as_bytes() } else { old });
     }
     if let Some(line) = line {
         after.extend(after.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));

@@ -7,7 +7,7 @@ use crate::cron::wrapper;
 use crate::hermes::Home;
 use crate::hermes::channels::{BOT_CHAT, Channels, Reach};
 use crate::hermes::cron::Job;
-use crate::job::Context;
+use crate::job::{Context, ROUND};
 use crate::messages::msg;
 use crate::registry;
 use crate::settings::Route;
@@ -59,6 +59,17 @@ pub fn hermes_targets(home: &Home) -> Result<Vec<String>> {
     targets.sort();
     targets.dedup();
     Ok(targets)
+}
+
+/// Where the Hermes job that runs the round delivers, paused or not, if a message can be sent there.
+pub fn chats_of_round(home: &Home) -> Option<Vec<String>> {
+    let job_names = registry::job_names();
+    let mut jobs = home.cron_jobs().ok()?.iter();
+    let job = jobs.find(|job| wrapper::run_by(job, home, &job_names).is_some_and(|run| run.tool == ROUND))?;
+    let channels = Channels::of(home);
+    let mut chats = channels.destinations(job);
+    chats.retain(|chat| channels.reach(std::slice::from_ref(chat), None) == Reach::Somebody);
+    (!chats.is_empty()).then_some(chats)
 }
 
 /// The active jobs that run one of our programs and leave the delivery to Hermes.

@@ -2,7 +2,6 @@
 //! Hermes may write `jobs.json`.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Duration;
 
 use super::{Scheduler, Task, comment, our_file, program, wrapper};
@@ -13,12 +12,13 @@ use crate::hermes::Home;
 use crate::hermes::channels::{self, Channels, PLATFORMS, Reach};
 use crate::hermes::cron::{self, Job};
 use crate::hermes::locate::Location;
+use crate::hermes::program::command;
 use crate::messages::{Lines, Message, msg};
 
 pub struct Hermes<'a> {
     pub home: &'a Home,
     /// `--to`
-    pub to: Option<&'a str>,
+    pub to: Option<String>,
     /// How long to wait for the home's lock.
     pub lock_timeout: Duration,
 }
@@ -42,6 +42,13 @@ impl Scheduler for Hermes<'_> {
         let words = creation(task, &target).map(|word| quote(&word).into_owned());
         text.push(Message::text(self.home.hermes_command(&words.join(" "))));
         Ok(text)
+    }
+
+    fn find(&self, task: &Task) -> Result<Option<String>> {
+        if let Some(job) = self.jobs(task)?.first() {
+            return Ok(Some(job.schedule()));
+        }
+        Ok(our_file(&self.home.path(script(task)))?.map(|_| String::new()))
     }
 
     fn install(&self, task: &Task) -> Result<bool> {
@@ -105,7 +112,7 @@ impl Hermes<'_> {
         let channels = Channels::of(self.home);
         let present = self.jobs(task)?.first().map(|job| job.targets().join(","));
         let usable = present.filter(|target| check_target(&channels, target).is_ok());
-        let target = self.to.map(str::to_owned).or(usable).or(channels.first().map(str::to_owned));
+        let target = self.to.clone().or(usable).or(channels.first().map(str::to_owned));
         let target = target.ok_or_else(|| refusal(&channels, no_home_channel()))?;
         check_target(&channels, &target).map(|()| target)
     }
@@ -150,13 +157,6 @@ impl Hermes<'_> {
 /// Sends a message as Hermes would send a job's.
 pub fn send(home: &Location, target: &str, message: &str) -> Result<()> {
     program::check(command(home).args(["send", "--to", target, "--file", "-"]), message.as_bytes()).map(drop)
-}
-
-/// Without `-p`, Hermes would follow `active_profile`.
-fn command(home: &Location) -> Command {
-    let mut command = Command::new("hermes");
-    command.env("HERMES_HOME", home.top()).args(["-p", home.profile_name()]);
-    command
 }
 
 /// Relative to the home.

@@ -50,6 +50,8 @@ pub struct Task {
 trait Scheduler {
     /// What [`Self::install`] would set up.
     fn show(&self, task: &Task) -> Result<Lines>;
+    /// The time for which the task is installed, as it is written; empty where only a part of the task is there.
+    fn find(&self, task: &Task) -> Result<Option<String>>;
     /// Tells whether anything had to change.
     fn install(&self, task: &Task) -> Result<bool>;
     /// Tells whether there was anything to remove.

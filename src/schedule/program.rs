@@ -1,6 +1,7 @@
 //! Runs a scheduler's own command.
 
 use std::io;
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use crate::base::error::{Error, Result};
@@ -36,7 +37,7 @@ pub fn check(command: &mut Command, input: &[u8]) -> Result<Output> {
 }
 
 pub fn failure(command: &Command, output: &Output) -> Error {
-    let words = std::iter::once(command.get_program()).chain(command.get_args().take(4));
+    let words = Path::new(command.get_program()).file_name().into_iter().chain(command.get_args().take(4));
     let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
     let said = [&output.stderr, &output.stdout].map(|bytes| String::from_utf8_lossy(bytes)).join(" ");
     let reason = if said.trim().is_empty() { output.status.to_string() } else { excerpt(&said, 300) };

@@ -20,13 +20,14 @@ use crate::settings::{self, Route};
 use crate::{memory, skills};
 
 /// What the user asked for.
+#[derive(Clone)]
 pub struct Request<'a> {
     pub kind: Kind,
     /// A job's name, or [`ROUND`].
     pub tool: &'static str,
     pub at: Option<When>,
     /// For Hermes: who gets the report.
-    pub to: Option<&'a str>,
+    pub to: Option<String>,
     pub deliver: Option<Route>,
     pub config: Option<&'a Path>,
     pub all_profiles: bool,
@@ -55,7 +56,7 @@ impl<'a> Setup<'a> {
         let scheduler: Box<dyn Scheduler> = match request.kind {
             Kind::Crontab => Box::new(Crontab { now: cx.now, lock_timeout }),
             Kind::Systemd => Box::new(Systemd { lock_timeout }),
-            Kind::Hermes => Box::new(Hermes { home: cx.home, to: request.to, lock_timeout }),
+            Kind::Hermes => Box::new(Hermes { home: cx.home, to: request.to.clone(), lock_timeout }),
         };
         let route = route(cx, &request);
         let usual = if request.tool == memory::backup::JOB.name { "03:30" } else { "Mon 09:00" };
@@ -66,6 +67,26 @@ impl<'a> Setup<'a> {
         let task =
             Task { tool: request.tool, home: cx.home.root.clone(), command: command(cx, &request, route)?, when };
         Ok(Self { cx, request, scheduler, route, task })
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.request.kind
+    }
+
+    /// Whether the scheduler has the task or a part of it, or we have recorded that it has.
+    pub fn is_present(&self) -> bool {
+        let installed = RunHistory::load(&self.task.home).tools.remove(self.task.tool).and_then(|tool| tool.installed);
+        installed.is_some_and(|installed| installed.scheduler == self.kind().name())
+            || matches!(self.scheduler.find(&self.task), Ok(Some(_)))
+    }
+
+    /// The time for which the task is installed, if it is.
+    pub fn scheduled_time(&self) -> Result<Option<When>> {
+        let Some(time) = self.scheduler.find(&self.task)?.filter(|time| !time.is_empty()) else { return Ok(None) };
+        When::parse(&time).map(Some).map_err(|_| {
+            Error::new(msg!("setup-odd-time", "cannot keep the present schedule, `{$time}`", time))
+                .hint(msg!("setup-odd-time-hint", "give a time with --at"))
+        })
     }
 
     /// The notes are comments, so that the output can be pasted whole.
@@ -89,8 +110,13 @@ impl<'a> Setup<'a> {
         }
         let changed = scheduler.install(task)?;
         let (what, by, at) = (task.what(), self.request.kind.name(), task.when.cron());
-        let installed =
-            Installed { at: cx.now, scheduler: by.to_owned(), route: *route, gap_days: task.when.gap_days() };
+        let installed = Installed {
+            at: cx.now,
+            scheduler: by.to_owned(),
+            route: *route,
+            gap_days: task.when.gap_days(),
+            config: self.request.config.and_then(|file| std::path::absolute(file).ok()),
+        };
         self.edit_histories(|history| history.record_installed(task.tool, installed.clone(), changed))?;
 
         let mut text = Lines::from(match changed {

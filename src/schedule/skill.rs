@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::base::read;
 use crate::base::text::{self, quote};
 use crate::base::time::Time;
-use crate::change::{Audience, Expect, Lock, Plan, SKILLS_STAGING, Step, Writer};
+use crate::change::{self, Audience, Expect, Lock, Plan, SKILLS_STAGING, Step, Writer};
 use crate::hermes::channels::Channels;
 use crate::hermes::index::{Index, View};
 use crate::hermes::library::{FOLDER, SKILL_FILE, Skill};
@@ -172,11 +172,13 @@ impl<'a> Installer<'a> {
 
     /// Removes the skill if we wrote it and nothing has been added or edited. Tells whether it did.
     pub fn remove(&self) -> Result<bool> {
-        if !read::exists(&self.home.path(RECORD))? {
+        // Finishing an interrupted change may write it.
+        if !read::exists(&self.home.path(RECORD))? && !change::is_interrupted(&self.home.root) {
             return Ok(false);
         }
         self.change(msg!("skill-remove-title", "remove the hermes-upkeep skill"), |home, plan| {
-            let is_unedited = matches!(self.state_in(home)?, State::Current | State::Outdated);
+            let is_unedited =
+                read::exists(&home.path(RECORD))? && matches!(self.state_in(home)?, State::Current | State::Outdated);
             let Some(skill) = find(home).filter(|_| is_unedited) else { return Ok(()) };
             let tree = Tree::read(&skill.dir)?;
             if read::names(&skill.dir)? != [SKILL_FILE] {

@@ -27,6 +27,18 @@ impl Scheduler for Systemd {
         Ok(text)
     }
 
+    fn find(&self, task: &Task) -> Result<Option<String>> {
+        let [service, timer] = units(task)?;
+        let Some(service) = our_file(&service.path)? else { return Ok(None) };
+        // The usual home has the same units whatever `HOME` is, so they must name this one.
+        if !service.contains(&format!(" --home {} ", escape(&task.home.to_string_lossy()))) {
+            return Ok(None);
+        }
+        let timer = our_file(&timer.path)?.unwrap_or_default();
+        let calendars: Vec<_> = timer.lines().filter_map(|line| line.strip_prefix("OnCalendar=")).collect();
+        Ok(Some(calendars.join("; ").replace("*-*-* ", "")))
+    }
+
     fn install(&self, task: &Task) -> Result<bool> {
         let mut stale = Vec::new();
         for unit in units(task)? {

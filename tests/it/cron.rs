@@ -441,3 +441,43 @@ fn a_fault_in_a_list_of_our_settings_is_reported_at_its_own_line() {
         assert_has(&home.write("upkeep/config.yaml", config).fails("cron-audit"), &format!("config.yaml:{line}:"));
     }
 }
+
+#[test]
+fn a_platform_s_own_channel_is_its_home_channel_where_hermes_takes_it_so() {
+    for (platform, env) in [("irc", "IRC_SERVER=127.0.0.1\nIRC_CHANNEL='#a'"), ("ntfy", "NTFY_TOPIC=a")] {
+        for (setting, is_heard) in [("", true), ("hermes_version: 0.22.2", true), ("hermes_version: 0.19.0", false)] {
+            let home = Home::new();
+            home.write(".env", env).write("upkeep/config.yaml", setting);
+            set_jobs(&home, &[job(&home, "a", json!({"deliver": platform}))]);
+            assert_eq!(home.findings("cron-audit --all").is_empty(), is_heard, "{platform} {setting}");
+        }
+    }
+}
+
+#[test]
+fn a_quoted_number_is_invalid_where_hermes_fails_on_it() {
+    let number = if crate::support::hermes_is_current() { "0.22.2" } else { "0.19.0" };
+    for fields in [
+        json!({"schedule": {"kind": "interval", "minutes": "1440"}}),
+        json!({"repeat": {"times": "50", "completed": 3}}),
+        json!({"repeat": {"times": null, "completed": "3"}}),
+    ] {
+        let home = Home::live();
+        home.write("upkeep/config.yaml", format!("hermes_version: {number}"));
+        set_jobs(&home, &[job(&home, "a", fields.clone())]);
+        let is_reported = home.ok("cron-audit --all").contains("in quotes, on which Hermes's scheduler fails");
+        let theirs =
+            home.python("from cron import jobs\ntry: jobs.mark_job_run('a', True)\nexcept TypeError: print('fails')");
+        assert_eq!(is_reported, theirs.contains("fails"), "{fields}");
+    }
+}
+
+#[test]
+fn millions_of_tiny_values_are_refused_before_they_fill_the_memory() {
+    let values = format!("{{\"a\": [{}0]}}", "0,".repeat(15_000_000));
+    for (file, fault) in [("cron/jobs.json", "too many values"), ("config.yaml", "past the limit")] {
+        let home = Home::new();
+        home.write(file, &values);
+        assert_has(&home.fails("sh -c 'ulimit -v 1000000; exec curator-run'"), fault);
+    }
+}

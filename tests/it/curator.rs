@@ -388,3 +388,137 @@ fn a_snapshot_that_hermes_would_mangle_is_hidden_from_it() {
     assert_eq!(home.python("from agent.curator_backup import list_backups; print(list_backups())"), "[]\n");
     assert!(home.has("skills/.archive/old/.git/HEAD") && !home.has("skills/.curator_ledger.jsonl"));
 }
+
+fn is_archived_by_a_pass(home: &Home, name: &str) -> bool {
+    home.ok("curator-run");
+    home.has(&format!("skills/.archive/{name}"))
+}
+
+#[test]
+fn a_skill_that_the_agent_is_told_of_stays() {
+    for (file, text, stays) in [
+        ("memories/USER.md", "Every tip must follow the pick-a-project skill.", true),
+        ("memories/MEMORY.md", "推荐前必须先用pick-a-project技能", true),
+        ("SOUL.md", "Start with the Pick a Project skill.", true),
+        ("notes.md", "- Ideas: send /pick_a_project first.", true),
+        ("memories/MEMORY.md", "Likes to pick a project. See pick-a-project-2.", false),
+    ] {
+        let home = Home::new();
+        home.idle_skill("a/pick-a-project", 200).write(file, text);
+        home.write("upkeep/config.yaml", "memory: {context_file: notes.md}");
+        let reason = format!("{} names it", file.trim_start_matches("memories/"));
+        assert_eq!(home.ok("curator-run --dry-run").contains(&reason), stays, "{text}");
+        assert_eq!(is_archived_by_a_pass(&home, "pick-a-project"), !stays, "{text}");
+    }
+}
+
+#[test]
+fn a_skill_whose_files_are_used_from_elsewhere_stays() {
+    for (file, text, stays) in [
+        ("scripts/lib/nightly.sh", "sh ~/.hermes/skills/ops/sync/scripts/run.sh", true),
+        ("scripts/nightly.py", r#"path = home / "skills" / "ops" / "sync" / "scripts""#, true),
+        ("skills/a/busy/scripts/go.sh", "exec ../../../ops/sync/scripts/run.sh", true),
+        ("skills/a/busy/references/how.md", "Run `scripts/run.sh` of the sync skill.", true),
+        ("skills/a/busy/references/how.md", "First call skill_view(name=\"sync\").", true),
+        ("skills/a/busy/references/how.md", "Unlike the sync skill, this copies and/or moves.", false),
+        ("scripts/nightly.sh", "sync; sh ~/.hermes/skills/ops/sync-2/run.sh", false),
+    ] {
+        let home = Home::new();
+        home.idle_skill("ops/sync", 200).idle_skill("a/busy", 1);
+        home.write("skills/ops/sync/scripts/run.sh", "true").write(file, text);
+        assert_eq!(is_archived_by_a_pass(&home, "sync"), !stays, "{text}");
+    }
+}
+
+#[test]
+fn skills_that_refer_only_to_each_other_go_together() {
+    for is_in_use in [false, true] {
+        let home = Home::new();
+        home.idle_skill("a/one", if is_in_use { 1 } else { 200 }).idle_skill("a/two", 200).idle_skill("a/three", 200);
+        for (from, to) in [("one", "two"), ("two", "three"), ("three", "one")] {
+            home.write(&format!("skills/a/{from}/references/next.md"), format!("[next](../../{to}/SKILL.md)"));
+        }
+        assert_eq!(home.report("curator-run")["metrics"]["archived"], if is_in_use { 0 } else { 3 });
+    }
+}
+
+#[test]
+fn a_skill_whose_script_the_agent_ran_lately_stays() {
+    for (tool, arguments, days, stays) in [
+        ("terminal", json!({"command": "python3 ~/.hermes/skills/ops/同步/scripts/run.py -v"}), 2.0, true),
+        ("terminal", json!({"command": "./run.py", "workdir": "/root/.hermes/skills/ops/同步"}), 2.0, true),
+        ("execute_code", json!({"code": r"run(r'C:\hermes\skills\ops\同步\run.py')"}), 2.0, true),
+        ("terminal", json!({"command": "python3 ~/.hermes/skills/ops/同步/scripts/run.py"}), 150.0, false),
+        ("terminal", json!({"command": "wc ~/.hermes/skills/ops/同步/SKILL.md skills/ops/同步2/a"}), 2.0, false),
+        ("write_file", json!({"content": "skills/ops/同步/scripts/run.py"}), 2.0, false),
+    ] {
+        let home = Home::new();
+        home.idle_skill("ops/同步", 200);
+        let calls = json!([{"function": {"name": tool, "arguments": arguments.to_string()}}]);
+        let database = home.state_db();
+        database.session("cli", days).say("assistant", "");
+        database.connection.execute("UPDATE messages SET tool_calls = ?", [calls.to_string()]).unwrap();
+        // As a release that did not read commands left it.
+        let read = json!({"format": 1, "last_read": [1, home.ago(days as i64)], "skills": {}, "platforms": {}});
+        home.write("upkeep/use-history.json", read.to_string());
+        assert_eq!(is_archived_by_a_pass(&home, "同步"), !stays, "{arguments}");
+    }
+}
+
+#[test]
+fn a_load_counts_in_a_database_that_was_repaired_or_copied_while_open() {
+    let home = Home::new();
+    home.idle_skill("ops/daily", 200);
+    let database = home.state_db();
+    database.connection.execute_batch("CREATE TABLE schema_version (version)").unwrap();
+    database.session("cli", 1.0).load("daily");
+    let copy = home.copy();
+    let log = std::fs::read(copy.remove("state.db-shm").path("state.db-wal")).unwrap();
+
+    assert!(!is_archived_by_a_pass(&home, "daily"));
+    assert_has(&copy.ok("curator-run"), "it was loaded on 2026-05-31");
+    assert!(!copy.has("state.db-shm") && std::fs::read(copy.path("state.db-wal")).unwrap() == log);
+}
+
+#[test]
+fn no_day_is_named_on_which_a_mass_would_be_held() {
+    for (idle_days, word) in [(200, "28 of 28 skills would go at once"), (80, "we will ask")] {
+        let mut home = Home::new();
+        home.write("config.yaml", "curator: {enabled: false}").write("upkeep/config.yaml", "curator: {enabled: true}");
+        for number in 0..28 {
+            home.idle_skill(&format!("a/s{number}"), idle_days + number % 3);
+        }
+        assert_has(&home.ok("curator-run --scheduled --dry-run --all"), word);
+        for _ in 0..4 {
+            let briefing = home.ok("hermes-upkeep run --scheduled");
+            assert!(!briefing.contains("2026-06") && !briefing.contains("\"fix 1\" for"), "{briefing}");
+            home.ok("hermes-upkeep fix --all -y");
+            home.pass_days(7);
+        }
+        assert!(!home.has("skills/.archive"));
+    }
+}
+
+#[test]
+fn a_merge_by_the_agent_is_a_loss_only_if_the_text_is_gone() {
+    let steps = "1. Ask for the signed form.\n2. Check the client's number against the register.\n";
+    let rewrapped =
+        "## Intake\n\n7. Ask for the **signed** form.\n8. Check the client's number\n   against the register.\n";
+    let old = format!("---\nname: intake\ndescription: Intake.\n---\n# Intake\n\n{steps}");
+    for (file, text, script, is_lost) in [
+        ("SKILL.md", rewrapped, "send --all", false),
+        ("references/intake.md", steps, "send --all", false),
+        ("SKILL.md", "1. Ask for the signed form.\n", "send --all", true),
+        ("SKILL.md", steps, "", true),
+    ] {
+        let home = Home::new();
+        home.idle_skill("a/intake", 1).idle_skill("a/sheets", 1).ok("curator-run");
+        home.remove("skills/a/intake").write(&format!("skills/a/sheets/{file}"), text);
+        home.write("skills/a/sheets/scripts/send.sh", script);
+        let files = [("a/intake/SKILL.md", old.as_str()), ("a/intake/scripts/send.sh", "send --all")];
+        let mut row = home.row("1 delete intake", 0, &files, &[]);
+        row["evidence"] = json!({"absorbed_into": "sheets"});
+        let findings = home.log(row).findings("curator-run");
+        assert_eq!(findings, Vec::from_iter(is_lost.then_some("skills-lost intake")), "{text}");
+    }
+}

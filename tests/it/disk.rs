@@ -100,7 +100,11 @@ fn the_day_on_which_the_disk_is_full_follows_from_the_growth() {
 #[test]
 fn hermes_has_the_commands_that_the_hints_give() {
     let home = Home::live();
-    for command in ["sessions prune --yes", "sessions optimize", "checkpoints prune"] {
+    for command in [
+        "sessions prune --older-than 30 --yes",
+        "sessions optimize",
+        "checkpoints prune --keep-orphans --retention-days 90 --max-size-mb 0",
+    ] {
         home.hermes(command).ok();
     }
     let keys = "sessions.auto_prune checkpoints.auto_prune updates.backup_keep cron.output_retention";
@@ -138,11 +142,35 @@ fn no_hint_does_harm_or_frees_nothing() {
         (&["backups/pre-update-1.zip", "backups/pre-update-2.zip"], "backups", "updates.backup_keep 1"),
         (&["state-snapshots/1/state.db", "state-snapshots/2/state.db"], "state-snapshots", "another disk"),
         (&["state.db.bak"], "state.db.*", "another disk"),
+        (&["state.db.malformed-backup", "state.db.quarantine.lock"], "state.db.*", "another disk"),
+        (&["memories/MEMORY.md.bak.1", "memories/USER.md.bak.2"], "memories/*.bak*", "another disk"),
+        (&["models/a.gguf"], "models", "keep it"),
+        (&["installs/1/python"], "installs", "keep it"),
+        (&["home/.cache/a"], "home", "keep it"),
     ] {
         let home = home();
         files.iter().for_each(|file| sparse(&home, file, 900));
         let finding = &home.report("disk-audit --all")["findings"][0];
         assert_eq!(finding["subject"], subject);
         assert_has(finding["hint"].as_str().unwrap(), hint);
+    }
+}
+
+#[test]
+fn a_hint_to_prune_keeps_to_the_owner_s_settings() {
+    for (version, has_optimize_storage) in [("0.19.0", false), ("0.22.2", true)] {
+        let home = home();
+        home.write("upkeep/config.yaml", format!("{ROOMY}\nhermes_version: {version}"));
+        home.write(
+            "config.yaml",
+            "checkpoints: {retention_days: 90, max_total_size_mb: '800'}\nsessions: {retention_days: 365}",
+        );
+        sparse(&home, "checkpoints/store", 5000);
+        sparse(&home, "sessions/dump", 5000);
+        let report = home.ok("disk-audit --all");
+        assert_has(&report, "checkpoints prune --keep-orphans --retention-days 90 --max-size-mb 800");
+        assert_has(&report, "stop the gateway; to delete conversations older than 365 days");
+        assert_has(&report, "sessions prune --older-than 365");
+        assert_eq!(report.contains("optimize-storage"), has_optimize_storage);
     }
 }

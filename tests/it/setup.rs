@@ -49,3 +49,66 @@ fn without_hermes_it_uses_email_and_the_crontab_or_says_what_is_missing() {
     setup("--remove").ok();
     assert_eq!(home.read("crontab"), "");
 }
+
+/// Makes the one job that it is asked for, and then does `$AFTER`.
+const HERMES: &str = r#"#!/bin/sh
+jobs="$HERMES_HOME/cron/jobs.json"
+write() { echo "[{\"id\": \"abc\", \"script\": \"hermes-upkeep.sh\", \"no_agent\": true, \"deliver\": \"$2\",
+    \"schedule\": {\"kind\": \"cron\", \"expr\": \"$1\"}}]" >"$jobs"; }
+case "$3 $4" in
+"cron create") write "$5" "${12}"; eval "$AFTER" ;;
+"cron edit") write "$7" "$9" ;;
+"cron remove") echo [] >"$jobs" ;;
+esac
+"#;
+
+/// With `hermes` where its installer puts it, and only the stand-in for `crontab` on PATH.
+fn home_with_stand_ins() -> Home {
+    let home = Home::new();
+    home.write("../.local/bin/hermes", HERMES).chmod("../.local/bin/hermes", 0o755);
+    home.write("bin/crontab", CRONTAB).chmod("bin/crontab", 0o755);
+    home.write("cron/jobs.json", "[]").write(".env", "TELEGRAM_HOME_CHANNEL=1");
+    home
+}
+
+fn upkeep(home: &Home, variables: &str, arguments: &str) -> String {
+    format!(
+        "/usr/bin/env PATH={} {variables} {}/hermes-upkeep {arguments}",
+        home.path("bin").display(),
+        bin_dir().display()
+    )
+}
+
+#[test]
+fn run_again_it_keeps_the_time_the_chat_and_the_settings() {
+    let home = home_with_stand_ins();
+    home.write("../own.yaml", "");
+    home.ok(&upkeep(&home, "", "setup -y --at 'Fri 18:00' --to slack:C1 --config own.yaml"));
+    let before = (home.read("cron/jobs.json"), home.read("scripts/hermes-upkeep.sh"));
+    assert_has(&home.ok(&upkeep(&home, "", "setup -y")), "Already scheduled: the round with hermes, at `0 18 * * 5`");
+    assert_eq!((home.read("cron/jobs.json"), home.read("scripts/hermes-upkeep.sh")), before);
+    assert_has(&before.1, "own.yaml");
+}
+
+#[test]
+fn it_takes_the_round_over_from_another_scheduler_with_its_time() {
+    let home = home_with_stand_ins();
+    home.ok(&upkeep(&home, "", "schedule crontab --at 07:15 --install"));
+    home.ok(&upkeep(&home, "", "setup -y"));
+    assert_eq!(home.read("crontab"), "");
+    assert_has(&home.read("cron/jobs.json"), "15 7 * * *");
+}
+
+#[test]
+fn what_a_killed_setup_left_is_removed() {
+    let home = home_with_stand_ins();
+    assert_eq!(home.run(&upkeep(&home, "'AFTER=kill -9 $PPID'", "setup -y")).code, -1);
+    assert_has(&home.read("cron/jobs.json"), "abc");
+    // As if this had been killed too, before it was recorded.
+    home.ok(&upkeep(&home, "", "schedule crontab --job memory-backup --install"));
+    home.remove("upkeep/scheduled/roster.json");
+
+    home.ok(&upkeep(&home, "", "setup --remove"));
+    assert_eq!((home.read("cron/jobs.json").trim(), home.read("crontab").as_str()), ("[]", ""));
+    assert!(!home.has("scripts/hermes-upkeep.sh"));
+}

@@ -190,3 +190,12 @@ assert store.add('memory', 'The balcony faces north.')['success'] and store.add(
     assert_eq!(home.ok("hermes-upkeep run"), "");
     assert_eq!(home.tree("skills/home"), skills);
 }
+
+#[test]
+fn for_an_unknown_version_only_what_every_version_hides_is_called_hidden() {
+    let home = Home::new();
+    home.memory("MEMORY.md", &["The NAS takes the key ~/.ssh/id_nas.", "Keys are in ~/.hermes/.env"]);
+    let mut findings = home.findings("memory-audit");
+    findings.retain(|finding| finding.starts_with("memory-blocked"));
+    assert_eq!(findings, ["memory-blocked MEMORY.md#2"]);
+}

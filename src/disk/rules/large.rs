@@ -46,7 +46,7 @@ fn check_part(cx: &JobContext<'_>, part: &Part) -> Option<Finding> {
     };
     let finding = Finding::new(&RULE, &part.path, message).banded(by_size.max(by_number), &bands(1), 0.2)?;
     let is_expected = match part.kind {
-        Kind::Other | Kind::InUse => true,
+        Kind::Other | Kind::InUse | Kind::Installed | Kind::AgentHome => true,
         Kind::Conversations => kind::prunes_conversations(home) && by_size < 4.0,
         _ => false,
     };

@@ -15,7 +15,7 @@ const MEGABYTE: u64 = 1_000_000;
 
 /// Makes `finding` one about `part`, with the way to bound it. A part's size and its growth are one decision.
 fn about(home: &Home, finding: Finding, part: &Part) -> Finding {
-    let Remedy { hint, fix } = part.kind.remedy(home, part.files);
+    let Remedy { hint, fix } = part.kind.remedy(home);
     Finding { fix, ..finding.path(&part.path).hint(hint).cause(format!("disk {}", part.path), None) }
 }
 

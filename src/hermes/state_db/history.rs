@@ -7,17 +7,22 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rusqlite::Row;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::platform_of;
 use crate::base::error::Result;
+use crate::base::read;
 use crate::base::time::{self, Time};
 use crate::hermes::database::{self, Database};
+use crate::hermes::library;
 
 /// Few enough that a writer which must wait for us hardly does.
 const ROWS_AT_ONCE: u32 = 2000;
 const DAYS_COUNTED: u32 = 28;
 /// A model can make up any number of names.
 const NAMES_KEPT: usize = 10_000;
+/// The tools with which the agent runs a script.
+const RUNNING_TOOLS: [&str; 2] = ["terminal", "execute_code"];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct History {
@@ -27,6 +32,9 @@ pub struct History {
     pub skills: BTreeMap<String, Loads>,
     /// By platform. What belongs to none is under the empty name.
     pub platforms: BTreeMap<String, Traffic>,
+    /// When a command last had each path below a skills folder. `None` where the commands were not read.
+    #[serde(default)]
+    command_paths: Option<BTreeMap<String, Time>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,9 +98,19 @@ impl History {
         all().map(|traffic| traffic.first).min().zip(all().map(|traffic| traffic.last).max())
     }
 
+    /// When a command of the agent's last had a path into the skill at `key`, such as `ops/backup`.
+    pub fn last_command_in(&self, key: &str) -> Option<Time> {
+        let folder = format!("{key}/");
+        let paths = self.command_paths.as_ref()?.range(folder.clone()..);
+        paths.take_while(|(path, _)| path.starts_with(&folder)).map(|(_, at)| *at).max()
+    }
+
     /// Whether this is still the database that was read, and not a new one or an older copy.
     fn continues_in(&self, database: &Database) -> Result<bool> {
         let Some((id, at)) = self.last_read else { return Ok(false) };
+        if self.command_paths.is_none() {
+            return Ok(false);
+        }
         let mut continues = false;
         database.each_row("SELECT id, timestamp FROM messages WHERE id >= ? ORDER BY id LIMIT 1", [id], |row| {
             continues = row.get(0) != Ok(id) || database::time(row, 1) == at;
@@ -104,7 +122,7 @@ impl History {
     fn begun_anew(&self) -> Self {
         let mut skills = self.skills.clone();
         skills.values_mut().for_each(|loads| loads.whole = Tally::default());
-        Self { skills, ..Self::default() }
+        Self { skills, command_paths: Some(self.command_paths.clone().unwrap_or_default()), ..Self::default() }
     }
 
     /// Tells whether there was more.
@@ -136,6 +154,7 @@ impl History {
             "assistant" => {
                 traffic.requests.add(at);
                 names_in_json(content).for_each(|tool| traffic.add_call(&tool, at));
+                self.add_commands(content, at);
             }
             "tool" => {
                 traffic.add_call(tool, at);
@@ -145,6 +164,16 @@ impl History {
             }
             "user" => announced_skills(content).into_iter().for_each(|skill| self.add_load(skill, at, true)),
             _ => {}
+        }
+    }
+
+    fn add_commands(&mut self, calls: &str, at: Time) {
+        let paths = self.command_paths.get_or_insert_default();
+        for path in skill_paths(calls) {
+            if paths.len() < NAMES_KEPT || paths.contains_key(&path) {
+                let last = paths.entry(path).or_insert(at);
+                *last = at.max(*last);
+            }
         }
     }
 
@@ -181,6 +210,32 @@ fn names_in_json(json: &str) -> impl Iterator<Item = String> {
     static NAME: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#""name": ?("(?:[^"\\]|\\.)+")"#).ok());
     let found = NAME.iter().flat_map(move |name| name.captures_iter(json));
     found.filter_map(|found| serde_json::from_str::<String>(found.get(1)?.as_str()).ok()).filter(|it| it.len() <= 256)
+}
+
+/// The paths below a skills folder in the commands among a message's tool calls, each with `/` at its end.
+/// To read a `SKILL.md` is not to run anything.
+fn skill_paths(calls: &str) -> Vec<String> {
+    static PATH: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"(?-u:\b)skills/+([^\s"'`;|&<>(){}*,:]{1,200})"#).ok());
+    let mut paths = Vec::new();
+    if !calls.contains(library::FOLDER) {
+        return paths;
+    }
+    let calls: Vec<Value> = read::parse_json(calls.as_bytes()).unwrap_or_default();
+    for call in calls.iter().map(|call| call.get("function").unwrap_or(call)) {
+        if !RUNNING_TOOLS.iter().any(|tool| call["name"] == *tool) {
+            continue;
+        }
+        let inner: Option<Value> = call["arguments"].as_str().and_then(|json| read::parse_json(json.as_bytes()));
+        let arguments = inner.as_ref().unwrap_or(&call["arguments"]);
+        for key in ["command", "code", "workdir"] {
+            let text = arguments[key].as_str().unwrap_or_default().replace('\\', "/").replace("//", "/");
+            let found = PATH.iter().flat_map(|path| path.captures_iter(&text)).filter_map(|found| found.get(1));
+            let used = found.map(|path| path.as_str()).filter(|path| !path.ends_with(library::SKILL_FILE));
+            paths.extend(used.map(|path| format!("{}/", path.trim_end_matches('/'))));
+        }
+    }
+    paths
 }
 
 /// The skill that an answer of `skill_view` gives, and whether that is its `SKILL.md` in full.

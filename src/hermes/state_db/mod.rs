@@ -1,4 +1,4 @@
-//! `state.db`, the SQLite database in which Hermes keeps its conversations. Only names, counts and sizes leave here.
+//! `state.db`, in which Hermes keeps its conversations. Only names, paths, counts and sizes leave here.
 
 pub mod history;
 pub mod prompt;
@@ -32,11 +32,15 @@ pub fn platform_of(source: &str) -> Option<&'static str> {
     }
 }
 
-/// `None` where there is no database, or Hermes is still making it. It makes the tables one by one, `schema_version`
-/// first, and writes the version when it has made them all.
+/// `None` where there is no database, or Hermes is still making it: it makes the tables one by one, and writes the
+/// version last. A repair can also leave the version out, so that alone does not make a database empty.
 fn read<T>(root: &Path, mut work: impl FnMut(&Database) -> Result<T>) -> Result<Option<T>> {
     let done = Database::read(&root.join(FILE), |database| {
-        if matches!(version_in(database), Ok(None)) { Ok(None) } else { work(database).map(Some) }
+        let has_tables = database.has_column("sessions", "id")? && database.has_column("messages", "id")?;
+        if !has_tables && matches!(version_in(database), Ok(None)) {
+            return Ok(None);
+        }
+        work(database).map(Some)
     })?;
     Ok(done.flatten())
 }

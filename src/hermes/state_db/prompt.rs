@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::platform_of;
 use crate::base::error::Result;
+use crate::base::read;
 use crate::base::time::Time;
 use crate::hermes::database::{self, Database};
 
@@ -111,7 +112,7 @@ fn memory_blocks(prompt: &str) -> (Option<usize>, usize) {
 }
 
 fn tool_sizes(json: &str) -> Option<Vec<(String, usize)>> {
-    let recorded: Value = serde_json::from_str(json).ok()?;
+    let recorded: Value = read::parse_json(json.as_bytes())?;
     let size = |tool: &Value| {
         // The comma and the space that part it from the next.
         Some((tool["function"]["name"].as_str()?.to_owned(), tool.to_string().len() + spaces_in(tool) + 2))

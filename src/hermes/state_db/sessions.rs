@@ -104,7 +104,7 @@ pub fn between(root: &Path, from: Time, to: Time) -> Result<Option<Vec<Session>>
 /// A second count for each session, which also has the calls for titles, summaries and pictures.
 fn spent_by_model(database: &Database, span: [i64; 2]) -> Result<HashMap<String, Spent>> {
     let mut by_session: HashMap<String, Spent> = HashMap::new();
-    if database.columns("session_model_usage", &["session_id"])? == "NULL" {
+    if !database.has_column("session_model_usage", "session_id")? {
         return Ok(by_session);
     }
     let query = format!(

@@ -64,7 +64,7 @@ cron-under-an-hour = 不到一小时
 rule-cron-invalid =
     .title = 无效的定时任务
     .why = Hermes 无法按本意运行这样的任务。
-    .explanation = `cron/jobs.json` 中的某条记录没有可用的时间安排、没有自己的 id，或者是 `no_agent` 任务却没有脚本。Hermes 会跳过这种任务或让它失败；不是对象的记录会让所有任务停摆。另外，带引号的 "false" 会被当成 true。
+    .explanation = `cron/jobs.json` 中的某条记录没有可用的时间安排、没有自己的 id，或者是 `no_agent` 任务却没有脚本。Hermes 会跳过这种任务或让它失败；不是对象的记录会让所有任务停摆。另外，带引号的数字会让它出错，带引号的 "false" 会被当成 true。
     .example = 智能体直接编辑了 `jobs.json`，把小时写成了 25。
     .fix = 暂停它们
 cron-ask-for-schedule = 告诉智能体「{$job}」该在什么时间运行
@@ -76,6 +76,7 @@ cron-edit-by-hand = 先停止网关，再改正 {$file}
 cron-no-id = 「{$job}」没有 id
 cron-not-a-job = 这条记录不是任务：{$record}
 cron-quoted-no = 「{$job}」的 `{$key}` 带了引号，Hermes 会把它当成 true
+cron-quoted-number = 「{$job}」的数字 `{$key}` 带了引号，Hermes 的调度器会因此出错
 cron-bad-schedule = 「{$job}」的时间安排 Hermes 无法使用：{$schedule}
 cron-no-script = 「{$job}」是 no_agent 任务，却没有脚本
 

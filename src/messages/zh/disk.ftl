@@ -52,12 +52,12 @@ disk-kind-pending = 等待批准的写入
 disk-kind-upkeep = hermes-upkeep 自己的记录
 disk-kind-cron-runs = 定时任务的运行记录
 disk-kind-in-use = Hermes 运行所需的文件
+disk-kind-installed = Hermes 为自己安装的程序和模型
+disk-kind-agent-home = 智能体运行命令时所用的用户目录
 disk-kind-other = 不会被自动清理的文件
 
 ## How to bound it
 
-disk-hint-conversations = 删除 90 天前的对话：{$prune}；然后运行 {$compact}
-disk-hint-copies = 如果 Hermes 一切正常，只留最新的一份即可
 disk-hint-state-snapshots = 在 `hermes` 里输入 `/snapshot prune 2`，只保留最新的两份
 disk-hint-logs = 删除旧日志；Hermes 只会轮转它自己的主日志
 disk-hint-cache = 先停止 Hermes，再删除不需要的旧文件
@@ -71,6 +71,10 @@ disk-hint-last-copies = 这里没有 Hermes 会清理的旧副本；要腾出空
 disk-hint-backups = Hermes 下次更新时会删除较旧的备份
 disk-hint-cron-runs = 先停止 Hermes，再回收其中未使用的空间：{$command}
 disk-hint-in-use = 请保留它；只把你自己放进去的大文件移走
+disk-hint-installed = 请保留它；Hermes 靠这些文件运行
+disk-hint-agent-home = 请保留它，里面有智能体所用工具的登录信息；其中的 .cache 目录可以删除
+disk-hint-conversations = 先停止网关，再删除 {$days} 天前的对话：{$prune}；然后运行 {$compact}
+disk-hint-copies = 它们可能是 Hermes 已丢失内容的唯一副本；要腾出空间，请把它们移到别的磁盘
 disk-hint-other = 看看是否还需要它
 disk-fix-conversations = 让 Hermes 彻底删除 {$days} 天前的对话
 disk-fix-checkpoints = 让 Hermes 彻底删除旧的检查点

@@ -4,6 +4,7 @@ file-not-regular = 不是普通文件
 file-not-regular-hint = 把它换成普通文件
 file-too-large = 大小为 {$size}，超过了 {$limit} MiB 的上限
 file-too-large-hint = 拆分或精简这个文件
+file-too-many-values = 其中的值太多：上限约为 {$limit} 个
 file-not-utf8 = 不是 UTF-8 编码
 file-not-utf8-hint = 用 UTF-8 编码重新保存
 file-empty = 文件是空的

@@ -87,7 +87,6 @@ email-no-server = 没有设置邮件服务器
 email-unencrypted = 不会把密码以明文发给 {$host}
 email-unencrypted-hint = 把 `email.security` 设为 starttls 或 tls
 email-env-port = EMAIL_SMTP_PORT 应为端口号
-email-env-security = EMAIL_SMTP_SECURITY 应为 tls、starttls 或 plain
 email-no-user = 有密码，但没有用户名
 email-no-password = 有用户名，但没有密码
 email-password-file-empty = 文件不存在或为空
@@ -108,19 +107,9 @@ email-check-addresses = 检查 `email.to` 和 `email.from` 中的地址
 email-check-certificate = 检查主机名；如果用的是私有 CA，把 SSL_CERT_FILE 指向它的证书
 email-check-server = 检查主机、端口和加密方式；可用 `hermes-upkeep test-delivery` 测试
 smtp-refused = 服务器拒绝了（{$code}）：{$words}
+smtp-reply-too-long = 服务器的回复太长
 smtp-no-answer = {$seconds} 秒内没有响应
 email-failed = 无法通过 {$carrier} 发送邮件：{$cause}
-
-## deliver/smtp.rs
-
-smtp-no-starttls = 服务器不支持 STARTTLS
-smtp-no-address = 这个主机名没有对应的地址
-smtp-ascii-only = 服务器只接受纯 ASCII 的邮箱地址
-smtp-no-login = 服务器不支持用密码登录
-smtp-endless-login = 服务器一直没有完成登录
-smtp-reply-too-long = 服务器的回复太长（超过 {$kib} KiB）
-smtp-closed = 服务器关闭了连接
-smtp-not-smtp = 收到的回复不是 SMTP：{$text}
 
 ## deliver/ping.rs
 
@@ -152,6 +141,9 @@ skill-is-unusable = hermes-upkeep 技能已安装，但智能体在该聊天里�
 
 setup-plan-chat = 接下来会：向 {$chats} 发一条测试消息，让 Hermes 按 `{$at}` 定时体检，并安装用来答复的技能。
 setup-plan-email = 接下来会：向 {$to} 发一条测试消息，并把体检按 `{$at}` 加进你的 crontab。
+setup-plan-systemd = 接下来会：向 {$to} 发一条测试消息，并让 systemd 按 `{$at}` 定时体检。
+setup-odd-time = 无法沿用现有的时间安排 `{$time}`
+setup-odd-time-hint = 请用 --at 指定时间
 setup-nothing-to-remove = 这里没有我们的定时任务。
 setup-backups-stay = 你的备份和我们的设置仍保留在 {$folder}。
 setup-no-channel = 找不到能联系到你的渠道，因此没有设置定时任务

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::hold::{Hold, UsedBy};
+use super::mentions::has_path_into;
 use crate::base::error::Result;
 use crate::base::read;
 use crate::base::text::slashed;
-use crate::hermes::library::{FOLDER, Skill};
+use crate::hermes::library::Skill;
 use crate::hermes::{Home, config, cron, value, yaml};
 
 /// The skills that Hermes's own code loads by name: for `/plan`, its own manual, and the stages of a kanban swarm.
@@ -115,10 +116,7 @@ impl Dependent {
     }
 
     fn leads_into(&self, skill: &Skill, real_dir: &Path) -> bool {
-        let path = format!("{FOLDER}/{}", skill.key);
-        let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphanumeric() || "-_".contains(c));
-        self.places.iter().any(|place| place.starts_with(real_dir))
-            || self.text.split(&path).skip(1).any(|rest| !goes_on(rest))
+        self.places.iter().any(|place| place.starts_with(real_dir)) || has_path_into(&self.text, skill)
     }
 }
 
@@ -145,7 +143,7 @@ fn skills_named_in(text: &str) -> Vec<String> {
         }
     }
 
-    let Some(settings) = serde_json::from_str(text).ok().or_else(|| yaml::parse(text).ok()) else {
+    let Some(settings) = read::parse_json(text.as_bytes()).or_else(|| yaml::parse(text).ok()) else {
         // In a damaged file, any word may be the name of a skill.
         let words = text.split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c));
         return words.filter(|word| !word.is_empty()).map(str::to_owned).collect();

@@ -21,6 +21,22 @@ pub enum Hold {
     FilesUsed {
         by: UsedBy,
     },
+    /// A text that the agent goes by has its name.
+    Named {
+        by: UsedBy,
+    },
+    /// Such a text cannot be read.
+    MayBeNamed {
+        fault: Message,
+    },
+    /// A command of the agent's used its files.
+    ScriptRun {
+        at: Time,
+    },
+    /// Another skill, given by its name, refers to its files.
+    ReferredTo {
+        skill: String,
+    },
     SharedWithProfile {
         profile: String,
     },
@@ -60,7 +76,7 @@ pub enum Hold {
 pub enum UsedBy {
     /// By its name.
     CronJob(String),
-    /// A file of settings, by its path.
+    /// By its path.
     File(String),
 }
 
@@ -87,6 +103,15 @@ impl Hold {
             Self::FilesUsed { by: UsedBy::File(file) } => {
                 msg!("hold-files-used-by-file", "{$file} uses files in its folder", file)
             }
+            Self::Named { by: UsedBy::CronJob(job) } => msg!("hold-named-by-job", "the cron job {$job} names it", job),
+            Self::Named { by: UsedBy::File(file) } => msg!("hold-named-by-file", "{$file} names it", file),
+            Self::MayBeNamed { fault } => {
+                msg!("hold-may-be-named", "a file that may name it cannot be read ({$fault})", fault)
+            }
+            Self::ScriptRun { at } => {
+                msg!("hold-script-run", "the agent ran a command with its files on {$day}", day = time::day(*at))
+            }
+            Self::ReferredTo { skill } => msg!("hold-referred-to", "the skill {$skill} refers to its files", skill),
             Self::SharedWithProfile { profile } => {
                 msg!("hold-shared-with-profile", "the profile {$profile} takes skills from its folder", profile)
             }

@@ -2,10 +2,13 @@
 
 pub mod archive_log;
 pub mod archiving;
+mod deleted;
 mod dependents;
 mod hold;
 pub mod holds;
 pub mod inventory;
+mod mass;
+mod mentions;
 mod notice;
 pub mod pass;
 mod record;

@@ -1,8 +1,9 @@
 //! What one pass does with each skill. It decides as Hermes does, and differs only to keep a skill.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::holds::{self, Hold, Holds};
+use super::mass;
 use super::written::Written;
 use crate::base::error::Result;
 use crate::base::time::{self, Time};
@@ -12,9 +13,6 @@ use crate::hermes::usage::{Activity, State};
 use crate::hermes::value;
 use crate::job::Context;
 use crate::skills::loads::SkillLoads;
-
-/// A pass that would archive more than this many, and more than half, is taken for an accident.
-const MASS: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SkillDecision {
@@ -40,6 +38,24 @@ pub struct Verdict<'a> {
     pub origin: Origin,
     pub activity: Activity,
     pub decision: SkillDecision,
+    /// It comes due with so many others that it will be held, so its notice names no day.
+    pub in_mass: bool,
+}
+
+impl Verdict<'_> {
+    /// When it is to be archived, if it is.
+    fn leaves_at(&self, now: Time) -> Option<Time> {
+        match self.decision {
+            SkillDecision::Archived => Some(now),
+            SkillDecision::Stale { due, .. } => Some(due),
+            _ => None,
+        }
+    }
+
+    /// Whether it has been idle for long enough, with or without notice.
+    pub fn is_overdue(&self, cx: Context<'_>) -> bool {
+        self.activity.idle_days(cx.now) >= Some(cx.settings.curator.archive_after_days)
+    }
 }
 
 pub struct Pass<'a> {
@@ -78,17 +94,14 @@ impl<'a> Pass<'a> {
                 if decision == SkillDecision::Archived && loads.is_err() {
                     decision = SkillDecision::Held(Hold::LoadsUnknown);
                 }
-                verdicts.push(Verdict { skill, origin, activity, decision });
+                verdicts.push(Verdict { skill, origin, activity, decision, in_mass: false });
             }
         }
         verdicts.sort_by_key(|verdict| &verdict.skill.name);
         let mut pass = Self { verdicts };
-        pass.hold_containers(cx);
-        let leaving = pass.count(&SkillDecision::Archived);
-        if leaving > MASS && leaving * 2 > pass.verdicts.len() && !settings.curator.force {
-            for verdict in pass.verdicts.iter_mut().filter(|it| it.decision == SkillDecision::Archived) {
-                verdict.decision = SkillDecision::HeldInMass;
-            }
+        while pass.hold_for_others(cx, &holds) {}
+        if !settings.curator.force {
+            pass.hold_mass(cx);
         }
         Ok(pass)
     }
@@ -97,13 +110,41 @@ impl<'a> Pass<'a> {
         self.verdicts.iter().filter(|verdict| verdict.decision == *decision).count()
     }
 
-    /// A folder stays if a skill inside it does.
-    fn hold_containers(&mut self, cx: Context<'_>) {
-        let leaving: HashSet<_> =
-            self.verdicts.iter().filter(|it| it.decision == SkillDecision::Archived).map(|it| &it.skill.dir).collect();
-        for verdict in self.verdicts.iter_mut().filter(|it| it.decision == SkillDecision::Archived) {
-            if let Some(inner) = holds::inside(cx.home, verdict.skill).find(|inner| !leaving.contains(&inner.dir)) {
-                verdict.decision = SkillDecision::Held(Hold::ContainsSkill { name: inner.name.clone() });
+    /// Keeps each skill that holds another, or whose files another refers to, unless that one goes no later.
+    /// Tells whether it kept any, since those may keep others in turn.
+    fn hold_for_others(&mut self, cx: Context<'_>, holds: &Holds<'_>) -> bool {
+        let leaving: HashMap<_, _> =
+            self.verdicts.iter().filter_map(|it| Some((it.skill.dir.as_path(), it.leaves_at(cx.now)?))).collect();
+        let mut kept_any = false;
+        for verdict in &mut self.verdicts {
+            let Some(at) = verdict.leaves_at(cx.now) else { continue };
+            let goes_too = |other: &Skill| leaving.get(other.dir.as_path()).is_some_and(|&leaves| leaves <= at);
+            let hold = match holds::inside(cx.home, verdict.skill).find(|inner| !goes_too(inner)) {
+                Some(inner) => Some(Hold::ContainsSkill { name: inner.name.clone() }),
+                None => holds.referred_to(verdict.skill, goes_too),
+            };
+            let Some(hold) = hold else { continue };
+            verdict.decision =
+                if verdict.is_overdue(cx) { SkillDecision::Held(hold) } else { SkillDecision::Unchanged };
+            kept_any = true;
+        }
+        kept_any
+    }
+
+    fn hold_mass(&mut self, cx: Context<'_>) {
+        let managed = self.verdicts.len();
+        let due = self.verdicts.iter().filter_map(|it| it.leaves_at(cx.now)).collect();
+        let Some(start) = mass::begins(due, managed, cx.now) else { return };
+        let mut overdue = Vec::new();
+        for verdict in self.verdicts.iter_mut().filter(|it| it.leaves_at(cx.now) >= Some(start)) {
+            verdict.in_mass = true;
+            if verdict.is_overdue(cx) {
+                overdue.push(verdict);
+            }
+        }
+        if mass::is_mass(overdue.len(), managed) {
+            for verdict in overdue {
+                verdict.decision = SkillDecision::HeldInMass;
             }
         }
     }
@@ -163,11 +204,18 @@ fn decide_one(
         return Ok(if activity.state == State::Stale { SkillDecision::Reactivated } else { SkillDecision::Unchanged });
     }
     let due = (clock + grace).max(earliest);
-    Ok(match holds.immovable(skill).or_else(|| holds.needed(skill)).or_else(|| holds.uncertain(skill)) {
-        Some(reason) if is_due(Some(clock)) => SkillDecision::Held(reason),
-        // It is not going anywhere, so to call it stale and name a day would be untrue.
-        Some(_) => SkillDecision::Unchanged,
-        None if due <= now => SkillDecision::Archived,
-        None => SkillDecision::Stale { due, marked: activity.state == State::Active },
-    })
+    // What other skills need of it depends on whether they stay, which is decided afterwards.
+    Ok(
+        match holds
+            .immovable(skill)
+            .or_else(|| holds.needed_without(skill, |_| true))
+            .or_else(|| holds.uncertain(skill))
+        {
+            Some(reason) if is_due(Some(clock)) => SkillDecision::Held(reason),
+            // It is not going anywhere, so to call it stale and name a day would be untrue.
+            Some(_) => SkillDecision::Unchanged,
+            None if due <= now => SkillDecision::Archived,
+            None => SkillDecision::Stale { due, marked: activity.state == State::Active },
+        },
+    )
 }

@@ -107,6 +107,8 @@ fn decide_with_notice<'a>(cx: &JobContext<'a>, memo: &mut Memo, outcome: &mut Ou
     for verdict in pass.verdicts.iter().filter(|_| cx.scheduled) {
         let id = || notice::id(cx, verdict.skill, &verdict.activity);
         let is_shown = match verdict.decision {
+            // A notice with no day does not count.
+            SkillDecision::Stale { .. } if verdict.in_mass => continue,
             SkillDecision::Stale { due, .. } => {
                 is_near(due, cx.now) || !(cx.is_briefing || memo.put_off.contains(&id()))
             }

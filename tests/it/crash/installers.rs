@@ -127,6 +127,24 @@ fn hermes_remove_with_the_skill() {
 
 #[test]
 #[ignore = "needs strace"]
+fn setup_and_its_removal() {
+    let home = home();
+    let setup = |arguments| schedule(&home, arguments).replace(" schedule ", " setup ");
+    let untouched = installed(&home);
+    sweep_and_repeat(
+        &home,
+        &setup("-y --to telegram:42"),
+        || installed(&home),
+        |_, _, point| {
+            home.ok(&setup("--remove"));
+            assert_eq!(installed(&home), untouched, "{point}");
+            home.ok(&setup("-y --to telegram:42"));
+        },
+    );
+}
+
+#[test]
+#[ignore = "needs strace"]
 fn hermes_remove() {
     sweep_removal("hermes --to telegram:42");
 }

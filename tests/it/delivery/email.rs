@@ -224,3 +224,23 @@ fn test_delivery_says_what_happened() {
     assert_eq!(server.take_one()["headers"]["Subject"], "[hermes-upkeep] Test message");
     assert_has(&home.fails("hermes-upkeep test-delivery"), "SSL_CERT_FILE");
 }
+
+#[test]
+fn hermes_s_mail_settings_are_read_as_hermes_reads_them() {
+    for (kind, word) in
+        [("tls", "ssl"), ("tls", "Implicit"), ("plain", "none"), ("starttls", "start-tls"), ("starttls", "plian")]
+    {
+        let (home, server) = (troubled(), Server::start(kind));
+        home.write(".env", format!("{}EMAIL_SMTP_SECURITY={word}", server.dotenv()));
+        server.run(&home, MAIL).ok();
+        assert_eq!(server.take_one()["encrypted"], kind != "plain", "{word}");
+    }
+
+    // `home.ok` does not trust the server's certificate.
+    let (home, server) = (troubled(), Server::start("tls"));
+    home.write("config.yaml", "platforms: {email: {smtp_security: ssl, extra: {smtp_host: 127.0.0.1}}}");
+    let env = server.dotenv().replace("EMAIL_SMTP_HOST", "UNUSED");
+    assert_has(&home.write(".env", &env).fails(MAIL), "certificate");
+    home.write(".env", env + "EMAIL_SMTP_TLS_VERIFY=false").ok(MAIL);
+    assert_eq!(server.take_one()["logged_in"], true);
+}

@@ -73,7 +73,7 @@ impl Args {
             kind: self.scheduler,
             tool: self.job.map_or(ROUND, |job| job.name),
             at: self.at.clone(),
-            to: self.to.as_deref(),
+            to: self.to.clone(),
             deliver: self.deliver,
             config: common.config.as_deref(),
             all_profiles: common.all_profiles,

@@ -1,6 +1,10 @@
 //! `hermes-upkeep setup`: all that a new user needs, after one question.
+//!
+//! It asks the schedulers what is there instead of trusting our record of it. So it can be run again, or with
+//! `--remove`, after it was killed at any point.
 
-use clap::ValueEnum;
+use std::path::PathBuf;
+
 use serde_json::json;
 
 use super::test_delivery;
@@ -9,7 +13,7 @@ use crate::cron::When;
 use crate::cron::run_history::RunHistory;
 use crate::deliver::account::Account;
 use crate::deliver::console;
-use crate::hermes::channels::Channels;
+use crate::hermes::channels::{BOT_CHAT, Channels};
 use crate::hermes::program;
 use crate::job::{Answer, Context, Exit, ROUND};
 use crate::messages::{Lines, Message, msg};
@@ -19,16 +23,17 @@ use crate::run::by_hand::{self, Command};
 use crate::run::flags::{Common, Format};
 use crate::schedule::setup::{Request, Setup};
 use crate::schedule::skill::Installer;
-use crate::schedule::{Kind, hermes};
+use crate::schedule::{Kind, destination, hermes};
 
 /// Show the first briefing, send a test message, and schedule the weekly round for all profiles
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hermes-upkeep setup\n  hermes-upkeep setup --remove")]
 pub struct Args {
-    /// '03:30', 'Mon 09:00' or a cron expression [default: Mon 09:00]
+    /// '03:30', 'Mon 09:00' or a cron expression [default: as it is scheduled, else Mon 09:00]
     #[arg(long, value_name = "WHEN", value_parser = When::parse)]
     at: Option<When>,
-    /// Who gets the briefing, as telegram or telegram:CHAT_ID [default: the first home channel that works]
+    /// Who gets the briefing, as telegram or telegram:CHAT_ID [default: as it is scheduled, else the first home
+    /// channel that works]
     #[arg(long, value_name = "TARGET")]
     to: Option<String>,
     /// Take away our schedules and our skill. Backups stay
@@ -39,67 +44,54 @@ pub struct Args {
     yes: bool,
 }
 
+/// How the briefing is to reach the owner.
+enum Way {
+    /// The first of these chats that works.
+    NewChat(Vec<String>),
+    /// Where the Hermes job that runs the round delivers already.
+    SameChats(Vec<String>),
+    Email(Kind),
+}
+
+impl Way {
+    fn scheduler(&self) -> Kind {
+        match self {
+            Self::NewChat(_) | Self::SameChats(_) => Kind::Hermes,
+            Self::Email(kind) => *kind,
+        }
+    }
+}
+
 impl Args {
     pub fn run(&self, common: &Common) -> Exit {
         // One schedule serves all profiles, also those made later. It belongs to the root home.
-        let covered = Common { all_profiles: common.profile.is_none(), ..common.clone() };
         let profile = common.profile.clone().or(Some("default".to_owned()));
-        let owner = Common { all_profiles: false, profile, ..common.clone() };
+        let mut owner = Common { all_profiles: false, profile, ..common.clone() };
+        if owner.config.is_none() && !self.remove {
+            owner.config = scheduled_config(&owner);
+        }
+        let covered = Common { all_profiles: common.profile.is_none(), config: owner.config.clone(), ..common.clone() };
         Command::run(ROUND, &covered, self.yes, |command| {
-            if !self.remove && common.format == Format::Text {
+            if self.remove {
+                return Ok(by_hand::show(ROUND, &owner, |cx| take_away(command, cx)));
+            }
+            if common.format == Format::Text {
                 status::run(command, false)?;
             }
-            let answer =
-                |cx: Context<'_>| if self.remove { self.take_away(command, cx) } else { self.set_up(command, cx) };
-            Ok(by_hand::show(ROUND, &owner, answer))
+            Ok(by_hand::show(ROUND, &owner, |cx| self.set_up(command, cx)))
         })
     }
 
-    fn schedule<'a>(
-        &self,
-        command: Command<'a>,
-        cx: Context<'a>,
-        kind: Kind,
-        tool: &'static str,
-        to: Option<&'a str>,
-    ) -> Result<Setup<'a>> {
-        let Command { common, clock, .. } = command;
-        let request = Request {
-            kind,
-            tool,
-            at: self.at.clone(),
-            to,
-            deliver: None,
-            config: common.config.as_deref(),
-            all_profiles: common.all_profiles,
-            homes: common.locations()?,
-            lock_timeout: clock.lock_timeout,
-        };
-        Setup::new(cx, request)
-    }
-
     fn set_up(&self, command: Command<'_>, cx: Context<'_>) -> Result<Answer> {
-        let chats = match &self.to {
-            Some(to) => vec![to.clone()],
-            None if program::is_installed() => Channels::of(cx.home).platforms().to_vec(),
-            None => Vec::new(),
+        let present = schedules_of(command, cx, ROUND)?;
+        let way = self.way(cx, &present);
+        let kind = way.scheduler();
+        let mut request = request(command, kind, ROUND)?;
+        request.at = match (&self.at, present.first()) {
+            (None, Some(present)) => present.scheduled_time()?,
+            (at, _) => at.clone(),
         };
-        let kind = if chats.is_empty() { Kind::Crontab } else { Kind::Hermes };
-        let at = self.schedule(command, cx, kind, ROUND, None)?.task.when.cron();
-        let plan = match kind {
-            Kind::Hermes => msg!(
-                "setup-plan-chat",
-                "Setup will send a test message to {$chats}, have Hermes run the round at `{$at}`, and install the skill that answers your replies.",
-                chats = Message::some_of(&chats, 1),
-                at
-            ),
-            _ => msg!(
-                "setup-plan-email",
-                "Setup will send a test message to {$to}, and add the round to your crontab at `{$at}`.",
-                to = Account::of(&cx.settings.delivery.email, cx.home).map_err(|_| no_channel(cx))?.recipients(),
-                at
-            ),
-        };
+        let plan = describe(cx, &way, &Setup::new(cx, request.clone())?.task.when)?;
         if command.common.dry_run {
             return Ok(Answer::new(plan, json!({"dry_run": true, "scheduler": kind.name()})));
         }
@@ -111,12 +103,19 @@ impl Args {
         // The test comes first, so that nothing is scheduled that nobody would hear.
         let mut text = Lines::default();
         text.push_blank();
-        let to = match kind {
-            Kind::Hermes => first_chat_that_works(cx, &chats, &mut text)?,
-            _ => test_delivery::by_email(cx, false, &mut text)?,
+        let to = match &way {
+            Way::NewChat(chats) | Way::SameChats(chats) => first_chat_that_works(cx, chats, &mut text)?,
+            Way::Email(_) => test_delivery::by_email(cx, false, &mut text)?,
         };
-        let chat = (kind == Kind::Hermes).then_some(to.as_str());
-        let outcome = self.schedule(command, cx, kind, ROUND, chat)?.install()?;
+        if let Way::NewChat(_) = way {
+            request.to = Some(to.clone());
+        }
+        let outcome = Setup::new(cx, request)?.install()?;
+        // Two schedulers would each run the round.
+        for other in present.iter().filter(|other| other.kind() != kind) {
+            text.append(other.remove(false)?.text);
+        }
+
         let mut skill = None;
         if kind == Kind::Hermes {
             let installer = installer(command, cx)?;
@@ -128,30 +127,113 @@ impl Args {
         Ok(Answer::new(text, json!({"dry_run": false, "scheduler": kind.name(), "to": to, "skill": skill})))
     }
 
-    fn take_away(&self, command: Command<'_>, cx: Context<'_>) -> Result<Answer> {
-        let (history, dry_run) = (RunHistory::load(&cx.home.root), command.common.dry_run);
-        let (mut text, mut removed) = (Lines::default(), Vec::new());
-        for tool in registry::job_names().into_iter().chain([ROUND]) {
-            let installed = history.tools.get(tool).and_then(|it| it.installed.as_ref());
-            if let Some(kind) = installed.and_then(|it| Kind::from_str(&it.scheduler, false).ok()) {
-                text.append(self.schedule(command, cx, kind, tool, None)?.remove(dry_run)?.text);
-                removed.push(tool);
+    /// `--to`, else the way that was chosen before if it still reaches somebody, else a chat, else email.
+    fn way(&self, cx: Context<'_>, present: &[Setup<'_>]) -> Way {
+        if let Some(to) = &self.to {
+            return Way::NewChat(vec![to.clone()]);
+        }
+        let has_mail = Account::of(&cx.settings.delivery.email, cx.home).is_ok();
+        let kind = present.first().map(Setup::kind);
+        match kind {
+            Some(Kind::Hermes) => {
+                if let Some(chats) = destination::chats_of_round(cx.home) {
+                    return Way::SameChats(chats);
+                }
             }
+            Some(kind) if has_mail => return Way::Email(kind),
+            _ => {}
         }
-        if !dry_run && installer(command, cx)?.remove()? {
-            text.push(super::schedule::skill_removed());
-        }
-        let folder = cx.home.path(crate::store::FOLDER);
-        text.push(match text.is_empty() {
-            true => msg!("setup-nothing-to-remove", "Nothing of ours is scheduled here."),
-            false => msg!(
-                "setup-backups-stay",
-                "Your backups and our settings stay in {$folder}.",
-                folder = folder.display()
-            ),
-        });
-        Ok(Answer::new(text, json!({"dry_run": dry_run, "removed": removed})))
+        let chats = Channels::of(cx.home).platforms().to_vec();
+        if program::is_installed() && !chats.is_empty() { Way::NewChat(chats) } else { Way::Email(Kind::Crontab) }
     }
+}
+
+/// The `--config` with which the round was scheduled.
+fn scheduled_config(owner: &Common) -> Option<PathBuf> {
+    let mut history = RunHistory::load(&owner.location().ok()?.root);
+    history.tools.remove(ROUND)?.installed?.config
+}
+
+fn request<'a>(command: Command<'a>, kind: Kind, tool: &'static str) -> Result<Request<'a>> {
+    Ok(Request {
+        kind,
+        tool,
+        at: None,
+        to: None,
+        deliver: None,
+        config: command.common.config.as_deref(),
+        all_profiles: command.common.all_profiles,
+        homes: command.common.locations()?,
+        lock_timeout: command.clock.lock_timeout,
+    })
+}
+
+/// One for each scheduler that has the tool, or a part of it.
+fn schedules_of<'a>(command: Command<'a>, cx: Context<'a>, tool: &'static str) -> Result<Vec<Setup<'a>>> {
+    let mut present = Vec::new();
+    for kind in [Kind::Hermes, Kind::Systemd, Kind::Crontab] {
+        present.push(Setup::new(cx, request(command, kind, tool)?)?);
+    }
+    present.retain(Setup::is_present);
+    Ok(present)
+}
+
+fn describe(cx: Context<'_>, way: &Way, when: &When) -> Result<Message> {
+    let at = when.cron();
+    let kind = match way {
+        Way::Email(kind) => *kind,
+        Way::NewChat(chats) | Way::SameChats(chats) => {
+            return Ok(msg!(
+                "setup-plan-chat",
+                "Setup will send a test message to {$chats}, have Hermes run the round at `{$at}`, and install the skill that answers your replies.",
+                chats = Message::some_of(chats, 1),
+                at
+            ));
+        }
+    };
+    let to = Account::of(&cx.settings.delivery.email, cx.home).map_err(|_| no_channel(cx))?.recipients();
+    if kind == Kind::Systemd {
+        return Ok(msg!(
+            "setup-plan-systemd",
+            "Setup will send a test message to {$to}, and have systemd run the round at `{$at}`.",
+            to,
+            at
+        ));
+    }
+    Ok(msg!(
+        "setup-plan-email",
+        "Setup will send a test message to {$to}, and add the round to your crontab at `{$at}`.",
+        to,
+        at
+    ))
+}
+
+fn take_away(command: Command<'_>, cx: Context<'_>) -> Result<Answer> {
+    let dry_run = command.common.dry_run;
+    let mut text = Lines::default();
+    let mut removed = Vec::new();
+    for tool in registry::job_names().into_iter().chain([ROUND]) {
+        for schedule in schedules_of(command, cx, tool)? {
+            text.append(schedule.remove(dry_run)?.text);
+            removed.push(tool);
+        }
+    }
+    removed.dedup();
+    if !dry_run && installer(command, cx)?.remove()? {
+        text.push(super::schedule::skill_removed());
+    }
+
+    if text.is_empty() {
+        text.push(msg!("setup-nothing-to-remove", "Nothing of ours is scheduled here."));
+    } else {
+        let folder = cx.home.path(crate::store::FOLDER);
+        text.push(msg!(
+            "setup-backups-stay",
+            "Your backups and our settings stay in {$folder}.",
+            folder = folder.display()
+        ));
+    }
+    Ok(Answer::new(text, json!({"dry_run": dry_run, "removed": removed})))
 }
 
 fn installer<'a>(command: Command<'a>, cx: Context<'a>) -> Result<Installer<'a>> {
@@ -161,6 +243,10 @@ fn installer<'a>(command: Command<'a>, cx: Context<'a>) -> Result<Installer<'a>>
 fn first_chat_that_works(cx: Context<'_>, chats: &[String], text: &mut Lines) -> Result<String> {
     let mut failure = no_channel(cx);
     for chat in chats {
+        // Hermes sends there only from a job.
+        if chat.to_lowercase().starts_with(BOT_CHAT) && chats.len() == 1 {
+            return Ok(chat.clone());
+        }
         match hermes::send(cx.home, chat, &test_delivery::page(cx).plain()) {
             Ok(()) => {
                 text.push(test_delivery::sent_through_hermes(chat));

@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
     why: "Hermes cannot run such a job as it was meant.",
     explanation: "A record in `cron/jobs.json` has no usable schedule, no id of its own, or no script although it is a \
                   `no_agent` job. Hermes skips or fails such a job, and a record that is not an object stops all jobs. \
-                  It also takes a quoted \"false\" for true.",
+                  It also fails on a quoted number, and takes a quoted \"false\" for true.",
     example: "The agent edited `jobs.json` itself, and wrote the hour as 25.",
     fix: Some("pause them"),
     ..Rule::USUAL
@@ -71,6 +71,15 @@ fn fault(audit: &Audit<'_>, job: &Job) -> Option<Finding> {
         );
         return Some(about(&RULE, job, message).hint(by_hand(audit)));
     }
+    if let Some(key) = quoted_number(audit, job) {
+        let message = msg!(
+            "cron-quoted-number",
+            "\"{$job}\" has the number `{$key}` in quotes, on which Hermes's scheduler fails",
+            job = name(job),
+            key
+        );
+        return Some(about(&RULE, job, message).hint(by_hand(audit)));
+    }
     if !has_usable_schedule(job) {
         let written = job.text("schedule.expr").map_or_else(|| job.0["schedule"].to_string(), str::to_owned);
         let message = msg!(
@@ -95,6 +104,18 @@ fn fault(audit: &Audit<'_>, job: &Job) -> Option<Finding> {
         return Some(has_nothing_to_do(audit, job, message));
     }
     None
+}
+
+/// Hermes calculates with these as they stand. Only the count of runs does a current Hermes repair.
+fn quoted_number(audit: &Audit<'_>, job: &Job) -> Option<&'static str> {
+    let mut keys = vec!["repeat.times"];
+    if job.text("schedule.kind") == Some("interval") {
+        keys.push("schedule.minutes");
+    }
+    if !audit.cx.home.version().may_have_current_cron() {
+        keys.push("repeat.completed");
+    }
+    keys.into_iter().find(|key| job.text(key).is_some_and(|text| text.parse::<f64>().is_ok()))
 }
 
 fn has_nothing_to_do(audit: &Audit<'_>, job: &Job, message: Message) -> Finding {

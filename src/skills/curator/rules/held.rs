@@ -66,8 +66,7 @@ fn not_archived_because(cx: &JobContext<'_>, reason: &Message) -> (Message, Impa
 
 /// One finding for the skills that would be archived by now, if their notice could be shown.
 pub fn never_announced(cx: &JobContext<'_>, hidden: &[&Verdict<'_>]) -> Option<Finding> {
-    let overdue =
-        hidden.iter().filter(|it| it.activity.idle_days(cx.now) >= Some(cx.settings.curator.archive_after_days));
+    let overdue = hidden.iter().filter(|it| it.is_overdue(cx.context()));
     let names: Vec<_> = overdue.map(|it| it.skill.name.as_str()).collect();
     if names.is_empty() {
         return None;

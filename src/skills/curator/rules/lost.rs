@@ -10,11 +10,11 @@ use crate::base::time::{self, Time};
 use crate::change::Plan;
 use crate::finding::fix::{FixKind, LostSkill, Op, SkillCopy};
 use crate::finding::{Finding, Fix, Impact, Rule, Severity};
-use crate::hermes::ledger::{self, FileRef};
 use crate::hermes::library::{FOLDER, SKILL_FILE};
 use crate::hermes::{Home, snapshot};
 use crate::job::JobContext;
 use crate::messages::{Message, count, msg};
+use crate::skills::curator::deleted::Deletions;
 use crate::skills::curator::inventory::{self, Inventory, Known};
 
 pub static RULE: Rule = Rule {
@@ -40,6 +40,9 @@ pub fn check(cx: &JobContext<'_>, plan: &mut Plan) -> Result<Vec<Finding>> {
     let (home, now) = (cx.home, cx.clock.safe_time(cx.now));
     let before = Inventory::load(home);
     let mut inventory = before.updated(home, cx.now, now)?;
+    let is_any_missing = inventory.skills.values().any(|known| known.missed.is_some());
+    let deletions = if is_any_missing { Deletions::read(home) } else { Deletions::default() };
+    inventory.skills.retain(|name, known| known.missed.is_none() || !deletions.is_merged(home, name));
     group_many(&before, &mut inventory, now);
     if inventory != before {
         plan.store(inventory::FILE, &inventory)?;
@@ -58,7 +61,7 @@ pub fn check(cx: &JobContext<'_>, plan: &mut Plan) -> Result<Vec<Finding>> {
         return Ok(Vec::from_iter(unreachable_folder(home)));
     }
 
-    let copies = Copies::find(home, &inventory);
+    let copies = Copies::find(home, &inventory, deletions);
     let mut findings = Vec::new();
     // As a notice, a new loss waits in the outbox however long delivery takes.
     let mut report = |finding: Finding, is_new: bool| {
@@ -140,23 +143,14 @@ fn many_lost(home: &Home, lost: &[(&str, &Known)], copies: &Copies) -> Finding {
 
 /// Where missing skills can still be had. What cannot be read is passed over.
 struct Copies {
-    /// By name: the ledger row that deleted it.
-    rows: HashMap<String, String>,
+    deletions: Deletions,
     /// By folder: the newest snapshot that has it.
     snapshots: HashMap<String, snapshot::Snapshot>,
 }
 
 impl Copies {
-    fn find(home: &Home, inventory: &Inventory) -> Self {
-        let mut copies = Self { rows: HashMap::new(), snapshots: HashMap::new() };
-        for row in ledger::rows(home).into_iter().flatten().flatten() {
-            let has_blobs = || row.before.iter().all(|file| ledger::find_blob(&home.root, &file.sha256).is_some());
-            if row.before.iter().any(FileRef::is_skill_file) && row.after.is_empty() && has_blobs() {
-                copies.rows.insert(row.skill, row.id);
-            } else {
-                copies.rows.remove(&row.skill);
-            }
-        }
+    fn find(home: &Home, inventory: &Inventory, deletions: Deletions) -> Self {
+        let mut copies = Self { deletions, snapshots: HashMap::new() };
         let missing = inventory.skills.values().filter(|known| known.missed.is_some());
         let wanted: std::collections::HashSet<_> = missing.map(|known| known.dir.as_str()).collect();
         for snapshot in snapshot::list(&home.root).unwrap_or_default() {
@@ -179,7 +173,10 @@ impl Copies {
         let mut found = Vec::new();
         for (name, known) in skills.iter().filter(|(_, known)| broken_link(home, &known.dir).is_none()) {
             let in_snapshot = || Some(SkillCopy::Snapshot(self.snapshots.get(&known.dir)?.dir.join(snapshot::TARBALL)));
-            let Some(copy) = self.rows.get(*name).cloned().map(SkillCopy::Row).or_else(in_snapshot) else { continue };
+            let Some(copy) = self.deletions.row_of(name).map(|id| SkillCopy::Row(id.to_owned())).or_else(in_snapshot)
+            else {
+                continue;
+            };
             found.push(LostSkill {
                 name: (*name).to_owned(),
                 dir: (&known.dir).into(),
@@ -195,13 +192,13 @@ impl Copies {
     /// A command that brings the skills back and touches no other, where there is one.
     fn how_to_restore(&self, home: &Home, skills: &[(&str, &Known)]) -> Message {
         if let [(name, _)] = skills
-            && let Some(row) = self.rows.get(*name)
+            && let Some(row) = self.deletions.row_of(name)
         {
             return Message::text(home.command(&format!("curator-ctl rollback {}", operand(row))));
         }
         let snapshot_of = |known: &Known| self.snapshots.get(&known.dir);
         let Some(newest) = skills.iter().filter_map(|(_, known)| snapshot_of(known)).max_by_key(|it| it.stem()) else {
-            if skills.iter().any(|(name, _)| self.rows.contains_key(*name)) {
+            if skills.iter().any(|(name, _)| self.deletions.row_of(name).is_some()) {
                 return Message::text(home.command("curator-ctl ledger"));
             }
             return msg!(

@@ -26,7 +26,11 @@ pub static RULE: Rule = Rule {
 
 /// The skill is to be archived at `due`.
 pub fn finding(cx: &JobContext<'_>, verdict: &Verdict<'_>, due: Time) -> Finding {
-    let (days, day) = (verdict.idle_days(cx), time::day(due));
+    if verdict.in_mass && !cx.settings.curator.hermes_enabled {
+        return without_day(cx, verdict);
+    }
+    let days = verdict.idle_days(cx);
+    let day = time::day(due);
     let message = if cx.settings.curator.hermes_may_archive_sooner() {
         msg!(
             "stale-due-or-sooner",
@@ -39,6 +43,17 @@ pub fn finding(cx: &JobContext<'_>, verdict: &Verdict<'_>, due: Time) -> Finding
     };
     let finding = verdict.finding(cx, &RULE, message).identity(notice::id(cx, verdict.skill, &verdict.activity));
     finding.due(due).hint_command(verdict.pin_command(cx)).fix(verdict.pin_fix(cx)).data("archive_on", time::day(due))
+}
+
+/// The guard against mass archiving will hold the skill, and Hermes's pass, which has no such guard, is off.
+fn without_day(cx: &JobContext<'_>, verdict: &Verdict<'_>) -> Finding {
+    let message = msg!(
+        "stale-in-mass",
+        "unused for {$days}; so many skills are idle that we will ask before archiving them",
+        days = verdict.idle_days(cx)
+    );
+    let finding = verdict.finding(cx, &RULE, message).severity(Severity::Info);
+    finding.hint_command(verdict.pin_command(cx)).fix(verdict.pin_fix(cx)).data("archive_on", None::<String>)
 }
 
 /// Whether the user's `ignore` hides the notice for this skill, without which a scheduled run never archives it.
