@@ -25,11 +25,12 @@ pub struct Disk {
     owner: sys::Owner,
 }
 
-/// Takes away what the group and others may do with a file, if there is one.
-pub fn make_private(path: &Path) -> Result<()> {
-    let mode = if_present(fs::metadata(path)).reading(path)?.map(|file| sys::mode(&file));
-    let Some(mode) = mode.filter(|mode| mode & 0o077 != 0) else { return Ok(()) };
-    sys::set_mode(path, mode & 0o700).cannot(Operation::SetAttributes, path)
+/// A folder of private files that does not exist yet.
+pub struct NewFolder {
+    /// Relative to the home.
+    pub path: PathBuf,
+    /// Each file's name and content.
+    pub files: Vec<(String, Vec<u8>)>,
 }
 
 pub fn parent(path: &Path) -> &Path {
@@ -77,6 +78,17 @@ impl Disk {
 
     /// Replaces a file in one step, through symlinks. `mode` is for a file that is new.
     pub fn replace(&self, path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let mode = if_present(fs::metadata(path)).reading(path)?.map_or(mode, |file| sys::mode(&file));
+        self.replace_with_mode(path, mode, fill)
+    }
+
+    /// Likewise, and a file that exists gets `mode` too.
+    pub fn replace_with_mode(
+        &self,
+        path: &Path,
+        mode: u32,
+        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         let target = through_links(path)?;
         self.make_folder(parent(&target), SHARED_FOLDER)?;
         self.replace_by_way_of(&target.with_file_name(TEMPORARY), &target, mode, fill)
@@ -98,8 +110,7 @@ impl Disk {
         mode: u32,
         fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        let existing = if_present(fs::metadata(path)).reading(path)?;
-        let (mode, owner) = existing.map_or((mode, self.owner), |file| (sys::mode(&file), sys::owner(&file)));
+        let owner = if_present(fs::metadata(path)).reading(path)?.map_or(self.owner, |file| sys::owner(&file));
         self.remove(temporary)?;
         let replaced = Draft::write(temporary, mode, owner, fill)
             .and_then(Draft::sync)
@@ -110,6 +121,20 @@ impl Disk {
             return Err(error.at(path));
         }
         self.sync([parent(path)])
+    }
+
+    /// Adds a folder with one rename.
+    pub fn add_folder(&self, folder: &NewFolder) -> Result<()> {
+        let path = self.root.join(&folder.path);
+        let temporary = path.with_file_name(".upkeep-new");
+        self.remove(&temporary)?;
+        self.make_folder(&temporary, PRIVATE_FOLDER)?;
+        for (name, bytes) in &folder.files {
+            self.create(&temporary.join(name), PRIVATE_FILE, |out| out.write_all(bytes))?;
+        }
+        self.sync([temporary.as_path()])?;
+        fs::rename(&temporary, &path).cannot(Operation::Write, &path)?;
+        self.sync([parent(&path)])
     }
 
     /// Removes the temporary file that an interrupted [`Self::replace`] of `path` may have left.

@@ -137,8 +137,9 @@ impl Journal {
         match Self::load(disk) {
             Ok(None) => return stage::clear(disk).err().unwrap_or(error).nothing_changed(),
             Ok(Some(open)) if !open.committed && self.undo(disk).is_ok_and(|kept| kept.is_none()) => {
-                let left = by_hermes::reverse(home, &self.hermes_edits);
-                if close(disk).is_ok() {
+                if let Ok(left) = self.reverse_hermes_edits(disk, home)
+                    && close(disk).is_ok()
+                {
                     return error.with_consequence(
                         left.unwrap_or_else(|| msg!("change-undone", "everything is as it was before this command")),
                     );
@@ -147,6 +148,10 @@ impl Journal {
             _ => {}
         }
         error.with_consequence(msg!("change-left-open", "the next run will finish or undo the change"))
+    }
+
+    fn reverse_hermes_edits(&self, disk: &Disk, home: &Home) -> Result<Option<Message>> {
+        by_hermes::reverse(disk, home, &self.hermes_edits, &self.title, self.started)
     }
 
     /// Writes the journal, makes Hermes's edits and the moves, and commits.
@@ -230,7 +235,7 @@ impl Journal {
         self.reconcile(disk).map_err(stuck)?;
         let mut finding = self.recovered(trouble);
         if !self.committed
-            && let Some(left) = by_hermes::reverse(home, &self.hermes_edits)
+            && let Some(left) = self.reverse_hermes_edits(disk, home).map_err(stuck)?
         {
             finding.message = finding.message.then(left);
             finding.severity = Severity::Warning;

@@ -31,6 +31,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use self::disk::Disk;
+pub use self::disk::NewFolder;
 use self::journal::Journal;
 pub use self::journal::{is_interrupted, rescued};
 pub use self::lock::Lock;
@@ -39,7 +40,7 @@ pub use self::plan::{Action, Expect, Plan};
 pub use self::stage::{BACKUP_STAGING, BLOB_STAGING, OWN_STAGING, SKILLS_STAGING, Stage};
 pub use self::step::Step;
 pub use self::verify::{Measured, predict};
-use crate::base::error::{Error, IoContext, Operation, Result};
+use crate::base::error::{Error, Result};
 use crate::base::time::{self, Time};
 use crate::base::{read, text};
 use crate::finding::outbox::{self, Notice, Outbox};
@@ -63,14 +64,6 @@ pub struct Writer {
 pub struct Audience {
     pub job: Option<&'static str>,
     pub scheduled: bool,
-}
-
-/// A folder of private files that does not exist yet.
-pub struct NewFolder {
-    /// Relative to the home.
-    pub path: PathBuf,
-    /// Each file's name and content.
-    pub files: Vec<(String, Vec<u8>)>,
 }
 
 impl Writer {
@@ -150,16 +143,7 @@ impl Writer {
 
     /// Adds a folder with one rename. That needs no journal, so it can be done while another change is stuck.
     pub fn add_folder(&self, folder: &NewFolder) -> Result<()> {
-        let path = self.disk.root().join(&folder.path);
-        let temporary = path.with_file_name(".upkeep-new");
-        self.disk.remove(&temporary)?;
-        self.disk.make_folder(&temporary, disk::PRIVATE_FOLDER)?;
-        for (name, bytes) in &folder.files {
-            self.disk.create(&temporary.join(name), disk::PRIVATE_FILE, |out| out.write_all(bytes))?;
-        }
-        self.disk.sync([temporary.as_path()])?;
-        std::fs::rename(&temporary, &path).cannot(Operation::Write, &path)?;
-        self.disk.sync([disk::parent(&path)])
+        self.disk.add_folder(folder)
     }
 
     /// Replaces one of our own files, given relative to the home.

@@ -11,7 +11,7 @@ use super::disk;
 use super::lock::Lock;
 use super::stage::{OWN_STAGING, Stage};
 use super::step::{RecordEdit, Source, Step};
-use super::undo_log::Recording;
+use super::undo_log::{Earlier, Recording};
 use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::time::Time;
 use crate::base::{read, sys, text};
@@ -69,6 +69,10 @@ pub struct Plan {
     pub actions: Vec<Action>,
     /// What to report once it is done, even by a later run.
     pub notices: Vec<Finding>,
+    /// Once it is made: its number in the undo log, if there is anything to undo.
+    pub number: Option<u64>,
+    /// For an undo: the title of the first change, and the changes that it follows.
+    pub undoes: Option<(Message, Vec<Earlier>)>,
     pub(super) stages: Vec<Stage>,
     pub(super) locks: BTreeSet<Lock>,
     pub(super) hermes_edits: Vec<HermesEdit>,
@@ -91,16 +95,9 @@ impl Plan {
         Self { title: title.into(), ..Self::default() }
     }
 
-    /// A plan that takes an entry out of the undo log, and adds none.
-    pub fn undoing(title: Message) -> Self {
-        Self { recording: Recording::Never, ..Self::new(title) }
-    }
-
     /// Makes this the change that `hermes-upkeep undo` reverses next, unless it only backs up or keeps books.
     pub fn record_for_undo(&mut self, now: Time) {
-        if self.recording != Recording::Never {
-            self.recording = Recording::Whole(now);
-        }
+        self.recording = Recording::Whole(now);
     }
 
     /// Likewise for the archives of a curator's pass. Its marks and its clock are not undone.
@@ -109,7 +106,7 @@ impl Plan {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.hermes_edits.is_empty() && self.moves.is_empty() && self.steps.is_empty()
+        self.hermes_edits.is_empty() && self.moves.is_empty() && self.steps.is_empty() && self.undoes.is_none()
     }
 
     pub fn action(&mut self, action: &str, subject: impl Into<String>) {
@@ -181,11 +178,21 @@ impl Plan {
             was,
             mode: None,
             private: true,
+            sets_mode: false,
         });
     }
 
     /// `mode` is for a skill's file that is new.
     pub fn write_with_mode(&mut self, path: impl Into<PathBuf>, content: Vec<u8>, was: Expect, mode: Option<u32>) {
+        self.write_file(path.into(), content, was, mode, false);
+    }
+
+    /// Gives the file this mode, whatever mode it had.
+    pub fn write_setting_mode(&mut self, path: impl Into<PathBuf>, content: Vec<u8>, was: Expect, mode: u32) {
+        self.write_file(path.into(), content, was, Some(mode), true);
+    }
+
+    fn write_file(&mut self, path: PathBuf, content: Vec<u8>, was: Expect, mode: Option<u32>, sets_mode: bool) {
         let sha256 = text::sha256(&content);
         let source = match String::from_utf8(content) {
             Ok(text) => Source::Text(text),
@@ -195,7 +202,7 @@ impl Plan {
                 Source::File(at)
             }
         };
-        self.step(Step::Write { path: path.into(), source, sha256, was, mode, private: false });
+        self.step(Step::Write { path, source, sha256, was, mode, private: false, sets_mode });
     }
 
     /// Writes the file that a ledger row recorded, from its blob.
@@ -207,6 +214,7 @@ impl Plan {
             was,
             mode: Some(file.mode().unwrap_or(disk::SHARED_FILE)),
             private: false,
+            sets_mode: false,
         });
     }
 
@@ -218,8 +226,13 @@ impl Plan {
     /// Replaces one of our own JSON files with `bytes` from [`store::encode`], so that `undo` takes that back too.
     pub fn store_undoable(&mut self, path: impl Into<PathBuf>, bytes: Vec<u8>) {
         let path = path.into();
-        self.undoable_files.insert(path.clone());
+        self.make_undoable(&path);
         self.write(path, bytes, Expect::Anything);
+    }
+
+    /// Has `undo` take back what the plan does to this file, though it is one of our own.
+    pub fn make_undoable(&mut self, path: &Path) {
+        self.undoable_files.insert(path.to_owned());
     }
 
     /// Adds a line to a log. No two lines of a log may be equal.

@@ -35,6 +35,9 @@ pub enum Step {
         /// Whether a file that exists is first closed to all but its owner.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         private: bool,
+        /// Whether a file that exists gets `mode` too.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        sets_mode: bool,
     },
     Remove {
         path: PathBuf,
@@ -199,6 +202,15 @@ impl Step {
         }
     }
 
+    /// The mode that it leaves a file with, which has the mode `now`.
+    pub(super) fn mode_after(&self, now: u32) -> u32 {
+        match self {
+            Self::Write { sets_mode: true, mode: Some(mode), .. } => *mode,
+            Self::Write { private: true, .. } => now & 0o700,
+            _ => now,
+        }
+    }
+
     pub(super) fn edits(&self) -> &[RecordEdit] {
         if let Self::Usage { edits } = self { edits } else { &[] }
     }
@@ -238,18 +250,15 @@ impl Step {
                 disk.sync([disk::parent(path)])?
             }
             Self::Write { was, .. } | Self::Remove { was, .. } if !was.holds(path)? => return Ok(false),
-            Self::Write { source, mode, private, .. } => {
-                if *private {
-                    disk::make_private(path)?;
-                }
-                // Only a skill's file has a mode given, and it may be in `skills.create_dir`.
-                let (folder, file) = match mode.is_some() || self.path().starts_with(library::FOLDER) {
-                    true => (SHARED_FOLDER, SHARED_FILE),
-                    false => (PRIVATE_FOLDER, PRIVATE_FILE),
-                };
-                disk.make_folder(disk::parent(path), folder)?;
-                let mode = mode.unwrap_or(file);
-                disk.replace(path, mode, |out| match source {
+            Self::Write { source, mode, .. } => {
+                let is_skill = self.path().starts_with(library::FOLDER);
+                let mode = mode.unwrap_or(if is_skill { SHARED_FILE } else { PRIVATE_FILE });
+                // A file that others may read is a skill's too, in `skills.create_dir`.
+                let is_shared = is_skill || mode & 0o044 != 0;
+                disk.make_folder(disk::parent(path), if is_shared { SHARED_FOLDER } else { PRIVATE_FOLDER })?;
+                let mode =
+                    if_present(path.metadata()).reading(path)?.map_or(mode, |file| self.mode_after(sys::mode(&file)));
+                disk.replace_with_mode(path, mode, |out| match source {
                     Source::Text(text) => out.write_all(text.as_bytes()),
                     Source::File(from) => io::copy(&mut File::open(root.join(from))?, out).map(drop),
                 })?;

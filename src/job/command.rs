@@ -1,6 +1,7 @@
 //! What a command that a person gives by name is shown, and what it gives back. Like a job, it
 //! neither prints nor writes.
 
+use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::base::error::{Error, Result};
@@ -8,7 +9,8 @@ use crate::base::text;
 use crate::base::time::Time;
 use crate::change::Plan;
 use crate::hermes::Home;
-use crate::messages::{Line, Lines, Message, msg};
+use crate::hermes::locate::Location;
+use crate::messages::{Lines, Message, msg};
 use crate::settings::Settings;
 
 /// All that a command may look at.
@@ -24,11 +26,13 @@ pub struct Answer {
     /// Fields for the JSON document.
     pub json: Value,
     pub exit: Exit,
+    /// The number of the change that was made.
+    pub change: Option<u64>,
 }
 
 impl Answer {
     pub fn new(text: impl Into<Lines>, json: Value) -> Self {
-        Self { text: text.into(), json, exit: Exit::Done }
+        Self { text: text.into(), json, exit: Exit::Done, change: None }
     }
 }
 
@@ -56,16 +60,56 @@ impl Proposal {
     pub fn nothing_to_do(why: Message) -> Self {
         Self { done: why.into(), ..Self::default() }
     }
-
-    /// Ends what it has done with the command that reverses it.
-    pub fn offer_undo(&mut self, command: &str) {
-        self.done.0.extend(undo_line(command).map(Line::Plain));
-    }
 }
 
-/// `None` for a command that would have to be masked, and so would not work.
-pub fn undo_line(command: &str) -> Option<Message> {
-    text::pastable(command).map(|command| msg!("to-undo", "To undo: {$command}", command))
+/// The one way back from what a command has changed.
+pub struct WayBack<'a> {
+    home: &'a Location,
+    pub number: u64,
+    has_other_profiles: bool,
+}
+
+/// A [`WayBack`] in JSON.
+#[derive(Serialize)]
+pub struct UndoJson {
+    number: u64,
+    argv: Vec<String>,
+}
+
+impl<'a> WayBack<'a> {
+    /// `homes` are those that the command worked in, each with the number of its change if it made one there.
+    pub fn of(homes: impl IntoIterator<Item = (&'a Location, Option<u64>)>) -> Option<Self> {
+        let changed: Vec<_> = homes.into_iter().filter_map(|(home, number)| Some((home, number?))).collect();
+        let &(home, number) = changed.last()?;
+        Some(Self { home, number, has_other_profiles: changed.len() > 1 })
+    }
+
+    pub fn command(&self) -> String {
+        let undo = format!("hermes-upkeep undo {}", self.number);
+        if !self.has_other_profiles {
+            return self.home.command(&undo);
+        }
+        // `--profile` would limit the undo to that profile.
+        let top = Location::at(self.home.top().to_owned());
+        let undo = format!("{undo} --all-profiles");
+        if top.command("").starts_with(" --home") { top.command(&undo) } else { undo }
+    }
+
+    pub fn line(&self) -> Message {
+        match text::pastable(&self.command()) {
+            Some(command) => msg!("to-undo", "To undo: {$command}", command),
+            // The path of the home would be masked, and then the command would not work.
+            None => msg!(
+                "to-undo-in-this-home",
+                "To undo, run `hermes-upkeep undo {$number}` with the same --home.",
+                number = self.number.to_string()
+            ),
+        }
+    }
+
+    pub fn json(&self) -> UndoJson {
+        UndoJson { number: self.number, argv: self.home.argv(&["hermes-upkeep", "undo", &self.number.to_string()]) }
+    }
 }
 
 /// In rising order of what a script most needs to know.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use self::command::{Answer, Context, Exit, Proposal, by_prefix, undo_line};
+pub use self::command::{Answer, Context, Exit, Proposal, WayBack, by_prefix};
 use crate::base::error::{Error, Result};
 use crate::base::time::Time;
 use crate::change::{NewFolder, Plan};

@@ -67,6 +67,7 @@ impl Page {
 
     fn of(report: &Report, groups: &[Group<'_>], saved: Option<&str>) -> Self {
         let mut footer: Vec<_> = report.verified.iter().cloned().map(verified).collect();
+        footer.extend(report.way_back().map(|way_back| way_back.line()));
         if report.dry_run {
             footer.extend(intentions(&report.actions));
         }

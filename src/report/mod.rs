@@ -17,7 +17,7 @@ use crate::base::secrets::mask_strings;
 use crate::change::Action;
 use crate::finding::{Finding, Severity};
 use crate::hermes::locate::Location;
-use crate::job::ROUND;
+use crate::job::{ROUND, WayBack};
 use crate::messages::{Language, Message};
 
 /// One home's report.
@@ -31,6 +31,8 @@ pub struct Report {
     /// What is shown, worst first.
     pub findings: Vec<Finding>,
     pub actions: Vec<Action>,
+    /// The number of the change that was made, if it can be undone.
+    pub change: Option<u64>,
     pub metrics: Map<String, Value>,
     /// What was measured after a change.
     pub verified: Vec<Message>,
@@ -55,6 +57,7 @@ impl Report {
             language: Language::English,
             findings: Vec::new(),
             actions: Vec::new(),
+            change: None,
             metrics: Map::new(),
             verified: Vec::new(),
             known: Vec::new(),
@@ -113,6 +116,10 @@ impl Report {
         !self.findings.is_empty() || (self.dry_run && !self.actions.is_empty())
     }
 
+    pub fn way_back(&self) -> Option<WayBack<'_>> {
+        WayBack::of([(&self.location, self.change)])
+    }
+
     pub fn to_json(&self, language: Language) -> Value {
         let findings: Vec<_> = self.findings.iter().map(|finding| finding.to_json_in(language)).collect();
         let verified: Vec<_> = self.verified.iter().map(|message| message.render_in(language)).collect();
@@ -126,6 +133,7 @@ impl Report {
             "actions": self.actions,
             "metrics": self.metrics,
             "verified": verified,
+            "undo": self.way_back().map(|way_back| way_back.json()),
         });
         mask_strings(&mut document);
         document

@@ -14,7 +14,7 @@ use crate::finding::Finding;
 use crate::finding::outbox::Outbox;
 use crate::hermes::Home;
 use crate::hermes::locate::Location;
-use crate::job::{Answer, Context, Exit, Proposal, ROUND};
+use crate::job::{Answer, Context, Exit, Proposal, ROUND, WayBack};
 use crate::messages::{Language, Line, Lines, Message, msg};
 use crate::registry;
 use crate::report::line::FindingLine;
@@ -62,18 +62,25 @@ impl<'a> Command<'a> {
         done.unwrap_or_else(|error| Exit::failure(tool, &error))
     }
 
-    /// Prints each home's answer. A home that fails does not stop the others.
+    /// Prints each home's answer, and then the one way back from all that was changed. A home that fails does not
+    /// stop the others.
     pub fn each_home(self, locations: Vec<Location>, work: impl Fn(&mut Home, &Settings) -> Result<Answer>) -> Exit {
-        let (mut exit, are_several) = (Exit::Done, locations.len() > 1);
-        for location in locations {
-            let mut home = Home::new(location);
+        let are_several = locations.len() > 1;
+        let mut exit = Exit::Done;
+        let mut changes = Vec::new();
+        for location in &locations {
+            let mut home = Home::new(location.clone());
             let settings = home.check().and_then(|()| super::read_settings(&mut home, self.common));
             self.language.into_iter().for_each(console::set_language);
             let mut answer = settings.and_then(|settings| work(&mut home, &settings));
             if are_several && let Ok(answer) = &mut answer {
                 answer.text.0.insert(0, Line::Plain(Message::text(format!("== {}", home.profile_name()))));
             }
+            changes.push((location, answer.as_ref().ok().and_then(|answer| answer.change)));
             exit = exit.max(self.print(&home, answer));
+        }
+        if let (Some(way_back), Format::Text) = (WayBack::of(changes), self.common.format) {
+            exit = exit.max(Exit::printed(self.tool, console::say(&way_back.line().into())));
         }
         exit
     }
@@ -81,11 +88,8 @@ impl<'a> Command<'a> {
     pub fn print(self, home: &Location, answer: Result<Answer>) -> Exit {
         let answer = answer.unwrap_or_else(|error| {
             let finding = Finding::from_error(&error, &home.root, self.tool).to_json_in(self.common.json_language());
-            Answer {
-                text: Lines::default(),
-                json: json!({"findings": [finding]}),
-                exit: Exit::failure(self.tool, &error),
-            }
+            let exit = Exit::failure(self.tool, &error);
+            Answer { exit, ..Answer::new(Lines::default(), json!({"findings": [finding]})) }
         });
         let printed = match self.common.format {
             Format::Text => console::say(&answer.text),
@@ -110,7 +114,7 @@ impl<'a> Command<'a> {
     ) -> Result<Answer> {
         let propose = |home: &Home| propose(Context { home, settings, now: self.clock.now });
         if self.common.dry_run {
-            return Ok(self.rehearse(&propose(home)?));
+            return Ok(self.rehearse(home, &propose(home)?));
         }
         // An interrupted change is settled first, since the proposal depends on how it ends.
         let recovered = if change::is_interrupted(&home.root) { self.recover(home)? } else { Vec::new() };
@@ -138,16 +142,17 @@ impl<'a> Command<'a> {
         if let Some(measured) = measured.filter(|it| self.tool != ROUND || it.bytes != it.bytes_before) {
             text.push(list::verified(measured.describe(proposal.index_before_archive)));
         }
-        Ok(Answer::new(text, self.document(&proposal, measured, &recovered)))
+        let document = self.document(home, &proposal, measured, &recovered);
+        Ok(Answer { change: proposal.plan.number, ..Answer::new(text, document) })
     }
 
-    fn rehearse(self, proposal: &Proposal) -> Answer {
+    fn rehearse(self, home: &Home, proposal: &Proposal) -> Answer {
         let mut text = proposal.done.clone();
         if !proposal.plan.is_empty() {
             text = proposal.preview.clone();
             text.push(msg!("dry-run", "Dry run: nothing was changed."));
         }
-        Answer::new(text, self.document(proposal, None, &[]))
+        Answer::new(text, self.document(home, proposal, None, &[]))
     }
 
     /// Recovers an interrupted change and tells the person at hand, rather than the next report.
@@ -163,13 +168,14 @@ impl<'a> Command<'a> {
         Ok(findings)
     }
 
-    fn document(self, proposal: &Proposal, measured: Option<Measured>, findings: &[Finding]) -> Value {
+    fn document(self, home: &Location, proposal: &Proposal, measured: Option<Measured>, findings: &[Finding]) -> Value {
         let findings: Vec<_> = findings.iter().map(|it| it.to_json_in(self.common.json_language())).collect();
         let mut document = json!({
             "dry_run": self.common.dry_run,
             "findings": findings,
             "actions": proposal.plan.actions,
             "metrics": {"index": measured},
+            "undo": WayBack::of([(home, proposal.plan.number)]).map(|way_back| way_back.json()),
         });
         if let Some(fields) = document.as_object_mut() {
             fields.extend(proposal.json.clone());

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::folders::MovedBack;
 use super::{Reversal, detail, merge};
 use crate::base::error::{Error, Result};
-use crate::base::read;
-use crate::change::undo_log::FileChange;
+use crate::base::{read, sys};
+use crate::change::undo_log::{self, FileChange};
 use crate::change::{Expect, Lock, Step};
 use crate::hermes::memory::{DELIMITER, MemoryFile, Target};
 use crate::hermes::origin::HUB_LOCK;
@@ -133,11 +133,26 @@ impl<'a> Reversal<'a> {
         if let Some(target) = target_of(path) {
             self.plan.lock(Lock::Memory(target));
         }
-        match file.wanted.clone() {
-            None => self.plan.step(Step::Remove { path: path.clone(), was }),
-            Some(content) if self.is_memory(path) || is_own_json(path) => self.plan.write(path, content, was),
-            Some(content) => self.plan.write_with_mode(path, content, was, file.change.mode),
+        self.plan.make_undoable(path);
+        match (file.wanted.clone(), self.mode_to_restore(file.change)) {
+            (None, _) => self.plan.step(Step::Remove { path: path.clone(), was }),
+            (Some(content), Some(mode)) => self.plan.write_setting_mode(path, content, was, mode),
+            (Some(content), None) => self.plan.write_with_mode(path, content, was, file.change.mode),
         }
+    }
+
+    /// The mode that a file had before the change gave it another, unless that one has been changed again or is needed.
+    fn mode_to_restore(&self, change: &FileChange) -> Option<u32> {
+        let before = change.mode?;
+        let now = sys::mode(&self.cx.home.path(&change.path).metadata().ok()?);
+        // An entry may lack the mode after. The notes file is the only one whose mode those changes set.
+        let is_notes = change.path == self.cx.settings.memory.context_file;
+        let after = change.mode_after.or(is_notes.then_some(before & 0o700))?;
+        // What a later change moved there is as private as what this one did.
+        let later = undo_log::entries(&self.cx.home.root).ok()?.take_while(|entry| entry.number > self.entry.number);
+        let mut later = later.filter_map(|entry| entry.record.ok()).filter(|record| !record.is_undo());
+        let is_needed = later.any(|record| record.files.iter().any(|file| file.path == change.path));
+        (now == after && after != before && !is_needed).then_some(before)
     }
 
     fn describe(&mut self, file: &Rewritten<'_>) {

@@ -44,7 +44,7 @@ impl Reversal<'_> {
             match step {
                 Moved::Carried { .. } => {}
                 Moved::Renamed { from, to } => self.move_back(to, from, &mut moved)?,
-                Moved::Added { at, digest } => self.remove_added(at, digest, &carried, &mut moved)?,
+                Moved::Added { at, digest, bulky } => self.remove_added(at, digest, bulky, &carried, &mut moved)?,
                 Moved::Removed { from, member, digest, lost } => {
                     if !moved.vacates(from) && Tree::read(&self.cx.home.path(from))?.digest() == *digest {
                         continue;
@@ -113,15 +113,23 @@ impl Reversal<'_> {
         Ok(())
     }
 
-    /// Nothing has a copy of what was done in it since, so it must be as it was added.
-    fn remove_added(&mut self, at: &Path, digest: &str, carried: &[PathBuf], moved: &mut MovedBack) -> Result<()> {
+    /// It must be as it was added, or the work that was done in it since would go too.
+    fn remove_added(
+        &mut self,
+        at: &Path,
+        digest: &str,
+        bulky: &[PathBuf],
+        carried: &[PathBuf],
+        moved: &mut MovedBack,
+    ) -> Result<()> {
         let whole = Tree::read(&self.cx.home.path(at))?;
         if whole.nodes.is_empty() {
             return Ok(());
         }
         let is_carried = |path: &Path| carried.contains(&tree::under(at, path));
         let tree = whole.omitting(|path, _| is_carried(path));
-        if lasting_digest(&tree) != digest || !tree.left_out.iter().all(|path| is_carried(path)) {
+        if lasting_digest(&tree) != digest || !tree.left_out.iter().all(|path| is_carried(path) || bulky.contains(path))
+        {
             return Err(self.refusal(at, msg!("undo-folder-changed", "has changed since, and that work would be lost")));
         }
         self.plan.discard(at, SKILLS_STAGING, Some(&whole));

@@ -1,5 +1,6 @@
 //! `hermes-upkeep undo`: plans the reverse of an entry in the undo log, over whatever has been done since.
 
+pub mod choice;
 mod detail;
 mod files;
 mod folders;
@@ -9,6 +10,7 @@ mod records;
 
 use std::path::Path;
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::base::error::{Error, Result};
@@ -34,23 +36,26 @@ struct Reversal<'a> {
     remarks: Vec<Message>,
 }
 
-/// Undoes the entry in `folder`.
-pub fn propose(cx: Context<'_>, folder: &Path) -> Result<Proposal> {
-    let entry = find(cx, folder)?;
-    let or_skip = |error: Error| {
-        let command = cx.home.command("hermes-upkeep undo --skip");
-        error.hint(msg!(
-            "undo-refused-hint",
-            "to leave that change and reach the one before it, run: {$command}",
-            command
-        ))
-    };
-    let record = entry.record.as_ref().map_err(|error| or_skip(error.clone().nothing_changed()))?;
-    let change = &name(record);
-    let plan = Plan::undoing(msg!("undo-title", "undo {$change}", change));
+/// A change in JSON.
+#[derive(Serialize)]
+struct Listed {
+    number: u64,
+    title: String,
+    at: Option<String>,
+}
+
+/// Undoes the change with this number.
+pub fn propose(cx: Context<'_>, number: u64) -> Result<Proposal> {
+    let entry = find(cx, number)?;
+    let record = entry.record.as_ref().map_err(|error| or_skip(cx, number, error.clone().nothing_changed()))?;
+    if is_undone(&entry, number) {
+        return Ok(already_undone(&entry, number));
+    }
+    let change = &describe(&entry, number);
+    let plan = Plan::new(msg!("undo-title", "undo {$change}", change));
     let mut reversal = Reversal { cx, entry: &entry, record, plan, details: Vec::new(), remarks: Vec::new() };
     reversal.plan_all().map_err(|error| {
-        or_skip(error.with_consequence(msg!("undo-refused", "so {$change} was not undone", change)))
+        or_skip(cx, number, error.with_consequence(msg!("undo-refused", "so {$change} was not undone", change)))
     })?;
 
     let Reversal { mut plan, mut details, remarks, .. } = reversal;
@@ -59,9 +64,8 @@ pub fn propose(cx: Context<'_>, folder: &Path) -> Result<Proposal> {
     } else if details.is_empty() && remarks.is_empty() {
         details.push(msg!("undo-own-records", "only our own records change"));
     }
-    // Last, so that an undo which stops half way can be run again.
-    plan.step(entry.removal());
-    plan.action("undo", record.title.render());
+    plan.undoes = Some((record.title.clone(), entry.chain()));
+    plan.action(if record.is_undo() { "redo" } else { "undo" }, record.title.render());
     let mut proposal = Proposal {
         plan,
         preview: msg!("undo-would", "Would undo {$change}:", change).into(),
@@ -77,24 +81,44 @@ pub fn propose(cx: Context<'_>, folder: &Path) -> Result<Proposal> {
         proposal.preview.push_indented(line.clone());
         proposal.done.push_indented(line);
     }
-    proposal.json.insert("change".into(), to_json(&entry));
+    proposal.json.insert("change".into(), json!(listed(&entry, number)));
     Ok(proposal)
 }
 
-/// Takes the entry in `folder` out of the log, and leaves its change as it is.
-pub fn skip(cx: Context<'_>, folder: &Path) -> Result<Proposal> {
-    let entry = find(cx, folder)?;
-    let change = &describe(&entry);
-    let mut plan = Plan::undoing(msg!("undo-skip-title", "skip {$change}", change));
-    plan.step(entry.removal());
-    plan.action("skip", slashed(folder));
+fn or_skip(cx: Context<'_>, number: u64, error: Error) -> Error {
+    let command = cx.home.command(&format!("hermes-upkeep undo --skip {number}"));
+    error.hint(msg!("undo-refused-hint", "to leave that change and reach the one before it, run: {$command}", command))
+}
+
+fn already_undone(entry: &Entry, number: u64) -> Proposal {
+    let mut proposal = Proposal::nothing_to_do(msg!(
+        "undo-already",
+        "Change {$number} is already undone, by change {$by}. Nothing was changed.",
+        number = number.to_string(),
+        by = entry.number.to_string()
+    ));
+    proposal.json.insert("change".into(), json!(listed(entry, number)));
+    proposal.json.insert("undone_by".into(), entry.number.into());
+    proposal
+}
+
+/// Takes the change with this number out of the log, and leaves it as it is.
+pub fn skip(cx: Context<'_>, number: u64) -> Result<Proposal> {
+    let entry = find(cx, number)?;
+    if is_undone(&entry, number) {
+        return Ok(already_undone(&entry, number));
+    }
+    let change = &describe(&entry, number);
+    let mut plan = Plan::new(msg!("undo-skip-title", "skip {$change}", change));
+    entry.remove(&cx.home.root, &mut plan)?;
+    plan.action("skip", slashed(&entry.folder()));
     Ok(Proposal {
         plan,
         preview: msg!("undo-would-skip", "Would keep {$change}, which `undo` could then no longer reverse", change)
             .into(),
         done: msg!("undo-skipped", "Kept {$change}. The next `undo` goes to the change before it.", change).into(),
         asks: true,
-        json: [("change".to_owned(), to_json(&entry))].into_iter().collect(),
+        json: [("change".to_owned(), json!(listed(&entry, number)))].into_iter().collect(),
         ..Proposal::default()
     })
 }
@@ -105,37 +129,59 @@ pub fn nothing_to_undo() -> Proposal {
     proposal
 }
 
+/// The changes in the order in which a bare `undo` takes them, and then the undos.
 pub fn list(cx: Context<'_>) -> Result<Answer> {
-    let entries: Vec<_> = undo_log::entries(&cx.home.root)?.collect();
-    let text: Lines = if entries.is_empty() { nothing_to_undo().done } else { entries.iter().map(describe).collect() };
-    Ok(Answer::new(text, json!({"changes": Vec::from_iter(entries.iter().map(to_json))})))
+    let entries = undo_log::entries(&cx.home.root)?.filter(|entry| !entry.record.as_ref().is_ok_and(Record::is_empty));
+    let (changes, undos): (Vec<_>, Vec<_>) = entries.partition(choice::is_change);
+    let mut text: Lines = if changes.is_empty() { nothing_to_undo().done } else { changes.iter().map(line).collect() };
+    if !undos.is_empty() {
+        text.push(msg!("undo-list-undos", "To make a change again, undo its undo by number:"));
+        undos.iter().for_each(|entry| text.push_indented(line(entry)));
+    }
+    let [changes, undos] = [changes, undos].map(|all| Vec::from_iter(all.iter().map(|it| listed(it, it.number))));
+    Ok(Answer::new(text, json!({"changes": changes, "undos": undos})))
 }
 
-fn find(cx: Context<'_>, folder: &Path) -> Result<Entry> {
-    let found = undo_log::entries(&cx.home.root)?.find(|entry| entry.folder == folder);
-    found.ok_or_else(|| {
-        let error = Error::new(msg!("undo-raced", "that change has just been undone by another command"));
-        error.nothing_changed().hint_command(cx.home.command("hermes-upkeep undo --list"))
-    })
+fn line(entry: &Entry) -> Message {
+    msg!(
+        "undo-listed",
+        "[{$number}] {$change}",
+        number = entry.number.to_string(),
+        change = describe(entry, entry.number)
+    )
 }
 
-fn name(record: &Record) -> Message {
-    let time = record.at.with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M").to_string();
-    msg!("undo-change", "\"{$title}\" of {$time}", title = &record.title, time)
+fn find(cx: Context<'_>, number: u64) -> Result<Entry> {
+    choice::entry_for(cx.home, number)?.ok_or_else(|| choice::missing(cx.home, number))
 }
 
-fn describe(entry: &Entry) -> Message {
-    let damaged = |_| msg!("undo-damaged", "a change whose record is damaged ({$path})", path = slashed(&entry.folder));
-    entry.record.as_ref().map_or_else(damaged, name)
+/// Whether an odd number of undos have followed that change.
+fn is_undone(entry: &Entry, number: u64) -> bool {
+    entry.chain().iter().filter(|change| change.number > number).count() % 2 == 1
 }
 
-fn to_json(entry: &Entry) -> Value {
-    let record = entry.record.as_ref().ok();
-    json!({"title": describe_title(entry).render(), "at": record.map(|record| time::iso(record.at))})
+fn time_of(entry: &Entry, number: u64) -> Option<time::Time> {
+    entry.record.as_ref().ok()?;
+    entry.chain().into_iter().find(|change| change.number == number).map(|change| change.at)
 }
 
-fn describe_title(entry: &Entry) -> Message {
-    entry.record.as_ref().map_or_else(|_| describe(entry), |record| record.title.clone())
+fn title(entry: &Entry, number: u64) -> Message {
+    match &entry.record {
+        Ok(record) if record.is_undo() == is_undone(entry, number) => record.title.clone(),
+        Ok(record) => msg!("undo-of", "undo {$title}", title = &record.title),
+        Err(_) => msg!("undo-damaged", "a change whose record is damaged ({$path})", path = slashed(&entry.folder())),
+    }
+}
+
+fn describe(entry: &Entry, number: u64) -> Message {
+    let title = title(entry, number);
+    let Some(at) = time_of(entry, number) else { return title };
+    let time = at.with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M").to_string();
+    msg!("undo-change", "\"{$title}\" of {$time}", title, time)
+}
+
+fn listed(entry: &Entry, number: u64) -> Listed {
+    Listed { number, title: title(entry, number).render(), at: time_of(entry, number).map(time::iso) }
 }
 
 impl Reversal<'_> {

@@ -24,11 +24,12 @@ fn archive_then_restore_gives_back_the_same_tree_without_a_ledger() {
     let before = home.tree("skills/media");
     insta::assert_snapshot!(home.ok("curator-ctl archive 'gif search'") + &home.read("skills/.curator_suppressed") + &home.ok("curator-ctl restore 'gif search'"), @r"
     Archived gif search to skills/.archive/gif search
-    To undo: curator-ctl restore 'gif search'
     Verified: index 123 → 72 B, as planned
+    To undo: hermes-upkeep undo 1
     gif search
     Restored gif search to skills/media/视频/gif search
     Verified: index 72 → 123 B, as before the archive
+    To undo: hermes-upkeep undo 2
     ");
     assert_eq!(home.tree("skills/media"), before);
     assert!(!home.has("skills/.archive") && !home.has("skills/.curator_suppressed") && !home.has(LEDGER));

@@ -6,8 +6,9 @@ use std::io::Read;
 use serde_json::json;
 
 use crate::ctl::awkward_skill;
-use crate::snapshot::home_of;
+use crate::snapshot::{home_of, safety_restore};
 use crate::support::Home;
+use crate::undo::printed;
 
 const SKILLS: [&str; 4] = ["a/x", "a/y", "b/z", "top"];
 const SEEDS: u64 = 9;
@@ -75,37 +76,45 @@ impl Sequence {
         output.stdout
     }
 
-    /// Runs a command, and tries `undo` on a copy. Half the time the change is undone by its own way back, and then
-    /// that too where it says how.
+    /// Runs a command, and on a copy tries the undo that it prints, the undo of that, and a bare `undo`. Half the
+    /// time the change is then taken back by the command that restores its kind.
     fn change(&mut self, kind: &'static str, line: &str) {
         let (before, rows) = (content(&self.home), self.rows().len());
         let done = self.run(line);
         let after = content(&self.home);
         if after != before {
             let copy = self.home.copy();
+            let undone = copy.ok(printed(&done));
+            assert_eq!(content(&copy), before, "{}", self.log.join("\n"));
+            copy.ok(printed(&undone));
+            assert_eq!(content(&copy), after, "{}", self.log.join("\n"));
             copy.ok("hermes-upkeep undo -y");
             assert_eq!(content(&copy), before, "{}", self.log.join("\n"));
         }
         if after == before || self.random.bool() {
             return;
         }
-        let printed = |done: &str| {
-            let line = done.lines().find_map(|line| line.strip_prefix("To undo: "))?;
-            Some(if line.starts_with("curator-ctl") { format!("{line} -y") } else { line.to_owned() })
-        };
-        let undos = match (kind, printed(&done)) {
-            ("curator-run", _) => vec!["curator-ctl restore --last-run".to_owned()],
-            ("archive" | "rollback" | "snapshot restore" | "memory-tidy" | "memory restore", Some(line)) => vec![line],
-            _ => self.rows()[rows..].iter().rev().map(|id| format!("curator-ctl rollback -y {id}")).collect(),
-        };
-        let undone: Vec<_> = undos.iter().map(|line| self.run(line)).collect();
+        let undone: Vec<_> = self.ways_back(kind, &done, rows).iter().map(|line| self.run(line)).collect();
         self.expect(&before);
         *self.undone.entry(kind).or_default() += 1;
-        if let ([done], true) = (&undone[..], self.random.bool())
-            && let Some(line) = printed(done)
-        {
+        if let ([done], true) = (&undone[..], self.random.bool()) {
+            let line = if kind == "snapshot restore" { safety_restore(done) } else { printed(done).to_owned() };
             self.run(&line);
             self.expect(&after);
+        }
+    }
+
+    /// `rows` is how many the ledger had before the change.
+    fn ways_back(&self, kind: &str, done: &str, rows: usize) -> Vec<String> {
+        let last_row = self.rows().pop().unwrap_or_default();
+        let last_backup = self.home.list("memories/_backups").pop().unwrap_or_default();
+        match kind {
+            "curator-run" => vec!["curator-ctl restore --last-run".to_owned()],
+            "archive" => vec![format!("curator-ctl restore {}", done.split(' ').nth(1).unwrap())],
+            "rollback" => vec![format!("curator-ctl rollback -y {last_row}")],
+            "snapshot restore" => vec![safety_restore(done)],
+            "memory-tidy" | "memory restore" => vec![format!("memory-backup restore {last_backup}")],
+            _ => self.rows()[rows..].iter().rev().map(|id| format!("curator-ctl rollback -y {id}")).collect(),
         }
     }
 

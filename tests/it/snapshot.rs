@@ -41,7 +41,7 @@ fn hermes_s_snapshot_is_restored_without_rewinding_the_running_state() {
 
     home.ok("curator-ctl snapshot create");
     home.ok("curator-ctl snapshot create");
-    home.ok(&format!("{} -y", done.lines().find_map(|line| line.strip_prefix("To undo: ")).unwrap()));
+    restore_safety_snapshot(&home, &done);
     assert!(
         home.has("skills/b/later/SKILL.md")
             && home.has("skills/.archive/shelved/SKILL.md")
@@ -93,9 +93,14 @@ fn a_skill_that_only_shares_a_name_with_an_archive_is_kept_for_ever() {
     assert!(home.report("curator-ctl snapshot restore -y")["safety_snapshot"].as_str().unwrap().ends_with("-kept"));
 }
 
-/// Runs the command that a change printed as its undo, and gives what that prints.
-pub fn undo(home: &Home, done: &str) -> String {
-    home.ok(&format!("{} -y", done.lines().find_map(|line| line.strip_prefix("To undo: ")).unwrap()))
+/// The command that restores the safety snapshot which a restore has named.
+pub fn safety_restore(done: &str) -> String {
+    let id = done.lines().find_map(|line| line.strip_prefix("  safety snapshot: ")).unwrap();
+    format!("curator-ctl snapshot restore -y {id}")
+}
+
+pub fn restore_safety_snapshot(home: &Home, done: &str) -> String {
+    home.ok(&safety_restore(done))
 }
 
 /// A home whose markers show that Hermes, or none.
@@ -125,7 +130,7 @@ fn what_exists_only_in_the_live_tree_is_named_and_outlasts_rotation() {
         let done = home.ok("curator-ctl snapshot restore -y");
         home.ok("curator-ctl snapshot create");
         home.python("from agent.curator_backup import snapshot_skills as s; assert s()");
-        undo(&home, &done);
+        restore_safety_snapshot(&home, &done);
         assert_eq!((home.tree("skills/a"), home.tree("skills/b")), before);
     }
 }
@@ -148,10 +153,10 @@ fn a_repository_goes_with_its_skill_through_a_restore_and_its_undo() {
         let archived = (home.tree("skills/a"), home.tree("skills/.archive"));
         let done = home.ok("curator-ctl snapshot restore -y");
         assert_eq!(home.tree("skills/a"), live);
-        let undone = undo(&home, &done);
+        let undone = restore_safety_snapshot(&home, &done);
         assert_eq!((home.tree("skills/a"), home.tree("skills/.archive")), archived);
         home.ok("curator-ctl verify --check");
-        undo(&home, &undone);
+        restore_safety_snapshot(&home, &undone);
         assert_eq!((home.tree("skills/a"), home.has("skills/.archive")), (live, false));
     }
 }

@@ -1,11 +1,25 @@
 //! `hermes-upkeep undo`.
 
+use std::os::unix::fs::PermissionsExt;
+
 use serde_json::json;
 
 use crate::ctl::awkward_skill;
 use crate::support::{Home, LEDGER, assert_has};
 
 const UNDO: &str = "hermes-upkeep undo -y";
+
+/// The one way back that a command has printed.
+#[track_caller]
+pub fn printed(done: &str) -> &str {
+    let lines: Vec<_> = done.lines().filter_map(|line| line.strip_prefix("To undo: ")).collect();
+    assert_eq!(lines.len(), 1, "{done}");
+    lines[0]
+}
+
+fn mode(home: &Home, path: &str) -> u32 {
+    home.path(path).metadata().unwrap().permissions().mode() & 0o777
+}
 
 #[test]
 fn a_scheduled_archiving_is_undone_and_not_repeated() {
@@ -29,6 +43,7 @@ fn a_scheduled_archiving_is_undone_and_not_repeated() {
     Undid "the curator's archiving of gif" of 2026-06-08 09:00:
       move skills/.archive/gif back to skills/media/gif
     Verified: index 72 → 102 B, as planned
+    To undo: hermes-upkeep undo 2
     Nothing to undo.
     "#);
     home.ok("curator-run");
@@ -74,7 +89,7 @@ fn counts_stay_and_each_undo_goes_one_further_back() {
     }
     home.record("x", json!({"use_count": 9}));
     let titles = home.report("hermes-upkeep undo --list")["changes"].clone();
-    assert_eq!(titles[2], json!({"title": "pin x", "at": "2026-06-01T09:00:00.000000+00:00"}));
+    assert_eq!(titles[2], json!({"number": 1, "title": "pin x", "at": "2026-06-01T09:00:00.000000+00:00"}));
     assert_eq!(home.report(UNDO)["change"], titles[0]);
     assert!(home.usage().get("mine").is_none());
     home.ok(UNDO);
@@ -109,10 +124,15 @@ fn a_purge_is_undone_without_the_ledger() {
     let home = Home::new();
     awkward_skill(&home, "media/gif", 1);
     home.write("config.yaml", "skills: {ledger: false}").ok("curator-ctl archive gif");
+    home.write("skills/.archive/gif/.git/HEAD", "history").write("skills/.archive/gif/venv/patched.py", "mine");
     let before = (home.tree("skills/.archive"), home.usage());
-    home.write("skills/.archive/gif/.git/HEAD", "history").ok("curator-ctl purge -y gif");
+    home.ok("curator-ctl purge -y gif");
     assert!(home.tree("upkeep/undo").values().all(|it| it.starts_with("40700") || it.starts_with("100600")));
-    assert_has(&home.ok(UNDO), "comes back without its .git");
+    let undone = home.ok(UNDO);
+    assert_eq!((home.tree("skills/.archive"), home.usage()), before);
+    home.ok(printed(&undone));
+    assert!(!home.has("skills/.archive/gif"));
+    home.ok(UNDO);
     assert_eq!((home.tree("skills/.archive"), home.usage()), before);
     home.ok(UNDO);
     assert!(home.has("skills/media/gif/latest") && !home.has("skills/.archive"));
@@ -201,4 +221,118 @@ fn a_hub_skill_that_was_installed_since_stays_listed() {
     assert_eq!(home.json(lock), list(&[]));
     home.skill("second").write(lock, format!("{:#}", list(&["second"]))).ok(UNDO);
     assert!(home.json(lock) == list(&["first", "second"]) && home.has("skills/first/SKILL.md"));
+}
+
+#[test]
+fn a_number_reverses_its_own_change_once_and_the_undo_can_be_undone() {
+    let home = Home::new();
+    home.idle_skill("a/x", 1).idle_skill("a/y", 1);
+    let lines = ["curator-ctl archive x", "curator-ctl pin y", "hermes-upkeep undo 1", "hermes-upkeep undo 1"];
+    let more = ["hermes-upkeep undo --list", "hermes-upkeep undo 3", "hermes-upkeep undo 3", "hermes-upkeep undo 1"];
+    let transcript: String = lines.iter().chain(&more).map(|line| format!("$ {line}\n{}", home.ok(line))).collect();
+    insta::assert_snapshot!(transcript, @"");
+    assert!(home.has("skills/a/x") && home.usage()["y"]["pinned"] == true);
+    assert_has(&home.ok(UNDO), "pin y");
+    assert_eq!(home.ok(UNDO), "Nothing to undo.\n");
+    let made = home.report("curator-ctl pause");
+    assert_eq!(made["undo"], json!({"number": 7, "argv": ["hermes-upkeep", "undo", "7", "--home", home.root]}));
+    assert!(home.report("curator-ctl resume --dry-run")["undo"].is_null());
+}
+
+#[test]
+fn a_number_is_never_used_again() {
+    let home = Home::new();
+    assert_has(&home.fails("hermes-upkeep undo 1"), "there is no change 1");
+    home.ok("curator-ctl pause");
+    home.remove("upkeep/changes.json").ok("hermes-upkeep undo --skip -y");
+    assert_eq!(printed(&home.ok("curator-ctl resume")), "hermes-upkeep undo 2");
+    assert_eq!(printed(&home.remove("upkeep/undo").ok("curator-ctl pause")), "hermes-upkeep undo 3");
+    for gone in [1, 2] {
+        assert_has(&home.fails(&format!("hermes-upkeep undo {gone}")), "it has expired, or was skipped");
+    }
+    assert_eq!(printed(&home.write("upkeep/changes.json", "{").ok("curator-ctl resume")), "hermes-upkeep undo 4");
+}
+
+#[test]
+fn numbers_count_through_all_profiles_and_a_clone_is_left_alone() {
+    let home = Home::new();
+    home.idle_skill("a/x", 1).write("profiles/work/skills/x/SKILL.md", home.read("skills/a/x/SKILL.md"));
+    let is_pinned = |profile: &str| home.json(&format!("{profile}skills/.usage.json"))["x"]["pinned"] == true;
+    assert_eq!(printed(&home.ok("curator-ctl pause --profile work")), "hermes-upkeep undo 1 --profile work");
+    assert_has(&home.fails("hermes-upkeep undo 1"), "but work has");
+    let done = home.ok("curator-ctl pin x --all-profiles");
+    assert_eq!(printed(&done), "hermes-upkeep undo 2 --all-profiles");
+    home.ok("cp -a .hermes/profiles/work .hermes/profiles/clone");
+    let undone = home.ok(printed(&done));
+    assert_eq!(["", "profiles/work/", "profiles/clone/"].map(is_pinned), [false, false, true]);
+    assert_has(&home.ok(printed(&done)), "already undone");
+    home.ok(printed(&undone));
+    assert_eq!(["", "profiles/work/"].map(is_pinned), [true, true]);
+}
+
+#[test]
+fn the_notes_get_their_mode_back_unless_they_hold_a_later_move() {
+    let home = Home::new();
+    home.write("upkeep/config.yaml", "memory: {context_file: mine.md}").write("mine.md", "# Mine\n");
+    home.chmod("mine.md", 0o664).memory("MEMORY.md", &["One.", "NAS 192.0.2.14", "Printer 192.0.2.30"]);
+    let done = home.ok("memory-tidy move NAS");
+    assert_eq!(mode(&home, "mine.md"), 0o600);
+    let undone = home.ok(printed(&done));
+    assert_eq!((mode(&home, "mine.md"), home.read("mine.md").as_str()), (0o664, "# Mine\n"));
+    home.ok(printed(&undone));
+    assert_eq!(mode(&home, "mine.md"), 0o600);
+    home.ok("memory-tidy move Printer");
+    home.ok(printed(&done));
+    assert!(mode(&home, "mine.md") == 0o600 && home.read("mine.md").contains("192.0.2.30"));
+}
+
+#[test]
+fn only_large_installed_packages_are_lost_in_a_purge_and_its_plan_says_so() {
+    let home = Home::new();
+    home.skill(".archive/x");
+    for file in ["node_modules/large", ".git/large"].map(|file| format!("skills/.archive/x/{file}")) {
+        std::fs::File::create(home.write(&file, "").path(&file)).unwrap().set_len(21_000_000).unwrap();
+    }
+    assert_has(
+        &home.ok("curator-ctl purge x --dry-run"),
+        "no undo brings back the installed packages in node_modules;",
+    );
+    assert_has(&home.ok(printed(&home.ok("curator-ctl purge x -y"))), "comes back without its node_modules");
+    assert_eq!(home.list("skills/.archive/x"), [".git", "SKILL.md"]);
+}
+
+#[test]
+fn what_a_failing_hermes_leaves_made_can_be_undone() {
+    let home = Home::live();
+    home.skill("a").hermes_index("");
+    let job = |id| crate::cron::job(&home, id, json!({"script": format!("{id}.sh")}));
+    crate::cron::set_jobs(&home, &[job("one"), job("two")]);
+    let before = home.read("cron/jobs.json");
+    home.write("../active", &before).write("../paused", before.replacen("true", "false", 1));
+    let script = "#!/bin/sh\ncd\ncase \"$*\" in *'pause one') cp paused .hermes/cron/jobs.json;;\n\
+                  *'resume one') test -e mended && cp active .hermes/cron/jobs.json;; *) exit 1;; esac";
+    home.write("../.local/bin/hermes", script).chmod("../.local/bin/hermes", 0o755);
+    let findings = home.report("cron-audit --all")["findings"].clone();
+    let fixable = findings.as_array().unwrap().iter().filter(|finding| finding["rule"] == "cron-script-missing");
+    let flags: String = fixable.map(|it| format!(" --finding {}", it["fingerprint"].as_str().unwrap())).collect();
+    assert_has(&home.fails(&format!("hermes-upkeep fix -y{flags}")), "run: hermes-upkeep undo 2");
+    assert_ne!(home.read("cron/jobs.json"), before);
+    home.write("../mended", "").ok("hermes-upkeep undo 2");
+    assert_eq!(home.read("cron/jobs.json"), before);
+}
+
+#[test]
+fn a_command_that_is_still_running_is_waited_for() {
+    let home = Home::new();
+    home.ok("curator-ctl pause");
+    let lock = std::fs::File::open(home.path("upkeep/lock")).unwrap();
+    lock.lock().unwrap();
+    home.write("upkeep/journal.json", "{}");
+    std::thread::scope(|scope| {
+        let undo = scope.spawn(|| home.ok(UNDO));
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        home.remove("upkeep/journal.json");
+        drop(lock);
+        assert_has(&undo.join().unwrap(), "Undid");
+    });
 }

@@ -1,7 +1,7 @@
 //! Each of us undoes what the other did. Hermes itself writes its files.
 
 use crate::ctl::awkward_skill;
-use crate::snapshot::undo;
+use crate::snapshot::restore_safety_snapshot;
 use crate::support::{Home, assert_has};
 
 #[test]
@@ -30,7 +30,7 @@ fn what_hermes_left_out_of_its_snapshot_stays() {
     let done = home.ok("curator-ctl snapshot restore -y");
     assert_has(&done, "Verified");
     assert_eq!(trees(), saved);
-    undo(&home, &done);
+    restore_safety_snapshot(&home, &done);
     assert_eq!(trees(), changed);
 }
 

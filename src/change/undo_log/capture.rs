@@ -7,13 +7,16 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::{FieldChange, FileChange, Moved, Pruning, RECORD, RUN, Record, Recording, TARBALL, UsageChange};
+use super::{FieldChange, FileChange, Moved, Pruning, RECORD, RUN, Record, Recording, TARBALL, UsageChange, numbers};
 use crate::base::error::{IoContext, Result};
+use crate::base::time::Time;
 use crate::base::{read, sys, text};
+use crate::change::NewFolder;
 use crate::change::disk::Disk;
 use crate::change::plan::{Move, Plan};
 use crate::change::stage::{self, OWN_STAGING, Stage, is_staged};
 use crate::change::step::{RecordEdit, Source, Step};
+use crate::hermes::edit::HermesEdit;
 use crate::hermes::tree::{self, Tree};
 use crate::hermes::{Home, curator_state, gzip, ledger, snapshot, usage};
 use crate::messages::Message;
@@ -23,6 +26,8 @@ use crate::{settings, store};
 pub const CONTENTS: &str = "contents";
 /// Backups, logs and our own notes, which an undo leaves as they are.
 const BOOK_KEEPING: [&str; 5] = [store::FOLDER, "logs", "memories/_backups", snapshot::FOLDER, ".curator_backups"];
+/// Installed packages can be installed again, and large ones would push every other change out of the log.
+const MOST_PACKAGE_BYTES: u64 = 20_000_000;
 
 struct Capture<'a> {
     plan: &'a Plan,
@@ -36,7 +41,11 @@ struct Capture<'a> {
 /// Stages the entry, and adds to the plan its arrival and the expiry of old ones. The plan's locks must be held.
 pub fn add_entry(disk: &Disk, home: &Home, plan: &mut Plan) -> Result<()> {
     let (Recording::Whole(at) | Recording::Archiving(at)) = plan.recording else { return Ok(()) };
-    let record = Record { title: title(plan), at, run: RUN.clone(), locks: plan.locks.clone(), ..Record::default() };
+    let mut record = Record { locks: plan.locks.clone(), ..new_record(home, title(plan), at) };
+    if let Some((title, earlier)) = &plan.undoes {
+        record.title = title.clone();
+        record.earlier = earlier.clone();
+    }
     let mut capture = Capture { plan, root: disk.root(), record, contents: BTreeMap::new(), members: Vec::new() };
     for edit in &plan.hermes_edits {
         // One that somebody else has made already is not ours to reverse.
@@ -47,7 +56,8 @@ pub fn add_entry(disk: &Disk, home: &Home, plan: &mut Plan) -> Result<()> {
     (0..plan.moves.len()).try_for_each(|index| capture.add_move(index))?;
     plan.steps.iter().try_for_each(|step| capture.add_step(step))?;
     let Capture { record, contents, members, .. } = capture;
-    if !record.changes_more_than_ledger() && record.pruning.is_none() {
+    // An undo that finds nothing to reverse must still be remembered as made.
+    if record.is_empty() && record.earlier.is_empty() {
         return Ok(());
     }
 
@@ -58,10 +68,56 @@ pub fn add_entry(disk: &Disk, home: &Home, plan: &mut Plan) -> Result<()> {
             .push(Stage::File { at: staged.join(TARBALL), fill: Box::new(move |out| pack(&contents, &members, out)) });
     }
     stage::build(disk, &stages)?;
-    let numbers = super::numbers(disk.root())?;
-    plan.steps.extend(super::expiries(disk.root(), &numbers, super::size(&disk.root().join(&staged))));
-    plan.rename(staged, super::folder_of(numbers.last().map_or(1, |last| last.saturating_add(1))), None);
+    let mut older = numbers::in_log(disk.root())?;
+    if let Some(undone) = record.earlier.last() {
+        older.retain(|&number| number != undone.number);
+        // After the undo's own steps, so that one which stops half way can be run again.
+        plan.step(super::removal(super::folder_of(undone.number)));
+    }
+    plan.steps.extend(super::expiries(disk.root(), &older, super::size(&disk.root().join(&staged))));
+    let number = numbers::next(disk.root())?;
+    plan.rename(staged, super::folder_of(number), None);
+    plan.store(numbers::FILE, &numbers::Used { last: number })?;
+    plan.number = (!record.is_empty()).then_some(number);
     Ok(())
+}
+
+/// Adds an entry for the edits that `hermes` made in a change that failed, and did not take back. Gives its number.
+pub fn add_left_edits(disk: &Disk, home: &Home, title: Message, at: Time, edits: Vec<HermesEdit>) -> Result<u64> {
+    let record = Record { hermes_edits: edits, ..new_record(home, title, at) };
+    let number = numbers::next(disk.root())?;
+    disk.store(Path::new(numbers::FILE), &store::encode(&numbers::Used { last: number })?)?;
+    disk.add_folder(&NewFolder {
+        path: super::folder_of(number),
+        files: vec![(RECORD.into(), store::encode(&record)?)],
+    })?;
+    Ok(number)
+}
+
+fn new_record(home: &Home, title: Message, at: Time) -> Record {
+    Record { title, at, run: RUN.clone(), profile: Some(home.profile_name().to_owned()), ..Record::default() }
+}
+
+/// What the log does not keep of `tree` when that is deleted from `dir`: folders of packages past a size. A
+/// repository is kept whatever its size.
+pub fn too_large_to_keep<'a>(dir: &Path, tree: &'a Tree) -> Vec<&'a Path> {
+    let mut lost = Vec::new();
+    for path in &tree.left_out {
+        let mut bytes = 0;
+        let mut has_repository = false;
+        for entry in walk(&dir.join(path)).flatten() {
+            bytes += entry.metadata().map_or(0, |file| file.len());
+            has_repository |= entry.file_name() == ".git";
+        }
+        if bytes > MOST_PACKAGE_BYTES && !has_repository {
+            lost.push(path.as_path());
+        }
+    }
+    lost
+}
+
+fn walk(top: &Path) -> walkdir::IntoIter {
+    walkdir::WalkDir::new(top).follow_root_links(false).sort_by_file_name().into_iter()
 }
 
 fn title(plan: &Plan) -> Message {
@@ -102,7 +158,8 @@ impl Capture<'_> {
             return Ok(());
         }
         let moved = if is_staged(from) {
-            Moved::Added { at: to.clone(), digest: super::lasting_digest(&Tree::read(&self.root.join(from))?) }
+            let tree = Tree::read(&self.root.join(from))?;
+            Moved::Added { at: to.clone(), digest: super::lasting_digest(&tree), bulky: tree.left_out }
         } else if later.iter().any(|step| to.starts_with(&step.from)) {
             self.record.moves.push(Moved::Carried { from: from.clone(), to: after_moves(to, later) });
             return Ok(());
@@ -123,13 +180,27 @@ impl Capture<'_> {
                 carried.extend(inner.strip_prefix(from));
             }
         }
-        let tree = Tree::read(&self.root.join(from))?.omitting(|path, _| carried.contains(&path));
-        let lost = tree.left_out.iter().filter(|path| !carried.contains(&path.as_path()));
-        let lost = lost.map(|path| text::slashed(path).into()).collect();
+        let dir = self.root.join(from);
+        let mut tree = Tree::read(&dir)?.omitting(|path, _| carried.contains(&path));
+        tree.left_out.retain(|path| !carried.contains(&path.as_path()));
         let member = PathBuf::from(format!("removed-{}", self.record.moves.len()));
         for path in tree.nodes.keys() {
-            self.members.push((tree::under(&self.root.join(from), path), tree::under(&member, path)));
+            self.members.push((tree::under(&dir, path), tree::under(&member, path)));
         }
+        let lost = too_large_to_keep(&dir, &tree);
+        for path in tree.left_out.iter().filter(|path| !lost.contains(&path.as_path())) {
+            for entry in walk(&dir.join(path)) {
+                let entry = entry.map_err(io::Error::from).reading(&dir)?;
+                let kind = entry.file_type();
+                // A socket or a FIFO holds nothing.
+                if let Ok(inner) = entry.path().strip_prefix(&dir)
+                    && (kind.is_file() || kind.is_dir() || kind.is_symlink())
+                {
+                    self.members.push((entry.path().to_owned(), member.join(inner)));
+                }
+            }
+        }
+        let lost = lost.into_iter().map(|path| text::slashed(path).into()).collect();
         self.record.moves.push(Moved::Removed { from: from.to_owned(), member, digest: tree.digest(), lost });
         Ok(())
     }
@@ -144,11 +215,15 @@ impl Capture<'_> {
         let root = self.root;
         match step {
             _ if self.is_book_keeping(step.path()) => {}
-            Step::Write { path, source: Source::Text(text), .. } => self.add_file(path, Some(text.clone().into()))?,
-            Step::Write { path, source: Source::File(file), .. } => {
-                self.add_file(path, Some(fs::read(root.join(file)).reading(&root.join(file))?))?
+            Step::Write { path, source, mode, .. } => {
+                let content = match source {
+                    Source::Text(text) => text.clone().into(),
+                    Source::File(file) => fs::read(root.join(file)).reading(&root.join(file))?,
+                };
+                let now = root.join(self.plan.before_moves(path)).metadata().map(|file| sys::mode(&file));
+                self.add_file(path, Some(content), now.map(|now| step.mode_after(now)).ok().or(*mode))?;
             }
-            Step::Remove { path, .. } => self.add_file(path, None)?,
+            Step::Remove { path, .. } => self.add_file(path, None, None)?,
             Step::Link { path, target } => {
                 let was_at = self.plan.before_moves(path);
                 self.add_missing_folders(was_at.parent().unwrap_or(&was_at));
@@ -171,6 +246,8 @@ impl Capture<'_> {
                 let before = curator_state::suppressed(root)?;
                 self.record.suppressed.extend(names.iter().filter(|(name, on)| before.contains(name) != *on).cloned());
             }
+            // An undo keeps no copy of the pruned ledger: `ledger-prune` makes it again.
+            Step::SwapLedger { aside, .. } if is_staged(aside) => {}
             Step::SwapLedger { source, length, aside, .. } => {
                 let source = root.join(source);
                 self.record.pruning = Some(Pruning {
@@ -185,7 +262,7 @@ impl Capture<'_> {
         Ok(())
     }
 
-    fn add_file(&mut self, path: &Path, after: Option<Vec<u8>>) -> Result<()> {
+    fn add_file(&mut self, path: &Path, after: Option<Vec<u8>>, mode_after: Option<u32>) -> Result<()> {
         let was_at = self.plan.before_moves(path);
         let whole = self.root.join(&was_at);
         let before = read::bytes(&whole, u64::MAX)?;
@@ -205,7 +282,7 @@ impl Capture<'_> {
         });
         // Of two writes of one file, the later counts.
         self.record.files.retain(|earlier| earlier.path != path);
-        self.record.files.push(FileChange { path: path.to_owned(), was_at, before, after, mode, link });
+        self.record.files.push(FileChange { path: path.to_owned(), was_at, before, after, mode, mode_after, link });
         Ok(())
     }
 

@@ -1,7 +1,10 @@
-//! What is needed to reverse each change. An entry is one folder, which arrives with the change's own moves, so there
-//! is never a change without its entry, nor an entry without its change.
+//! What is needed to reverse each change. An entry is one folder, named by the change's number. It arrives with the
+//! change's own moves, so there is never a change without its entry, nor an entry without its change.
+//!
+//! An undo is a change too. Its entry takes the place of the one that it reverses, and remembers that one's number.
 
 mod capture;
+mod numbers;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -10,9 +13,11 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(super) use self::capture::add_entry;
+pub use self::capture::too_large_to_keep;
+pub(super) use self::capture::{add_entry, add_left_edits};
+pub use self::numbers::last as last_number;
 use super::plan::Expect;
-use super::{Lock, Step};
+use super::{Lock, Plan, Step};
 use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::base::time::Time;
@@ -41,8 +46,6 @@ pub enum Recording {
     Whole(Time),
     /// The archives of a pass, without its marks and its clock.
     Archiving(Time),
-    /// The plan is an undo, which the next undo must not reverse.
-    Never,
 }
 
 /// One change. Paths are relative to the home.
@@ -53,6 +56,10 @@ pub struct Record {
     pub at: Time,
     /// The same in each profile that one command changed.
     pub run: String,
+    /// The profile that it was made in, since a clone of a profile has a copy of the log.
+    pub profile: Option<String>,
+    /// For an undo: the first change, whose title it has, and each undo since. Each reversed the one before it.
+    pub earlier: Vec<Earlier>,
     pub locks: BTreeSet<Lock>,
     pub hermes_edits: Vec<HermesEdit>,
     /// In the order in which they were made.
@@ -71,6 +78,14 @@ pub struct Record {
     pub pruning: Option<Pruning>,
 }
 
+/// A change whose entry has given way to that of its undo.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Earlier {
+    pub number: u64,
+    pub run: String,
+    pub at: Time,
+}
+
 #[derive(Serialize, Deserialize)]
 pub enum Moved {
     Renamed {
@@ -81,8 +96,11 @@ pub enum Moved {
     Added {
         at: PathBuf,
         digest: String,
+        /// The repositories and installed packages that came with it.
+        #[serde(default)]
+        bulky: Vec<PathBuf>,
     },
-    /// The tarball has it as `member`, but for what is `lost`: repositories and installed packages.
+    /// The tarball has it as `member`, but for what is `lost`: see [`too_large_to_keep`].
     Removed {
         from: PathBuf,
         member: PathBuf,
@@ -105,6 +123,7 @@ pub struct FileChange {
     pub before: Option<String>,
     pub after: Option<String>,
     pub mode: Option<u32>,
+    pub mode_after: Option<u32>,
     /// Where it led, if it was a symlink and was deleted.
     pub link: Option<PathBuf>,
 }
@@ -137,19 +156,17 @@ pub struct Pruning {
 }
 
 pub struct Entry {
-    /// Relative to the home.
-    pub folder: PathBuf,
+    pub number: u64,
     /// An entry that is damaged must still be seen, or the change before it would pass for the last.
     pub record: Result<Record>,
 }
 
-/// The changes that can still be undone, newest first.
+/// Newest first.
 pub fn entries(root: &Path) -> Result<impl Iterator<Item = Entry>> {
     let load = move |number| {
-        let folder = folder_of(number);
-        let file = root.join(&folder).join(RECORD);
+        let file = root.join(folder_of(number)).join(RECORD);
         let missing = || Error::damaged(&file, msg!("undo-record-missing", "is missing"));
-        Entry { folder, record: store::load(&file).and_then(|record| record.ok_or_else(missing)) }
+        Entry { number, record: store::load(&file).and_then(|record| record.ok_or_else(missing)) }
     };
     // The next `ledger-prune` deletes what the last one set aside.
     let has_expired = move |entry: &Entry| {
@@ -157,10 +174,19 @@ pub fn entries(root: &Path) -> Result<impl Iterator<Item = Entry>> {
         let pruning = record.and_then(|record| record.pruning.as_ref());
         pruning.is_some_and(|pruning| !root.join(&pruning.aside).exists())
     };
-    Ok(numbers(root)?.into_iter().rev().map(load).filter(move |entry| !has_expired(entry)))
+    Ok(numbers::in_log(root)?.into_iter().rev().map(load).filter(move |entry| !has_expired(entry)))
 }
 
 impl Record {
+    /// Whether it takes the first change back. The undo of an undo makes that change again.
+    pub fn is_undo(&self) -> bool {
+        self.earlier.len() % 2 == 1
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.changes_more_than_ledger() && self.pruning.is_none()
+    }
+
     pub fn changes_more_than_ledger(&self) -> bool {
         !(self.hermes_edits.is_empty()
             && self.moves.is_empty()
@@ -175,8 +201,23 @@ impl Record {
 }
 
 impl Entry {
+    /// Relative to the home.
+    pub fn folder(&self) -> PathBuf {
+        folder_of(self.number)
+    }
+
+    /// The earlier changes that it stands for, and then its own.
+    pub fn chain(&self) -> Vec<Earlier> {
+        let Ok(record) = &self.record else {
+            return vec![Earlier { number: self.number, run: String::new(), at: Time::default() }];
+        };
+        let mut chain = record.earlier.clone();
+        chain.push(Earlier { number: self.number, run: record.run.clone(), at: record.at });
+        chain
+    }
+
     pub fn tarball(&self, root: &Path) -> PathBuf {
-        root.join(&self.folder).join(TARBALL)
+        root.join(self.folder()).join(TARBALL)
     }
 
     /// The contents of its [`FileChange`]s, by hash.
@@ -191,9 +232,11 @@ impl Entry {
         Ok(contents)
     }
 
-    /// The step that takes it out of the log.
-    pub fn removal(&self) -> Step {
-        removal(self.folder.clone())
+    /// Plans to take it out of the log. Its number stays used.
+    pub fn remove(&self, root: &Path, plan: &mut Plan) -> Result<()> {
+        plan.store(numbers::FILE, &numbers::Used { last: numbers::last(root)? })?;
+        plan.step(removal(self.folder()));
+        Ok(())
     }
 }
 
@@ -208,14 +251,6 @@ fn removal(path: PathBuf) -> Step {
 
 fn folder_of(number: u64) -> PathBuf {
     Path::new(FOLDER).join(format!("{number:06}"))
-}
-
-/// In rising order. They count up, so that no clock can put entries out of order.
-fn numbers(root: &Path) -> Result<Vec<u64>> {
-    let number = |name: &String| name.parse().ok().filter(|&number| folder_of(number).ends_with(name));
-    let mut numbers: Vec<u64> = read::names(&root.join(FOLDER))?.iter().filter_map(number).collect();
-    numbers.sort_unstable();
-    Ok(numbers)
 }
 
 /// The steps that make room for a new entry of `bytes` beside those with these `numbers`.

@@ -221,9 +221,6 @@ fn verification(cx: Context<'_>, common: &Common, check: bool) -> Answer {
         Report { findings, metrics, language: cx.settings.language, ..Report::new(TOOL, (*cx.home).clone(), false) };
     report.arrange();
     let text = if report.speaks() { Lines(vec![Line::Report(Page::whole(&report).styled())]) } else { all_well.into() };
-    Answer {
-        text,
-        json: report.to_json(common.json_language()),
-        exit: if check && is_open { Exit::Open } else { Exit::Done },
-    }
+    let exit = if check && is_open { Exit::Open } else { Exit::Done };
+    Answer { exit, ..Answer::new(text, report.to_json(common.json_language())) }
 }

@@ -44,10 +44,7 @@ pub fn propose(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Res
 
     let plan = Plan::new(msg!("memory-restore-title", "restore memory from {$id}", id = &id));
     let mut proposal = Proposal { plan, ..Proposal::default() };
-    let undo = add_to(cx, &changes, part, remarks, &mut proposal)?;
-    if let Some(undo) = undo.filter(|undo| *undo != id) {
-        proposal.offer_undo(&cx.home.command(&format!("memory-backup restore {undo}")));
-    }
+    add_to(cx, &changes, part, remarks, &mut proposal)?;
     Ok(proposal)
 }
 
@@ -78,7 +75,7 @@ pub fn plan_fixes(
     if others_wait {
         remarks.push(msg!("memory-lost-first", "What was lost comes back first, so the other fixes of memory wait."));
     }
-    add_to(cx, &all, Part::Missing, remarks, proposal).map(drop)
+    add_to(cx, &all, Part::Missing, remarks, proposal)
 }
 
 /// The files that restoring from backup `id` would change, and what the user should know besides.
@@ -128,17 +125,10 @@ fn changes(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Result<
     Ok((changes, remarks))
 }
 
-/// Gives the id of the backup that is made first.
-fn add_to(
-    cx: Context<'_>,
-    changes: &[Restored],
-    part: Part,
-    remarks: Lines,
-    proposal: &mut Proposal,
-) -> Result<Option<String>> {
+fn add_to(cx: Context<'_>, changes: &[Restored], part: Part, remarks: Lines, proposal: &mut Proposal) -> Result<()> {
     let (Context { home, settings, now }, plan) = (cx, &mut proposal.plan);
     let after: Vec<_> = changes.iter().map(|change| (change.file.path.clone(), change.content.clone())).collect();
-    let undo = super::before_change(home, settings, now, plan, &after)?;
+    super::before_change(home, settings, now, plan, &after)?;
     // The notes file first: a memory entry may point to it.
     for Restored { file, current, content, .. } in changes.iter().rev() {
         if let Some(target) = file.target {
@@ -166,7 +156,7 @@ fn add_to(
     }
     proposal.preview.append(remarks.clone());
     proposal.done.append(remarks);
-    Ok(undo)
+    Ok(())
 }
 
 impl Restored {

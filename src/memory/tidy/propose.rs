@@ -39,7 +39,7 @@ pub fn add_to(proposal: &mut Proposal, draft: &Draft<'_>, now: Time) -> Result<(
         plan.title = msg!("memory-tidy-title", "tidy memory");
     }
     let after: Vec<_> = rewrites.iter().map(|rewrite| (rewrite.path.clone(), rewrite.text.clone().into())).collect();
-    let backup = backup::before_change(home, draft.settings, now, plan, &after)?;
+    backup::before_change(home, draft.settings, now, plan, &after)?;
     // An entry may be replaced by one in the other file, so both must stay as they were audited.
     for target in Target::BOTH {
         plan.lock(Lock::Memory(target));
@@ -65,9 +65,6 @@ pub fn add_to(proposal: &mut Proposal, draft: &Draft<'_>, now: Time) -> Result<(
     }
     proposal.preview.append(draft.remarks.clone());
     proposal.done.append(account(draft, &result, &rewrites));
-    if let Some(id) = backup {
-        proposal.offer_undo(&home.command(&format!("memory-backup restore {id}")));
-    }
     Ok(())
 }
 

@@ -50,4 +50,4 @@ hermes-other-user-hint = 以主目录所有者的身份运行
 hermes-timeout = 运行 {$seconds} 秒仍未结束，已被终止
 hermes-edit-raced = 刚刚被其他程序改动了
 hermes-edit-failed = `hermes` 没能{$edit}：{$said}
-hermes-edit-left = `hermes` 没能撤回这些改动：{$edits}
+hermes-edit-left = `hermes` 没能撤回这些改动：{$edits}。等它恢复正常后，请运行：{$command}

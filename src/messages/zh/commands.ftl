@@ -97,7 +97,8 @@ commands-purge-never = 没有可删除的归档：curator.archive_ttl_days 为 0
 commands-purge-none = 没有可删除的归档：没有满 {$days}的归档。
 commands-would-delete = 将删除 {$dir}（{$day} 归档，{$files}）
 commands-deleted = 已删除 {$dir}（{$day} 归档，{$files}）
-commands-lost-for-good = 其中的 {$lost} 无法通过回滚找回
+commands-lost-for-good = {$lost} 里已安装的软件包无法通过撤销找回
+commands-not-in-ledger = 其中的 {$paths} 无法通过回滚找回
 commands-ledger-off = 变更账本已关闭，因此只能用 `hermes-upkeep undo` 撤销。
 
 ## rollback
@@ -147,6 +148,7 @@ commands-snapshot-restore-title = 恢复快照 {$id}
 commands-as-in-snapshot = 无需恢复：技能与快照 {$id} 一致。
 commands-would-restore-snapshot = 将先创建一份保险快照，再恢复快照 {$id}，改动 {$files}
 commands-restored-snapshot = 已恢复快照 {$id}，改动了 {$files}
+commands-safety-snapshot = 安全快照：{$safety}
 commands-live-again = 重新启用：{$names}
 commands-archived-again = 重新归档：{$names}
 commands-skills-in-safety = 只保存在保险快照中（该快照不会被淘汰）：{$names}

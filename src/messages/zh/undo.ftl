@@ -2,6 +2,11 @@
 
 undo-change = {$time} 的“{$title}”
 undo-title = 撤销 {$change}
+undo-of = 撤销{$title}
+undo-listed = [{$number}] {$change}
+undo-list-undos = 要重做某次改动，请按编号撤销对应的那次撤销：
+undo-already = 改动 {$number} 已经撤销过了（改动 {$by}），这次没有做任何改动。
+to-undo-in-this-home = 如需撤销，请带上同样的 --home 运行 `hermes-upkeep undo {$number}`。
 undo-would = 将撤销 {$change}：
 undo-did = 已撤销 {$change}：
 undo-more = 另有 {$rest} 项
@@ -38,7 +43,11 @@ undo-pruning-expired = 已移出变更账本的那几行不会放回
 
 undo-refused = 因此没有撤销 {$change}
 undo-refused-hint = 如果想保留这次改动、去撤销更早的一次，请运行：{$command}
-undo-raced = 这次改动刚刚已被另一条命令撤销
+undo-unknown = 没有编号为 {$number} 的改动
+undo-expired = 改动 {$number} 已无法撤销：记录已过期，或已被跳过
+undo-elsewhere = 当前配置档没有改动 {$number}，但 {$profile} 有
+undo-ambiguous = 改动 {$number} 在这些配置档里指的不是同一次改动：{$profiles}
+undo-ambiguous-hint = 请用 --profile 指定一个
 undo-interrupted = 先了结了一次被中断的改动，因此没有再撤销别的
 undo-record-missing = 不见了
 undo-no-content = 里面缺少一个文件

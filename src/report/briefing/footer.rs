@@ -3,6 +3,7 @@
 use super::{Answers, Kind, Request, Room};
 use crate::base::text;
 use crate::finding::{FixKind, masked};
+use crate::job::WayBack;
 use crate::messages::{Message, count, msg};
 use crate::report::items::{Item, Member};
 use crate::report::list;
@@ -51,10 +52,6 @@ impl Request<'_> {
     }
 
     fn how_to_answer(&self, shown: &[Item<'_>]) -> Vec<Message> {
-        let has_archived = self
-            .reports
-            .iter()
-            .any(|report| !report.dry_run && report.actions.iter().any(|action| action.action == "archive"));
         let fixable = shown.iter().filter(|item| item.fix_kind() == Some(FixKind::Safe));
         let numbers = fixable.take(2).map(|item| item.number.to_string()).collect::<Vec<_>>().join(" ");
         let last = shown.last().map(|item| item.number.to_string());
@@ -75,13 +72,12 @@ impl Request<'_> {
                 ));
             }
             (Answers::ByReply, Some(last)) => {
-                let reply = msg!(
+                lines.push(msg!(
                     "briefing-reply",
                     "Reply \"fix {$numbers}\", \"show {$last}\", \"ignore {$last}\" or \"undo\".",
                     numbers,
                     last
-                );
-                return vec![reply];
+                ));
             }
             (Answers::ByCommand, Some(last)) if numbers.is_empty() => {
                 let command = self.command(&format!("show {last}"));
@@ -93,13 +89,16 @@ impl Request<'_> {
             }
             (_, None) => {}
         }
-        if has_archived {
+        if let Some(way_back) = WayBack::of(self.reports.iter().map(|report| (&report.location, report.change))) {
+            let number = way_back.number.to_string();
             lines.push(match self.answers {
-                Answers::ByReply => msg!("briefing-reply-undo", "Reply \"undo\" to take the archiving back."),
+                Answers::ByReply => {
+                    msg!("briefing-reply-undo", "Reply \"undo {$number}\" to take the archiving back.", number)
+                }
                 _ => msg!(
                     "briefing-command-undo",
                     "To take the archiving back: {$command}",
-                    command = self.command("undo")
+                    command = text::sanitize(&way_back.command())
                 ),
             });
         }

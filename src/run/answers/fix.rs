@@ -10,7 +10,7 @@ use crate::base::text;
 use crate::finding::Finding;
 use crate::hermes::Home;
 use crate::job::{self, Answer, Context, Exit, Job, Proposal};
-use crate::messages::{Line, Lines, Message, count, msg};
+use crate::messages::{Lines, Message, count, msg};
 use crate::registry;
 use crate::report::Report;
 use crate::report::items::{self, Item, Member};
@@ -118,7 +118,7 @@ fn apply(
     before: &Report,
     items: &[Item<'_>],
 ) -> Result<Answer> {
-    let (command, place) = (scope.command, &before.location);
+    let command = scope.command;
     let selection = Selection::of(items.iter().flat_map(Item::findings));
     if selection.is_empty() {
         return Ok(Answer::new(msg!("fix-nothing-here", "Nothing here has an automatic fix."), json!({"actions": []})));
@@ -143,7 +143,6 @@ fn apply(
     let after = scope.look(Context { home, settings, now: command.clock.now }, None);
     let left: Vec<_> = after.open().filter(|finding| selection.keys.contains(&finding.key)).collect();
     answer.text.append(gain(before, &after, selection.keys.len(), &left));
-    answer.text.0.extend(job::undo_line(&place.command("hermes-upkeep undo")).map(Line::Plain));
     let language = command.common.json_language();
     answer.json["fixed"] = (selection.keys.len() - left.len()).into();
     answer.json["still_open"] = left.iter().map(|finding| finding.to_json_in(language)).collect();

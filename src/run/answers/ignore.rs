@@ -69,9 +69,7 @@ fn silence(cx: Context<'_>, items: &[Item<'_>], until: Option<Time>) -> Result<P
     }
     plan.store_undoable(ignored::FILE, store::encode(&ignored)?);
     let preview = listing(heading, items.iter().map(|item| item.heading()).collect());
-    let mut proposal = Proposal { plan, done: preview.clone(), preview, ..Proposal::default() };
-    proposal.offer_undo(&cx.home.command("hermes-upkeep undo"));
-    Ok(proposal)
+    Ok(Proposal { plan, done: preview.clone(), preview, ..Proposal::default() })
 }
 
 fn listing(heading: Message, items: Vec<Message>) -> Lines {

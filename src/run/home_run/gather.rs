@@ -74,6 +74,7 @@ impl HomeRun {
         self.report.findings.append(&mut findings);
         self.report.figures.append(&mut outcome.figures);
         self.report.actions.append(&mut outcome.plan.actions);
+        self.report.change = outcome.plan.number.or(self.report.change);
         if self.mode.is_round {
             self.report.metrics.insert(job.to_owned(), outcome.metrics.into());
         } else {

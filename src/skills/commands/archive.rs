@@ -45,9 +45,6 @@ pub fn propose(cx: Context<'_>, names: &[String], absorbed_into: Option<&str>, f
         proposal.preview.push(msg!("commands-would-archive", "Would archive {$name} to {$place}", name, place));
         proposal.done.push(msg!("commands-archived", "Archived {$name} to {$place}", name, place));
     }
-    if let [skill] = skills[..] {
-        proposal.offer_undo(&home.command(&format!("curator-ctl restore {}", operand(&skill.name))));
-    }
     Ok(proposal)
 }
 

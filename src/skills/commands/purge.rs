@@ -7,7 +7,7 @@ use super::{layout, records};
 use crate::base::error::{IoContext, Result};
 use crate::base::text::slashed;
 use crate::base::time::{self, Time};
-use crate::change::{Plan, SKILLS_STAGING, Step};
+use crate::change::{Plan, SKILLS_STAGING, Step, undo_log};
 use crate::hermes::Home;
 use crate::hermes::archive::{self, Archived};
 use crate::hermes::ledger::{FileRef, Row};
@@ -77,14 +77,11 @@ pub fn propose(cx: Context<'_>, name: Option<&str>, days: Option<u64>) -> Result
         if settings.curator.ledger {
             plan.keep_blobs(dir, &tree);
         }
-        describe(&mut proposal, archived, *at, &tree);
+        describe(home, &mut proposal, archived, *at, &tree);
         rows.push(row);
     }
     if settings.curator.ledger {
         rows.iter().for_each(|row| plan.ledger(row));
-        if let [row] = &rows[..] {
-            proposal.offer_undo(&home.command(&format!("curator-ctl rollback {}", row.id)));
-        }
     } else {
         proposal
             .preview
@@ -94,17 +91,22 @@ pub fn propose(cx: Context<'_>, name: Option<&str>, days: Option<u64>) -> Result
     Ok(Proposal { plan, ..proposal })
 }
 
-fn describe(proposal: &mut Proposal, archived: &Archived, at: Time, tree: &Tree) {
+fn describe(home: &Home, proposal: &mut Proposal, archived: &Archived, at: Time, tree: &Tree) {
     let (dir, day, files) = (&slashed(&archived.dir), &time::day(at), &count::files(tree.files().count()));
     let mut would = msg!("commands-would-delete", "Would delete {$dir} (archived {$day}, {$files})", dir, day, files);
     let mut did = msg!("commands-deleted", "Deleted {$dir} (archived {$day}, {$files})", dir, day, files);
-    let unrecorded = tree.nodes.iter().filter(|(path, node)| !layout::is_recordable(path, node)).map(|(path, _)| path);
-    let lost: Vec<_> = tree.left_out.iter().chain(unrecorded).map(|path| slashed(path)).collect();
+    let lost = undo_log::too_large_to_keep(&home.path(&archived.dir), tree);
     if !lost.is_empty() {
-        let lost = Message::some_of(&lost, 5);
-        let warning = msg!("commands-lost-for-good", "no rollback brings back its {$lost}", lost);
+        let lost = Message::some_of(&Vec::from_iter(lost.into_iter().map(slashed)), 5);
+        let warning = msg!("commands-lost-for-good", "no undo brings back the installed packages in {$lost}", lost);
         would = would.then(warning.clone());
         did = did.then(warning);
+    }
+    let unrecorded = tree.nodes.iter().filter(|(path, node)| !layout::is_recordable(path, node)).map(|(path, _)| path);
+    let unrecorded: Vec<_> = tree.left_out.iter().chain(unrecorded).map(|path| slashed(path)).collect();
+    if !unrecorded.is_empty() {
+        let paths = Message::some_of(&unrecorded, 5);
+        would = would.then(msg!("commands-not-in-ledger", "no rollback brings back its {$paths}", paths));
     }
     proposal.preview.push(would);
     proposal.done.push(did);

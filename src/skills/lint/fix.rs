@@ -64,8 +64,7 @@ pub fn plan_fixes(cx: Context<'_>, edits: &[(&Finding, &Op)], proposal: &mut Pro
         proposal.plan.ledger(&row);
         proposal.plan.action("fix", skill);
         let paths: Vec<_> = files.keys().map(|path| slashed(path)).collect();
-        let (paths, undo) = (paths.join(", "), cx.home.command(&format!("curator-ctl rollback {}", row.id)));
-        proposal.done.push(msg!("lint-fixed", "Fixed {$skill} ({$paths}); to undo: {$undo}", skill, paths, undo));
+        proposal.done.push(msg!("lint-fixed", "Fixed {$skill} ({$paths})", skill, paths = paths.join(", ")));
     }
     proposal.json.insert("fixed".into(), fixed.into());
     Ok(())

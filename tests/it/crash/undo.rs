@@ -16,6 +16,15 @@ fn of_a_pass() {
 
 #[test]
 #[ignore = "needs strace"]
+fn of_an_undo() {
+    let home = home();
+    home.ok("curator-ctl archive gif");
+    home.ok("hermes-upkeep undo 2");
+    sweep(&home, "hermes-upkeep undo 3");
+}
+
+#[test]
+#[ignore = "needs strace"]
 fn of_a_purge() {
     let home = home();
     home.ok("curator-ctl archive gif");

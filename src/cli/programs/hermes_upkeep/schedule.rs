@@ -105,7 +105,7 @@ impl Args {
             "changed": outcome.changed,
             "text": text::printable(&outcome.text, common.json_language()),
         });
-        Ok(Answer { text: outcome.text, json, exit })
+        Ok(Answer { exit, ..Answer::new(outcome.text, json) })
     }
 
     /// The skill comes and goes with the round, whose reports it answers.

@@ -99,7 +99,6 @@ fn plan(cx: Context<'_>, row: &Row, force: bool) -> Result<Proposal> {
         done.push_indented(step);
     }
     let mut proposal = Proposal { plan, preview, done, asks: true, index_before_archive, ..Proposal::default() };
-    proposal.offer_undo(&home.command(&format!("curator-ctl rollback {}", rollback.id)));
     proposal.json.insert("id".into(), rollback.id.into());
     Ok(proposal)
 }

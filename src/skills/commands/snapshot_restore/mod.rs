@@ -125,7 +125,7 @@ pub fn propose(cx: Context<'_>, wanted: &str) -> Result<Proposal> {
     proposal.preview.append(details.clone());
     proposal.done.push(msg!("commands-restored-snapshot", "Restored snapshot {$id}, changing {$files}", id, files));
     proposal.done.append(details);
-    proposal.offer_undo(&home.command(&format!("curator-ctl snapshot restore {safety}")));
+    proposal.done.push_indented(msg!("commands-safety-snapshot", "safety snapshot: {$safety}", safety = &safety));
     let unique: Vec<_> = unique.iter().map(|path| format!("{FOLDER}/{}", slashed(path))).collect();
     proposal.json.insert("safety_snapshot".into(), safety.into());
     proposal.json.insert("only_in_safety_snapshot".into(), unique.into());

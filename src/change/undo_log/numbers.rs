@@ -1,0 +1,55 @@
+//! The numbers of changes. A number is printed as the way back, so it must never come to mean another change. They
+//! count up through all the profiles of a home, and the last one is kept outside the log, which may be deleted.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::{Deserialize, Serialize};
+
+use super::{FOLDER, folder_of};
+use crate::base::error::Result;
+use crate::base::read;
+use crate::hermes::locate;
+use crate::store;
+
+pub const FILE: &str = "upkeep/changes.json";
+
+/// The number that this command has given to its change in another profile.
+static GIVEN: AtomicU64 = AtomicU64::new(0);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Used {
+    pub last: u64,
+}
+
+/// Those that have an entry, in rising order.
+pub fn in_log(root: &Path) -> Result<Vec<u64>> {
+    let mut numbers = Vec::new();
+    for name in read::names(&root.join(FOLDER))? {
+        numbers.extend(name.parse().ok().filter(|&number| folder_of(number).ends_with(&name)));
+    }
+    numbers.sort_unstable();
+    Ok(numbers)
+}
+
+/// The highest that a home has used. If the file is damaged, the log still tells.
+pub fn last(root: &Path) -> Result<u64> {
+    let used: Used = store::load(&root.join(FILE)).ok().flatten().unwrap_or_default();
+    Ok(in_log(root)?.into_iter().fold(used.last, u64::max))
+}
+
+/// The number for a change in this home.
+pub fn next(root: &Path) -> Result<u64> {
+    let mut highest = last(root)?;
+    let given = GIVEN.load(Ordering::Relaxed);
+    if given > highest {
+        return Ok(given);
+    }
+    // A profile that cannot be read is no reason to refuse a change in this one.
+    for profile in locate::all(Some(root)).unwrap_or_default() {
+        highest = highest.max(last(&profile.root).unwrap_or_default());
+    }
+    let number = highest.saturating_add(1);
+    GIVEN.store(number, Ordering::Relaxed);
+    Ok(number)
+}
