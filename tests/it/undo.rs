@@ -230,7 +230,38 @@ fn a_number_reverses_its_own_change_once_and_the_undo_can_be_undone() {
     let lines = ["curator-ctl archive x", "curator-ctl pin y", "hermes-upkeep undo 1", "hermes-upkeep undo 1"];
     let more = ["hermes-upkeep undo --list", "hermes-upkeep undo 3", "hermes-upkeep undo 3", "hermes-upkeep undo 1"];
     let transcript: String = lines.iter().chain(&more).map(|line| format!("$ {line}\n{}", home.ok(line))).collect();
-    insta::assert_snapshot!(transcript, @"");
+    insta::assert_snapshot!(transcript, @r#"
+    $ curator-ctl archive x
+    Archived x to skills/.archive/x
+    Verified: index 77 → 60 B, as planned
+    To undo: hermes-upkeep undo 1
+    $ curator-ctl pin y
+    Pinned y
+    To undo: hermes-upkeep undo 2
+    $ hermes-upkeep undo 1
+    Undid "archive x" of 2026-06-01 09:00:
+      move skills/.archive/x back to skills/a/x
+    Verified: index 60 → 77 B, as planned
+    To undo: hermes-upkeep undo 3
+    $ hermes-upkeep undo 1
+    Change 1 is already undone, by change 3. Nothing was changed.
+    $ hermes-upkeep undo --list
+    [2] "pin y" of 2026-06-01 09:00
+    To make a change again, undo its undo by number:
+      [3] "undo archive x" of 2026-06-01 09:00
+    $ hermes-upkeep undo 3
+    Undid "undo archive x" of 2026-06-01 09:00:
+      move skills/a/x back to skills/.archive/x
+    Verified: index 77 → 60 B, as planned
+    To undo: hermes-upkeep undo 4
+    $ hermes-upkeep undo 3
+    Change 3 is already undone, by change 4. Nothing was changed.
+    $ hermes-upkeep undo 1
+    Undid "archive x" of 2026-06-01 09:00:
+      move skills/.archive/x back to skills/a/x
+    Verified: index 60 → 77 B, as planned
+    To undo: hermes-upkeep undo 5
+    "#);
     assert!(home.has("skills/a/x") && home.usage()["y"]["pinned"] == true);
     assert_has(&home.ok(UNDO), "pin y");
     assert_eq!(home.ok(UNDO), "Nothing to undo.\n");
@@ -305,7 +336,7 @@ fn only_large_installed_packages_are_lost_in_a_purge_and_its_plan_says_so() {
 fn what_a_failing_hermes_leaves_made_can_be_undone() {
     let home = Home::live();
     home.skill("a").hermes_index("");
-    let job = |id| crate::cron::job(&home, id, json!({"script": format!("{id}.sh")}));
+    let job = |id| crate::cron::job(&home, id, json!({"last_status": "error", "last_error": "KeyError", "failure_streak": 9}));
     crate::cron::set_jobs(&home, &[job("one"), job("two")]);
     let before = home.read("cron/jobs.json");
     home.write("../active", &before).write("../paused", before.replacen("true", "false", 1));
@@ -313,7 +344,7 @@ fn what_a_failing_hermes_leaves_made_can_be_undone() {
                   *'resume one') test -e mended && cp active .hermes/cron/jobs.json;; *) exit 1;; esac";
     home.write("../.local/bin/hermes", script).chmod("../.local/bin/hermes", 0o755);
     let findings = home.report("cron-audit --all")["findings"].clone();
-    let fixable = findings.as_array().unwrap().iter().filter(|finding| finding["rule"] == "cron-script-missing");
+    let fixable = findings.as_array().unwrap().iter().filter(|finding| finding["rule"] == "cron-failing");
     let flags: String = fixable.map(|it| format!(" --finding {}", it["fingerprint"].as_str().unwrap())).collect();
     assert_has(&home.fails(&format!("hermes-upkeep fix -y{flags}")), "run: hermes-upkeep undo 2");
     assert_ne!(home.read("cron/jobs.json"), before);
