@@ -158,6 +158,7 @@ fn a_pass_reports_once_and_a_dry_run_writes_nothing() {
     - back: no longer stale
 
     Verified: index 140 → 105 B, as planned
+    To undo: hermes-upkeep undo 1
     ");
     assert_eq!(home.ok("curator-run"), "");
     let row = home.json("skills/.curator_ledger.jsonl");
