@@ -68,5 +68,5 @@ fn unknown(kind: &str, name: &str, known: &[&str], otherwise: &str) -> String {
         Some(near) => format!("did you mean {near}?"),
         None => otherwise.to_owned(),
     };
-    format!("names no {kind}: {} ({advice})", text::excerpt(name, 80))
+    format!("names no {kind}: {} ({advice})", text::label(name, 80))
 }

@@ -1,5 +1,6 @@
 //! What every other folder uses: errors, time, the operating system, reading files, and safe text.
 
+pub mod chat;
 pub mod error;
 pub mod read;
 pub mod secrets;

@@ -21,11 +21,20 @@ pub fn size(bytes: u64) -> String {
     }
 }
 
-/// At most `most` characters of `text`, on one line. Secrets are masked first: one that is cut
-/// short would no longer be recognised.
+/// At most `most` characters of words from a home, on one line. Whatever looks like a secret is masked first: one that
+/// is cut short would no longer be recognised.
 pub fn excerpt(text: &str, most: usize) -> String {
+    opening(text, most, secrets::mask_quoted)
+}
+
+/// Likewise for a name or an id, which is not masked for its look alone.
+pub fn label(text: &str, most: usize) -> String {
+    opening(text, most, secrets::mask)
+}
+
+fn opening(text: &str, most: usize, mask: fn(&str) -> Cow<'_, str>) -> String {
     let head: String = text.chars().take(most + 4096).collect();
-    shortened(&secrets::mask(&head).split_whitespace().collect::<Vec<_>>().join(" "), most)
+    shortened(&mask(&head).split_whitespace().collect::<Vec<_>>().join(" "), most)
 }
 
 /// At most `most` characters of a line whose secrets are already masked.
@@ -73,20 +82,32 @@ pub fn escaped(text: &str) -> String {
     line
 }
 
-/// [`sanitize`] for text that keeps its lines and tabs, such as a diff.
+/// [`sanitize`] for words from a home that keep their lines and tabs, such as a diff.
 pub fn sanitize_lines(text: &str) -> String {
-    let line = |line: &str| line.split('\t').map(sanitize).collect::<Vec<_>>().join("\t") + "\n";
-    secrets::mask(text).lines().map(line).collect()
+    sanitize_each_line(&secrets::mask_quoted(text))
 }
 
-/// What a command says, as text that is safe to print.
+fn sanitize_each_line(text: &str) -> String {
+    text.lines().map(|line| line.split('\t').map(sanitize).collect::<Vec<_>>().join("\t") + "\n").collect()
+}
+
+/// What a command says, for a terminal or a field of JSON. For anywhere else, see [`super::chat`].
 pub fn printable(lines: &Lines, language: Language) -> String {
+    joined(lines, language, sanitize_lines)
+}
+
+/// Likewise where the blocks are our own, such as a line for a crontab, and must work as they stand.
+pub fn verbatim(lines: &Lines, language: Language) -> String {
+    joined(lines, language, sanitize_each_line)
+}
+
+fn joined(lines: &Lines, language: Language, show_block: fn(&str) -> String) -> String {
     let mut text = String::new();
     for line in &lines.0 {
         match line {
             Line::Plain(message) => text += &format!("{}\n", sanitize(&message.render_in(language))),
             Line::Indented(message) => text += &format!("  {}\n", sanitize(&message.render_in(language))),
-            Line::Block(block) => text += &sanitize_lines(block),
+            Line::Block(block) => text += &show_block(block),
             Line::Report(report) => text += report,
         }
     }
@@ -134,7 +155,8 @@ pub fn line_at(bytes: &[u8], offset: usize) -> usize {
 /// A unified diff, safe to print.
 pub fn diff(old: &str, new: &str, old_name: &str, new_name: &str) -> String {
     // A hunk may begin in the middle of a key, where it could no longer be recognised.
-    let (masked_old, masked_new) = (secrets::mask(old), secrets::mask(new));
+    let masked_old = secrets::mask(old);
+    let masked_new = secrets::mask(new);
     let (old, new) = if masked_old == masked_new { (old, new) } else { (&*masked_old, &*masked_new) };
     let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(2)).diff_lines(old, new);
     sanitize_lines(&diff.unified_diff().header(old_name, new_name).to_string())

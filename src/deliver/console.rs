@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crate::base::error::Error;
-use crate::base::text::{self, sanitize};
+use crate::base::{chat, text};
 use crate::messages::{Language, Lines, Message, msg};
 
 thread_local! {
@@ -31,12 +31,21 @@ pub fn out(text: &str) -> io::Result<()> {
 
 /// Prints what a command says.
 pub fn say(lines: &Lines) -> io::Result<()> {
-    out(&text::printable(lines, language()))
+    out(&printable(lines))
 }
 
 /// Likewise, to stderr.
 pub fn warn(lines: &Lines) {
-    err(&text::printable(lines, language()));
+    err(&printable(lines));
+}
+
+/// What is not read on a terminal may end up in a chat.
+fn printable(lines: &Lines) -> String {
+    if is_watched() && !chat::is_relayed() {
+        text::printable(lines, language())
+    } else {
+        chat::printable(lines, language())
+    }
 }
 
 /// Prints bytes exactly, for a pipeline.
@@ -51,8 +60,8 @@ pub fn err(text: &str) {
 }
 
 pub fn error(tool: &str, error: &Error) {
-    err(&format!("{tool}: {}\n", sanitize(&error.describe().render_in(language()))));
-    if let Some(hint) = error.hint.as_ref().and_then(|hint| text::pastable(&hint.render_in(language()))) {
+    err(&format!("{tool}: {}\n", chat::masked_line(&error.describe(), language())));
+    if let Some(hint) = error.hint.as_ref().and_then(|hint| chat::hint(hint, language())) {
         err(&format!("  → {hint}\n"));
     }
 }

@@ -1,6 +1,6 @@
 //! Reports as an email: a subject, and the same text twice, plain and in HTML.
 
-use crate::base::text::{excerpt, sanitize};
+use crate::base::text::{label, sanitize};
 use crate::finding::Severity;
 use crate::messages::msg;
 use crate::report::Report;
@@ -35,7 +35,7 @@ impl EmailMessage {
             let lines: Vec<_> = lines.iter().map(|line| escape(line)).collect();
             body += &format!("<p>{}</p>\n", lines.join("<br>\n"));
         }
-        let gist = excerpt(briefing.gist.as_ref().unwrap_or(&briefing.headline), SUBJECT_ROOM);
+        let gist = label(briefing.gist.as_ref().unwrap_or(&briefing.headline), SUBJECT_ROOM);
         Self::with_body(&format!("[{tool}] {gist}"), briefing.plain(), &body)
     }
 
@@ -47,7 +47,7 @@ impl EmailMessage {
     fn with_body(subject: &str, plain: String, body: &str) -> Self {
         Self {
             // A mail reader would decode `=?utf-8?b?…?=` in a skill's name.
-            subject: sanitize(subject).replace("=?", "= ?"),
+            subject: sanitize(subject).replace("=?", "= ?").replace('`', ""),
             plain,
             html: format!(
                 "<!DOCTYPE html>\n<html><head><meta charset=\"utf-8\">\
@@ -71,7 +71,7 @@ fn subject(tool: &str, reports: &[&Report]) -> String {
     // A cron job's message has its name, which says more than its id.
     let what =
         if worst.name.is_some() { worst.message.render_in(language) } else { FindingLine::of(worst, language).text };
-    let (title, what) = (worst.rule.title(), excerpt(&what, SUBJECT_ROOM));
+    let (title, what) = (worst.rule.title(), label(&what, SUBJECT_ROOM));
     let subject = match more {
         0 => msg!("email-subject", "{$title}: {$what}", title, what),
         _ => msg!("email-subject-more", "{$title}: {$what} (+{$more} more)", title, what, more),
@@ -107,6 +107,12 @@ fn section(section: &Section) -> String {
     )
 }
 
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+/// A line as HTML, with its code spans.
+fn escape(line: &str) -> String {
+    let line = line.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    let mut html = String::new();
+    for (at, part) in line.split('`').enumerate() {
+        html += &if at % 2 == 1 { format!("<code>{part}</code>") } else { part.to_owned() };
+    }
+    html
 }

@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 pub use self::common_rules::{CHANGE_RECOVERED, COMMON_RULES, FILE_UNREADABLE, JOB_FAILED};
 pub use self::fix::{Fix, FixKind, Review};
 pub use self::rule::{Check, Impact, Role, Rule, Severity, rules_of};
-pub use self::stored::{StoredFinding, masked};
+pub use self::stored::StoredFinding;
 use crate::base::error::Error;
 use crate::base::secrets;
 use crate::base::text::{self, slashed};

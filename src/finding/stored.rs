@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Data, Finding, Role, Rule, Severity};
-use crate::base::secrets;
+use crate::base::secrets::{self, masked};
 use crate::messages::Message;
 
 /// It has its rule's id and no more, so that a rule which a release drops cannot make a file unreadable.
@@ -48,13 +48,4 @@ impl StoredFinding {
         let finding = Finding::new(rule, self.subject, self.message).severity(self.severity);
         Finding { path: self.path, line: self.line, hint: self.hint, data: self.data, key: self.key, ..finding }
     }
-}
-
-/// A message as it may be stored.
-pub fn masked(message: &Message) -> Message {
-    let mut message = message.clone();
-    message.edit_text(&|text| *text = secrets::mask(text).into_owned());
-    // A secret may be known only by the words around it, which are in another part of the message.
-    let whole = message.render();
-    if secrets::mask(&whole) == whole { message } else { Message::text(secrets::mask(&whole)) }
 }

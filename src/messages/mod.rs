@@ -66,7 +66,8 @@ impl Message {
         Self::Words { id: id.into(), english: english.into(), arguments }
     }
 
-    /// For what is never translated. Words of ours go through [`msg!`].
+    /// For what is never translated. It is not trusted: where it has markup or a path, it is printed in a code span.
+    /// Words of ours go through [`msg!`].
     pub fn text(text: impl Into<String>) -> Self {
         Self::Text(text.into())
     }
@@ -78,8 +79,14 @@ impl Message {
 
     /// `a, b, c and 4 more`.
     pub fn some_of<S: AsRef<str>>(names: &[S], most: usize) -> Self {
-        let named = Self::list(names.iter().take(most).map(|name| Self::text(name.as_ref())));
-        match names.len().saturating_sub(most) {
+        Self::first_of(names.iter().take(most).map(|name| Self::text(name.as_ref())).collect(), names.len())
+    }
+
+    /// Likewise, given the first few and how many there are in all.
+    pub fn first_of(first: Vec<Self>, count: usize) -> Self {
+        let rest = count.saturating_sub(first.len());
+        let named = Self::list(first);
+        match rest {
             0 => named,
             rest => msg!("list-and-more", "{$named} and {$rest} more", named, rest),
         }

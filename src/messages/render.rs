@@ -24,11 +24,16 @@ impl Message {
 
     /// Its text. Only code that prints, sends or writes a file for people should need this.
     pub fn render_in(&self, language: Language) -> String {
+        self.render_with(language, &str::to_owned)
+    }
+
+    /// Its text, with `show` applied to each piece that is not our own words.
+    pub fn render_with(&self, language: Language, show: &dyn Fn(&str) -> String) -> String {
         let join = |parts: &[Self], between| {
-            parts.iter().map(|part| part.render_in(language)).collect::<Vec<_>>().join(between)
+            parts.iter().map(|part| part.render_with(language, show)).collect::<Vec<_>>().join(between)
         };
         match (self, language) {
-            (Self::Text(text), _) => text.clone(),
+            (Self::Text(text), _) => show(text),
             (Self::List { items }, Language::English) => join(items, ", "),
             (Self::List { items }, Language::Chinese) => join(items, "、"),
             (Self::Statements { statements }, Language::English) => join(statements, "; "),
@@ -38,7 +43,7 @@ impl Message {
                 for (name, argument) in arguments {
                     match argument {
                         Argument::Number(number) => values.set(name.as_ref(), *number),
-                        Argument::Message(message) => values.set(name.as_ref(), message.render_in(language)),
+                        Argument::Message(message) => values.set(name.as_ref(), message.render_with(language, show)),
                     }
                 }
                 // A message that another release stored may have no translation that fits it.

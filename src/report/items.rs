@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::Report;
+use crate::base::secrets::masked;
 use crate::base::text;
-use crate::finding::{Finding, Fix, FixKind, Impact, Review, Role, Rule, Severity, masked};
+use crate::finding::{Finding, Fix, FixKind, Impact, Review, Role, Rule, Severity};
 use crate::hermes::locate::Location;
 use crate::messages::{Message, count, msg};
 
@@ -166,7 +167,7 @@ impl<'a> Item<'a> {
         if names.len() == 1 || speakers.iter().any(|finding| finding.rule != worst.rule) {
             return msg!("item-and-more", "{$first} (and {$more} more)", first = statement(worst), more = count - 1);
         }
-        listing(worst.rule, &names, most_names)
+        listing(worst.rule, names.len(), short_names(&names, most_names))
     }
 
     /// `3. Its title`.
@@ -210,7 +211,7 @@ pub fn numbered(number: u32, title: Message) -> Message {
 
 /// One finding, with its subject.
 pub fn statement(finding: &Finding) -> Message {
-    let subject = text::excerpt(finding.label(), 2 * NAME_LENGTH);
+    let subject = text::label(finding.label(), 2 * NAME_LENGTH);
     let statement = masked(finding.in_short.as_ref().unwrap_or(&finding.message));
     if finding.name.is_some() && statement.render().contains(&subject) {
         return statement;
@@ -219,15 +220,16 @@ pub fn statement(finding: &Finding) -> Message {
 }
 
 /// `Skills archived (3): a, b and 1 more`.
-pub fn listing(rule: &Rule, names: &[&str], most_names: usize) -> Message {
-    let (title, count, names) = (rule.title(), names.len(), short_names(names, most_names));
-    msg!("item-listing", "{$title} ({$count}): {$names}", title, count, names)
+pub fn listing(rule: &Rule, count: usize, names: Message) -> Message {
+    msg!("item-listing", "{$title} ({$count}): {$names}", title = rule.title(), count, names)
+}
+
+pub fn short_name(name: &str) -> Message {
+    Message::text(text::label(name, NAME_LENGTH))
 }
 
 pub fn short_names(names: &[&str], most: usize) -> Message {
-    // Masking is not free, so only the names that are shown are looked at.
-    let short = |(at, name): (usize, &&str)| if at < most { text::excerpt(name, NAME_LENGTH) } else { String::new() };
-    Message::some_of(&names.iter().enumerate().map(short).collect::<Vec<_>>(), most)
+    Message::first_of(names.iter().take(most).map(|name| short_name(name)).collect(), names.len())
 }
 
 /// Each once, in their order.

@@ -1,6 +1,6 @@
 //! One finding as a line of text that is safe to print.
 
-use crate::base::{secrets, text};
+use crate::base::{chat, secrets};
 use crate::finding::Finding;
 use crate::messages::{Language, Message, msg};
 
@@ -19,10 +19,10 @@ impl FindingLine {
             }
             _ => finding.subject.clone(),
         };
-        let hint = finding.hint.as_ref().and_then(|hint| text::pastable(&hint.render_in(language)));
+        let hint = finding.hint.as_ref().and_then(|hint| chat::hint(hint, language));
         // Masked apart, or a skill called `reset-password` would make its message a secret.
-        let statement = Message::text(secrets::mask(&finding.message.render_in(language)));
-        Self { text: text::escaped(&about(secrets::mask(&place).into_owned(), statement).render_in(language)), hint }
+        let statement = secrets::masked_in(&finding.message, language);
+        Self { text: chat::line(&about(secrets::mask(&place).into_owned(), statement), language), hint }
     }
 
     /// `text → hint`.

@@ -5,7 +5,7 @@ use clap::builder::styling::{AnsiColor, Style};
 
 use super::Report;
 use super::line::FindingLine;
-use crate::base::text::{self, sanitize};
+use crate::base::{chat, text};
 use crate::change::Action;
 use crate::finding::{Finding, Rule, Severity};
 use crate::messages::{Message, count, msg};
@@ -79,9 +79,9 @@ impl Page {
             footer.push(msg!("list-saved", "Whole report: {$path}", path));
         }
         Self {
-            headline: sanitize(&headline(report).render_in(report.language)),
+            headline: chat::masked_line(&headline(report), report.language),
             sections: groups.iter().map(|group| group.section(report)).collect(),
-            footer: footer.iter().map(|line| sanitize(&line.render_in(report.language))).collect(),
+            footer: footer.iter().map(|line| chat::masked_line(line, report.language)).collect(),
         }
     }
 
@@ -92,13 +92,13 @@ impl Page {
     /// The last resort: long lines are cut short, and then the last sections are left out.
     fn cut_to(mut self, budget: usize, report: &Report, saved: Option<&str>) -> Self {
         let rest = saved.map_or_else(|| report.location.command(&report.lists_all()), str::to_owned);
-        self.footer = vec![sanitize(&msg!("list-cut", "There is more: {$rest}", rest).render_in(report.language))];
+        self.footer = vec![chat::masked_line(&msg!("list-cut", "There is more: {$rest}", rest), report.language)];
         for at in (0..self.sections.len()).rev() {
             if self.fits(budget) {
                 break;
             }
             for line in self.sections.get_mut(at).into_iter().flat_map(|section| &mut section.lines) {
-                line.text = text::shortened(&line.text, SHORT_LINE);
+                line.text = chat::shortened(&line.text, SHORT_LINE);
                 line.hint.take_if(|hint| hint.chars().count() > SHORT_LINE);
             }
         }
@@ -158,18 +158,18 @@ impl Group<'_> {
         let (shown, folded) = self.findings.split_at(self.shown);
         let mut lines: Vec<_> = shown.iter().map(|finding| FindingLine::of(finding, language)).collect();
         if !folded.is_empty() {
-            let names = folded.iter().take(3).map(|finding| Message::text(text::excerpt(finding.label(), 40)));
+            let names = folded.iter().take(3).map(|finding| Message::text(text::label(finding.label(), 40)));
             let names = Message::list(names.chain((folded.len() > 3).then(|| Message::text("…"))));
             let more = msg!("list-folded", "{$count} more: {$names}", count = folded.len(), names);
-            let hint = text::pastable(&report.location.command(&self.lists_all(report)));
-            lines.push(FindingLine { text: sanitize(&more.render_in(language)), hint });
+            let hint = chat::hint(&Message::text(report.location.command(&self.lists_all(report))), language);
+            lines.push(FindingLine { text: chat::line(&more, language), hint });
         }
         let label = match self.severity {
             Severity::Error => msg!("list-error", "Error:"),
             Severity::Warning => msg!("list-warning", "Warning:"),
             Severity::Info => msg!("list-info", "Info:"),
         };
-        let (label, title) = (label.render_in(language), sanitize(&self.rule.title().render_in(language)));
+        let (label, title) = (label.render_in(language), chat::line(&self.rule.title(), language));
         Section { severity: self.severity, label, title, rule: self.rule.id, lines }
     }
 
@@ -207,7 +207,7 @@ pub fn verified(result: Message) -> Message {
 pub fn intentions(actions: &[Action]) -> Vec<Message> {
     let mut kinds: Vec<(&str, Vec<String>)> = Vec::new();
     for Action { action, subject } in actions {
-        let subject = text::excerpt(subject, 40);
+        let subject = text::label(subject, 40);
         match kinds.iter_mut().find(|(kind, _)| kind == action) {
             Some((_, subjects)) => subjects.push(subject),
             None => kinds.push((action, vec![subject])),

@@ -6,6 +6,7 @@ use std::io;
 use super::brief;
 use super::flags::{Common, Format};
 use super::home_run::HomeRun;
+use super::own_chat::OwnChat;
 use crate::base::error::{Error, Result};
 use crate::deliver::account::Account;
 use crate::deliver::console::{self, Progress};
@@ -34,10 +35,16 @@ pub enum Destination {
     Stdout,
     /// Hermes drops stderr after exit 0, and most of stdout after any other.
     Hermes,
+    /// Hermes runs us for another profile, whose chat gets all that we print.
+    OwnChat(OwnChat),
     Email(Result<Account>),
 }
 
 impl Destination {
+    fn is_chat(&self) -> bool {
+        matches!(self, Self::Hermes | Self::OwnChat(_))
+    }
+
     fn is_same_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Stdout, Self::Stdout) | (Self::Hermes, Self::Hermes) => true,
@@ -64,8 +71,8 @@ impl Receipt {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum DeliveryResult {
     Delivered,
-    /// The reader closed the pipe, or stdout was closed from the start.
-    Unwanted,
+    /// It did not arrive, and no more is to be said: the reader closed the pipe, say.
+    Dropped,
     Failed,
 }
 
@@ -88,6 +95,7 @@ impl Dispatch<'_> {
                 (Destination::Email(Err(error)), _) => {
                     Receipt { result: self.undelivered(error.clone(), &[&home.run.report]), ..Receipt::SILENT }
                 }
+                (Destination::OwnChat(_), _) => self.send_together(&home.destination, &[home]),
                 _ if !self.is_sent_together(home) => {
                     Receipt { result, was_sent: home.run.report.speaks(), last_number: 0 }
                 }
@@ -103,7 +111,7 @@ impl Dispatch<'_> {
             let forgotten = result == DeliveryResult::Delivered && !self.remember(home, receipt);
             let troubled = forgotten || home.run.report.failures().next().is_some();
             if [printed, result].contains(&DeliveryResult::Failed)
-                || (troubled && !matches!(home.destination, Destination::Hermes))
+                || (troubled && !home.destination.is_chat())
             {
                 exit = Exit::Failed;
             }
@@ -135,10 +143,11 @@ impl Dispatch<'_> {
     /// Prints what is printed for each home apart.
     fn print(&self, home: &PendingDelivery, budget: usize) -> DeliveryResult {
         let (report, saved) = (&home.run.report, home.run.saved.as_deref());
-        if !matches!(home.destination, Destination::Hermes) {
+        if !home.destination.is_chat() {
             self.complain(report);
         }
         let written = match (&home.destination, self.common.format) {
+            (Destination::OwnChat(_), _) => return DeliveryResult::Delivered,
             (_, Format::Text) if self.is_sent_together(home) => return DeliveryResult::Delivered,
             // Failures are on stderr already, and cron mails both streams together.
             (Destination::Stdout, Format::Text) => self.write(&report.without_failures(), budget, saved),
@@ -150,9 +159,9 @@ impl Dispatch<'_> {
     fn result_of_printing(&self, written: io::Result<()>, reports: &[&Report]) -> DeliveryResult {
         let has_spoken = reports.iter().any(|report| report.speaks() || report.must_be_sent);
         match written {
-            Ok(()) if has_spoken && crate::base::sys::is_stdout_closed() => DeliveryResult::Unwanted,
+            Ok(()) if has_spoken && crate::base::sys::is_stdout_closed() => DeliveryResult::Dropped,
             Ok(()) => DeliveryResult::Delivered,
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => DeliveryResult::Unwanted,
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => DeliveryResult::Dropped,
             Err(error) => self.undelivered(super::cannot_print(&error), reports),
         }
     }
@@ -178,11 +187,15 @@ impl Dispatch<'_> {
         let mut reports: Vec<_> = reports.iter().collect();
         if !mode.is_briefing {
             reports.retain(|report| report.speaks());
-            let Destination::Email(Ok(account)) = destination else { return Receipt::SILENT };
-            if reports.is_empty() {
-                return Receipt::SILENT;
-            }
-            let result = self.mail(account, &EmailMessage::of(self.tool, &reports), &reports);
+            let result = match (destination, reports.first()) {
+                (Destination::Email(Ok(account)), Some(_)) => {
+                    self.mail(account, &EmailMessage::of(self.tool, &reports), &reports)
+                }
+                (Destination::OwnChat(chat), Some(report)) => {
+                    self.post(chat, home, &Page::folded(report, CHAT_MESSAGE, keeper.run.saved.as_deref()).plain())
+                }
+                _ => return Receipt::SILENT,
+            };
             return Receipt { result, was_sent: true, last_number: 0 };
         }
         if !reports.iter().any(|report| briefing::is_called_for(report, mode.clock.now)) {
@@ -199,6 +212,7 @@ impl Dispatch<'_> {
             Destination::Email(Ok(account)) => {
                 self.mail(account, &EmailMessage::of_briefing(self.tool, &briefing), &reports)
             }
+            Destination::OwnChat(chat) => self.post(chat, home, &briefing.plain()),
             _ => self.result_of_printing(console::out(&briefing.styled()), &reports),
         };
         Receipt { result, was_sent: true, last_number: numbers.last }
@@ -209,6 +223,21 @@ impl Dispatch<'_> {
         let sent = email::send(account, message);
         drop(progress);
         sent.map_or_else(|error| self.undelivered(error, reports), |()| DeliveryResult::Delivered)
+    }
+
+    /// If it fails, the chat that we print to is told that, and nothing of the report.
+    fn post(&self, chat: &OwnChat, home: &Location, text: &str) -> DeliveryResult {
+        let Err(error) = chat.send(home, text) else { return DeliveryResult::Delivered };
+        let fault = msg!(
+            "own-chat-undelivered",
+            "profile {$profile} has its own chat, and its report could not be sent there: {$cause}",
+            profile = home.profile_name(),
+            cause = error.describe()
+        );
+        match self.print_failure(home.clone(), false, &Error { hint: error.hint, ..Error::new(fault) }) {
+            Ok(()) => DeliveryResult::Dropped,
+            Err(_) => DeliveryResult::Failed,
+        }
     }
 
     fn undelivered(&self, error: Error, reports: &[&Report]) -> DeliveryResult {
@@ -228,7 +257,7 @@ impl Dispatch<'_> {
     fn remember(&self, PendingDelivery { run, destination, .. }: &mut PendingDelivery, receipt: Receipt) -> bool {
         let Err(error) = run.remember(receipt.was_sent, receipt.last_number) else { return true };
         let error = error.with_consequence(msg!("will-be-repeated", "this report will be repeated"));
-        let is_for_hermes = matches!((destination, self.common.format), (Destination::Hermes, Format::Text));
+        let is_for_hermes = destination.is_chat() && self.common.format == Format::Text;
         if !is_for_hermes || self.print_failure(run.report.location.clone(), false, &error).is_err() {
             console::error(self.tool, &error);
         }

@@ -169,6 +169,11 @@ impl HomeRun {
         self.report
     }
 
+    /// For a report that we send ourselves, and so know to have arrived, though Hermes runs us.
+    pub fn needs_no_confirmation(&mut self) {
+        self.attempt = None;
+    }
+
     /// Whether there is a message to send.
     pub fn speaks(&self) -> bool {
         match self.mode.is_briefing {

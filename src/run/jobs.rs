@@ -4,6 +4,8 @@
 use super::delivery::{Destination, Dispatch, PendingDelivery};
 use super::flags::{Clock, Common, Format, Reporting};
 use super::home_run::{HomeRun, Mode};
+use super::own_chat::{self, OwnChat};
+use crate::base::chat;
 use crate::base::error::{Error, Result};
 use crate::deliver::account::Account;
 use crate::deliver::console;
@@ -66,10 +68,11 @@ impl Run<'_> {
 
     fn work_on_each_home(&self) -> Result<Vec<PendingDelivery>> {
         let clock = Clock::read()?;
-        Ok(self.common.locations()?.into_iter().map(|location| self.work_on(location, clock)).collect())
+        Ok(self.common.locations()?.into_iter().filter_map(|location| self.work_on(location, clock)).collect())
     }
 
-    fn work_on(&self, location: Location, clock: Clock) -> PendingDelivery {
+    /// `None` for a profile that is left to its own chat.
+    fn work_on(&self, location: Location, clock: Clock) -> Option<PendingDelivery> {
         let mut home = Home::new(location.clone());
         let found = location.check();
         let settings = found.clone().and_then(|()| super::read_settings(&mut home, self.common));
@@ -82,7 +85,15 @@ impl Run<'_> {
         let (dry_run, by_hermes, is_round) = (self.is_dry(), route == Route::Hermes, self.tool == ROUND);
         let (shows_all, scheduled) = (self.reporting.shows_all(), self.reporting.scheduled || by_hermes);
         let is_mailed = route == Route::Email && !dry_run;
-        let is_briefing = is_round && !shows_all && (self.common.format == Format::Text || is_mailed);
+        let mut own_chat = None;
+        if self.common.all_profiles && (by_hermes || chat::is_relayed()) {
+            own_chat = self.common.location().ok().and_then(|reader| OwnChat::of(&location, &reader));
+        }
+        if own_chat.is_some() && (!by_hermes || dry_run || own_chat::has_own_schedule(&location, clock.now)) {
+            return None;
+        }
+        let is_text = self.common.format == Format::Text || is_mailed || own_chat.is_some();
+        let is_briefing = is_round && !shows_all && is_text;
         let all_profiles = self.common.all_profiles;
         let mode = Mode { clock, dry_run, shows_all, scheduled, route, is_round, is_briefing, all_profiles };
         let report = Report { language: console::language(), ..Report::new(self.tool, location, dry_run) };
@@ -99,19 +110,23 @@ impl Run<'_> {
         }
 
         let unknown = || Error::new(msg!("email-without-settings", "cannot send email: the settings cannot be read"));
-        let destination = match route {
+        let destination = match (own_chat, route) {
+            (Some(chat), _) => {
+                run.needs_no_confirmation();
+                Destination::OwnChat(chat)
+            }
             // Whoever asks `--check` wants its exit code.
-            Route::Hermes if !self.reporting.check => Destination::Hermes,
-            Route::Email if is_mailed => {
+            (None, Route::Hermes) if !self.reporting.check => Destination::Hermes,
+            (None, Route::Email) if is_mailed => {
                 Destination::Email(delivery.as_ref().ok_or_else(unknown).and_then(|it| Account::of(&it.email, &home)))
             }
             _ => Destination::Stdout,
         };
-        PendingDelivery {
+        Some(PendingDelivery {
             run,
             destination,
             takes_replies: by_hermes && is_briefing && crate::schedule::skill::is_installed(&home),
             monitor: delivery.and_then(|it| it.ping_url).filter(|_| is_round && !dry_run),
-        }
+        })
     }
 }

@@ -8,6 +8,7 @@ mod delivery;
 pub mod flags;
 mod home_run;
 pub mod jobs;
+pub mod own_chat;
 mod pending;
 
 use std::io;

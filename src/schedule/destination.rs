@@ -73,7 +73,7 @@ pub fn chats_of_round(home: &Home) -> Option<Vec<String>> {
 }
 
 /// The active jobs that run one of our programs and leave the delivery to Hermes.
-pub(super) fn our_jobs(home: &Home) -> Vec<&Job> {
+pub fn our_jobs(home: &Home) -> Vec<&Job> {
     let job_names = registry::job_names();
     let is_ours = |job: &&Job| wrapper::run_by(job, home, &job_names).is_some_and(|run| !run.mails);
     home.cron_jobs().unwrap_or_default().iter().filter(|job| job.is_active()).filter(is_ours).collect()

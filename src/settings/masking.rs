@@ -13,10 +13,12 @@ pub fn learn(home: &Home) {
     let bytes = read::bytes(&home.path(".env"), read::TEXT_LIMIT).ok().flatten().unwrap_or_default();
     let env = Dotenv::parse(&read::universal_newlines(String::from_utf8_lossy(&bytes).into_owned()));
     let root = home.root.clone();
-    secrets::learn(&env.secrets(), move || names(&root));
+    let chats = env.keys().filter(|key| key.ends_with("_HOME_CHANNEL")).filter_map(|key| env.get(key));
+    let chats: HashSet<_> = chats.map(str::to_owned).collect();
+    secrets::learn(&env.secrets(), move || &names(&root) | &chats);
 }
 
-/// Of skills, live or archived, and of jobs. It may be called from any thread, so it does without the
+/// Of skills, live or archived, and of jobs and their chats. It may be called from any thread, so it does without the
 /// library, which is read in parallel.
 fn names(root: &Path) -> HashSet<String> {
     let walk = walkdir::WalkDir::new(root.join(library::FOLDER)).max_depth(4).into_iter().flatten();
@@ -26,7 +28,15 @@ fn names(root: &Path) -> HashSet<String> {
         names.extend(usage.records.keys().cloned());
     }
     let jobs = cron::read_jobs(&root.join(cron::FILE)).unwrap_or_default();
-    // Hermes names a job after the start of its prompt, which may be a token. A name has several parts.
-    names.extend(jobs.iter().map(|job| job.label().to_owned()).filter(|name| name.matches(['-', '_']).count() > 1));
+    for job in &jobs {
+        // Hermes names a job after the start of its prompt, which may be a token. A name has several parts.
+        let name = job.label();
+        let is_chosen = job.text("prompt").is_none_or(|prompt| !prompt.trim_start().starts_with(name));
+        if name.matches(['-', '_']).count() > 1 || (is_chosen && name.len() <= 20) {
+            names.insert(name.to_owned());
+        }
+        names.extend(job.text("id").map(str::to_owned));
+        names.extend(job.targets().iter().flat_map(|target| target.split(':')).map(str::to_owned));
+    }
     names
 }

@@ -1,5 +1,6 @@
 //! Reports count as told only once they have arrived: by email, on stdout, or through Hermes.
 
+mod chat;
 mod email;
 mod hermes;
 pub mod server;

@@ -1,10 +1,11 @@
 //! Finds credentials in text, so that they can be reported and never repeated.
 //!
 //! [`find`] is for manuals and code, which are full of made-up passwords. [`find_all`] is for what a
-//! home really holds, and errs towards secrets.
+//! home really holds, and errs towards secrets. [`suspects`] adds what only looks like one, for text that is quoted.
 
 mod kind;
 mod known;
+mod look;
 mod shapes;
 mod strict;
 mod value;
@@ -17,6 +18,10 @@ use serde_json::Value;
 pub use self::kind::Kind;
 pub use self::known::{is_secret_variable, learn};
 pub use self::strict::find;
+use crate::messages::{Language, Message};
+
+/// What stands in the place of a secret.
+pub const MASK: &str = "****";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secret {
@@ -56,17 +61,51 @@ fn in_order(mut found: Vec<Secret>) -> Vec<Secret> {
     found
 }
 
+/// The secrets in `text`, and all that looks like one.
+pub fn suspects(text: &str) -> Vec<Secret> {
+    let mut found = find_all(text);
+    for range in look::find(text) {
+        found.push(Secret { range, kind: Kind::PasswordOrKey, evidence: Evidence::Form });
+    }
+    in_order(found)
+}
+
+/// For any text, our own included: ids and names stay as they are.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let secrets = find_all(text);
+    without(text, find_all(text))
+}
+
+/// For words that are quoted from a home.
+pub fn mask_quoted(text: &str) -> Cow<'_, str> {
+    without(text, suspects(text))
+}
+
+fn without(text: &str, secrets: Vec<Secret>) -> Cow<'_, str> {
     if secrets.is_empty() {
         return Cow::Borrowed(text);
     }
-    let (mut masked, mut from) = (String::new(), 0);
+    let mut masked = String::new();
+    let mut from = 0;
     for secret in secrets {
-        masked.extend([text.get(from..secret.range.start).unwrap_or_default(), "****"]);
+        masked.extend([text.get(from..secret.range.start).unwrap_or_default(), MASK]);
         from = secret.range.end;
     }
     Cow::Owned(masked + text.get(from..).unwrap_or_default())
+}
+
+/// A message as it may be stored.
+pub fn masked(message: &Message) -> Message {
+    masked_in(message, Language::English)
+}
+
+/// A message as it may be shown in this language.
+pub fn masked_in(message: &Message, language: Language) -> Message {
+    let mut message = message.clone();
+    message.edit_text(&|text| *text = mask(text).into_owned());
+    // A secret may be known only by the words around it, which are in another part of the message.
+    let whole = message.render_in(language);
+    let masked = mask(&whole);
+    if masked == whole { message } else { Message::text(masked) }
 }
 
 /// Masks the secrets in every string of a JSON value.

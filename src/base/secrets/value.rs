@@ -20,7 +20,7 @@ const QUOTES: [(&str, &str); 9] = [
     ("（", "）"),
 ];
 
-fn head(text: &str) -> &str {
+pub fn head(text: &str) -> &str {
     text.get(..text.floor_char_boundary(JUDGED)).unwrap_or_default()
 }
 

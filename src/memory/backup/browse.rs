@@ -103,7 +103,7 @@ pub fn search(cx: Context<'_>, wanted: &str) -> Result<Answer> {
         let hint = (id != NOW && is_entry)
             .then(|| cx.home.command(&format!("memory-backup restore {id} --file {} --entry {number}", quote(&file))));
         // A secret of several lines is known only while it is whole.
-        let masked = secrets::mask(&piece);
+        let masked = secrets::mask_quoted(&piece);
         let (place, mut lines) = (format!("{file}#{number}"), masked.lines());
         let start = lines.next().unwrap_or_default();
         text.push(match id.as_str() {

@@ -57,7 +57,8 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     }
 
     let earlier = ids.clone();
-    outcome.urgent = Some(versions::add(cx.home, &current, &mut ids, cx.now, &mut plan)?);
+    let staying: HashSet<_> = current.all_entries().collect();
+    outcome.urgent = Some(versions::add(cx.home, &current, &staying, &mut ids, cx.now, &mut plan)?);
     // While a file cannot be read, the old backups may be all that is left of it.
     let surplus = if outcome.failures.is_empty() { ids.len().saturating_sub(cx.settings.memory.backups) } else { 0 };
     let mut count = ids.len();
@@ -66,7 +67,12 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
             versions::expire(cx.home, id, &mut plan);
             count -= 1;
         } else {
-            versions::copy_outside(cx.home, cx.settings, id, &mut plan);
+            let version = match history.iter().find(|version| version.id.as_ref() == Some(id)) {
+                Some(version) => version,
+                None => &Version::read(cx.home, cx.settings, id),
+            };
+            versions::copy_outside(cx.home, version, &mut plan);
+            versions::withdraw(cx.home, version, &staying, &mut plan);
         }
     }
     notes.keep_only(&ids);
@@ -89,15 +95,26 @@ pub fn before_change(
 ) -> Result<Option<String>> {
     let files = Tracked::all(settings).into_iter().map(|file| file.now(home).map(|content| (file, content)));
     let current = Version { id: None, files: files.collect::<Result<_>>()? };
+    let mut changed = current.clone();
+    for (file, content) in &mut changed.files {
+        if let Some((path, bytes)) = after.iter().find(|(path, _)| *path == file.path) {
+            *content = MemoryFile::parse(bytes.clone(), path);
+        }
+    }
+    let staying: HashSet<_> = changed.all_entries().collect();
     let mut ids = versions::ids(home)?;
-    versions::add(home, &current, &mut ids, now, plan)?;
+    for id in &ids {
+        versions::withdraw(home, &Version::read(home, settings, id), &staying, plan);
+    }
+    versions::add(home, &current, &staying, &mut ids, now, plan)?;
     let Some(id) = ids.pop() else { return Ok(None) };
     let mut notes = Notes::load(home);
-    for (path, bytes) in after {
-        let Some((file, before)) = current.files.iter().find(|(file, _)| file.path == *path) else { continue };
-        let after = MemoryFile::parse(bytes.clone(), path);
-        notes.intended.entry(id.clone()).or_default().insert(file.name.clone(), after.chars());
-        let staying: HashSet<_> = file.entries(&after).into_iter().collect();
+    for ((file, before), (_, content)) in current.files.iter().zip(&changed.files) {
+        if after.iter().all(|(path, _)| *path != file.path) {
+            continue;
+        }
+        notes.intended.entry(id.clone()).or_default().insert(file.name.clone(), content.chars());
+        let staying: HashSet<_> = file.entries(content).into_iter().collect();
         let earlier: HashSet<_> = file.entries(before).into_iter().collect();
         notes.added.entry(id.clone()).or_default().extend(staying.difference(&earlier).map(text::md5));
         let removed = file.entries(before).into_iter().filter(|entry| !staying.contains(entry));

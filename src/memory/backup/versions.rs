@@ -1,5 +1,6 @@
 //! The backups, and what we note about them. Each is kept twice: beside the memory files, where people
-//! look for it, and under `upkeep/`, where it outlives the loss of `memories/`.
+//! look for it, and under `upkeep/`, where it outlives the loss of `memories/`. A profile export takes
+//! `memories/` and not `upkeep/`, so a backup that would give a secret away is kept only under `upkeep/`.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -7,8 +8,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
-use crate::base::read;
 use crate::base::time::{self, Time};
+use crate::base::{read, secrets};
 use crate::change::{BACKUP_STAGING, NewFolder, OWN_STAGING, Plan, Stage};
 use crate::hermes::Home;
 use crate::hermes::memory::{MemoryFile, Target};
@@ -93,6 +94,16 @@ impl Version {
         entries.flat_map(|entry| [entry, entry.trim_start_matches("- ")]).collect()
     }
 
+    /// Whether an entry that is not among `staying` has what may be a secret.
+    fn gives_away(&self, staying: &HashSet<&str>) -> bool {
+        self.all_entries().any(|entry| !staying.contains(entry) && !secrets::suspects(entry).is_empty())
+    }
+
+    /// The agent may take a secret out at any time, and an export may come before our next run.
+    fn has_secret(&self) -> bool {
+        self.files.iter().any(|(_, content)| !secrets::find_all(&content.text).is_empty())
+    }
+
     fn as_folder(&self, path: PathBuf) -> NewFolder {
         let files = self.files.iter().filter_map(|(file, content)| Some((file.name.clone(), content.bytes.clone()?)));
         NewFolder { path, files: files.collect() }
@@ -135,9 +146,11 @@ pub fn find(home: &Home, wanted: &str) -> Result<String> {
 }
 
 /// Adds a backup of `current` to the plan unless the last one has the same, and its id to `ids`. Gives its folders.
+/// `staying` are the entries that memory will have once the plan is carried out.
 pub fn add(
     home: &Home,
     current: &Version,
+    staying: &HashSet<&str>,
     ids: &mut Vec<String>,
     now: Time,
     plan: &mut Plan,
@@ -156,7 +169,7 @@ pub fn add(
     let mut folders = Vec::new();
     for (place, staging) in PLACES {
         // A `memories/` that has gone is not made again just to hold a backup.
-        if place == FOLDER && !home.path("memories").is_dir() {
+        if place == FOLDER && (!home.path("memories").is_dir() || current.has_secret() || current.gives_away(staying)) {
             continue;
         }
         let folder = current.as_folder(Path::new(place).join(&id));
@@ -169,11 +182,35 @@ pub fn add(
 }
 
 /// Plans the second copy of a backup that has none.
-pub fn copy_outside(home: &Home, settings: &Settings, id: &str, plan: &mut Plan) {
+pub fn copy_outside(home: &Home, version: &Version, plan: &mut Plan) {
+    let Some(id) = &version.id else { return };
     let path = Path::new(SECOND_FOLDER).join(id);
     if home.path(&path).symlink_metadata().is_err() {
-        plan_folder(&Version::read(home, settings, id).as_folder(path), &Path::new(OWN_STAGING).join(id), plan);
+        plan_folder(&version.as_folder(path), &Path::new(OWN_STAGING).join(id), plan);
     }
+}
+
+/// Takes a backup out of `memories/` if it would give away a secret that memory no longer has. The second copy must
+/// have every byte of it.
+pub fn withdraw(home: &Home, version: &Version, staying: &HashSet<&str>, plan: &mut Plan) {
+    let Some(id) = &version.id else { return };
+    let path = Path::new(FOLDER).join(id);
+    if home.path(&path).is_dir()
+        && version.gives_away(staying)
+        && is_copied(&home.path(&path), &home.path(SECOND_FOLDER).join(id)).unwrap_or(false)
+    {
+        plan.discard(path, BACKUP_STAGING, None);
+    }
+}
+
+fn is_copied(folder: &Path, copy: &Path) -> Result<bool> {
+    for entry in read::folder(folder)? {
+        let bytes = read::bytes(&entry.path(), read::TEXT_LIMIT)?;
+        if bytes.is_none() || bytes != read::bytes(&copy.join(entry.file_name()), read::TEXT_LIMIT)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn plan_folder(folder: &NewFolder, staged: &Path, plan: &mut Plan) {

@@ -1,7 +1,7 @@
 //! What the jobs have done, and notice of what they will do. These lines are never left out.
 
 use super::{Kind, Request, Room};
-use crate::base::text;
+use crate::base::chat;
 use crate::base::time::{self, Time};
 use crate::finding::{Finding, Role, is_near};
 use crate::messages::{Message, msg};
@@ -27,34 +27,39 @@ impl Request<'_> {
         }
         let mut lines: Vec<_> = by_rule.iter().filter_map(|group| self.event(group, room)).collect();
         if let [report] = self.reports {
-            lines.extend(report.verified.iter().cloned().map(list::verified));
+            lines.extend(report.verified.iter().map(|result| self.line(&list::verified(result.clone()))));
         }
-        lines.extend(self.notice(due, room));
-        lines.iter().map(|line| self.line(line)).collect()
+        lines.extend(self.notice(due, room).iter().map(|line| self.line(line)));
+        lines
     }
 
-    fn name(&self, Member { report, finding }: Member<'_>) -> String {
-        match self.has_several_homes() {
-            true => format!("{} [{}]", finding.label(), report.location.profile_name()),
-            false => finding.label().to_owned(),
+    /// The first of their subjects, each with its profile where there are several.
+    fn names(&self, members: &[Member<'_>], most: usize) -> Message {
+        let mut names = Vec::new();
+        for Member { report, finding } in members.iter().take(most) {
+            let name = items::short_name(finding.label());
+            names.push(if self.has_several_homes() {
+                msg!("briefing-in-profile", "{$name} [{$profile}]", name, profile = report.location.profile_name())
+            } else {
+                name
+            });
         }
+        Message::first_of(names, members.len())
     }
 
     /// One finding in full, or several of one rule by name.
-    fn event(&self, group: &[Member<'_>], room: Room) -> Option<Message> {
+    fn event(&self, group: &[Member<'_>], room: Room) -> Option<String> {
         let first = group.first()?;
         let mut what = self.statement(&items::statement(first.finding), room);
         if group.len() > 1 {
-            let names: Vec<_> = group.iter().map(|member| self.name(*member)).collect();
-            let names: Vec<_> = names.iter().map(String::as_str).collect();
-            what = self.line(&items::listing(first.finding.rule, &names, room.archived));
+            what = self.line(&items::listing(first.finding.rule, group.len(), self.names(group, room.archived)));
         } else if self.has_several_homes() {
-            what = format!("[{}] {what}", text::excerpt(first.report.location.profile_name(), 30));
+            what = format!("{} {what}", self.tag(first.report));
         }
         let hint = first.finding.hint.as_ref().filter(|_| first.finding.rule.role == Role::Notice);
-        Some(match hint {
-            Some(hint) => Message::text(format!("{what} → {}", self.line(hint))),
-            None => super::sentence(what),
+        Some(match hint.and_then(|hint| chat::hint(hint, self.language)) {
+            Some(hint) => format!("{what} → {hint}"),
+            None => self.sentence(what),
         })
     }
 
@@ -62,9 +67,9 @@ impl Request<'_> {
     fn notice(&self, mut due: Vec<(Time, Member<'_>)>, room: Room) -> Vec<Message> {
         due.sort_by_key(|(at, member)| (*at, member.finding.label()));
         let Some(&(first, soonest)) = due.first() else { return Vec::new() };
-        let names: Vec<_> = due.iter().map(|(_, member)| self.name(*member)).collect();
-        let names: Vec<_> = names.iter().map(String::as_str).collect();
-        let (day, names) = (time::day(first), items::short_names(&names, room.archived));
+        let members: Vec<_> = due.iter().map(|(_, member)| *member).collect();
+        let names = self.names(&members, room.archived);
+        let day = time::day(first);
         let notice = match due.iter().all(|(at, _)| time::day(*at) == day) {
             true => msg!("briefing-notice", "To be archived on {$day}, unless used: {$names}.", day, names),
             false => msg!("briefing-notice-from", "To be archived from {$day} on, unless used: {$names}.", day, names),

@@ -1,8 +1,9 @@
 //! The end of a briefing: what else is open, the news, and how to answer.
 
 use super::{Answers, Kind, Request, Room};
+use crate::base::secrets::{mask, masked};
 use crate::base::text;
-use crate::finding::{FixKind, masked};
+use crate::finding::FixKind;
 use crate::job::WayBack;
 use crate::messages::{Message, count, msg};
 use crate::report::items::{Item, Member};
@@ -107,13 +108,13 @@ impl Request<'_> {
 
     /// With `example` as the skill, so that the command works as it stands.
     pub(super) fn how_to_keep(&self, example: Member<'_>) -> Message {
-        let name = text::excerpt(example.finding.label(), 80);
+        let name = text::label(example.finding.label(), 80);
         if self.answers == Answers::ByReply && example.report.location.root == self.home.root {
             return msg!("briefing-reply-keep", "To keep one, reply \"keep {$name}\".", name);
         }
         let command =
             example.report.location.command(&format!("curator-ctl pin {}", text::operand(example.finding.label())));
-        msg!("briefing-command-keep", "To keep one: {$command}", command = text::sanitize(&command))
+        msg!("briefing-command-keep", "To keep one: {$command}", command = mask(&command))
     }
 
     fn how_to_see_more(&self, smaller: usize, errors: usize) -> Option<Message> {
@@ -131,7 +132,7 @@ impl Request<'_> {
     }
 
     fn command(&self, arguments: &str) -> String {
-        text::sanitize(&self.home.command(&format!("hermes-upkeep {arguments}")))
+        mask(&self.home.command(&format!("hermes-upkeep {arguments}"))).into_owned()
     }
 }
 

@@ -8,8 +8,8 @@ use clap::builder::styling::Style;
 use super::Report;
 use super::items::{self, Item};
 use super::numbers::Numbers;
-use crate::base::text;
 use crate::base::time::Time;
+use crate::base::{chat, text};
 use crate::finding::{Finding, Role, is_near};
 use crate::hermes::locate::Location;
 use crate::messages::{Language, Message, count, msg};
@@ -190,12 +190,26 @@ impl Request<'_> {
 
     /// A message whose secrets are masked already, as a line.
     fn line(&self, message: &Message) -> String {
-        text::escaped(&message.render_in(self.language))
+        chat::line(message, self.language)
     }
 
-    /// Likewise, cut to fit, and without the stop at its end.
+    /// A message whose arguments are lines already.
+    fn joined(&self, message: &Message) -> String {
+        message.render_in(self.language)
+    }
+
+    fn sentence(&self, what: String) -> String {
+        self.joined(&msg!("briefing-sentence", "{$what}.", what))
+    }
+
+    /// `[work]`, before what is said of that profile.
+    fn tag(&self, report: &Report) -> String {
+        format!("[{}]", self.line(&Message::text(text::label(report.location.profile_name(), 30))))
+    }
+
+    /// A line, cut to fit, and without the stop at its end.
     fn statement(&self, message: &Message, room: Room) -> String {
-        text::shortened(self.line(message).trim_end_matches(['.', '。']), room.statement)
+        chat::shortened(self.line(message).trim_end_matches(['.', '。']), room.statement)
     }
 
     fn has_several_homes(&self) -> bool {
@@ -206,9 +220,9 @@ impl Request<'_> {
         let mut lines = Vec::new();
         for report in self.reports.iter().take(room.rows) {
             let figures: Vec<_> = report.figures.iter().map(|figure| self.line(figure)).collect();
-            let (profile, figures) = (text::excerpt(report.location.profile_name(), 30), figures.join(" · "));
+            let figures = figures.join(" · ");
             if self.has_several_homes() || report.location.profile.is_some() {
-                lines.push(text::escaped(format!("[{profile}] {figures}").trim_end()));
+                lines.push(format!("{} {figures}", self.tag(report)).trim_end().to_owned());
             } else if !figures.is_empty() {
                 lines.push(figures);
             }
@@ -225,14 +239,15 @@ impl Request<'_> {
         let title = item.title(room.names);
         let what = self.statement(&title, room);
         // Many statements go on to say what follows from them, and the rule's reason would say that again.
-        let mut first = self.line(&match title.render().contains(", so ") {
-            true => sentence(what),
-            false => msg!("item-what-and-why", "{$what}. {$why}", what, why = item.rule().why()),
-        });
+        let mut first = if title.render().contains(", so ") {
+            self.sentence(what)
+        } else {
+            self.joined(&msg!("item-what-and-why", "{$what}. {$why}", what, why = item.rule().why()))
+        };
         if self.has_several_homes() {
             first = format!("[{}] {first}", self.line(&items::short_names(&item.profiles(), 3)));
         }
-        vec![format!("{label} {first}"), self.line(&self.remedy(item, room))]
+        vec![format!("{label} {first}"), self.joined(&self.remedy(item, room))]
     }
 
     fn remedy(&self, item: &Item<'_>, room: Room) -> Message {
@@ -260,14 +275,10 @@ impl Request<'_> {
             return msg!("item-review", "Tell Hermes \"{$reply}\".", reply = review.reply());
         }
         // A hint may be a command, so it is given whole or not at all.
-        let hint = item.hint().and_then(|hint| text::pastable(&hint.render_in(self.language)));
+        let hint = item.hint().and_then(|hint| chat::hint(hint, self.language));
         match hint.filter(|hint| hint.chars().count() <= room.statement) {
             Some(hint) => msg!("item-by-hand", "By hand: {$hint}", hint),
             None => msg!("item-see-details", "By hand: \"show {$number}\" says how.", number = item.number.to_string()),
         }
     }
-}
-
-fn sentence(what: String) -> Message {
-    msg!("briefing-sentence", "{$what}.", what)
 }

@@ -4,11 +4,11 @@ use serde_json::{Value, json};
 
 use super::survey::Scope;
 use crate::base::error::Result;
+use crate::base::secrets::mask_quoted;
 use crate::base::{text, time};
 use crate::job::{Answer, Context, Exit};
 use crate::memory::news::Forgotten;
 use crate::messages::{Lines, Message, msg};
-use crate::report::line::about;
 use crate::report::news::{Baseline, News, RoundMemo};
 use crate::run::by_hand::Command;
 
@@ -35,12 +35,11 @@ fn describe(cx: Context<'_>, baseline: &Baseline) -> Answer {
         count if count.is_empty() => msg!("news-none", "No news since {$day}.", day),
         count => msg!("news-since", "Since {$day}: {$news}.", day, news = count.message()),
     });
-    let quote = |name: &str, words: &str| about(name.to_owned(), Message::text(text::excerpt(words, QUOTED)));
 
     let mut learned = Vec::new();
     for (file, entry) in &news.memory.learned {
         lines.push(msg!("news-entry-learned", "Learned in {$entry}", entry = quote(file.file_name(), entry)));
-        learned.push(json!({"file": file.file_name(), "text": entry}));
+        learned.push(json!({"file": file.file_name(), "text": mask_quoted(entry)}));
     }
     let mut forgotten = Vec::new();
     for entry in &news.memory.forgotten {
@@ -56,16 +55,20 @@ fn describe(cx: Context<'_>, baseline: &Baseline) -> Answer {
             "To bring it back: {$command}",
             command = cx.home.command(&words.join(" "))
         ));
-        forgotten.push(json!({"file": file.file_name(), "text": text, "restore": cx.home.argv(&words)}));
+        forgotten.push(json!({"file": file.file_name(), "text": mask_quoted(text), "restore": cx.home.argv(&words)}));
     }
     let mut skills = Vec::new();
     for skill in &news.skills {
         let description = skill.frontmatter.description().unwrap_or_default();
         lines.push(msg!("news-skill", "New skill {$skill}", skill = quote(&skill.name, &description)));
-        skills.push(json!({"name": skill.name, "description": description}));
+        skills.push(json!({"name": skill.name, "description": mask_quoted(&description)}));
     }
     Answer::new(
         lines,
         json!({"since": time::iso(baseline.at), "learned": learned, "forgotten": forgotten, "skills": skills}),
     )
+}
+
+fn quote(name: &str, words: &str) -> Message {
+    msg!("news-quotation", "{$name}: `{$words}`", name, words = text::excerpt(words, QUOTED))
 }

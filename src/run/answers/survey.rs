@@ -3,7 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use crate::base::error::{Error, Result};
-use crate::base::text;
+use crate::base::{chat, text};
 use crate::change::Writer;
 use crate::deliver::console;
 use crate::hermes::Home;
@@ -18,11 +18,9 @@ use crate::report::numbers::Numbers;
 use crate::report::seen::Reader;
 use crate::run::by_hand::Command;
 use crate::run::home_run::{HomeRun, Mode};
+use crate::run::own_chat::{self, OwnChat};
 use crate::run::{brief, read_settings};
 use crate::settings::{Route, Settings};
-
-/// Hermes sets it for the commands that its agent runs in a chat.
-const CHAT_VARIABLE: &str = "HERMES_SESSION_PLATFORM";
 
 /// The homes that an answer is about, and whose view of them it takes.
 pub struct Scope<'a> {
@@ -54,7 +52,12 @@ impl<'a> Scope<'a> {
         let language =
             common.lang.unwrap_or_else(|| Settings::language_only(&Home::new(usual.clone()), common.config.as_deref()));
         console::set_language(language);
-        let homes = if is_all { all()? } else { vec![usual] };
+        let is_for_chat = chat::is_relayed() || (!common.all_profiles && numbers.reader == Reader::Scheduled(Route::Hermes));
+        let homes = match (is_all, is_for_chat) {
+            (false, _) => vec![usual],
+            (true, false) => all()?,
+            (true, true) => own_chat::shared_with(&usual, all()?),
+        };
         Ok(Self { command: Command { language: Some(language), ..command }, homes, keeper, numbers, has_numbers })
     }
 
@@ -85,7 +88,6 @@ impl<'a> Scope<'a> {
 
     pub fn survey(self) -> Result<Survey<'a>> {
         let (mut reports, mut answers) = (Vec::new(), Answers::ByCommand);
-        let is_in_chat = std::env::var_os(CHAT_VARIABLE).is_some_and(|platform| !platform.is_empty());
         for location in &self.homes {
             let (mut home, is_main) = (Home::new(location.clone()), location.root == self.home().root);
             let settings = home.check().and_then(|()| read_settings(&mut home, self.command.common));
@@ -101,7 +103,7 @@ impl<'a> Scope<'a> {
                     report
                 }
             });
-            if is_main && is_in_chat && crate::schedule::skill::is_installed(&home) {
+            if is_main && chat::is_relayed() && crate::schedule::skill::is_installed(&home) {
                 answers = Answers::ByReply;
             }
         }
@@ -110,12 +112,13 @@ impl<'a> Scope<'a> {
 }
 
 /// The numbers that hold in a home, and where they are kept. A profile that has never had numbers of its own shares
-/// those of the briefing of all profiles, so that one number means one thing.
+/// those of the briefing of all profiles, so that one number means one thing, unless it has a chat of its own.
 fn numbers_of(home: &Location) -> (Location, Numbers) {
     let own = Numbers::load(&home.root);
     let others = if own.is_empty() { locate::all(Some(&home.root)).unwrap_or_default() } else { Vec::new() };
     let mut others = others.into_iter().map(|other| (Numbers::load(&other.root), other));
-    others.find(|(numbers, _)| numbers.all_profiles).map_or((home.clone(), own), |(numbers, keeper)| (keeper, numbers))
+    let shared = others.find(|(numbers, keeper)| numbers.all_profiles && OwnChat::of(home, keeper).is_none());
+    shared.map_or((home.clone(), own), |(numbers, keeper)| (keeper, numbers))
 }
 
 fn empty_report(home: &Location) -> Report {
@@ -218,7 +221,7 @@ pub fn parse_numbers(words: &[String]) -> Result<Vec<u32>> {
             Error::new(msg!(
                 "answer-not-a-number",
                 "\"{$word}\" is not the number of an item",
-                word = text::excerpt(word, 40)
+                word = text::label(word, 40)
             ))
         };
         let number = word.trim_start_matches('#').trim_end_matches(['.', '。']).parse().map_err(not_a_number)?;

@@ -2,11 +2,11 @@ use clap::error::ErrorKind;
 use serde_json::json;
 
 use crate::base::error::Result;
-use crate::base::text;
+use crate::base::{chat, text};
 use crate::cron::When;
 use crate::deliver::console;
 use crate::job::{Answer, Context, Exit, Job, ROUND};
-use crate::messages::{Line, Message, msg};
+use crate::messages::{Line, Line, Message, msg};
 use crate::run::by_hand;
 use crate::run::flags::{Clock, Common};
 use crate::schedule::Kind;
@@ -103,8 +103,12 @@ impl Args {
             "command": setup.task.command,
             "skill": skill,
             "changed": outcome.changed,
-            "text": text::printable(&outcome.text, common.json_language()),
+            "text": text::verbatim(&outcome.text, common.json_language()),
         });
+        if !chat::is_relayed() {
+            // It is pasted whole, or piped to `crontab`.
+            outcome.text.0 = vec![Line::Report(text::verbatim(&outcome.text, console::language()))];
+        }
         Ok(Answer { exit, ..Answer::new(outcome.text, json) })
     }
 

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::base::secrets::{self, Evidence, Secret};
 use crate::base::text;
 use crate::finding::{Check, Impact, Rule, Severity};
+use crate::hermes::shipped;
 use crate::messages::msg;
 use crate::skills::lint::context::{File, Found, Lint, MOST_PER_FILE, Steps, news_when_more};
 
@@ -36,9 +37,7 @@ fn check(lint: &Lint<'_>, file: &File<'_>, found: &mut Found) {
         counts_up || (file.skill.status.left_as_installed && secret.evidence == Evidence::Context)
     };
     let Some(first) = all.iter().min_by_key(|secret| is_doubtful(secret)) else { return };
-    // What came with the skill is not the owner's credential.
-    let is_authors = || file.skill.is_as_installed() || (file.skill.status.left_as_installed && is_doubtful(first));
-    if !lint.wants_everything(&SECRET) && is_authors() {
+    if !lint.wants_everything(&SECRET) && came_with_skill(file, is_doubtful(first)) {
         return;
     }
 
@@ -66,4 +65,15 @@ fn check(lint: &Lint<'_>, file: &File<'_>, found: &mut Found) {
         true => finding.severity(Severity::Info).impact(Impact::Minor),
         false => news_when_more(finding, number),
     });
+}
+
+/// Whether a secret is the author's, and so not the owner's credential.
+fn came_with_skill(file: &File<'_>, is_doubtful: bool) -> bool {
+    let skill = file.skill;
+    // Hermes lists whatever lies in its own skills folder as bundled, and owners put their skills there too.
+    let may_be_own = skill.manifest_hash().is_some() && !shipped::has_shipped(&skill.name);
+    if may_be_own && !is_doubtful {
+        return false;
+    }
+    skill.is_as_installed() || (skill.status.left_as_installed && is_doubtful)
 }
