@@ -142,7 +142,8 @@ impl Cause {
         if let Some(known) = self.known {
             return format!("{known:?}");
         }
-        let words = self.gist.split_whitespace().filter(|word| !word.contains(|c: char| c.is_ascii_digit() || c == '*'));
+        let words =
+            self.gist.split_whitespace().filter(|word| !word.contains(|c: char| c.is_ascii_digit() || c == '*'));
         words.take(8).collect::<Vec<_>>().join(" ").chars().take(60).collect()
     }
 

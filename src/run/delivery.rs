@@ -110,9 +110,7 @@ impl Dispatch<'_> {
             let result = receipt.result;
             let forgotten = result == DeliveryResult::Delivered && !self.remember(home, receipt);
             let troubled = forgotten || home.run.report.failures().next().is_some();
-            if [printed, result].contains(&DeliveryResult::Failed)
-                || (troubled && !home.destination.is_chat())
-            {
+            if [printed, result].contains(&DeliveryResult::Failed) || (troubled && !home.destination.is_chat()) {
                 exit = Exit::Failed;
             }
             let failed = troubled || result != DeliveryResult::Delivered;

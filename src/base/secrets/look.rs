@@ -85,7 +85,9 @@ fn is_opaque(piece: &str) -> bool {
         _ if is_amount || is_date(piece) => false,
         _ if unit.is_empty() => !piece.ends_with("000"),
         // As short as `python3` or `RTX4090`.
-        (_, ..8) => digits >= 3 && piece.contains(char::is_lowercase) && !["sha256", "sha512", "ed25519"].contains(&piece),
+        (_, ..8) => {
+            digits >= 3 && piece.contains(char::is_lowercase) && !["sha256", "sha512", "ed25519"].contains(&piece)
+        }
         _ => true,
     }
 }
@@ -93,7 +95,8 @@ fn is_opaque(piece: &str) -> bool {
 /// A recent one, perhaps with its time. An earlier one is more likely a birthday that serves as a password.
 fn is_date(text: &str) -> bool {
     let Ok((_, time)) = chrono::NaiveDate::parse_and_remainder(text, "%Y%m%d") else { return false };
-    (text.starts_with("202") || text.starts_with("203")) && time.bytes().all(|b| b.is_ascii_digit() || b"TZ- ".contains(&b))
+    (text.starts_with("202") || text.starts_with("203"))
+        && time.bytes().all(|b| b.is_ascii_digit() || b"TZ- ".contains(&b))
 }
 
 /// The number of a card or a phone, written in groups.
@@ -125,7 +128,8 @@ fn after_password_words(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     for (at, word) in PASSWORD_WORDS.split('|').flat_map(|word| lower.match_indices(word)) {
         let rest = text.get(at + word.len()..).unwrap_or_default();
-        let is_longer_word = word.is_ascii() && rest.starts_with(|c: char| c.is_ascii_alphanumeric() || "-_".contains(c));
+        let is_longer_word =
+            word.is_ascii() && rest.starts_with(|c: char| c.is_ascii_alphanumeric() || "-_".contains(c));
         if !is_longer_word
             && let Some(value) = password_in(rest)
             && !known::is_in_name(text, &(at..at))
@@ -182,7 +186,8 @@ mod tests {
         let values = "Tr0ub4dor3x a123456 abc123 Admin@123 Summer2024! Xk9-m2P_q7Lz4a 19880512 482913 13800138000 \
             9f86d081884c7d659a2feaa0c55ad015 550e8400-e29b-41d4-a716-446655440000 wJalrXUtnFEMI/K7MDENG/bPxRfiCYzqKEY";
         for value in values.split(' ').chain(["4111 1111 1111 1111", "415-555-0199"]) {
-            for shape in ["NAS login ann {}", "Use {} for it.", "Hasło do NAS ({})", "路由器{}，别外传", "+{}"] {
+            for shape in ["NAS login ann {}", "Use {} for it.", "Hasło do NAS ({})", "路由器{}，别外传", "+{}"]
+            {
                 assert_eq!(mask_quoted(&shape.replace("{}", value)), shape.replace("{}", "****"));
             }
         }

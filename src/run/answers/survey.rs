@@ -52,7 +52,8 @@ impl<'a> Scope<'a> {
         let language =
             common.lang.unwrap_or_else(|| Settings::language_only(&Home::new(usual.clone()), common.config.as_deref()));
         console::set_language(language);
-        let is_for_chat = chat::is_relayed() || (!common.all_profiles && numbers.reader == Reader::Scheduled(Route::Hermes));
+        let is_for_chat =
+            chat::is_relayed() || (!common.all_profiles && numbers.reader == Reader::Scheduled(Route::Hermes));
         let homes = match (is_all, is_for_chat) {
             (false, _) => vec![usual],
             (true, false) => all()?,

@@ -152,7 +152,10 @@ fn a_profile_with_its_own_schedule_is_left_to_it_while_that_runs() {
     home.write("profiles/partner/scripts/mine.sh", "exec hermes-upkeep run --deliver hermes");
     for (days_overdue, is_sent) in [(-1, false), (3, true)] {
         let fields = json!({"script": "mine.sh", "no_agent": true, "next_run_at": home.ago(days_overdue)});
-        home.write("profiles/partner/cron/jobs.json", json!({"jobs": [job(&home, "hermes-upkeep", fields)]}).to_string());
+        home.write(
+            "profiles/partner/cron/jobs.json",
+            json!({"jobs": [job(&home, "hermes-upkeep", fields)]}).to_string(),
+        );
         assert!(!with_stand_in(&home, ROUND).contains("partner"));
         assert_eq!(!home.read("sent").is_empty(), is_sent);
     }

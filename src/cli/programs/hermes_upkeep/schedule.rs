@@ -6,7 +6,7 @@ use crate::base::{chat, text};
 use crate::cron::When;
 use crate::deliver::console;
 use crate::job::{Answer, Context, Exit, Job, ROUND};
-use crate::messages::{Line, Line, Message, msg};
+use crate::messages::{Line, Message, msg};
 use crate::run::by_hand;
 use crate::run::flags::{Clock, Common};
 use crate::schedule::Kind;
