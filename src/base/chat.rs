@@ -26,8 +26,8 @@ pub fn line(message: &Message, language: Language) -> String {
             line += argument;
         } else {
             // The span takes the place of quotation marks.
-            if line.ends_with(['"', '“'])
-                && let Some(rest) = after.strip_prefix(['"', '”'])
+            if line.ends_with(['"', '“', '「'])
+                && let Some(rest) = after.strip_prefix(['"', '”', '」'])
             {
                 line.pop();
                 after = rest;

@@ -26,8 +26,11 @@ fn assert_like(actual: &str, expected: &str) {
     assert!(regex::Regex::new(&pattern).unwrap().is_match(actual), "expected:\n{expected}\nfound:\n{actual}");
 }
 
-/// `output` less what names the home at `root` in hints.
+/// `output` less what names the home at `root` in hints, and the code spans that this calls for.
 fn as_own(output: &str, root: &str) -> String {
+    let root_pattern = regex::escape(root);
+    let span = format!("`([^`\n]* --home {root_pattern}[^`\n]*|HERMES_HOME={root_pattern} [^`\n]*)`");
+    let output = regex::Regex::new(&span).unwrap().replace_all(output, "$1");
     output.replace(&format!(" --home {root}"), "").replace(&format!("HERMES_HOME={root} "), "")
 }
 

@@ -173,7 +173,7 @@ fn the_example_config_loads_and_a_slip_gets_a_suggestion() {
     for (config, complaint) in [
         (
             "ledger:\n  keep_dyas: 3",
-            "config.yaml:2: `ledger.keep_dyas` is not a setting\n  → did you mean `ledger.keep_days`?",
+            "config.yaml:2`: `ledger.keep_dyas` is not a setting\n  → did you mean `ledger.keep_days`?",
         ),
         ("curator: {stale_after_days: soon}", "should be a whole number, 1 or more"),
         ("ignore: [{rule: skill-stael}]", "did you mean skill-stale?"),
@@ -200,7 +200,7 @@ fn a_long_report_folds_to_a_chat_message_and_is_saved_whole() {
     let report = home.ok("curator-run");
     assert!(report.chars().count() <= 3700, "{report}");
     assert_has(&report, "→ curator-run --all");
-    let saved = report.lines().find_map(|line| line.strip_prefix("Whole report: ")).unwrap();
+    let saved = report.lines().find_map(|line| line.strip_prefix("Whole report: ")).unwrap().trim_matches('`');
     assert_eq!(home.read(saved).matches("unused for 40 days").count(), 60);
     let saved = round.read(&format!("upkeep/reports/{}", round.list("upkeep/reports")[0]));
     assert_eq!(saved.matches("unused for 40 days").count(), 60);

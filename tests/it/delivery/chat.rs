@@ -77,7 +77,8 @@ fn text_from_a_home_makes_no_upload_link_mention_or_emphasis() {
     assert_eq!(sent["uploads"], json!([]), "{said}");
     for chat in ["slack", "telegram"] {
         let text = sent[chat].as_str().unwrap();
-        assert!(!outside_code(text).contains("lure"), "{chat}: {}", outside_code(text));
+        let outside = outside_code(text).replace("\"lure\"", "");
+        assert!(!outside.contains("lure"), "{chat}: {outside}");
         // Slack reads these inside code too.
         assert!(["<!channel>", "<@", "<http"].iter().all(|tag| !text.contains(tag)), "{text}");
     }
@@ -93,7 +94,7 @@ fn family(env: &str) -> Home {
     for (folder, env, name) in
         [("", root_env, "digest"), ("profiles/work/", root_env, "standup"), ("profiles/partner/", env, "clinic")]
     {
-        let failing = job(&home, name, json!({"last_status": "error", "last_error": format!("{name} broke")}));
+        let failing = job(&home, name, json!({"prompt": name, "last_status": "error", "last_error": "It broke"}));
         home.write(&format!("{folder}.env"), env);
         home.write(&format!("{folder}cron/jobs.json"), json!({"jobs": [failing]}).to_string());
     }

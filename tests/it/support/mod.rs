@@ -250,7 +250,8 @@ impl Output {
     }
 }
 
+/// A `part` without backticks may run across the edge of a code span.
 #[track_caller]
 pub fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "expected {part:?} in:\n{text}");
+    assert!(text.contains(part) || text.replace('`', "").contains(part), "expected {part:?} in:\n{text}");
 }

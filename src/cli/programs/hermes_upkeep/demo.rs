@@ -4,6 +4,7 @@ use clap::Parser;
 
 use super::Args;
 use crate::base::error::Result;
+use crate::base::text;
 use crate::deliver::console;
 use crate::hermes::locate::Location;
 use crate::job::{Exit, ROUND};
@@ -15,7 +16,7 @@ pub fn run(common: &Common) -> Result<Exit> {
     let common =
         Common { home: Some(home.root.clone()), format: common.format, lang: common.lang, ..Common::default() };
     let say = |lines: Lines| match common.format {
-        Format::Text => Exit::printed(ROUND, console::say(&lines)),
+        Format::Text => Exit::printed(ROUND, console::out(&text::printable(&lines, console::language()))),
         Format::Json => Exit::Done,
     };
     let enter = |arguments: &str| {
