@@ -2,6 +2,7 @@
 
 mod amount;
 pub mod clauses;
+pub mod compare;
 pub mod contrast;
 pub mod label;
 pub mod literal;

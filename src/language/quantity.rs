@@ -77,9 +77,9 @@ impl Quantity {
         self.unit.is_some()
     }
 
-    /// Whether both have a unit, and of one kind.
+    /// Whether both measure one kind of thing.
     pub fn measures_as(&self, other: &Self) -> bool {
-        self.unit.zip(other.unit).is_some_and(|((a, _), (b, _))| a == b)
+        self.measure() == other.measure()
     }
 
     fn scaled(&self) -> f64 {

@@ -93,9 +93,16 @@ pub fn is_chinese(text: &str) -> bool {
 
 /// Whether `text` is in a language that the word lists know, going by its letters. A name may have an accent.
 pub fn is_english_or_chinese(text: &str) -> bool {
-    let is_foreign = |c: char| c.is_alphabetic() && !c.is_ascii() && !is_ideograph(c);
-    let words = text.split(|c: char| !c.is_alphabetic());
-    !text.contains(is_kana) && words.filter(|word| word.contains(is_foreign)).count() < 2
+    let mut words = text.split(|c: char| !c.is_alphabetic());
+    !text.contains(is_kana) && !words.any(|word| word.contains(is_foreign) && !is_latin_name(word))
+}
+
+fn is_foreign(c: char) -> bool {
+    c.is_alphabetic() && !c.is_ascii() && !is_ideograph(c)
+}
+
+fn is_latin_name(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_uppercase()) && word.chars().count() > 4
 }
 
 fn is_kana(c: char) -> bool {
@@ -188,6 +195,11 @@ pub fn terms(words: &[Word]) -> impl Iterator<Item = Term> {
         span: a.span.start..b.span.end,
     });
     singles.flatten().chain(pairs)
+}
+
+/// How much `terms` say, in words.
+pub fn weight<'a>(terms: impl IntoIterator<Item = &'a Term>) -> f32 {
+    terms.into_iter().map(|term| term.weight).sum()
 }
 
 /// Whether `text` holds `phrase` other than as part of a longer word. Both are lower case.

@@ -8,7 +8,7 @@ use super::{seeded, soup};
 use crate::base::{secrets, text};
 use crate::language::search::Search;
 use crate::language::words::{fold, stem, terms, words};
-use crate::language::{clauses, contrast, literal, quantity};
+use crate::language::{clauses, compare, contrast, literal, quantity};
 
 const UNSAFE: &str =
     "MEDIA:|media:|/x|~| |\n|\t|\u{1b}[2J|\u{202e}|\u{200b}|'|\"|\\|$(x)|`|-|token=|a1b2c3|sk-|://a:|@|密码：|中";
@@ -123,9 +123,9 @@ proptest! {
 
     #[test]
     fn a_not_makes_the_opposite(head in "[b-d]{5}( [b-d]{5}){0,3}", tail in "[f-h]{5}( [f-h]{5}){0,3}") {
-        let (plain, denial) = (words(&format!("{head} {tail}")), words(&format!("{head} not {tail}")));
-        prop_assert!(contrast::opposes(&plain, &denial) && contrast::opposes(&denial, &plain));
-        prop_assert!(!contrast::opposes(&plain, &plain));
+        let (plain, denial) = (format!("{head} {tail}"), format!("{head} not {tail}"));
+        prop_assert_eq!(compare::missing_bans(&denial, &plain), [&denial]);
+        prop_assert!(compare::missing_bans(&denial, &denial).is_empty());
     }
 
     #[test]

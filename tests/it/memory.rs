@@ -6,6 +6,7 @@ mod near_misses;
 mod oracle;
 mod plan;
 mod relief;
+mod scope;
 mod scores;
 mod skill;
 mod tidy;

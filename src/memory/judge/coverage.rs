@@ -1,14 +1,13 @@
 //! Whether a skill says what an entry says, claim by claim.
 //!
-//! A claim is *found* where most of its words stand within a few lines. A claim that is reworded
-//! beyond that is still *echoed* if some of its words stand beside a found one. Either way its
-//! numbers must be in those lines and its paths and names in the skill.
+//! A claim is borne out where enough of its words stand within a few lines, with its numbers, and where its paths and
+//! names are in the skill. That is a guess at meaning, so the verdict is material for a reader.
 
 use std::path::PathBuf;
 
 use super::excerpt::{Passage, excerpt};
 use super::note::{Claim, Note};
-use super::overlay::{ECHOED, FOUND, Overlay, Window};
+use super::overlay::{ECHOED, FOUND, Overlay};
 use super::repeat::qualifies;
 use super::shortlist::Index;
 use super::source::Source;
@@ -22,10 +21,6 @@ const COVERED: f32 = 0.6;
 /// The share of an entry, and the number of words, below which it only touches on a skill's subject.
 const PARTLY: f32 = 0.28;
 const LEAST_WORDS: f32 = 3.5;
-/// This many words in a row, all missing, are a fact of their own.
-const GAP: f32 = 2.8;
-/// How far an echo may be from a found claim, in bytes.
-const BESIDE: usize = 500;
 
 /// What one skill has of an entry.
 #[derive(Clone, Debug)]
@@ -107,51 +102,23 @@ fn points_to(note: &Note, claim: &Claim, skill: &str) -> bool {
 fn compare(note: &Note, source: &Source, passages: &[Passage], index: &Index) -> Option<Coverage> {
     let claims = note.claims.iter().filter(|claim| !points_to(note, claim, &source.skill.name));
     let overlays: Vec<Overlay> = claims.map(|claim| Overlay::new(note, claim, passages, index)).collect();
-    let windows: Vec<Window> = overlays.iter().map(|overlay| overlay.best(|_| true)).collect();
-    let found = overlays.iter().zip(&windows).filter(|(_, window)| window.share >= FOUND);
-    let anchors: Vec<&Passage> = found.flat_map(|(overlay, window)| overlay.telling(window)).collect();
-    let beside =
-        |passage: &Passage| anchors.iter().any(|anchor| anchor.distance(passage).is_some_and(|bytes| bytes <= BESIDE));
+    let whole: f32 = overlays.iter().map(Overlay::weight).sum();
+    let held: f32 = overlays.iter().map(Overlay::held).sum();
+    let found: f32 = overlays.iter().filter(|it| it.held() >= FOUND * it.weight()).map(Overlay::held).sum();
 
-    let placed = overlays
-        .iter()
-        .zip(windows)
-        .map(|(overlay, window)| (overlay, if window.share >= FOUND { window } else { overlay.best(beside) }));
-    let placed: Vec<(&Overlay, Window)> = placed.collect();
-    let weight_from = |least: f32| -> f32 {
-        placed
-            .iter()
-            .filter(|(_, window)| window.share >= least)
-            .map(|(overlay, window)| overlay.weight() * window.share)
-            .sum()
-    };
-    let (whole, matched, certain) =
-        (overlays.iter().map(Overlay::weight).sum::<f32>(), weight_from(ECHOED), weight_from(FOUND));
-    let (mut quotes, mut lacking, mut doubtful) = (Vec::new(), Vec::new(), Vec::new());
-    for (overlay, window) in &placed {
-        // Where the rest of the entry is a rewording, so is a missing word or two. Where the rest is a copy, they are news.
-        let gap = overlay.gap(window);
-        let copied =
-            ((matched / (whole - gap.min(overlay.weight() * (1.0 - window.share))) - 0.85) / 0.15).clamp(0.0, 1.0);
-        let echoed = overlay.firm(window) >= ECHOED + copied * (FOUND - ECHOED);
-        if echoed {
-            let quote = |passage: &Passage| Quote {
-                path: source.path(passage.file),
-                line: passage.line,
-                text: passage.text.clone(),
-            };
-            quotes.extend(overlay.telling(window).into_iter().map(quote));
+    let mut quotes = Vec::new();
+    let mut lacking = Vec::new();
+    for overlay in &overlays {
+        if overlay.lacks(note) || !overlay.claim.literals.iter().all(|literal| has_literal(note, literal, passages)) {
+            lacking.push(overlay.claim);
         }
-        let has_literals = || overlay.claim.literals.iter().all(|literal| has_literal(note, literal, passages));
-        let borne_out = echoed && gap < GAP * (1.0 - copied / 2.0) && overlay.has_values(window) && has_literals();
-        let lacks = !borne_out || overlay.lacks_item(note, window) || overlay.contradicts(note, window);
-        lacking.extend(lacks.then_some(overlay.claim));
-        // In an entry known to say more than the skill, a faint echo may be chance, so trimming spares it.
-        doubtful.extend((lacks || window.share < ECHOED.midpoint(FOUND)).then_some(overlay.claim));
+        if overlay.held() >= ECHOED * overlay.weight() {
+            let lines = overlay.lines.iter();
+            quotes.extend(lines.map(|it| Quote { path: source.path(it.file), line: it.line, text: it.text.clone() }));
+        }
     }
-    let share = matched / whole;
-    let enough = if lacking.is_empty() { share >= COVERED } else { certain >= PARTLY * whole };
-    if matched < LEAST_WORDS || !enough {
+    let is_enough = if lacking.is_empty() { held >= COVERED * whole } else { found >= PARTLY * whole };
+    if held < LEAST_WORDS || !is_enough {
         return None;
     }
     quotes.sort();
@@ -165,8 +132,8 @@ fn compare(note: &Note, source: &Source, passages: &[Passage], index: &Index) ->
         keyword: None,
         quotes,
         missing: missing.collect(),
-        remainder: if lacking.is_empty() { String::new() } else { remainder(note, &doubtful) },
-        share,
+        remainder: if lacking.is_empty() { String::new() } else { remainder(note, &lacking) },
+        share: held / whole,
     })
 }
 

@@ -6,6 +6,7 @@ use super::shortlist::Candidate;
 use super::signs::Cues;
 use super::source::Source;
 use crate::language::clauses::{marker, sentences};
+use crate::language::compare::Wording;
 use crate::language::quantity::{Quantity, quantities};
 use crate::language::words::{Word, fold, terms, words};
 
@@ -23,34 +24,25 @@ pub struct Passage {
     pub text: String,
     pub lower: String,
     pub words: Vec<Word>,
-    /// The keys of its terms, sorted.
-    pub keys: Vec<u64>,
+    pub wording: Wording,
     /// How much it says, in words.
     pub size: f32,
     pub quantities: Vec<Quantity>,
-    /// The passages that it is read under: its heading, and its table's header.
-    pub context: [Option<usize>; 2],
 }
 
 impl Passage {
-    fn new(file: usize, line: usize, offset: usize, text: &str, context: [Option<usize>; 2]) -> Self {
+    fn new(file: usize, line: usize, offset: usize, text: &str) -> Self {
         let lower = without_example(fold(text.get(marker(text)..).unwrap_or(text)));
         let words = words(&lower);
-        let mut size = 0.0;
-        let mut keys: Vec<u64> = terms(&words).inspect(|term| size += term.weight).map(|term| term.key).collect();
-        keys.sort_unstable();
-        Self {
-            file,
-            line,
-            offset,
-            text: text.to_owned(),
-            quantities: quantities(&lower, &words),
-            lower,
-            words,
-            keys,
-            size,
-            context,
-        }
+        let mut wording = Wording::default();
+        wording.add_line(&words);
+        let size = terms(&words).map(|term| term.weight).sum();
+        let quantities = quantities(&lower, &words);
+        Self { file, line, offset, text: text.to_owned(), lower, words, wording, size, quantities }
+    }
+
+    pub fn has_value(&self, value: &Quantity) -> bool {
+        self.quantities.iter().any(|own| own.agrees(value))
     }
 
     /// The bytes from the start of `self` to the start of `other`; `None` across files.
@@ -76,49 +68,35 @@ pub fn excerpt(skill: &Source, candidate: &Candidate) -> Vec<Passage> {
     let mut pages = candidate.pages.clone();
     pages.push((0, 0..400));
     pages.sort_by_key(|(file, range)| (*file, range.start));
-    let (mut passages, mut buffer) = (Vec::new(), Vec::new());
+    let mut passages = Vec::new();
     for pages in pages.chunk_by(|a, b| a.0 == b.0) {
         let Some(&(file, _)) = pages.first() else { continue };
-        let wanted = |span: Range<usize>| pages.iter().any(|(_, page)| page.start < span.end && span.start < page.end);
-        let end = pages.iter().map(|(_, page)| page.end).max().unwrap_or(0);
-        let (mut next, mut context, mut is_in_examples) = (0, [None, None], false);
-        for (line, bytes) in (1..).zip(skill.read(file, &mut buffer).split(|&byte| byte == b'\n')) {
-            let offset = next;
-            next += bytes.len() + 1;
-            if offset > end {
-                break;
-            }
-            // One `#` may be a comment in an example's code.
-            if bytes.starts_with(b"##") {
-                is_in_examples = EXAMPLE_HEADING.any(&fold(&String::from_utf8_lossy(bytes)));
-            }
-            if is_in_examples || !wanted(offset..next) {
-                context = [None, None];
-                continue;
-            }
-            let text = str::from_utf8(bytes).unwrap_or_default().trim();
-            let (here, [heading, header]) = (Some(passages.len()), context);
-            context = match text.chars().next() {
-                _ if !text.contains(char::is_alphanumeric) => continue,
-                Some('#') => [here, None],
-                Some('|') => [heading, header.or(here)],
-                _ => [heading, None],
-            };
-            let pieces =
-                if text.len() > LONG_LINE { sentences(text) } else { std::iter::once(0..text.len()).collect() };
-            for piece in pieces
-                .into_iter()
-                .filter(|piece| piece.len() <= 8 * LONG_LINE && wanted(offset + piece.start..offset + piece.end))
-            {
-                passages.push(Passage::new(
-                    file,
-                    line,
-                    offset + piece.start,
-                    text.get(piece).unwrap_or_default(),
-                    context,
-                ));
+        add_passages(skill.read(file, &mut Vec::new()), file, pages, &mut passages);
+    }
+    passages
+}
+
+fn add_passages(bytes: &[u8], file: usize, pages: &[(usize, Range<usize>)], passages: &mut Vec<Passage>) {
+    let is_wanted = |start, length| pages.iter().any(|(_, page)| page.start < start + length && start < page.end);
+    let mut next = 0;
+    let mut is_in_examples = false;
+    for (line, bytes) in (1..).zip(bytes.split(|&byte| byte == b'\n')) {
+        let offset = next;
+        next += bytes.len() + 1;
+        // One `#` may be a comment in an example's code.
+        if bytes.starts_with(b"##") {
+            is_in_examples = EXAMPLE_HEADING.any(&fold(&String::from_utf8_lossy(bytes)));
+        }
+        if is_in_examples || !is_wanted(offset, bytes.len()) {
+            continue;
+        }
+        let text = str::from_utf8(bytes).unwrap_or_default().trim();
+        let pieces = if text.len() > LONG_LINE { sentences(text) } else { std::iter::once(0..text.len()).collect() };
+        for piece in pieces {
+            let start = offset + piece.start;
+            if (1..=8 * LONG_LINE).contains(&piece.len()) && is_wanted(start, piece.len()) {
+                passages.push(Passage::new(file, line, start, text.get(piece).unwrap_or_default()));
             }
         }
     }
-    passages
 }

@@ -7,7 +7,6 @@ mod coverage;
 mod duplicate;
 mod excerpt;
 mod note;
-mod outdated;
 mod overlay;
 mod pointer;
 mod repeat;
@@ -21,9 +20,8 @@ use rayon::prelude::*;
 
 pub use self::conflict::conflicts;
 pub use self::coverage::Coverage;
-pub use self::duplicate::duplicates;
+pub use self::duplicate::{Likeness, duplicates};
 pub use self::note::Note;
-pub use self::outdated::{Fact, outdated};
 pub use self::pointer::pointers;
 pub use self::repeat::repeats;
 pub use self::scope::{Reason, Scope, Surroundings};
@@ -63,10 +61,9 @@ pub struct Judged<'a> {
 pub enum Verdict {
     Covered(Coverage),
     PartlyCovered(Coverage),
-    /// `verbatim` if the entry at `of` repeats it word for word.
     Duplicate {
         of: Place,
-        verbatim: bool,
+        likeness: Likeness,
     },
     /// With the sign that shows it.
     Stale(Message),
@@ -101,7 +98,7 @@ pub fn judge<'a>(home: &Home, settings: &Settings, entries: &[(Place, &'a Entry)
             return;
         }
         let duplicate = duplicate
-            .and_then(|found| Some(Verdict::Duplicate { of: entries.get(found.of)?.0, verbatim: found.verbatim }));
+            .and_then(|found| Some(Verdict::Duplicate { of: entries.get(found.of)?.0, likeness: found.likeness }));
         judged.verdict = duplicate
             .or_else(|| configured(&judged.entry.text, &settings.memory, &skills))
             .or_else(|| inferred(judged, || coverage::coverage(&judged.note, &sources, &index)));
@@ -146,20 +143,20 @@ fn configured(text: &str, settings: &Memory, skills: &[&Skill]) -> Option<Verdic
 
 /// The one reason, if any, for which the entry need not be in memory as it is.
 fn inferred(judged: &Judged, coverage: impl FnOnce() -> Option<Coverage>) -> Option<Verdict> {
-    let (note, has_secret) = (&judged.note, judged.secret.is_some());
-    let is_needed = matches!(judged.scope, Scope::Always(_));
-    let is_topical =
-        matches!(judged.scope, Scope::Situational(..) | Scope::Unsure(Reason::Opening | Reason::NoSubject));
-    // A skill is not always loaded, so it replaces nothing that may be a rule, and nothing that is known of the user.
-    let coverage = if is_topical && !note.about_user && !signs::is_standing_rule(note) { coverage() } else { None };
-    let may_move = matches!(judged.scope, Scope::Situational(..)) && !has_secret;
+    let note = &judged.note;
+    let has_secret = judged.secret.is_some();
+    let is_needed = matches!(judged.scope, Scope::Always(_)) || note.about_user;
+    // A skill is not always loaded, so it replaces no standing rule, and nothing that is known of the user.
+    let coverage = if is_needed || judged.hidden_for.is_some() { None } else { coverage() };
+    let is_reference = matches!(judged.scope, Scope::Situational(..) | Scope::Unsure(Reason::Opening));
     match (coverage, stale::stale(note)) {
         (Some(coverage), _) if coverage.missing.is_empty() => Some(Verdict::Covered(coverage)),
         (_, Some(sign)) => Some(Verdict::Stale(sign)),
-        _ if may_move && signs::is_configuration(note) => Some(Verdict::Config),
+        _ if is_reference && note.places() > 1 && !has_secret => Some(Verdict::Config),
         // Quoting what the skill lacks could part a secret from the words that give it away.
         (Some(_), None) if has_secret => None,
         (Some(coverage), None) => Some(Verdict::PartlyCovered(coverage)),
-        (None, None) => signs::steps(note).filter(|_| !is_needed).map(Verdict::Procedure),
+        (None, None) if is_needed => None,
+        (None, None) => signs::steps(note).map(Verdict::Procedure),
     }
 }

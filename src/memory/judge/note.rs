@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::signs::Cues;
 use crate::language::clauses::{clauses, marker, negates, sentences};
 use crate::language::literal::{Kind, Literal, literals};
 use crate::language::quantity::{Quantity, quantities};
-use crate::language::words::{Term, Word, fold, terms, words};
+use crate::language::words::{Term, Word, fold, terms, weight, words};
 
 /// A clause with fewer words than this says nothing alone, and joins its neighbour.
 const LEAST_CLAIM: f32 = 1.8;
@@ -105,18 +106,40 @@ impl<'a> Note<'a> {
         self.lower.get(span.clone()).unwrap_or_default()
     }
 
-    /// The share of the entry, by length, that is in sentences which pass `test`.
-    pub fn share(&self, test: impl Fn(&Range<usize>) -> bool) -> f32 {
-        let total: usize = self.sentences.iter().map(Range::len).sum();
-        self.sentences.iter().filter(|sentence| test(sentence)).map(Range::len).sum::<usize>() as f32
-            / total.max(1) as f32
+    /// The text at `span`, in lower case and without paths, addresses and code: `reply.py` is not about replies.
+    pub fn prose(&self, span: &Range<usize>) -> String {
+        let mut prose = String::new();
+        let mut start = span.start;
+        for literal in &self.literals {
+            if span.contains(&literal.span.start) && !matches!(literal.kind, Kind::Name | Kind::Date) {
+                prose.extend([self.at(&(start..literal.span.start)), "_"]);
+                start = literal.span.end;
+            }
+        }
+        prose + self.at(&(start..span.end))
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        self.claims.iter().flat_map(|claim| &claim.terms)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Quantity> {
+        self.claims.iter().flat_map(Claim::values)
+    }
+
+    /// How many paths, addresses and IDs it gives. A port, or any other number that is called an ID, is one too.
+    pub fn places(&self) -> usize {
+        const NUMBERED: Cues = Cues("id|ids|port|ports|vlan|端口|编号");
+        let is_place = |literal: &&Literal| matches!(literal.kind, Kind::Address | Kind::Id | Kind::Path);
+        let numbers = self.values().filter(|value| !value.has_unit()).count();
+        self.literals.iter().filter(is_place).count() + if NUMBERED.any(&self.lower) { numbers } else { 0 }
     }
 }
 
 impl Claim {
     /// How much it says, in words.
     pub fn size(&self) -> f32 {
-        self.terms.iter().map(|term| term.weight).sum::<f32>() + self.values().count() as f32
+        weight(&self.terms) + self.values().count() as f32
     }
 
     /// The numbers that another text must share to say the same.

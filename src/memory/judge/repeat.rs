@@ -32,12 +32,16 @@ pub fn is_about_the_past(folded: &str) -> bool {
     PAST.any(folded)
 }
 
-/// Whether one of two folded texts has a condition, or is about the past, and the other is not.
-pub fn differ_in_scope(a: &str, b: &str) -> bool {
+/// Whether folded `text` has a condition, and `other` has nothing like one.
+pub fn has_condition_alone(text: &str, other: &str) -> bool {
     // "Even if" widens a rule, and an "unless" can be put as an "only".
     const ANSWERS: Cues = Cues("only|when|whenever|只|仅|才|时");
-    let is_alone = |a: &str, b: &str| CONDITION.any(&a.replace("even if", "")) && !CONDITION.any(b) && !ANSWERS.any(b);
-    is_alone(a, b) || is_alone(b, a) || PAST.any(a) != PAST.any(b)
+    CONDITION.any(&text.replace("even if", "")) && !CONDITION.any(other) && !ANSWERS.any(other)
+}
+
+/// Whether one of two folded texts has a condition, or is about the past, and the other is not.
+pub fn differ_in_scope(a: &str, b: &str) -> bool {
+    has_condition_alone(a, b) || has_condition_alone(b, a) || is_about_the_past(a) != is_about_the_past(b)
 }
 
 /// The sentences of `text`, cut again at `marks`, without their closing marks.

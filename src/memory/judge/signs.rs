@@ -1,12 +1,37 @@
-//! What kind of thing an entry is, going by how it is put: a rule, a passing state, an address, a recipe.
+//! What kind of thing an entry is, going by how it is put: personal, a rule, a recipe.
+//!
+//! The lists here are of grammar, which has few words and the same ones for every subject.
 
 use std::ops::Range;
 
 use super::note::Note;
-use crate::language::clauses::marker;
+use crate::language::clauses::{marker, negates};
 use crate::language::label::{is_general, label};
-use crate::language::literal::{Kind, Literal};
-use crate::language::words::{after_mention, mentions};
+use crate::language::literal::Kind;
+use crate::language::words::{after_mention, is_ideograph, mentions};
+
+/// The two who talk, their talk, and where it takes place.
+const PERSONS: Cues = Cues(
+    "i|me|my|we|our|you|your|he|him|his|she|her|the user|user's|owner|persona|\
+    say|says|reply|replies|answer|answers|address as|timezone|this machine|this server|\
+    我|你|您|他|她|使用者|主人|老板|说|回复|回答|称呼|叫|时区",
+);
+/// What is demanded, wished or restricted.
+const MODALS: Cues = Cues(
+    "must|should|shall|always|only|anything|everything|whenever|unless|prefer|prefers|preferred|wants|\
+    allowed|forbid|banned|prohibited|off-limits|hands off|rule|rules|ask|approval|confirm|max|limit|cap|quota|budget|\
+    须|务必|应该|一律|永远|每次|任何|所有|只|仅|偏好|喜欢|规则|规矩|确认|同意|批准|最多|限|以内",
+);
+/// "Not", "never", "always" and "only" in the languages that can be written in plain Latin letters.
+const FOREIGN_MODALS: Cues = Cues(
+    "nicht|nie|niemals|kein|keine|immer|nur|verboten|niet|nooit|altijd|ne|pas|jamais|toujours|interdit|\
+    nunca|siempre|sempre|solo|prohibido|proibido|nao|non|mai|jangan|tidak|selalu|harus|dilarang",
+);
+/// Before a number, these make it a bound.
+const BOUNDS: Cues = Cues("<|>|<=|>=|≤|≥|under|over|above|below|within|up to|at most|at least|than|超过|低于|高于");
+const WARNINGS: [char; 7] = ['!', '！', '⚠', '❌', '🚫', '⛔', '❗'];
+/// These have the letters of a person, a ban or a limit, and only state a fact.
+const HARMLESS: &str = "其他|用户名|说明|权限|不是|不支持|没有|无法|does not|doesn't|isn't";
 
 /// Words and phrases with one bearing on an entry, separated by `|`.
 #[derive(Clone, Copy)]
@@ -15,25 +40,17 @@ pub struct Cues(pub &'static str);
 impl Cues {
     /// Whether lower-case `text` holds one.
     pub fn any(self, text: &str) -> bool {
-        self.0.split('|').any(|cue| text.contains(cue) && mentions(text, cue))
+        self.count(text) > 0
+    }
+
+    /// How many different ones it holds.
+    pub fn count(self, text: &str) -> usize {
+        self.0.split('|').filter(|cue| text.contains(cue) && mentions(text, cue)).count()
     }
 
     /// What follows one in `text`.
     pub fn after(self, text: &str) -> Option<&str> {
         self.0.split('|').find_map(|cue| after_mention(text, cue))
-    }
-
-    /// `text` without any of them, the longest first.
-    pub fn removed_from(self, text: &str) -> String {
-        let mut found: Vec<&str> = self.0.split('|').filter(|cue| mentions(text, cue)).collect();
-        found.sort_by_key(|cue| std::cmp::Reverse(cue.len()));
-        let mut rest = text.to_owned();
-        for cue in found {
-            while let Some(end) = after_mention(&rest, cue).map(|after| rest.len() - after.len()) {
-                rest.replace_range(end - cue.len()..end, " ");
-            }
-        }
-        rest
     }
 
     /// The one that `text` ends with.
@@ -55,125 +72,55 @@ fn is_in_word(c: char) -> bool {
     c.is_ascii_alphanumeric()
 }
 
-const CONSENT: Cues = Cues(
-    "ask|asks|asking|asked|confirm|confirms|confirmation|approval|approve|approves|approved|permission|\
-    consent|go-ahead|sign-off|check with|先问|询问|问过|请示|征得|同意|批准|未经|点头|用户确认|等用户|擅自",
-);
-const CONDITION: Cues = Cues("before|without|first|until|unless|only after|先|才|再|之前|未经|不");
-pub const USER: Cues = Cues("user|owner|he|she|him|his|her|i|me|my|用户|使用者|主人|他|她|我");
-pub const EVERYWHERE: Cues =
-    Cues("always|any|anything|every|everything|all|from now on|任何|所有|凡是|一律|永远|每次|以后");
-pub const BAN: Cues = Cues("never|do not|don't|must not|绝不|绝对不|不得|不要|不准|不能|禁止|严禁");
-pub const WANTS: Cues =
-    Cues("prefer|prefers|preferred|preference|wants|likes|dislikes|hates|expects|偏好|喜欢|讨厌|希望|要求");
-/// The entry tells the agent what to do or what goes wrong, which it has to know beforehand.
-pub const ADVICE: Cues = Cues(
-    "never|always|don't|do not|must|should|avoid|because|otherwise|instead|fails|breaks|bug|can't|cannot|won't|\
-    unless|only if|prefers|wants|别|不要|不能|不许|不得|禁止|必须|一律|否则|不然|因为|所以|导致|坑|注意|会报|报错|\
-    失败|只能|偏好|要求",
-);
-/// Words that announce the number or code which follows them as an identifier.
-const LABEL: Cues = Cues("id|ids|port|ports|channel|account|vlan|ssid|serial|bucket|端口|编号|账号|通道|序列号");
-const SEQUENCE: Cues = Cues("first|then|next|afterwards|先|然后|再|接着|之后|最后");
-
-/// Whether the entry makes an action wait for the user's word.
-pub fn asks_permission(note: &Note) -> bool {
-    note.sentences.iter().map(|span| note.at(span)).any(asks_permission_in)
+fn without_harmless(prose: &str) -> String {
+    HARMLESS.split('|').fold(prose.to_owned(), |rest, word| rest.replace(word, " "))
 }
 
-pub fn asks_permission_in(sentence: &str) -> bool {
-    CONSENT.any(sentence) && (CONDITION.any(sentence) || Cues("me|my|我").any(sentence))
+/// Whether `prose` speaks of the user, the agent or their conversation.
+pub fn is_about_someone(prose: &str) -> bool {
+    let prose = without_harmless(prose);
+    PERSONS.any(&prose) || prose.split([',', ';', '.', ')', '，', '；', '。', '）', '\n']).any(has_user)
 }
 
-/// Whether `word`, or a character of one, is among those that ask for permission.
-pub fn is_about_asking(word: &str) -> bool {
-    [CONSENT, BAN, EVERYWHERE].iter().any(|cues| mentions(cues.0, word))
+/// In "ssh user deploy" the word is a tag: only its value follows.
+fn has_user(clause: &str) -> bool {
+    let rest = Cues("user|用户").after(clause);
+    rest.is_some_and(|rest| rest.split_whitespace().count() != 1 || rest.contains(is_ideograph))
 }
 
-/// Whether the entry governs the agent's conduct. It belongs in memory even if a skill repeats it,
-/// since the skill is not always loaded.
-pub fn is_standing_rule(note: &Note) -> bool {
-    let opening = note.lower.trim_start_matches(|c: char| !c.is_alphanumeric());
-    let forbids = note.claims.first().is_some_and(|claim| BAN.any(note.at(&claim.span)));
-    let is_wish =
-        note.sentences.iter().map(|span| note.at(span)).any(|sentence| WANTS.any(sentence) && USER.any(sentence));
-    let is_decreed = EVERYWHERE.opening(opening).or(WANTS.opening(opening)).is_some() || has_general_label(note);
-    forbids || is_wish || is_decreed || asks_permission(note)
+/// Whether the text at `span` demands, forbids or limits something.
+pub fn binds(note: &Note, span: &Range<usize>) -> bool {
+    let prose = without_harmless(&note.prose(span));
+    let mut numbers = note.values().filter(|number| span.contains(&number.span.start));
+    negates(&prose)
+        || MODALS.any(&prose)
+        || FOREIGN_MODALS.any(&prose)
+        || prose.contains(WARNINGS)
+        || numbers.any(|number| ends_in_bound(note.at(&(span.start..number.span.start))))
 }
 
-/// "Important: …", 铁律：….
-pub fn has_general_label(note: &Note) -> bool {
-    label(note.text).is_some_and(|(label, _)| is_general(label) && !label.contains(|c: char| c.is_ascii_digit()))
+fn ends_in_bound(text: &str) -> bool {
+    let text = text.trim_end_matches([' ', '$', '€', '£', '¥']);
+    BOUNDS.closing(text).is_some() && !text.ends_with("->")
 }
 
-/// How many hosts, paths, ports and ids `sentence` gives.
-pub fn places(note: &Note, sentence: &Range<usize>) -> usize {
-    let text = note.at(sentence);
-    let inside = || note.literals.iter().filter(|literal| sentence.contains(&literal.span.start));
-    // `/help` is a command, not a place.
-    let is_place = |span| note.at(span).rfind(['/', '\\']).is_some_and(|last| last > 0);
-    let literal = inside()
-        .filter(|literal| {
-            matches!(literal.kind, Kind::Address | Kind::Id) || (literal.kind == Kind::Path && is_place(&literal.span))
-        })
-        .count();
-    let digit = |c: char| c.is_ascii_digit();
-    // `CT105` and `(8096)` in a list of their kind, or `10=servers`: a table written as a sentence.
-    let tags = inside()
-        .filter(|literal| literal.kind == Kind::Name && note.at(&literal.span).matches(digit).count() >= 3)
-        .count();
-    let pairs = text
-        .split('=')
-        .zip(text.split('=').skip(1))
-        .filter(|(key, value)| key.ends_with(digit) || value.starts_with(digit))
-        .count();
-    let labelled = LABEL.any(text) && text.contains(digit);
-    literal + if tags >= 3 { tags } else { 0 } + if labelled { pairs.max(1) } else { 0 }
+/// Whether the entry's label says how much it matters, and not what it is about: "Important", "Disk STRICT", 铁律.
+pub fn has_label_of_a_rule(note: &Note) -> bool {
+    let Some((label, _)) = label(note.text) else { return false };
+    label.split(' ').any(is_shouted) || (is_general(label) && !label.contains(|c: char| c.is_ascii_digit()))
 }
 
-/// Whether the entry is there to say where things are.
-pub fn is_configuration(note: &Note) -> bool {
-    let count: usize = note.sentences.iter().map(|sentence| places(note, sentence)).sum();
-    let size: f32 = note.claims.iter().map(|claim| claim.size()).sum();
-    // Beside an address, a run of bare numbers is a map of channels or sockets.
-    let numbers = |sentence: &Range<usize>| {
-        note.at(sentence).split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).count()
-    };
-    let located = note.share(|sentence| places(note, sentence) > 0 || (count >= 2 && numbers(sentence) >= 4));
-    let advice = note.share(|sentence| ADVICE.any(note.at(sentence)));
-    // Who the user is stays in view, their mail address included, unless the entry is little else.
-    let words_each = if note.about_user { 7.0 } else { 14.0 };
-    // One address makes configuration only of an entry that is little more than a label for it.
-    let is_most = |literal: &Literal| 4 * literal.span.len() >= note.text.len();
-    let enough = count >= 2 || (count == 1 && !note.about_user && size <= 10.0 && note.literals.iter().any(is_most));
-    enough && size <= words_each * count as f32 && located >= 0.55 && advice < 0.25 && !is_standing_rule(note)
+/// A shorter word in capitals may be an acronym.
+fn is_shouted(word: &str) -> bool {
+    word.len() > 5 && word.bytes().all(|byte| byte.is_ascii_uppercase())
 }
 
-/// The number of steps, if the entry is a recipe.
+/// The number of steps, if the entry numbers three or more. With no file or command in it, a list is as likely one of
+/// principles.
 pub fn steps(note: &Note) -> Option<usize> {
-    let text = &note.lower;
-    let numbered = (1..).take_while(|step| {
-        text.match_indices(&step.to_string()).any(|(at, _)| {
-            text.split_at_checked(at).is_some_and(|(before, from)| {
-                marker(from) > 0 && !before.ends_with(|c: char| c.is_ascii_alphanumeric())
-            })
-        })
-    });
-    let circled = text.matches(|c| ('①'..='⑳').contains(&c)).count();
-    let arrows = note
-        .sentences
-        .iter()
-        .map(|span| note.at(span))
-        .map(|text| text.matches('→').count() + text.matches("->").count());
-    let worded = note.claims.iter().filter(|claim| SEQUENCE.opening(note.at(&claim.span)).is_some()).count();
-    // Without a command or a file in it, a list is as likely a list of principles.
-    let technical = note.literals.iter().any(|literal| matches!(literal.kind, Kind::Code | Kind::Path))
-        || text.contains('`')
-        || Cues("steps|procedure|workflow|how to|步骤|流程").any(text);
-    let steps = numbered
-        .count()
-        .max(circled)
-        .max(worded)
-        .max(arrows.max().filter(|&arrows| arrows >= 3).map_or(0, |arrows| arrows + 1));
-    (steps >= 3 && technical && !note.about_user && !asks_permission(note)).then_some(steps)
+    let numbered = note.lower.split([' ', '\n', '(', '（', '：', '；', '。']).filter(|word| marker(word) > 0).count();
+    let circled = note.lower.matches(|c| ('①'..='⑳').contains(&c)).count();
+    let is_technical = note.literals.iter().any(|literal| matches!(literal.kind, Kind::Code | Kind::Path));
+    let steps = numbered.max(circled);
+    (steps >= 3 && is_technical).then_some(steps)
 }

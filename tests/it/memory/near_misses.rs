@@ -151,3 +151,29 @@ fn a_finding_that_the_first_release_reported_under_its_skill_is_not_new() {
     assert_has(&home.read(state), &key);
     assert_eq!(home.write(state, home.read(state).replace(&key, &former)).ok("memory-audit"), "");
 }
+
+#[test]
+fn a_duplicate_with_a_clause_of_its_own_is_not_removed() {
+    let fuller = "Commit messages are in the imperative, in English, with no emoji and no trailing full stop at all.";
+    for entry in [
+        "Commit messages: imperative, no emoji, no trailing full stop, signed.",
+        "No emoji in commits; write the subject as an imperative.",
+    ] {
+        let home = shop(&[fuller, entry]);
+        let hint = field(&home, "memory-duplicate", "hint");
+        home.ok("memory-tidy --apply --rule duplicate");
+        assert_eq!(entries(&home, "MEMORY.md"), [fuller, entry]);
+        home.ok(&hint);
+        assert_eq!(entries(&home, "MEMORY.md"), [format!("{fuller}\n{entry}")]);
+    }
+}
+
+#[test]
+fn the_same_line_under_two_headings_of_the_notes_is_no_repeat() {
+    let line = "- SSH on port 2299 as deploy, restart with systemctl restart app.\n";
+    let home = shop(&[PLAIN]);
+    home.write("config/context.md", format!("## Server A\n\n{line}\n## Server B\n\n{line}"));
+    assert!(!open(&home).join(" ").contains("memory-duplicate"));
+    home.write("config/context.md", format!("## Server A\n\n{line}{line}"));
+    assert_has(&open(&home).join(" "), "memory-duplicate");
+}

@@ -1,7 +1,5 @@
 //! Entries that a skill says, wholly or in part.
 
-use std::collections::BTreeMap;
-
 use serde_json::json;
 
 use super::{Audit, LINE_SHOWN, suggest_removal, with_gain};
@@ -9,7 +7,7 @@ use crate::base::text::{excerpt, slashed};
 use crate::finding::fix::memory::Quote;
 use crate::finding::{Finding, Impact, Review, Rule, Severity};
 use crate::hermes::Home;
-use crate::language::words::{terms, words};
+use crate::language::compare::Wording;
 use crate::memory::judge::{Coverage, Judged, Verdict};
 use crate::messages::{Message, msg};
 
@@ -114,31 +112,9 @@ fn with_quotes(home: &Home, finding: Finding, coverage: &Coverage) -> Finding {
     finding.data("skill", &coverage.skill).data("quotes", coverage.quotes.iter().map(quote).collect::<Vec<_>>())
 }
 
-/// First the two quotes that have most of the entry's words, in their order. By weight, or a Chinese word
-/// would count several times.
+/// Those that have most of the entry come first.
 fn closest_first<'a>(quotes: &'a [Quote], entry: &str) -> Vec<&'a Quote> {
-    let weights = |text: &str| terms(&words(text)).map(|term| (term.key, term.weight)).collect::<BTreeMap<_, _>>();
-    let wanted = weights(entry);
-    let shared = |quote: &Quote| weights(&quote.text).keys().filter_map(|key| wanted.get(key)).sum::<f32>();
-    let mut ranked: Vec<_> = quotes.iter().map(|quote| (shared(quote), quote)).collect();
+    let mut ranked: Vec<_> = quotes.iter().map(|quote| (Wording::of(&quote.text).share_of(entry), quote)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut ranked: Vec<_> = ranked.into_iter().map(|(_, quote)| quote).collect();
-    if let Some(closest) = ranked.first_chunk_mut::<2>() {
-        closest.sort();
-    }
-    ranked
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn names_in_a_chinese_entry_outweigh_one_shared_phrase() {
-        let lines = ["别换成特权容器", "pct set --features nesting=1,keyctl=1 docker", "dev0 renderD128 vainfo"];
-        let quotes =
-            Vec::from_iter((1..).zip(lines).map(|(line, text)| Quote { path: "f".into(), line, text: text.into() }));
-        let entry = "跑 docker 要开 nesting+keyctl;直通用 dev0 挂 renderD128(gid=104),用 vainfo 验;不改特权容器";
-        assert_eq!(Vec::from_iter(closest_first(&quotes, entry).iter().map(|quote| quote.line)), [2, 3, 1]);
-    }
+    ranked.into_iter().map(|(_, quote)| quote).collect()
 }

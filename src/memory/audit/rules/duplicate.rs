@@ -2,9 +2,8 @@ use super::{Audit, ENTRY_SHOWN, Held, LINE_SHOWN, proved, suggest_note_removal, 
 use crate::base::text::excerpt;
 use crate::finding::fix::memory::Replacement;
 use crate::finding::{Finding, Impact, Review, Rule};
-use crate::memory::context::ContextNote;
-use crate::memory::judge::{self, Scope, Verdict};
-use crate::memory::layout;
+use crate::memory::judge::{self, Likeness, Scope, Verdict};
+use crate::memory::{layout, relief};
 use crate::messages::{Message, msg};
 
 pub static RULE: Rule = Rule {
@@ -12,8 +11,9 @@ pub static RULE: Rule = Rule {
     impact: Impact::Cost,
     title: "Entries that repeat another",
     why: "Saying it twice takes room from new facts.",
-    explanation: "A fuller entry, in either file or in your notes file, says the same in the same or other words. Every member of a group \
-                  names the one to keep. Entries that look alike and differ in a value are not duplicates.",
+    explanation: "A fuller entry, in either file or in your notes file, says the same in the same or other words. An \
+                  entry can be removed only if the other has all of its words and values; else merge the two. Entries \
+                  that look alike and differ in a value are not duplicates.",
     example: "\"Likes tea.\" stands beside \"Uses vim. Likes tea.\"",
     fix: Some("remove the repeats, and keep the fullest of each"),
     shown: 4,
@@ -24,11 +24,17 @@ pub static RULE: Rule = Rule {
 pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for judged in &audit.judged {
-        let Some(Verdict::Duplicate { of, verbatim }) = judged.verdict else { continue };
+        let Some(Verdict::Duplicate { of, likeness }) = judged.verdict else { continue };
         let Some(keeper) = of.entry(audit.home) else { continue };
         let message = repeats(&judged.entry.text, &of.to_string(), &keeper.text);
         let finding = with_gain(judged.finding(&RULE, message, &keeper.text));
-        let finding = finding.data("of", of.to_string()).data("verbatim", verbatim);
+        let finding = finding.data("of", of.to_string()).data("verbatim", likeness == Likeness::Verbatim);
+        if likeness == Likeness::Reworded {
+            let [keeper, entry] =
+                [(of, keeper), (judged.place, judged.entry)].map(|(at, it)| relief::id(at.target, &it.text));
+            findings.push(finding.hint_command(audit.home.command(&format!("memory-tidy merge {keeper} {entry}"))));
+            continue;
+        }
         let finding = suggest_removal(audit.home, finding, judged.place, Some(Replacement::Entry(of)));
         // Either file can be switched off, so a copy in the other one is not certain to be seen.
         let is_exact = is_same_text(&judged.entry.text, &keeper.text) && of.target == judged.place.target;
@@ -48,25 +54,26 @@ fn with_notes(audit: &Audit<'_>) -> Vec<Finding> {
     for (one, found) in
         held.iter().zip(judge::duplicates(&Vec::from_iter(held.iter().map(|held| held.note)), |_| false))
     {
-        let Some((keeper, verbatim)) = found.and_then(|found| Some((held.get(found.of)?, found.verbatim))) else {
+        let Some((keeper, likeness)) = found.and_then(|found| Some((held.get(found.of)?, found.likeness))) else {
             continue;
         };
         let replaced_by =
             keeper.place.map_or_else(|| Replacement::Note(keeper.note.text.to_owned()), Replacement::Entry);
         let finding = one.finding(&RULE, repeats(one.note.text, &keeper.subject, keeper.note.text));
-        let finding = finding.data("of", &keeper.subject).data("verbatim", verbatim);
+        let finding = finding.data("of", &keeper.subject).data("verbatim", likeness == Likeness::Verbatim);
         let finding = finding.data("frees", one.place.map_or(0, |_| layout::size(one.note.text)));
-        match (one.place.and_then(|place| audit.judged_at(place)), one.in_context) {
-            (Some(judged), _) if keeper.place.is_none() && matches!(judged.scope, Scope::Situational(..)) => {
-                findings.push(suggest_removal(audit.home, finding, judged.place, Some(replaced_by)));
-            }
-            (_, Some(note)) if stands_alone(note, keeper) => {
-                let finding = suggest_note_removal(audit.home, finding, &note.text, replaced_by);
-                let is_exact = note.origin.is_some() && is_same_text(&note.text, keeper.note.text);
-                findings.push(if is_exact { proved(finding) } else { finding });
-            }
-            _ => {}
+        if !is_spare(audit, one, keeper) {
+            continue;
         }
+        findings.push(match (one.place, one.in_context) {
+            _ if likeness == Likeness::Reworded => finding,
+            (Some(place), _) => suggest_removal(audit.home, finding, place, Some(replaced_by)),
+            (None, note) => {
+                let finding = suggest_note_removal(audit.home, finding, one.note.text, replaced_by);
+                let is_ours = note.is_some_and(|note| note.origin.is_some());
+                if is_ours && is_same_text(one.note.text, keeper.note.text) { proved(finding) } else { finding }
+            }
+        });
     }
     findings
 }
@@ -76,9 +83,14 @@ fn is_same_text(one: &str, other: &str) -> bool {
     one.split_whitespace().eq(other.split_whitespace())
 }
 
-/// A short line of the owner's own may mean something else under another heading: "SSH on port 22".
-fn stands_alone(note: &ContextNote, keeper: &Held) -> bool {
-    note.origin.is_some() || note.text.len() >= 40 || keeper.in_context.is_some_and(|other| other.topic == note.topic)
+/// Whether `one` could give way to `keeper`. A note stands in only for a reference fact, since it is not in the prompt.
+/// And a line of the owner's own means something else under another heading: "SSH on port 22".
+fn is_spare(audit: &Audit<'_>, one: &Held, keeper: &Held) -> bool {
+    if let Some(note) = one.in_context {
+        return note.origin.is_some() || keeper.in_context.is_some_and(|other| other.topic == note.topic);
+    }
+    let judged = one.place.and_then(|place| audit.judged_at(place));
+    keeper.in_context.is_some() && judged.is_some_and(|judged| matches!(judged.scope, Scope::Situational(..)))
 }
 
 fn repeats(entry: &str, of: &str, keeper: &str) -> Message {

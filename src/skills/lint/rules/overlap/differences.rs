@@ -2,12 +2,10 @@
 
 use std::path::PathBuf;
 
-use rustc_hash::FxHashSet;
-
 use super::groups::Link;
-use super::shingles;
 use crate::base::read;
 use crate::hermes::tree;
+use crate::language::compare::Wording;
 use crate::skills::lint::context::LintedSkill;
 use crate::skills::lint::terms::terms;
 
@@ -48,21 +46,7 @@ fn text_of_pages(skill: &LintedSkill<'_>) -> String {
 
 /// The lines of `text` that are not in `other`, even with a word changed.
 pub fn own_lines(text: &str, other: &str) -> String {
-    let (mut theirs, mut samples) = (FxHashSet::default(), Vec::new());
-    shingles::sample(other, |sample, _| _ = theirs.insert(sample));
-    shingles::sample(text, |sample, at| samples.push((at, theirs.contains(&sample))));
-    let their_lines: FxHashSet<_> = other.lines().map(str::trim).collect();
-    let (mut own, mut end, mut rest) = (String::new(), 0, samples.as_slice());
-    for line in text.split_inclusive('\n') {
-        end += line.len();
-        let (in_line, later) = rest.split_at(rest.partition_point(|(at, _)| *at < end));
-        rest = later;
-        let shared = in_line.iter().filter(|(_, is_shared)| *is_shared).count();
-        if !their_lines.contains(line.trim()) && (shared == 0 || 3 * shared < in_line.len()) {
-            own += line;
-        }
-    }
-    own
+    Wording::of(other).missing_lines(text).join("\n")
 }
 
 /// Whether archiving `spare` would take from the agent a file, or more than a line or two, that `kept` lacks.
