@@ -10,8 +10,8 @@ mod cron;
 mod deliver;
 mod demo;
 mod disk;
+mod draft;
 mod finding;
-mod fix;
 mod hermes;
 mod job;
 mod language;
@@ -27,6 +27,7 @@ mod schedule;
 mod settings;
 mod skills;
 mod store;
+mod tidy;
 mod undo;
 
 pub use cli::programs::Program;

@@ -29,8 +29,12 @@ pub struct Config {
 
 impl Config {
     pub fn read(path: &Path, env: Dotenv) -> Result<Self> {
-        let text = read::text(path, read::DATA_LIMIT)?.unwrap_or_default();
-        let (parsed, repeated_key, strict) = match yaml::parse_document(&text) {
+        Self::parse(&read::text(path, read::DATA_LIMIT)?.unwrap_or_default(), path, env)
+    }
+
+    /// `path` is only for an error to name.
+    pub fn parse(text: &str, path: &Path, env: Dotenv) -> Result<Self> {
+        let (parsed, repeated_key, strict) = match yaml::parse_document(text.trim_start_matches('\u{feff}')) {
             Ok(document) => (Ok(document.value), document.repeated_key, document.strict),
             Err(fault) => (Err(fault), None, None),
         };

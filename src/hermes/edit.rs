@@ -1,7 +1,9 @@
-//! A change to `cron/jobs.json` or `config.yaml`, which only the `hermes` program may make.
+//! A change to a cron job or to a setting of Hermes's.
 //!
-//! Each constructor gives `None` unless there is something to change, and this home's Hermes can both make the
-//! change and reverse it.
+//! We make a change to a plain setting ourselves, in the text of `config.yaml`. Only the `hermes` program may write
+//! `cron/jobs.json`, and only it knows which tools a platform has by default.
+//!
+//! Each constructor gives `None` unless there is something to change, and the change can be both made and reversed.
 
 mod words;
 
@@ -9,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cron::Job;
-use super::{Home, channels, config, cron, program, tool_sizes};
+use super::{Home, channels, config, config_text, cron, program, tool_sizes, value, yaml};
 use crate::base::error::Result;
 use crate::base::{read, text};
 
@@ -115,7 +117,7 @@ impl HermesEdit {
         Self::of_job(home, job, JobField::Skills(skills))
     }
 
-    /// Keeps skills out of every prompt. Needs a Hermes whose `config set` can write a list.
+    /// Keeps skills out of every prompt.
     pub fn switch_off(home: &Home, names: &[&str]) -> Option<Self> {
         Self::of_skills(home, names, true)
     }
@@ -141,25 +143,47 @@ impl HermesEdit {
     /// Sets a dotted key of `config.yaml` to a number, a boolean or a list.
     pub fn setting(home: &Home, key: &str, to: Value) -> Option<Self> {
         let from = home.config().ok()?.get(key);
-        let can_write = |value: &Value| match value {
-            Value::Null | Value::Bool(_) => true,
-            Value::Number(number) => number.is_u64(),
-            Value::Array(_) => home.version().config_set_writes_lists(),
-            Value::String(_) | Value::Object(_) => false,
-        };
-        let can = from != to && can_write(&from) && can_write(&to) && keeps_comments(home) && program::is_installed();
-        can.then(|| Self::Setting { key: key.to_owned(), from, to })
+        if from == to {
+            return None;
+        }
+        Self::Setting { key: key.to_owned(), from, to }.if_it_can_be_written(home)
     }
 
     fn of_skills(home: &Home, names: &[&str], off: bool) -> Option<Self> {
         let version = home.version();
-        if !version.config_set_writes_lists() || !program::is_installed() {
-            return None;
-        }
         let disabled = home.config().ok()?.disabled_skills(version, None);
         let changes = |name: &&&str| version.can_disable(name) && disabled.iter().any(|it| it == **name) != off;
         let names: Vec<_> = names.iter().filter(changes).map(|name| (*name).to_owned()).collect();
-        (!names.is_empty()).then_some(Self::Skills { names, off })
+        if names.is_empty() {
+            return None;
+        }
+        Self::Skills { names, off }.if_it_can_be_written(home)
+    }
+
+    fn if_it_can_be_written(self, home: &Home) -> Option<Self> {
+        let text = read::bytes(&home.path(config::FILE), read::TEXT_LIMIT).ok()?.unwrap_or_default();
+        self.written_into(home, str::from_utf8(&text).ok()?)?;
+        Some(self)
+    }
+
+    /// Whether it is made in the text of `config.yaml`, and not by the `hermes` program.
+    pub fn is_of_plain_setting(&self) -> bool {
+        matches!(self, Self::Skills { .. } | Self::Setting { .. })
+    }
+
+    /// The text of a `config.yaml` with this change made. `None` if the setting is not ours to write.
+    pub fn written_into(&self, home: &Home, text: &str) -> Option<String> {
+        let settings = yaml::parse(text.trim_start_matches('\u{feff}')).ok()?;
+        let (key, new) = match self {
+            Self::Setting { key, to, .. } => (key.as_str(), to.clone()),
+            Self::Skills { names, off } => (DISABLED, switched(value::at(&settings, DISABLED), names, *off)),
+            Self::Job { .. } | Self::Toolsets { .. } => return None,
+        };
+        let is_variable = value::at(&settings, key).as_str().is_some_and(|old| old.contains("${"));
+        if is_variable || config_text::is_managed(home, key) {
+            return None;
+        }
+        config_text::with_setting(text, key, &new)
     }
 
     /// A job that runs once cannot be resumed after its time, nor be given that time again.
@@ -199,13 +223,6 @@ impl HermesEdit {
                 }
                 std::mem::discriminant(to) == std::mem::discriminant(other_to)
             }
-            (Self::Skills { names, off }, Self::Skills { names: more, off: other_off }) if off == other_off => {
-                names.extend_from_slice(more);
-                names.sort();
-                names.dedup();
-                true
-            }
-            (Self::Setting { key, .. }, Self::Setting { key: other_key, .. }) => key == other_key,
             _ => false,
         }
     }
@@ -284,7 +301,20 @@ impl HermesEdit {
     }
 }
 
-/// An older `hermes config set` drops every comment in the file.
+/// A list of disabled skills, with `names` put in or taken out.
+fn switched(list: &Value, names: &[String], off: bool) -> Value {
+    let unquoted = list.as_str().and_then(config::python_list);
+    let mut disabled = value::strings(unquoted.as_ref().unwrap_or(list));
+    if off {
+        let new = Vec::from_iter(names.iter().filter(|name| !disabled.contains(name)).cloned());
+        disabled.extend(new);
+    } else {
+        disabled.retain(|name| !names.contains(name));
+    }
+    disabled.into()
+}
+
+/// An older `hermes tools` drops every comment in the file.
 fn keeps_comments(home: &Home) -> bool {
     let has_none = |text: Option<String>| !text.unwrap_or_default().contains('#');
     home.version().config_set_keeps_comments()

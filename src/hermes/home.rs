@@ -95,6 +95,20 @@ impl Home {
         home
     }
 
+    /// The same home as it would be with this text in `config.yaml`.
+    pub fn with_config(&self, text: &str) -> Self {
+        let mut home = self.afresh();
+        let env = self.env().cloned().unwrap_or_default();
+        home.written_config = Config::parse(text, &self.path(config::FILE), env).into();
+        home
+    }
+
+    /// The same home as it would be with these skills.
+    pub fn with_library(mut self, library: Library) -> Self {
+        self.library = library.into();
+        self
+    }
+
     /// Forgets all that was read, but for the version.
     pub fn refresh(&mut self) {
         let (keeps_bodies, version) = (self.keeps_bodies, std::mem::take(&mut self.version));

@@ -48,11 +48,16 @@ impl Target {
     }
 
     /// The setting that switches the file off.
-    pub fn enabled_key(self) -> &'static str {
+    fn enabled_key(self) -> &'static str {
         match self {
             Self::Memory => "memory.memory_enabled",
             Self::User => "memory.user_profile_enabled",
         }
+    }
+
+    /// Whether Hermes puts the file in the prompt.
+    pub fn is_on(self, config: &Config) -> bool {
+        config.flag(self.enabled_key()) != Some(false)
     }
 
     pub fn limit(self, config: &Config) -> usize {

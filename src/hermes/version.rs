@@ -215,11 +215,6 @@ impl Version {
         self.is_current()
     }
 
-    /// Whether `hermes config set` can write a list. An older one writes it as a string, which it then misreads.
-    pub fn config_set_writes_lists(&self) -> bool {
-        self.is_current()
-    }
-
     pub fn config_set_keeps_comments(&self) -> bool {
         self.is_current()
     }

@@ -34,6 +34,12 @@ impl Answer {
     pub fn new(text: impl Into<Lines>, json: Value) -> Self {
         Self { text: text.into(), json, exit: Exit::Done, change: None }
     }
+
+    pub fn add_json(&mut self, field: &str, value: impl Serialize) {
+        if let Some(fields) = self.json.as_object_mut() {
+            fields.insert(field.to_owned(), serde_json::to_value(value).unwrap_or_default());
+        }
+    }
 }
 
 #[derive(Default)]
@@ -43,14 +49,14 @@ pub struct Proposal {
     pub preview: Lines,
     /// What it has done, or with an empty plan why there is nothing to do.
     pub done: Lines,
+    /// That part of `done` which the user must read even where a summary takes the place of the rest.
+    pub remarks: Lines,
     /// Whether it needs a yes.
     pub asks: bool,
     /// Whether it goes ahead without that yes where there is no terminal to ask on.
     pub may_run_unasked: bool,
     /// For an undo of an archive: the size that the index had before it.
     pub index_before_archive: Option<usize>,
-    /// The keys of the findings whose fixes must wait for another change.
-    pub postponed: Vec<String>,
     /// Further fields for the JSON document.
     pub json: Map<String, Value>,
 }
@@ -59,6 +65,25 @@ impl Proposal {
     /// One that changes nothing, and says why.
     pub fn nothing_to_do(why: Message) -> Self {
         Self { done: why.into(), ..Self::default() }
+    }
+
+    /// Adds one step, such as "pin notes", to what it will do and to what it has done.
+    pub fn tell(&mut self, step: Message) {
+        self.preview.push(msg!("step-will", "Would {$step}.", step = &step));
+        self.done.push(msg!("step-done", "Done: {$step}.", step));
+    }
+
+    pub fn add_json(&mut self, field: &str, value: impl Serialize) {
+        self.json.insert(field.to_owned(), serde_json::to_value(value).unwrap_or_default());
+    }
+
+    /// The answer of a command that only shows it.
+    pub fn into_dry_answer(self) -> Answer {
+        let mut answer = Answer::new(self.done, Value::Object(self.json));
+        answer.add_json("dry_run", true);
+        answer.add_json("findings", Value::Array(Vec::new()));
+        answer.add_json("actions", self.plan.actions);
+        answer
     }
 }
 

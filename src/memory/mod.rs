@@ -1,14 +1,13 @@
-//! The memory files: their backups, their audit, and tidying them.
+//! The memory files: their backups, their audit, and their part of a draft.
 //!
-//! Imports go one way: `layout`, `kept`, `context`, `judge`, `draft`, `relief`, `backup`, `news`, `audit`, `tidy`.
+//! Imports go one way: `layout`, `kept`, `context`, `judge`, `relief`, `backup`, `draft`, `news`, `audit`.
 
 pub mod audit;
 pub mod backup;
-mod context;
-mod draft;
-mod judge;
+pub mod context;
+pub mod draft;
+pub mod judge;
 mod kept;
-mod layout;
+pub mod layout;
 pub mod news;
-mod relief;
-pub mod tidy;
+pub mod relief;

@@ -1,10 +1,8 @@
-//! Chooses the entries to move, so that a file comes down to a share of its limit.
+//! Each entry with its id, and whether it may be moved to make room.
 
-use super::draft::{Draft, Drafted, Move};
 use super::judge::{Note, Reason, Scope, Surroundings, is_within_bounds};
 use super::kept::Kept;
-use super::layout::{self, split_at_marks};
-use crate::base::error::Result;
+use super::layout::split_at_marks;
 use crate::base::text;
 use crate::finding::SHORT_FINGERPRINT;
 use crate::hermes::memory::{Place, Target};
@@ -13,7 +11,6 @@ use crate::settings::Settings;
 
 /// The share of its limit, in percent, that the fix of a full file brings it to.
 pub const USUAL_TARGET: usize = 60;
-const REASON: &str = "memory-full";
 
 /// An entry as its author meant it: one that stray `§` marks run together with others is taken by itself.
 #[derive(Clone)]
@@ -55,45 +52,4 @@ pub fn scoped_entries(home: &Home, settings: &Settings, kept: &Kept) -> Vec<Scop
         }
     }
     scoped
-}
-
-/// Adds moves to `draft` until each file is within its percentage, or has nothing left that may move.
-pub fn relieve(draft: &mut Draft<'_>, entries: &[ScopedEntry], goals: &[(Target, usize)]) -> Result<()> {
-    let mut waiting: Vec<(&ScopedEntry, f32)> = Vec::new();
-    for entry in entries.iter().filter(|entry| !draft.takes(entry.place, &entry.text)) {
-        if let Scope::Situational(_, weight) = entry.scope {
-            waiting.push((entry, weight));
-        }
-    }
-    // The surest last, to be taken first; of equals, the longest.
-    waiting.sort_by(|(a, x), (b, y)| x.total_cmp(y).then(a.text.len().cmp(&b.text.len())));
-    let (before, earlier_moves) = (draft.result()?, draft.moves.len());
-
-    // The pointer grows with the topics, so what was enough may turn out not to be. `MEMORY.md` goes first, since with
-    // room there the pointer costs `USER.md` nothing.
-    loop {
-        let result = draft.result()?;
-        let excess = |target: Target| {
-            let percent = goals.iter().filter(|goal| goal.0 == target).map(|goal| goal.1).min()?;
-            let goal = target.limit(draft.home.config_or_empty()).saturating_mul(percent) / 100;
-            let can_move = waiting.iter().any(|(entry, _)| entry.place.target == target);
-            Some((target, result.chars(target).saturating_sub(goal))).filter(|&(_, excess)| can_move && excess > 0)
-        };
-        let Some((target, mut excess)) = Target::BOTH.into_iter().find_map(excess) else { break };
-        while excess > 0
-            && let Some(at) = waiting.iter().rposition(|(entry, _)| entry.place.target == target)
-        {
-            let (entry, _) = waiting.remove(at);
-            excess = excess.saturating_sub(layout::size(&entry.text));
-            draft.moves.push(Move { place: entry.place, text: entry.text.clone(), topic: None, reason: REASON });
-        }
-    }
-
-    // A few short entries can be less than the pointer to them.
-    let after = draft.result()?;
-    let total = |result: &Drafted| goals.iter().map(|goal| result.chars(goal.0)).sum::<usize>();
-    if total(&after) >= total(&before) {
-        draft.moves.truncate(earlier_moves);
-    }
-    Ok(())
 }

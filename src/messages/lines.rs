@@ -37,6 +37,13 @@ impl Lines {
         self.0.extend(other.0);
     }
 
+    /// The text of its blocks alone.
+    pub fn blocks(&self) -> String {
+        let blocks =
+            self.0.iter().filter_map(|line| if let Line::Block(text) = line { Some(text.as_str()) } else { None });
+        blocks.collect()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

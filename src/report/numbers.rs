@@ -12,6 +12,7 @@ use super::Report;
 use super::items::{Item, Member};
 use super::news::RoundMemo;
 use super::seen::Reader;
+use crate::finding::Fix;
 use crate::messages::Message;
 use crate::store;
 
@@ -39,6 +40,17 @@ struct Numbered {
     title: Message,
     /// The keys of its findings, by profile.
     findings: BTreeMap<String, BTreeSet<String>>,
+    /// The signature of each finding's fix when it was shown, or nothing for one that had none. See [`fix_key`].
+    #[serde(default)]
+    fixes: BTreeMap<String, Option<String>>,
+}
+
+fn fix_key(member: &Member<'_>) -> String {
+    format!("{} {}", member.report.location.profile_name(), member.finding.key)
+}
+
+fn signature(member: &Member<'_>) -> Option<String> {
+    member.finding.fix.as_ref().map(Fix::signature)
 }
 
 impl Numbered {
@@ -64,20 +76,25 @@ impl Numbers {
     pub fn give(&mut self, item: &mut Item<'_>, reports: &[&Report]) {
         let is_same = |old: &Numbered| item.members.iter().any(|member| old.has(member)) && old.key == item.key;
         let earlier = self.items.iter().rposition(is_same).map(|at| self.items.remove(at));
-        let (number, mut findings) = match earlier {
-            Some(earlier) => (earlier.number, earlier.findings),
+        let (number, mut findings, mut fixes) = match earlier {
+            Some(earlier) => (earlier.number, earlier.findings, earlier.fixes),
             None => {
                 self.last = self.last.saturating_add(1);
-                (self.last, BTreeMap::new())
+                (self.last, BTreeMap::new(), BTreeMap::new())
             }
         };
         findings.retain(|profile, _| reports.iter().all(|report| report.location.profile_name() != profile));
         for Member { report, finding } in &item.members {
             findings.entry(report.location.profile_name().to_owned()).or_default().insert(finding.key.clone());
         }
+        fixes.retain(|key, _| {
+            key.rsplit_once(' ')
+                .is_some_and(|(profile, key)| findings.get(profile).is_some_and(|keys| keys.contains(key)))
+        });
+        fixes.extend(item.members.iter().map(|member| (fix_key(member), signature(member))));
         item.number = number;
         self.waiting.remove(item.key);
-        self.items.push(Numbered { number, key: item.key.to_owned(), title: item.title(3), findings });
+        self.items.push(Numbered { number, key: item.key.to_owned(), title: item.title(3), findings, fixes });
         self.items.drain(..self.items.len().saturating_sub(MOST_KEPT));
     }
 
@@ -87,6 +104,13 @@ impl Numbers {
         let holders: Vec<_> = open.iter().filter(|item| item.members.iter().any(|it| numbered.has(it))).collect();
         let members = holders.iter().flat_map(|item| &item.members).filter(|member| numbered.has(member));
         Some(Item { number, ..Item::new(holders.first()?.key, members.copied().collect())? })
+    }
+
+    /// Whether a fix of this item is not the one that was shown under its number.
+    pub fn has_other_fix(&self, item: &Item<'_>) -> bool {
+        let Some(numbered) = self.items.iter().find(|numbered| numbered.number == item.number) else { return false };
+        let mut with_fix = item.members.iter().filter(|member| member.finding.fix.is_some());
+        with_fix.any(|member| numbered.fixes.get(&fix_key(member)).is_some_and(|shown| *shown != signature(member)))
     }
 
     /// What the number last stood for.

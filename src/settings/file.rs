@@ -73,6 +73,8 @@ pub struct WrittenCurator {
 pub struct WrittenMemory {
     pub backups: Option<Positive>,
     pub context_file: Option<String>,
+    pub max_memory_limit: Option<Positive>,
+    pub max_user_limit: Option<Positive>,
     /// By skill.
     pub keywords: BTreeMap<String, WrittenKeywords>,
     pub stale_patterns: Vec<WrittenPattern>,

@@ -5,12 +5,23 @@ use std::path::{Component, PathBuf};
 use super::file::{File, WrittenMemory, WrittenPattern};
 use super::position::Step::{Item, Key};
 use crate::base::error::Result;
+use crate::hermes::Home;
+use crate::hermes::memory::Target;
 use crate::messages::msg;
+
+/// A profile export takes `memories/` along.
+pub const NOTES_FILE: &str = "memories/NOTES.md";
+/// An export drops `config/`. A home that has its notes here keeps them here until a fix moves them.
+pub const OLD_NOTES_FILE: &str = "config/context.md";
 
 pub struct Memory {
     pub backups: usize,
     /// Relative to the home.
     pub context_file: PathBuf,
+    /// Whether the owner has chosen that file.
+    pub is_context_file_chosen: bool,
+    max_memory_limit: usize,
+    max_user_limit: usize,
     pub keywords: Vec<Keywords>,
     pub stale_patterns: Vec<StalePattern>,
 }
@@ -28,12 +39,12 @@ pub struct StalePattern {
 
 impl Memory {
     pub(super) fn resolve(file: &File, mut written: WrittenMemory) -> Result<Self> {
-        let context_file = PathBuf::from(written.context_file.as_deref().unwrap_or("config/context.md"));
+        let context_file = PathBuf::from(written.context_file.as_deref().unwrap_or(NOTES_FILE));
         let is_inside = context_file.components().all(|part| matches!(part, Component::Normal(_)));
         // In a backup it sits beside the memory files, under its own name.
         if !is_inside || context_file.file_name().is_none_or(|name| name == "MEMORY.md" || name == "USER.md") {
             return Err(file.error(&[Key("memory"), Key("context_file")], |key| {
-                msg!("setting-not-in-home", "`{$key}` should be a file inside the home, such as config/context.md", key)
+                msg!("setting-not-in-home", "`{$key}` should be a file inside the home, such as memories/NOTES.md", key)
             }));
         }
         let mut keywords = Vec::new();
@@ -47,7 +58,35 @@ impl Memory {
             stale_patterns.push(StalePattern::compile(file, index, pattern)?);
         }
         let backups = written.backups.map_or(30, |backups| backups.0 as usize);
-        Ok(Self { backups, context_file, keywords, stale_patterns })
+        Ok(Self {
+            backups,
+            context_file,
+            is_context_file_chosen: written.context_file.is_some(),
+            max_memory_limit: written.max_memory_limit.map_or(6600, |limit| limit.0 as usize),
+            max_user_limit: written.max_user_limit.map_or(4125, |limit| limit.0 as usize),
+            keywords,
+            stale_patterns,
+        })
+    }
+
+    /// Takes the old place of the notes file in a home that uses it: memory points there, or only that file exists.
+    pub(super) fn find_notes(&mut self, home: &Home) {
+        let files = Vec::from_iter(Target::BOTH.into_iter().filter_map(|target| home.memory(target).ok()));
+        let is_named = |path| files.iter().any(|file| file.text.contains(path));
+        if self.is_context_file_chosen || is_named(NOTES_FILE) {
+            return;
+        }
+        if is_named(OLD_NOTES_FILE) || (home.path(OLD_NOTES_FILE).exists() && !home.path(NOTES_FILE).exists()) {
+            self.context_file = OLD_NOTES_FILE.into();
+        }
+    }
+
+    /// The highest limit that a fix gives a file.
+    pub fn ceiling(&self, target: Target) -> usize {
+        match target {
+            Target::Memory => self.max_memory_limit,
+            Target::User => self.max_user_limit,
+        }
     }
 }
 

@@ -18,7 +18,7 @@ pub use self::cost::Cost;
 pub use self::curator::Curator;
 pub use self::delivery::{Delivery, Email, PingUrl, Route, Security, mailboxes};
 use self::file::{File, Written};
-pub use self::memory::Memory;
+pub use self::memory::{Memory, NOTES_FILE, OLD_NOTES_FILE};
 use self::position::Step::{self, Item, Key};
 use crate::base::error::{Error, Result};
 use crate::base::{read, text};
@@ -108,7 +108,9 @@ impl Settings {
         if let Some(version) = hermes_version(&file)? {
             home.set_version(version);
         }
-        Self::resolve(&file, home.config_or_empty(), home.version(), known)
+        let mut settings = Self::resolve(&file, home.config_or_empty(), home.version(), known)?;
+        settings.memory.find_notes(home);
+        Ok(settings)
     }
 
     /// For work outside any home: the defaults, under `--config` if that is given.

@@ -1,4 +1,4 @@
-//! Plans the fixes of the curator's findings.
+//! Plans the return of lost skills, from the ledger or a snapshot.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -10,47 +10,16 @@ use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::base::text::slashed;
 use crate::change::{Expect, Plan, SKILLS_STAGING, Stage};
-use crate::finding::fix::{LostSkill, Op, SkillCopy};
+use crate::finding::fix::{LostSkill, SkillCopy};
 use crate::hermes::ledger::{self, Row};
 use crate::hermes::library::FOLDER;
 use crate::hermes::snapshot;
 use crate::job::{Context, Proposal};
 use crate::ledger::history;
-use crate::messages::{Message, msg};
-
-/// Gives the names of the skills that it brings back.
-pub fn plan_fixes(cx: Context<'_>, edits: &[&Op], proposal: &mut Proposal) -> Result<BTreeSet<String>> {
-    let (mut pins, mut lost) = (BTreeSet::new(), Vec::new());
-    for edit in edits {
-        match edit {
-            Op::Pin { name } => drop(pins.insert(name)),
-            Op::BringBack { skills } => lost.extend(skills),
-            Op::ResumeCurator => {
-                proposal.plan.set_curator_state(json!({"paused": false}));
-                proposal.plan.action("resume", "curator");
-                proposal.preview.push(msg!("curator-fix-will-resume", "Resume the curator, Hermes's and ours."));
-                proposal.done.push(msg!("curator-fix-resumed", "Resumed the curator, Hermes's and ours."));
-            }
-            _ => {}
-        }
-    }
-    for name in &pins {
-        proposal.plan.set_record(cx.home.usage()?, name, cx.now, json!({"pinned": true}));
-        proposal.plan.action("pin", *name);
-    }
-    if !pins.is_empty() {
-        let names = &Message::some_of(&Vec::from_iter(pins), 10);
-        proposal.preview.push(msg!("curator-fix-will-pin", "Pin {$names}.", names));
-        proposal.done.push(msg!("curator-fix-pinned", "Pinned {$names}.", names));
-    }
-    // A skill inside another comes back with it.
-    lost.sort_by_key(|skill| &skill.dir);
-    bring_back(cx, &lost, proposal)?;
-    Ok(lost.iter().map(|skill| skill.name.clone()).collect())
-}
+use crate::messages::msg;
 
 /// Only adds what is missing: whatever is still in a skill's folder stays as it is.
-fn bring_back(cx: Context<'_>, lost: &[&LostSkill], proposal: &mut Proposal) -> Result<()> {
+pub fn bring_back(cx: Context<'_>, lost: &[&LostSkill], proposal: &mut Proposal) -> Result<()> {
     let mut by_tarball: BTreeMap<&Path, Vec<&Path>> = BTreeMap::new();
     for skill in lost {
         if let SkillCopy::Snapshot(tarball) = &skill.copy {

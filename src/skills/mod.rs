@@ -2,7 +2,8 @@
 
 pub mod commands;
 pub mod curator;
-pub mod fix;
+pub mod draft;
+mod fix;
 pub mod index_size;
 pub mod lint;
 pub mod loads;

@@ -9,7 +9,7 @@ use regex::Regex;
 
 /// Each imports only from those before it.
 const LAYERS: &str = "messages base language hermes store finding settings change job ledger skills memory cron cost disk \
-                      registry fix undo report deliver schedule run demo cli";
+                      registry draft tidy undo report deliver schedule run demo cli";
 
 /// Each file of the library by its path from `src/`, without its tests.
 fn sources() -> BTreeMap<String, String> {

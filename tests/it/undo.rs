@@ -336,7 +336,9 @@ fn only_large_installed_packages_are_lost_in_a_purge_and_its_plan_says_so() {
 fn what_a_failing_hermes_leaves_made_can_be_undone() {
     let home = Home::live();
     home.skill("a").hermes_index("");
-    let job = |id| crate::cron::job(&home, id, json!({"last_status": "error", "last_error": "KeyError", "failure_streak": 9}));
+    let job = |id| {
+        crate::cron::job(&home, id, json!({"last_status": "error", "last_error": "KeyError", "failure_streak": 9}))
+    };
     crate::cron::set_jobs(&home, &[job("one"), job("two")]);
     let before = home.read("cron/jobs.json");
     home.write("../active", &before).write("../paused", before.replacen("true", "false", 1));

@@ -10,7 +10,7 @@ use crate::report::list::Page;
 use crate::run::by_hand;
 use crate::run::flags::Common;
 use crate::skills::commands::{
-    adopt, archive, listing, pause, pending, pin, purge, repair, restore, restore_last_run, rollback, snapshot,
+    adopt, archive, listing, pause, pending, pin, purge, restore, restore_last_run, rollback, snapshot,
     snapshot_restore, status, verify,
 };
 
@@ -208,7 +208,7 @@ impl Args {
             Command::Purge { name, days } => change(&|cx| purge::propose(cx, name.as_deref(), *days)),
             Command::Pending { id } => show(&|cx| pending::show(cx, id.as_deref())),
             Command::Verify { check } => show(&|cx| Ok(verification(cx, &self.common, *check))),
-            Command::Repair => change(&repair::repair),
+            Command::Repair => change(&crate::draft::repair),
         }
     }
 }

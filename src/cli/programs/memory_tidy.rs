@@ -5,17 +5,17 @@ use std::path::PathBuf;
 
 use self::terminal::Reply;
 use crate::base::error::Result;
+use crate::draft;
 use crate::finding::Rule;
-use crate::fix;
 use crate::hermes::memory::Target;
 use crate::job::{Context, Exit, Proposal};
 use crate::memory::audit::{Audit, keep};
-use crate::memory::tidy::by_hand::{Named, Request};
-use crate::memory::tidy::choice::{self, Choice};
-use crate::memory::tidy::reviewed::ReviewedPlan;
-use crate::memory::tidy::{self, TOOL, target, unmove};
 use crate::run::by_hand;
 use crate::run::flags::Common;
+use crate::tidy::by_hand::Request;
+use crate::tidy::choice::{self, Choice};
+use crate::tidy::reviewed::ReviewedPlan;
+use crate::tidy::{self, TOOL, target};
 
 const ENTRY: &str = "MEMORY.md#4, its id, a finding's fingerprint, or words that only that entry has";
 
@@ -30,7 +30,7 @@ pub struct Args {
     /// Fix these findings; the first few characters are enough
     #[arg(value_name = "FINGERPRINT", conflicts_with = "all_profiles")]
     fingerprints: Vec<String>,
-    /// Make the fixes that are named, or with none named those that lose nothing
+    /// Make the fixes that are named, or with none named the safe ones
     #[arg(long)]
     apply: bool,
     /// Fix every finding of this rule
@@ -39,7 +39,7 @@ pub struct Args {
     /// Go through the findings one by one
     #[arg(short, long, conflicts_with = "all_profiles")]
     interactive: bool,
-    /// Bring each file down to this share of its limit, by moving entries to the notes file
+    /// Bring each file down to this share of its limit, by moving reference facts to the notes file
     #[arg(long, value_name = "PERCENT", value_parser = percent, conflicts_with_all = ["fingerprints", "rules", "interactive"])]
     target: Option<usize>,
     /// With --target: only this file
@@ -73,7 +73,7 @@ enum Command {
     Move {
         #[arg(value_name = "ENTRY", required = true, help = ENTRY)]
         entries: Vec<String>,
-        /// The topic [default: one in the entry's own words]
+        /// The topic [default: each entry's opening words]
         #[arg(long, visible_alias = "topic", value_name = "TEXT")]
         heading: Option<String>,
     },
@@ -150,63 +150,64 @@ impl Args {
                 by_hand::change(TOOL, common, false, |cx| command.propose(cx, &named, &written))
             }
             None if let Some(percent) = self.target => match self.apply {
-                true => by_hand::change(TOOL, common, false, |cx| target::propose(cx, percent, self.file)),
-                false => by_hand::show(TOOL, common, |cx| target::show(cx, percent, self.file)),
+                true => by_hand::change(TOOL, common, false, |cx| target::propose(cx, &audit(cx)?, percent, self.file)),
+                false => by_hand::show(TOOL, common, |cx| target::show(cx, &audit(cx)?, percent, self.file)),
             },
             None if let Some(path) = &self.plan => {
                 let cell = OnceCell::new();
                 let plan = || once(&cell, || ReviewedPlan::parse(&terminal::read_plan(path)?));
                 match self.apply {
-                    true => by_hand::change(TOOL, common, false, |cx| plan()?.propose(cx)),
-                    false => by_hand::show(TOOL, common, |cx| plan()?.show(cx)),
+                    true => {
+                        by_hand::change(TOOL, common, false, |cx| plan()?.draft(cx)?.propose_or_say_nothing_changes())
+                    }
+                    false => by_hand::show(TOOL, common, |cx| plan()?.draft(cx)?.show()),
                 }
             }
             None if self.interactive => {
                 let replies = OnceCell::new();
                 by_hand::change(TOOL, common, false, |cx| review(cx, &choice, &replies))
             }
-            None if self.apply => by_hand::change(TOOL, common, false, |cx| apply(cx, &choice)),
-            None => by_hand::show(TOOL, common, |cx| choice.show(cx)),
+            None if self.apply => by_hand::change(TOOL, common, false, |cx| choice.apply(cx, &audit(cx)?)),
+            None => by_hand::show(TOOL, common, |cx| choice.show(cx, &audit(cx)?)),
         }
     }
 }
 
-fn apply(cx: Context<'_>, choice: &Choice<'_>) -> Result<Proposal> {
-    let audit = Audit::of_both_files(cx.home, cx.settings)?;
-    let items = choice.items_to_apply(&audit)?;
-    let mut proposal = fix::propose(cx, &Vec::from_iter(items.iter().map(|item| &item.finding)))?;
-    choice.add_closing_lines(&audit, &items, &mut proposal)?;
-    Ok(proposal)
+fn audit(cx: Context<'_>) -> Result<Audit<'_>> {
+    Audit::of_both_files(cx.home, cx.settings)
 }
 
 /// `replies` holds each finding's fingerprint, and what the user said to it.
 fn review(cx: Context<'_>, choice: &Choice<'_>, replies: &OnceCell<Vec<(String, Reply)>>) -> Result<Proposal> {
-    let audit = Audit::of_both_files(cx.home, cx.settings)?;
-    let (mut fixed, mut kept) = (Vec::new(), Vec::new());
-    for (fingerprint, reply) in once(replies, || terminal::ask_about(cx.home, &choice.items(&audit)?))? {
+    let audit = audit(cx)?;
+    let offered = choice.fixes(&audit)?;
+    let mut fixed = Vec::new();
+    let mut kept = Vec::new();
+    for (fingerprint, reply) in once(replies, || terminal::ask_about(cx.home, &offered))? {
+        let item = audit.find(fingerprint)?;
         match reply {
-            Reply::Fix => fixed.push(audit.find(fingerprint)?),
-            Reply::Keep => kept.push(audit.find(fingerprint)?),
+            Reply::Fix => fixed.extend(offered.iter().find(|(other, _)| other.finding.key == item.finding.key)),
+            Reply::Keep => kept.push(item),
         }
     }
-    let mut proposal = fix::propose(cx, &Vec::from_iter(fixed.iter().map(|item| &item.finding)))?;
+    let mut proposal = choice::draft_of(cx, &fixed)?.propose()?;
     keep::silence(cx.home, &kept, &[], &mut proposal)?;
-    Ok(if proposal.done.is_empty() { Proposal::nothing_to_do(tidy::nothing_to_change()) } else { proposal })
+    Ok(if proposal.done.is_empty() { Proposal::nothing_to_do(draft::nothing_to_change()) } else { proposal })
 }
 
 impl Command {
-    /// `named` holds the entries as they were when named, and `written` what the editor gave.
-    fn propose(&self, cx: Context<'_>, named: &OnceCell<Vec<Named>>, written: &OnceCell<String>) -> Result<Proposal> {
+    /// `named` holds the ids of the entries as they were when named, and `written` what the editor gave.
+    fn propose(&self, cx: Context<'_>, named: &OnceCell<Vec<String>>, written: &OnceCell<String>) -> Result<Proposal> {
         let audit = Audit::for_change(cx.home, cx.settings)?;
         let look_up = |names: &[String]| once(named, || tidy::by_hand::look_up(&audit, names));
         let (named, request) = match self {
-            Self::Unmove { names } => return unmove::propose(cx, names),
+            Self::Unmove { names } => return tidy::by_hand::unmove(cx, &audit, names),
             Self::Remove { entries, skill } => (look_up(entries)?, Request::Remove { skill: skill.as_deref() }),
-            Self::Move { entries, heading } => (look_up(entries)?, Request::Move { heading: heading.as_deref() }),
+            Self::Move { entries, heading } => (look_up(entries)?, Request::Move { topic: heading.as_deref() }),
             Self::Merge { entries, text } => (look_up(entries)?, Request::Merge { text: text.as_deref() }),
             Self::Edit { entry, text: None, remainder: false } => {
                 let named = look_up(std::slice::from_ref(entry))?;
-                let old = named.first().map_or("", |entry| &entry.text);
+                let old = named.first().map_or("", |id| tidy::by_hand::text(&audit, id));
                 (named, Request::Edit { text: Some(once(written, || terminal::in_editor(old))?) })
             }
             Self::Edit { entry, text, .. } => {

@@ -109,7 +109,7 @@ impl Args {
         findings.retain(|finding| cx.settings.wants(finding) && !self.ignore.contains(&finding.rule));
         let fixable: Vec<_> = findings.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.is_safe())).collect();
 
-        let mut proposal = crate::fix::propose(cx, &fixable)?;
+        let mut proposal = crate::draft::propose_fixes(cx, &fixable)?;
         proposal.plan.title = msg!("lint-fix-title", "fix skills with skill-lint --fix");
         proposal.json.entry("fixed").or_insert(json!([]));
         if fixable.is_empty() {

@@ -2,7 +2,7 @@
 
 /// Lines count from 1, in the file as it was checked, so that edits from different rules can be made together.
 /// The file keeps its BOM and its line ends.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub enum LineEdit {
     /// Replaces the first `old` in the line.
     Replace {

@@ -3,15 +3,16 @@
 //! Word lists cannot tell what a sentence means. So a fix is offered only where its result is mechanical. Where
 //! somebody must read first, the finding's answer is a [`Review`] instead.
 
+mod leave;
 mod lines;
-pub mod memory;
 mod op;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
+pub use self::leave::{Leave, Quote};
 pub use self::lines::LineEdit;
-pub use self::op::{LostSkill, Op, SkillCopy};
+pub use self::op::{ChosenBy, LostSkill, Op, SkillCopy};
 use crate::hermes::edit::HermesEdit;
 use crate::messages::{Language, Message, msg};
 
@@ -71,6 +72,14 @@ impl Fix {
         Self { argv, ..self }
     }
 
+    /// The same for two fixes that make the same edits. Numbers are left out: an edit that has moved to another line,
+    /// or a limit that has grown with its file, is still the fix that was shown.
+    pub fn signature(&self) -> String {
+        let mut ops = json!([self.kind, self.ops]);
+        drop_numbers(&mut ops);
+        crate::base::text::md5(ops.to_string())
+    }
+
     pub fn is_safe(&self) -> bool {
         self.kind == FixKind::Safe
     }
@@ -78,5 +87,14 @@ impl Fix {
     pub fn to_json(&self, language: Language) -> Value {
         let summary = self.summary.render_in(language);
         json!({"summary": summary, "argv": self.argv, "kind": self.kind, "lossless": self.is_safe()})
+    }
+}
+
+fn drop_numbers(value: &mut Value) {
+    match value {
+        Value::Number(_) => *value = Value::Null,
+        Value::Array(items) => items.iter_mut().for_each(drop_numbers),
+        Value::Object(fields) => fields.values_mut().for_each(drop_numbers),
+        _ => {}
     }
 }

@@ -3,7 +3,6 @@
 use super::{Audit, Item};
 use crate::base::error::Result;
 use crate::change::Plan;
-use crate::finding::fix::memory::MemoryEdit;
 use crate::hermes::Home;
 use crate::hermes::memory::Place;
 use crate::job::{Context, Proposal};
@@ -23,7 +22,7 @@ pub(super) fn silences(audit: &Audit<'_>, item: &Item) -> bool {
     if keys.is_empty() {
         return false;
     }
-    let taken = item.edit().and_then(MemoryEdit::place).and_then(|place| place.entry(audit.home));
+    let taken = item.taken().and_then(|place| place.entry(audit.home));
     keys.contains(&key(audit.home, item))
         // The first release kept an overlong entry by its fingerprint.
         || keys.contains(&item.finding.key)

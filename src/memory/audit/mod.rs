@@ -15,9 +15,8 @@ use super::context::{ContextFile, ContextNote};
 use super::judge::{self, Judged};
 use super::kept::Kept;
 use crate::base::error::{Error, Result};
-use crate::finding::Finding;
 use crate::finding::fix::Op;
-use crate::finding::fix::memory::MemoryEdit;
+use crate::finding::{Finding, Fix, Impact, Severity};
 use crate::hermes::memory::{Entry, MemoryFile, Place, Target};
 use crate::hermes::{Home, config};
 use crate::job::{Job, JobContext, Outcome};
@@ -83,9 +82,10 @@ impl<'a> Audit<'a> {
         for check in rules::CHECKS.iter().rev() {
             let mut items = Vec::new();
             for finding in (check.run)(&audit) {
+                let finding = audit.weighed(finding);
                 let mut item =
                     Item { place: Place::parse(&finding.subject), silenced: !settings.wants(&finding), finding };
-                let must_stay = item.edit().and_then(MemoryEdit::place).is_some_and(|place| keepers.contains(&place));
+                let must_stay = item.taken().is_some_and(|place| keepers.contains(&place));
                 item.silenced |= must_stay || keep::silences(&audit, &item);
                 items.push(item);
             }
@@ -93,6 +93,18 @@ impl<'a> Audit<'a> {
         }
         audit.items.sort_by_key(|item| item.place);
         audit
+    }
+
+    /// A verdict that would only make room is a note while there is room. In a full file it is part of that one decision.
+    fn weighed(&self, finding: Finding) -> Finding {
+        let rule = finding.rule;
+        if rule.review.is_none() || *rule == rules::FULL || rule.impact == Impact::Risk {
+            return finding;
+        }
+        match Place::parse(&finding.subject) {
+            Some(place) if self.is_full(place.target) => finding.part_of(rules::full_cause(place.target)),
+            _ => finding.severity(Severity::Info).impact(Impact::Minor),
+        }
     }
 
     /// The audit, unless it had to guess at something that a change would depend on.
@@ -121,22 +133,28 @@ impl<'a> Audit<'a> {
 }
 
 impl Item {
-    /// What its fix does, if it has one that changes memory.
-    pub fn edit(&self) -> Option<&MemoryEdit> {
-        match self.finding.fix.as_ref().or(self.finding.suggestion.as_ref())?.ops.first()? {
-            Op::Memory(edit) => Some(edit),
-            _ => None,
-        }
+    /// What `memory-tidy` does when this finding is named.
+    pub fn named_fix(&self) -> Option<&Fix> {
+        self.finding.suggestion.as_ref().or(self.finding.fix.as_ref())
     }
 
-    pub fn relieves(&self) -> bool {
-        matches!(self.edit(), Some(MemoryEdit::Relieve { .. }))
+    /// What a bare `memory-tidy --apply` does about it, as `fix --all` would.
+    pub fn safe_fix(&self) -> Option<&Fix> {
+        self.finding.fix.as_ref().filter(|fix| fix.is_safe())
     }
 
-    /// Whether a bare `memory-tidy --apply` makes its fix. A move loses nothing either, but changes what the agent sees.
-    pub fn needs_no_decision(&self) -> bool {
-        let moves = self.relieves() || matches!(self.edit(), Some(MemoryEdit::Move(_)));
-        !moves && self.finding.fix.as_ref().is_some_and(|fix| fix.is_safe())
+    pub fn op(&self) -> Option<&Op> {
+        self.named_fix()?.ops.first()
+    }
+
+    /// The entry that its fix takes out of memory.
+    fn taken(&self) -> Option<Place> {
+        self.place.filter(|_| self.op().is_some_and(|op| !op.entries().is_empty()))
+    }
+
+    /// The text that stays in the place of the one that its fix removes.
+    pub fn keeper(&self) -> Option<&str> {
+        self.op()?.leave()?.keeper.as_deref()
     }
 }
 
@@ -172,9 +190,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     let Audit { files, entries, judged, mut items, unreadable, .. } = Audit::of(home, cx.settings);
     items.retain(|item| !item.silenced);
     // What frees most comes first, and the members of a group of duplicates stay together.
-    items.sort_by_key(|item| {
-        (item.edit().and_then(MemoryEdit::keeper), item.place.map(|_| Reverse(item.finding.amount)))
-    });
+    items.sort_by_key(|item| (item.keeper().map(str::to_owned), item.place.map(|_| Reverse(item.finding.amount))));
     let mut outcome = Outcome { findings: items.into_iter().map(|item| item.finding).collect(), ..Outcome::default() };
 
     let mut sizes = Map::new();

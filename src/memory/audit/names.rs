@@ -5,7 +5,6 @@ use crate::base::error::{Error, Result};
 use crate::base::text::excerpt;
 use crate::finding::SHORT_FINGERPRINT;
 use crate::hermes::memory::Place;
-use crate::memory::context::pointer;
 use crate::memory::relief::full_id;
 use crate::messages::{Message, count, msg};
 
@@ -64,7 +63,7 @@ impl Audit<'_> {
         let (mut holders, words): (Vec<Place>, _) = (holders.map(|(place, _)| *place).collect(), excerpt(name, 60));
         // The pointer has the topics' words too.
         if holders.len() > 1 {
-            holders.retain(|place| !place.entry(self.home).is_some_and(|it| pointer::is_ours(self.settings, &it.text)));
+            holders.retain(|place| !place.entry(self.home).is_some_and(|it| self.pointers().is_ours(&it.text)));
         }
         let fault = match holders[..] {
             [place] => return Ok(place),

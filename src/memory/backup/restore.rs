@@ -58,24 +58,16 @@ pub(super) fn fix(cx: Context<'_>, backup: &str, file: &Tracked) -> Option<Fix> 
     Some(Fix::new(FixKind::Choice, summary, op).argv(argv))
 }
 
-/// Other fixes of memory were worked out without what was lost, so with `others_wait` the user is told that they wait.
-pub fn plan_fixes(
+/// The content of `file` once it has back what it has lost since `backup`. Without a target it is the notes file.
+pub fn with_what_is_missing(
     cx: Context<'_>,
-    restores: &[(&String, &String)],
-    others_wait: bool,
-    proposal: &mut Proposal,
-) -> Result<()> {
-    let (mut all, mut remarks) = (Vec::new(), Lines::default());
-    for (backup, file) in restores {
-        let (changes, more) = changes(cx, backup, Some(file), Part::Missing)?;
-        all.extend(changes);
-        remarks.append(more);
-    }
-    all.sort_by_key(|change| change.file.target.is_none());
-    if others_wait {
-        remarks.push(msg!("memory-lost-first", "What was lost comes back first, so the other fixes of memory wait."));
-    }
-    add_to(cx, &all, Part::Missing, remarks, proposal)
+    backup: &str,
+    file: &str,
+    remarks: &mut Lines,
+) -> Result<Vec<(Option<Target>, Vec<u8>)>> {
+    let (changes, more) = changes(cx, backup, Some(file), Part::Missing)?;
+    remarks.append(more);
+    Ok(changes.into_iter().map(|change| (change.file.target, change.content)).collect())
 }
 
 /// The files that restoring from backup `id` would change, and what the user should know besides.

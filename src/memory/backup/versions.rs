@@ -14,7 +14,7 @@ use crate::change::{BACKUP_STAGING, NewFolder, OWN_STAGING, Plan, Stage};
 use crate::hermes::Home;
 use crate::hermes::memory::{MemoryFile, Target};
 use crate::messages::{Message, msg};
-use crate::settings::Settings;
+use crate::settings::{NOTES_FILE, OLD_NOTES_FILE, Settings};
 use crate::store;
 
 const FOLDER: &str = "memories/_backups";
@@ -52,8 +52,15 @@ impl Tracked {
     }
 
     pub fn in_backup(&self, home: &Home, id: &str) -> Result<MemoryFile> {
-        let [first, second] = PLACES.map(|(folder, _)| home.path(folder).join(id).join(&self.name));
-        MemoryFile::read(if first.is_file() || !second.is_file() { &first } else { &second })
+        let mut names = vec![self.name.as_ref()];
+        // The notes keep their backups when they move from one usual place to the other.
+        let usual = [NOTES_FILE, OLD_NOTES_FILE].map(Path::new);
+        if usual.contains(&self.path.as_path()) {
+            names.extend(usual.iter().filter_map(|path| path.file_name()));
+        }
+        let mut paths = names.iter().flat_map(|name| PLACES.map(|(folder, _)| home.path(folder).join(id).join(name)));
+        let found = paths.find(|path| path.is_file());
+        MemoryFile::read(&found.unwrap_or_else(|| home.path(FOLDER).join(id).join(&self.name)))
     }
 
     /// The entries of one version of it. The notes file's lines serve as its entries.

@@ -1,19 +1,22 @@
 //! The notes file, which situational entries move to: a list of notes under a heading for each topic.
 
+pub mod opening;
 pub mod pointer;
-pub mod topic;
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::path::Path;
 
 use crate::base::error::Result;
-use crate::base::read;
+use crate::base::{read, text};
 use crate::hermes::Home;
 use crate::hermes::memory::{Place, Target};
+use crate::language::words::is_chinese;
 use crate::settings::Settings;
 use crate::store::removed_entries;
 
-const TITLE: &str = "# Context\n\nMoved here from memory, to be read when needed.\n";
+/// The second line of every notes file that we have made.
+const PURPOSE: &str = "Moved here from memory, to be read when needed.";
 const HEADING: &str = "## ";
 const BULLET: &str = "- ";
 
@@ -40,6 +43,13 @@ pub struct ContextNote {
     span: Range<usize>,
 }
 
+impl ContextNote {
+    /// The hash that names it. The same line under another heading is another note.
+    pub fn id(&self) -> String {
+        text::md5(format!("note\0{}\0{}", self.topic.as_deref().unwrap_or_default(), self.text))
+    }
+}
+
 /// A heading, and what is under it.
 struct Section {
     topic: String,
@@ -50,13 +60,33 @@ struct Section {
 
 impl ContextFile {
     pub fn load(home: &Home, settings: &Settings) -> Result<Self> {
-        let path = home.path(&settings.memory.context_file);
+        Self::read(home, &settings.memory.context_file)
+    }
+
+    /// `path` is from the home, or absolute.
+    pub fn read(home: &Home, path: &Path) -> Result<Self> {
+        let path = home.path(path);
         let Some(bytes) = read::bytes(&path, read::TEXT_LIMIT)? else { return Ok(Self::default()) };
         let mut file = Self { text: read::decode(bytes.clone(), &path)?, bytes: Some(bytes), moved: HashMap::new() };
         for row in removed_entries::load(home)?.into_iter().filter(|row| row.action == "move") {
             file.remember(&row.text, Place::parse(&row.entry).map_or(Target::Memory, |place| place.target));
         }
         Ok(file)
+    }
+
+    /// Whether we made the file, and not its owner. All that is in it is then a note, whoever added it.
+    pub fn is_ours(&self) -> bool {
+        self.text.lines().take(3).any(|line| line == PURPOSE)
+    }
+
+    /// Whether it holds what the agent once had in memory, and so must still be able to find.
+    pub fn has_moved_notes(&self) -> bool {
+        self.notes().iter().any(|note| self.is_ours() || note.origin.is_some())
+    }
+
+    pub fn is_in_chinese(&self) -> bool {
+        let notes = self.notes();
+        2 * notes.iter().filter(|note| is_chinese(&note.text)).count() > notes.len()
     }
 
     fn remember(&mut self, entry: &str, origin: Target) {
@@ -68,17 +98,23 @@ impl ContextFile {
         self.parse().1
     }
 
-    /// The headings that have something under them.
+    /// The headings that have something under them, and in a file of ours the opening of each note without one.
     pub fn topics(&self) -> Vec<String> {
+        let (sections, notes) = self.parse();
+        let mut topics = Vec::new();
+        if self.is_ours() {
+            topics.extend(notes.iter().filter(|note| note.topic.is_none()).map(|note| opening::of(&note.text)));
+        }
+        topics.extend(sections.into_iter().filter(|it| it.end > it.heading.end).map(|section| section.topic));
         let mut seen = std::collections::HashSet::new();
-        let filled = self.parse().0.into_iter().filter(|section| section.end > section.heading.end);
-        filled.map(|section| section.topic).filter(|topic| seen.insert(topic.clone())).collect()
+        topics.retain(|topic| seen.insert(topic.clone()));
+        topics
     }
 
     /// Adds `entry` as the last item under `topic`, unless the file has it.
     pub fn add(&mut self, topic: &str, entry: &str, origin: Target) {
         if self.text.is_empty() {
-            self.text = TITLE.to_owned();
+            self.text = format!("# Notes\n\n{PURPOSE}\n");
         }
         self.remember(entry, origin);
         let (sections, notes) = self.parse();
@@ -92,10 +128,28 @@ impl ContextFile {
         self.text.insert_str(at, &format!("{line_end}{opening}{BULLET}{entry}\n"));
     }
 
-    /// Takes out the last item that is `entry`, and its heading if nothing else is under that.
-    pub fn remove(&mut self, entry: &str) {
-        let (sections, notes) = self.parse();
-        let Some(note) = notes.iter().rfind(|note| note.text == entry) else { return };
+    /// Adds all of another file of ours.
+    pub fn append(&mut self, other: &str) {
+        match other.split_once(PURPOSE) {
+            Some((_, notes)) if !self.text.is_empty() => self.text += notes,
+            _ => self.text += other,
+        }
+    }
+
+    /// The last note whose id starts so.
+    pub fn find(&self, id: &str) -> Option<ContextNote> {
+        self.notes().into_iter().rfind(|note| note.id().starts_with(id))
+    }
+
+    /// Puts `texts` in the place of a note, which must be from the file as it is now.
+    pub fn replace(&mut self, note: &ContextNote, texts: &[String]) {
+        let items: String = texts.iter().map(|text| format!("{BULLET}{text}\n")).collect();
+        self.text.replace_range(note.span.clone(), &items);
+    }
+
+    /// Takes out a note likewise, and its heading if nothing else is under that.
+    pub fn remove(&mut self, note: &ContextNote) {
+        let (sections, _) = self.parse();
         let mut span = note.span.clone();
         let is_alone = |section: &&Section| {
             section.end == span.end
@@ -187,8 +241,8 @@ mod tests {
         file.add("Ports", "443 too", Target::User);
         assert_eq!(file.topics(), ["Hosts", "Ports"]);
         assert_eq!(Vec::from_iter(file.notes().into_iter().map(|note| note.text)), ["a", entry, "443 too"]);
-        file.remove(entry);
-        file.remove("443 too");
+        file.remove(&file.notes()[1]);
+        file.remove(&file.notes()[1]);
         assert_eq!(file.text, document);
     }
 }

@@ -1,279 +1,297 @@
-//! The memory files as a set of changes would leave them. Nothing here plans or writes.
+//! Memory's part of a draft: both files and the notes, as the ops so far would leave them.
+//!
+//! The pointer is no op's business. It follows from the notes, and is worked out at the end.
 
-mod pointing;
+mod account;
+mod notes;
+mod plan;
+mod room;
+mod written;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
-use super::context::{ContextFile, topic};
-use super::layout::{self, split_at_marks};
+pub use self::written::{Written, WrittenFile};
+use super::context::ContextFile;
+use super::context::pointer::Pointers;
+use super::layout::split_at_marks;
+use super::relief::full_id;
 use crate::base::error::{Error, Result};
-use crate::base::text::{self, slashed};
-use crate::finding::fix::memory::Replacement;
-use crate::hermes::Home;
-use crate::hermes::memory::{DELIMITER, Place, Target};
+use crate::base::{read, secrets};
+use crate::finding::fix::{ChosenBy, Leave};
+use crate::hermes::config::Config;
+use crate::hermes::memory::{MemoryFile, Place, Target};
+use crate::hermes::{Home, threat};
 use crate::messages::{Lines, msg};
 use crate::settings::Settings;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    Remove,
-    /// Rewritten as the part that a skill lacks.
-    Trim,
-    Edit,
-    Merge,
-}
-
-impl Action {
-    /// As it stands in JSON and in the record of removed entries.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Remove => "remove",
-            Self::Trim => "trim",
-            Self::Edit => "edit",
-            Self::Merge => "merge",
-        }
-    }
-}
-
-/// What happens to one entry.
-#[derive(Clone)]
-pub struct Change {
-    pub action: Action,
-    /// A rule's id, or "by hand".
-    pub reason: &'static str,
-    /// The entries that take its place.
-    pub becomes: Vec<String>,
-    pub replaced_by: Option<Replacement>,
-}
-
-impl Change {
-    pub fn new(action: Action, reason: &'static str) -> Self {
-        Self { action, reason, becomes: Vec::new(), replaced_by: None }
-    }
-}
-
-/// An entry that goes to the notes file.
-#[derive(Clone)]
-pub struct Move {
-    pub place: Place,
-    /// The entry at `place`, or one of those that stray marks run together there.
-    pub text: String,
-    /// Without one, it is taken from the entry's words.
-    pub topic: Option<String>,
-    /// A rule's id, or "by hand".
-    pub reason: &'static str,
-}
+use crate::store::removed_entries;
 
 #[derive(Clone)]
-pub struct Draft<'a> {
-    pub home: &'a Home,
-    pub settings: &'a Settings,
-    pub changes: BTreeMap<Place, Change>,
-    pub moves: Vec<Move>,
-    /// Notes that leave the notes file, each with the file that it returns to. Without one it is a repeat, and goes.
-    pub taken_notes: Vec<(String, Option<Target>)>,
-    /// Whether to bring the pointer up to date even if the notes file does not change.
-    pub repoints: bool,
+pub struct MemoryDraft<'a> {
+    home: &'a Home,
+    settings: &'a Settings,
+    /// One for each entry that the files have now, and then one for each that is added.
+    slots: Vec<Slot>,
+    limits: BTreeMap<Target, usize>,
     /// Files to write afresh even if no entry in them changes.
-    pub reformatted: BTreeSet<Target>,
+    reformatted: BTreeSet<Target>,
+    /// Files that get entries back from a backup.
+    restored: BTreeSet<Target>,
+    notes_path: PathBuf,
+    /// Read when an op first needs it. From then on the pointer is brought up to date too.
+    notes: Option<ContextFile>,
+    /// What is left of a notes file that the notes move out of.
+    former_notes: Option<WrittenFile>,
+    pub changes: Vec<Change>,
     /// What the user should know besides the changes.
     pub remarks: Lines,
 }
 
-/// What a draft comes to.
-pub struct Drafted {
-    files: BTreeMap<Target, Vec<String>>,
-    /// The files that change.
-    touched: BTreeSet<Target>,
-    context: Option<ContextFile>,
-    /// The topic of each move.
-    pub topics: Vec<String>,
-    /// The pointer, if it is new or has changed.
-    pub pointer: Option<String>,
+/// The place of an entry, and what stands there by now: nothing, that entry, or several in its stead.
+#[derive(Clone)]
+struct Slot {
+    place: Place,
+    texts: Vec<String>,
+    /// The pointer takes the first place that an entry has left for the notes file.
+    has_given_a_note: bool,
 }
 
-/// A file as it is and as it will be.
-pub struct Rewrite {
-    pub path: PathBuf,
-    pub was: Option<Vec<u8>>,
+/// What happens to one entry or note.
+#[derive(Clone)]
+pub struct Change {
+    /// `MEMORY.md#4`, as it is numbered now, or the name of a file.
+    pub subject: String,
+    pub id: String,
     pub text: String,
+    pub action: Action,
+    /// The entries that take its place.
+    pub becomes: Vec<String>,
+    pub leave: Leave,
+    pub by: ChosenBy,
 }
 
-impl<'a> Draft<'a> {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    Remove,
+    Edit,
+    Merge,
+    Move { topic: String },
+    Unmove,
+}
+
+impl Action {
+    /// As it stands in JSON and in the record of removed entries.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Remove => "remove",
+            Self::Edit => "edit",
+            Self::Merge => "merge",
+            Self::Move { .. } => "move",
+            Self::Unmove => "unmove",
+        }
+    }
+}
+
+impl Change {
+    fn new(subject: String, id: String, text: &str, action: Action, by: ChosenBy) -> Self {
+        Self { subject, id, text: text.to_owned(), action, becomes: Vec::new(), leave: Leave::default(), by }
+    }
+}
+
+impl<'a> MemoryDraft<'a> {
     pub fn new(home: &'a Home, settings: &'a Settings) -> Self {
-        Self {
+        let mut draft = Self {
             home,
             settings,
-            changes: BTreeMap::new(),
-            moves: Vec::new(),
-            taken_notes: Vec::new(),
-            repoints: false,
+            slots: Vec::new(),
+            limits: BTreeMap::new(),
             reformatted: BTreeSet::new(),
+            restored: BTreeSet::new(),
+            notes_path: settings.memory.context_file.clone(),
+            notes: None,
+            former_notes: None,
+            changes: Vec::new(),
             remarks: Lines::default(),
-        }
-    }
-
-    pub fn change(&mut self, place: Place, change: Change) {
-        let unchanged = matches!(&change.becomes[..], [text] if *text == self.text(place));
-        if !unchanged {
-            self.changes.insert(place, change);
-        }
-    }
-
-    pub fn text(&self, place: Place) -> &'a str {
-        place.entry(self.home).map_or("", |entry| &entry.text)
-    }
-
-    /// Moves the whole entry at `place`, unless something else is already done with it.
-    pub fn move_entry(&mut self, place: Place, topic: Option<&str>, reason: &'static str) {
-        let text = self.text(place);
-        if !self.takes(place, text) {
-            self.moves.push(Move { place, text: text.to_owned(), topic: topic.map(str::to_owned), reason });
-        }
-    }
-
-    /// Whether `text`, at `place`, is already changed or moved.
-    pub fn takes(&self, place: Place, text: &str) -> bool {
-        let is_it = |moved: &Move| moved.place == place && (moved.text == text || moved.text == self.text(place));
-        self.changes.contains_key(&place) || self.moves.iter().any(is_it)
-    }
-
-    /// The entries that a file will have, the pointer aside, and the position of the first that leaves for the notes file.
-    fn entries(&self, target: Target) -> (Vec<String>, Option<usize>) {
-        let moves = || self.moves.iter().filter(|moved| moved.place.target == target);
-        let moved: HashSet<&str> = moves().map(|moved| moved.text.as_str()).collect();
-        let is_split = self.reformatted.contains(&target) || moves().any(|moved| moved.text != self.text(moved.place));
-        let (mut entries, mut gap, mut seen) = (Vec::new(), None, HashSet::new());
-        for number in 1..=self.home.memory(target).map_or(0, |file| file.entries.len()) {
-            let place = Place { target, number };
-            let text = self.text(place);
-            let parts = match self.changes.get(&place) {
-                Some(change) => change.becomes.clone(),
-                // An entry that ends in a stray § could not be joined to the next and read back.
-                None if (is_split || text.ends_with("\n§")) && !moved.contains(text) => split_at_marks(text),
-                None => vec![text.to_owned()],
-            };
-            for part in parts {
-                if moved.contains(part.as_str()) {
-                    gap = gap.or(Some(entries.len()));
-                } else if seen.insert(part.clone()) {
-                    entries.push(part);
-                }
-            }
-        }
-        let returning = self.taken_notes.iter().filter(|(_, to)| *to == Some(target));
-        entries.extend(returning.flat_map(|(note, _)| split_at_marks(note)).filter(|part| seen.insert(part.clone())));
-        (entries, gap)
-    }
-
-    pub fn result(&self) -> Result<Drafted> {
-        let mut touched = self.reformatted.clone();
-        touched
-            .extend(self.changes.keys().chain(self.moves.iter().map(|moved| &moved.place)).map(|place| place.target));
-        touched.extend(self.taken_notes.iter().filter_map(|(_, to)| *to));
-        let mut result = Drafted { files: BTreeMap::new(), touched, context: None, topics: Vec::new(), pointer: None };
-        let mut gaps = BTreeMap::new();
+        };
+        draft.use_limits_of(home.config_or_empty());
         for target in Target::BOTH {
-            let (entries, gap) = self.entries(target);
-            result.files.insert(target, entries);
-            gaps.extend(gap.map(|gap| (target, gap)));
+            // A file that cannot be read is refused when it comes to be written.
+            if let Ok(file) = home.memory(target) {
+                draft.add_slots(target, file);
+            }
         }
-        if self.moves.is_empty() && self.taken_notes.is_empty() && !self.repoints {
-            return Ok(result);
-        }
-
-        let mut context = ContextFile::load(self.home, self.settings)?;
-        self.taken_notes.iter().for_each(|(note, _)| context.remove(note));
-        let mut existing = context.topics();
-        existing.extend(self.moves.iter().filter_map(|moved| moved.topic.clone()));
-        let unnamed = self.moves.iter().filter(|moved| moved.topic.is_none()).map(|moved| moved.text.as_str());
-        let mut chosen = topic::assign(&existing, &Vec::from_iter(unnamed)).into_iter();
-        for moved in &self.moves {
-            let topic = moved.topic.clone().or_else(|| chosen.next()).unwrap_or_default();
-            context.add(&topic, &moved.text, moved.place.target);
-            result.topics.push(topic);
-        }
-        self.point_to(&context, &gaps, &mut result);
-        Ok(Drafted { context: Some(context), ..result })
+        draft
     }
 
-    /// Whether a file would grow, and end up over its limit.
-    pub fn would_overflow(&self) -> Result<bool> {
-        let result = self.result()?;
-        Ok(Target::BOTH.into_iter().any(|target| self.overflows(target, &result)))
+    pub fn use_limits_of(&mut self, config: &Config) {
+        self.limits = Target::BOTH.into_iter().map(|target| (target, target.limit(config))).collect();
     }
 
-    fn overflows(&self, target: Target, result: &Drafted) -> bool {
-        let before = self.home.memory(target).map_or(0, |file| file.chars());
-        result.chars(target) > before.max(target.limit(self.home.config_or_empty()))
+    pub fn limit(&self, target: Target) -> usize {
+        self.limits.get(&target).copied().unwrap_or(1)
     }
 
-    /// The files to write, in an order that leaves what moves between them always in one.
-    pub fn rewrites(&self, result: &Drafted) -> Result<Vec<Rewrite>> {
-        let Self { home, settings, .. } = *self;
-        let mut targets = Vec::from_iter(result.touched.iter().copied());
-        // A file that only loses entries goes last.
-        targets.sort_by_key(|&target| {
-            self.changes.iter().all(|(place, change)| place.target != target || change.becomes.is_empty())
+    fn add_slots(&mut self, target: Target, file: &MemoryFile) {
+        for (number, entry) in (1..).zip(&file.entries) {
+            let place = Place { target, number };
+            self.slots.push(Slot { place, texts: vec![entry.text.clone()], has_given_a_note: false });
+        }
+    }
+
+    fn pointers(&self) -> Pointers<'_> {
+        Pointers { home: self.home, file: &self.notes_path }
+    }
+
+    pub fn reformat(&mut self, target: Target) {
+        self.reformatted.insert(target);
+        for slot in self.slots.iter_mut().filter(|slot| slot.place.target == target) {
+            slot.texts = slot.texts.iter().flat_map(|text| split_at_marks(text)).collect();
+        }
+    }
+
+    /// Gives a file the content that it has once what was lost is back. Without a target it is the notes file.
+    pub fn restore(&mut self, target: Option<Target>, content: Vec<u8>) -> Result<()> {
+        let Some(target) = target else {
+            self.notes()?.text = read::decode(content, &self.home.path(&self.notes_path))?;
+            return Ok(());
+        };
+        self.slots.retain(|slot| slot.place.target != target);
+        self.add_slots(target, &MemoryFile::parse(content, &target.path()));
+        self.restored.insert(target);
+        Ok(())
+    }
+
+    /// Puts `text`, or nothing, in the place of the first entry or note, and removes the others.
+    pub fn replace(&mut self, ids: &[String], text: Option<&str>, leave: &Leave, by: ChosenBy) -> Result<()> {
+        let action = match (text, ids) {
+            (None, _) => Action::Remove,
+            (Some(_), [_]) => Action::Edit,
+            (Some(_), _) => Action::Merge,
+        };
+        let mut becomes = text.map(|text| self.new_entries(text)).transpose()?.unwrap_or_default();
+        let earlier = self.changes.len();
+        for id in ids {
+            if matches!(by, ChosenBy::Rule(_)) && !self.still_holds(id, leave)? {
+                continue;
+            }
+            let becomes = std::mem::take(&mut becomes);
+            let change = match self.take_entry(id, &becomes) {
+                Some((place, old)) => Change::new(place.to_string(), id.clone(), &old, action.clone(), by),
+                None => {
+                    let old = self.take_note(id, &becomes)?;
+                    Change::new(self.notes_name(), id.clone(), &old.text, action.clone(), by)
+                }
+            };
+            if becomes != [change.text.as_str()] {
+                self.changes.push(Change { becomes, leave: leave.clone(), ..change });
+            }
+        }
+        let had_mask = self.changes.iter().skip(earlier).any(|change| change.text.contains(secrets::MASK));
+        if self.changes.len() > earlier && !had_mask {
+            refuse_mask(text.unwrap_or_default())?;
+        }
+        Ok(())
+    }
+
+    /// Whether a rule's finding about this entry or note is still true after the ops so far.
+    fn still_holds(&mut self, id: &str, leave: &Leave) -> Result<bool> {
+        if self.changes.iter().any(|change| change.id == id) {
+            return Ok(false);
+        }
+        let is_gone = |keeper: &String| {
+            self.changes.iter().any(|change| change.text == *keeper && !matches!(change.action, Action::Move { .. }))
+        };
+        if leave.keeper.as_ref().is_some_and(is_gone) {
+            return Ok(false);
+        }
+        let Some((place, text)) = self.entry(id) else { return Ok(true) };
+        if self.is_keeper(text, &removed_entries::keepers(self.home)?) {
+            let place = place.to_string();
+            self.remarks.push(msg!(
+                "memory-keeper-stays",
+                "{$place} stays, since a duplicate of it was removed",
+                place
+            ));
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// Whether the entry stands for a duplicate that this draft removes, or that one of the `earlier` did.
+    fn is_keeper(&self, entry: &str, earlier: &HashSet<String>) -> bool {
+        removed_entries::parts(entry).any(|part| {
+            earlier.contains(part) || self.changes.iter().any(|change| change.leave.keeper.as_deref() == Some(part))
+        })
+    }
+
+    /// The entry whose id starts so.
+    fn entry(&self, id: &str) -> Option<(Place, &str)> {
+        self.slots.iter().find_map(|slot| Some((slot.place, slot.texts.get(slot.position(id)?)?.as_str())))
+    }
+
+    /// Makes it an entry by itself, if stray marks run the one with this id together with others.
+    fn set_apart(&mut self, id: &str) {
+        if self.entry(id).is_some() {
+            return;
+        }
+        let holder = self.slots.iter().find(|slot| {
+            let mut parts = slot.texts.iter().flat_map(|text| split_at_marks(text));
+            parts.any(|part| full_id(slot.place.target, &part).starts_with(id))
         });
-        let mut rewrites = Vec::new();
-        for target in targets {
-            let file = home.memory(target)?;
-            if let Some(error) = &file.undecodable {
-                return Err(error.clone());
-            }
-            let (chars, limit) = (result.chars(target), target.limit(home.config()?));
-            let only_reformats = self.changes.is_empty() && result.context.is_none();
-            if self.overflows(target, result) && !only_reformats {
-                return Err(over_limit(home, target, chars, limit));
-            }
-            let text = result.entries(target).join(DELIMITER);
-            rewrites.push(Rewrite { path: target.path(), was: file.bytes.clone(), text });
+        if let Some(slot) = holder {
+            self.reformat(slot.place.target);
         }
-        if let Some(ContextFile { bytes, text, .. }) = result.context.clone() {
-            let at = if self.moves.is_empty() { rewrites.len() } else { 0 };
-            rewrites.insert(at, Rewrite { path: settings.memory.context_file.clone(), was: bytes, text });
+    }
+
+    /// Takes an entry out, and puts `becomes` in its place. Gives that place, and the entry.
+    fn take_entry(&mut self, id: &str, becomes: &[String]) -> Option<(Place, String)> {
+        self.set_apart(id);
+        self.slots.iter_mut().find_map(|slot| {
+            let at = slot.position(id)?;
+            Some((slot.place, slot.texts.splice(at..=at, becomes.to_vec()).next()?))
+        })
+    }
+
+    /// Why there is nothing with this id.
+    fn not_found(&self, id: &str) -> Error {
+        if let Some(change) = self.changes.iter().find(|it| it.id.starts_with(id) || id.starts_with(&it.id)) {
+            let fault = msg!("memory-plan-twice", "{$place} is in the plan twice", place = &change.subject);
+            return Error::new(fault).hint(msg!("memory-plan-twice-hint", "give each entry to one step"));
         }
-        rewrites.retain(|rewrite| rewrite.was.as_deref().unwrap_or_default() != rewrite.text.as_bytes());
-        Ok(rewrites)
+        let fault = msg!("memory-entry-changed", "the entry has just been changed");
+        Error::new(fault).hint_command(self.home.command("memory-audit --entries"))
     }
 
-    /// What would change, as a diff. Empty if nothing would.
-    pub fn diff(&self) -> Result<String> {
-        Ok(self.rewrites(&self.result()?)?.iter().map(Rewrite::diff).collect())
-    }
-}
-
-impl Drafted {
-    pub fn entries(&self, target: Target) -> &[String] {
-        self.files.get(&target).map_or(&[], Vec::as_slice)
-    }
-
-    /// What will count against the limit.
-    pub fn chars(&self, target: Target) -> usize {
-        let sizes = self.entries(target).iter().map(|entry| layout::size(entry));
-        sizes.sum::<usize>().saturating_sub(DELIMITER.chars().count())
-    }
-
-    /// The text of the notes file, if the draft has to do with it.
-    pub fn context_text(&self) -> Option<&str> {
-        self.context.as_ref().map(|context| context.text.as_str())
+    /// Somebody's words as entries that Hermes will show to the agent.
+    fn new_entries(&self, text: &str) -> Result<Vec<String>> {
+        let entries = split_at_marks(&read::universal_newlines(text.to_owned()));
+        if entries.is_empty() {
+            let hint = msg!("memory-text-empty-hint", "to take the entry out, use `remove`");
+            return Err(Error::new(msg!("memory-text-empty", "the new text is empty")).hint(hint));
+        }
+        if let Some(trigger) = entries.iter().find_map(|entry| threat::trigger(entry, self.home.version())) {
+            let fault = msg!(
+                "memory-text-blocked",
+                "Hermes would hide the new text from the agent, for {$trigger}",
+                trigger = trigger.message()
+            );
+            return Err(Error::new(fault).hint(msg!("memory-text-blocked-hint", "reword it")));
+        }
+        Ok(entries)
     }
 }
 
-fn over_limit(home: &Home, target: Target, chars: usize, limit: usize) -> Error {
-    Error::new(msg!("memory-over-limit", "would have {$chars} characters, over its limit of {$limit}", chars, limit))
-        .at(&home.path(target.path()))
-        .hint(msg!("memory-over-limit-hint", "shorten the text, or remove something first"))
+impl Slot {
+    fn position(&self, id: &str) -> Option<usize> {
+        self.texts.iter().position(|text| full_id(self.place.target, text).starts_with(id))
+    }
 }
 
-impl Rewrite {
-    pub fn diff(&self) -> String {
-        // Hermes writes no final line end, and a diff would remark on that at every turn.
-        let ended =
-            |text: &str| if text.is_empty() || text.ends_with('\n') { text.to_owned() } else { format!("{text}\n") };
-        let (name, was) = (slashed(&self.path), String::from_utf8_lossy(self.was.as_deref().unwrap_or_default()));
-        text::diff(&ended(&was.replace("\r\n", "\n")), &ended(&self.text), &name, &name)
+/// We print secrets masked, and a reader who copies from that would overwrite the secret with its mask.
+fn refuse_mask(text: &str) -> Result<()> {
+    if !text.contains(secrets::MASK) {
+        return Ok(());
     }
+    let fault = msg!("memory-text-masked", "the new text has our mask in the place of a secret");
+    Err(Error::new(fault).hint(msg!("memory-text-masked-hint", "write the real value, or leave that entry as it is")))
 }

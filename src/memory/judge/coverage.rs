@@ -11,7 +11,7 @@ use super::overlay::{ECHOED, FOUND, Overlay};
 use super::repeat::qualifies;
 use super::shortlist::Index;
 use super::source::Source;
-use crate::finding::fix::memory::{Quote, Replacement};
+use crate::finding::fix::{Leave, Quote};
 use crate::hermes::library::Skill;
 use crate::language::literal::{Kind, Literal, below_home, literals, occurs};
 use crate::language::words::{fold, mentions, stem};
@@ -39,8 +39,9 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    pub fn replacement(&self) -> Replacement {
-        Replacement::Skill { name: self.skill.clone(), quotes: self.quotes.clone() }
+    /// What lets the entry go.
+    pub fn leave(&self) -> Leave {
+        Leave { skill: Some(self.skill.clone()), quotes: self.quotes.clone(), ..Leave::default() }
     }
 
     /// On the user's word. It quotes the skill's first line, or the first with their `keyword`.

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::survey::{Scope, Survey};
 use crate::base::error::{Error, Result};
 use crate::base::text;
+use crate::draft;
 use crate::finding::Finding;
 use crate::hermes::Home;
 use crate::job::{self, Answer, Context, Exit, Job, Proposal};
@@ -46,6 +47,9 @@ pub fn run(command: Command<'_>, choice: Choice<'_>) -> Result<Exit> {
             item = name(item)
         ));
         return Ok(command.print(home, Err(Error { hint: item.hint().cloned().map(Box::new), ..error })));
+    }
+    if let Some(item) = items.iter().find(|item| survey.has_other_fix(item)) {
+        return Ok(command.print(home, Err(survey.show_other_fix(item))));
     }
     if items.is_empty() {
         let nothing = msg!("fix-nothing", "Nothing that is open can be fixed without a decision.");
@@ -107,7 +111,7 @@ impl Selection {
     pub fn propose(&self, scope: &Scope<'_>, cx: Context<'_>) -> Result<Proposal> {
         let report = scope.look(cx, Some(&self.jobs));
         let findings: Vec<_> = report.open().filter(|it| self.keys.contains(&it.key) && it.fix.is_some()).collect();
-        crate::fix::propose(cx, &findings)
+        draft::propose_fixes(cx, &findings)
     }
 }
 
@@ -131,7 +135,8 @@ fn apply(
         has_changed.set(!proposal.plan.is_empty() && !command.common.dry_run);
         if !proposal.plan.is_empty() {
             proposal.plan.title = title.clone();
-            proposal.done = done(items, &proposal.postponed);
+            proposal.done = done(items);
+            proposal.done.append(proposal.remarks.clone());
         }
         Ok(Proposal { asks: true, may_run_unasked: false, ..proposal })
     })?;
@@ -140,6 +145,8 @@ fn apply(
     }
 
     home.refresh();
+    // A fix may have moved the notes file.
+    let settings = &crate::run::read_settings(home, command.common)?;
     let after = scope.look(Context { home, settings, now: command.clock.now }, None);
     let left: Vec<_> = after.open().filter(|finding| selection.keys.contains(&finding.key)).collect();
     answer.text.append(gain(before, &after, selection.keys.len(), &left));
@@ -151,13 +158,11 @@ fn apply(
     Ok(answer)
 }
 
-fn done(items: &[Item<'_>], postponed: &[String]) -> Lines {
+fn done(items: &[Item<'_>]) -> Lines {
     let mut lines = Lines::default();
     for item in items.iter().take(MOST_NAMED) {
         lines.push(name(item));
-        if item.findings().any(|finding| postponed.contains(&finding.key)) {
-            lines.push_indented(msg!("fix-postponed", "Not yet, since lost memory had to come back first. Ask again."));
-        } else if let Some(fix) = item.fix_summary() {
+        if let Some(fix) = item.fix_summary() {
             lines.push_indented(msg!("fix-done", "Done: {$fix}", fix));
         }
     }

@@ -190,6 +190,28 @@ impl Survey<'_> {
         })
     }
 
+    pub fn has_other_fix(&self, item: &Item<'_>) -> bool {
+        self.scope.numbers.has_other_fix(item)
+    }
+
+    /// The refusal that shows the item's fix as it is now. That is then the fix that its number stands for.
+    pub fn show_other_fix(&self, item: &Item<'_>) -> Error {
+        let (writer, mut numbers) = self.lock_numbers();
+        let mut item = item.clone();
+        numbers.give(&mut item, &Vec::from_iter(&self.reports));
+        if let Some(Err(error)) = writer.map(|writer| brief::store_numbers(&writer, &self.scope.keeper, &numbers)) {
+            return error;
+        }
+        let number = item.number.to_string();
+        let fault = msg!(
+            "fix-changed",
+            "nothing was done, since the fix of {$number} has changed since it was shown. It is now: {$fix}",
+            number = &number,
+            fix = item.fix_summary().unwrap_or_else(|| item.title(3))
+        );
+        Error::new(fault).hint(msg!("fix-changed-hint", "to make that one, ask for \"fix {$number}\" again", number))
+    }
+
     fn find(&self, words: &[String]) -> Result<Vec<Item<'_>>> {
         let open = items::of(&self.reports.iter().collect::<Vec<_>>());
         let numbers = &self.scope.numbers;

@@ -1,7 +1,5 @@
 //! `archive`.
 
-use serde_json::json;
-
 use super::names::named;
 use crate::base::error::{Error, Result};
 use crate::base::text::{operand, slashed};
@@ -10,7 +8,7 @@ use crate::hermes::library::Skill;
 use crate::hermes::origin::Origin;
 use crate::job::{Context, Proposal};
 use crate::messages::{Message, msg};
-use crate::skills::curator::archive_log::Actor;
+use crate::skills::curator::archive_log::{Actor, ArchiveLog};
 use crate::skills::curator::archiving;
 use crate::skills::curator::holds::{self, Hold, Holds};
 
@@ -38,8 +36,10 @@ pub fn propose(cx: Context<'_>, names: &[String], absorbed_into: Option<&str>, f
 
     let plan = Plan::new(msg!("commands-archive-title", "archive {$names}", names = names.join(" ")));
     let mut proposal = Proposal { plan, ..Proposal::default() };
-    let evidence = successor.map_or_else(|| json!({}), |successor| json!({"absorbed_into": successor.name}));
-    let places = archiving::archive(cx, &mut proposal.plan, &skills, Actor::User, &evidence)?;
+    let leaving = Vec::from_iter(skills.iter().map(|&skill| (skill, successor.map(|it| it.name.as_str()))));
+    let mut log = ArchiveLog::load(home)?;
+    let places = archiving::archive(cx, &mut proposal.plan, &mut log, &leaving, Actor::User)?;
+    log.save(&mut proposal.plan)?;
     for (skill, place) in skills.iter().zip(&places) {
         let (name, place) = (&skill.name, &slashed(place));
         proposal.preview.push(msg!("commands-would-archive", "Would archive {$name} to {$place}", name, place));

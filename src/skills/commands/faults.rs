@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::Result;
 use crate::base::text::slashed;
-use crate::base::time::Time;
-use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::finding::fix::Op;
+use crate::finding::{Finding, Fix, FixKind, Impact, Rule, Severity};
 use crate::hermes::library::{FOLDER, Skill};
 use crate::hermes::tree::{Node, Tree};
 use crate::hermes::usage::{self, State};
@@ -29,30 +29,15 @@ pub static CONTRADICTED: Rule = Rule {
     ..Rule::USUAL
 };
 
-pub struct Fault {
-    pub finding: Finding,
-    pub repair: Repair,
-}
-
-pub enum Repair {
-    /// Remove a folder, and those above it inside `below` that this empties.
-    Discard {
-        dir: PathBuf,
-        tree: Tree,
-        below: PathBuf,
-    },
-    MarkLive,
-    MarkArchived(Option<Time>),
-    DropRecord,
-}
-
-pub fn find(cx: Context<'_>) -> Result<Vec<Fault>> {
+pub fn find(cx: Context<'_>) -> Result<Vec<Finding>> {
     let home = cx.home;
     let (usage, provenance, holds) = (home.usage()?, home.provenance()?, Holds::new(cx)?);
     let mut faults = Vec::new();
-    let mut add = |rule, name: &str, path: &Path, message: Message, repair| {
+    let mut add = |rule, name: &str, path: &Path, message: Message, op| {
         let finding = Finding::new(rule, name, message).identity(format!("{name} {}", slashed(path))).path(path);
-        faults.push(Fault { finding: finding.hint_command(home.command("curator-ctl repair")), repair });
+        let fix = Fix::new(FixKind::Choice, msg!("commands-repair-title", "repair"), op);
+        let fix = fix.argv(home.argv(&["curator-ctl", "repair"]));
+        faults.push(finding.hint_command(home.command("curator-ctl repair")).fix(fix));
     };
     for (inner, outer, tree) in nested_copies(home, &holds)? {
         let dir = home.relative(&inner.dir);
@@ -62,13 +47,18 @@ pub fn find(cx: Context<'_>) -> Result<Vec<Fault>> {
                 msg!("commands-nested-version", "has another version inside itself, at {$dir}", dir = slashed(dir))
             }
         };
-        let repair = Repair::Discard { dir: dir.to_owned(), tree, below: home.relative(&outer.dir).to_owned() };
+        let repair = Op::RemoveFolder {
+            skill: inner.name.clone(),
+            dir: dir.to_owned(),
+            below: home.relative(&outer.dir).to_owned(),
+        };
         add(&NESTED, &inner.name, dir, message, repair);
     }
     for archived in home.archives()?.iter().filter(|archived| archived.empty) {
         let tree = Tree::read(&home.path(&archived.dir))?;
         if tree.is_hollow() {
-            let repair = Repair::Discard { dir: archived.dir.clone(), tree, below: FOLDER.into() };
+            let repair =
+                Op::RemoveFolder { skill: archived.name.clone(), dir: archived.dir.clone(), below: FOLDER.into() };
             let message = msg!(
                 "commands-empty-archive",
                 "has an empty archive folder, which Hermes would restore as if it were the skill"
@@ -82,7 +72,7 @@ pub fn find(cx: Context<'_>) -> Result<Vec<Fault>> {
     for (name, _) in live.iter().filter(|(_, skill)| !skill.external) {
         if usage.state(name) == State::Archived || provenance.suppressed.contains(*name) {
             let message = msg!("commands-recorded-archived", "is live, but recorded as archived");
-            add(&CONTRADICTED, name, record, message, Repair::MarkLive);
+            add(&CONTRADICTED, name, record, message, Op::MarkLive { name: (*name).to_owned() });
         }
     }
     let archives = home.archives()?.iter().filter(|it| !it.empty && !live.contains_key(it.name.as_str()));
@@ -90,12 +80,12 @@ pub fn find(cx: Context<'_>) -> Result<Vec<Fault>> {
         let would_return = provenance.bundled.contains(name) && !provenance.suppressed.contains(name);
         if would_return || (usage.record(name).is_some() && usage.state(name) != State::Archived) {
             let message = msg!("commands-recorded-live", "is in the archive, but recorded as live");
-            add(&CONTRADICTED, name, record, message, Repair::MarkArchived(archived.stamped));
+            add(&CONTRADICTED, name, record, message, Op::MarkArchived { name: name.to_owned(), at: archived.stamped });
         }
     }
     for name in records_without_skills(home)? {
         let message = msg!("commands-record-only", "has a usage record, and no folder");
-        add(&USAGE_GHOST, name, record, message, Repair::DropRecord);
+        add(&USAGE_GHOST, name, record, message, Op::DropRecord { name: name.to_owned() });
     }
     Ok(faults)
 }

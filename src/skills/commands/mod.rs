@@ -3,8 +3,8 @@
 
 pub mod adopt;
 pub mod archive;
-mod faults;
-mod layout;
+pub mod faults;
+pub mod layout;
 pub mod listing;
 mod names;
 mod original_location;
@@ -13,7 +13,6 @@ pub mod pending;
 pub mod pin;
 pub mod purge;
 pub mod records;
-pub mod repair;
 pub mod restore;
 pub mod restore_last_run;
 pub mod rollback;

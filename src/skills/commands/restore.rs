@@ -19,42 +19,48 @@ use crate::messages::{Message, msg};
 use crate::skills::curator::archive_log::{Actor, ArchiveLog};
 
 pub fn by_name(cx: Context<'_>, names: &[String]) -> Result<Proposal> {
-    add_to(cx, names, Proposal::default())
+    let log = ArchiveLog::load(cx.home)?;
+    let chosen = newest_archives(cx.home, &log, names)?;
+    restore(cx, log, &chosen)
 }
 
-/// Adds the restores to a change that does other things too, but archives nothing.
-pub fn add_to(cx: Context<'_>, names: &[String], proposal: Proposal) -> Result<Proposal> {
-    let (home, log) = (cx.home, ArchiveLog::load(cx.home)?);
+/// Adds the restores to a change that does other things too. That change saves `log`.
+pub fn add_to(cx: Context<'_>, names: &[String], log: &mut ArchiveLog, proposal: &mut Proposal) -> Result<()> {
+    let chosen = newest_archives(cx.home, log, names)?;
+    plan_restores(cx, log, &chosen, proposal)
+}
+
+fn newest_archives<'a>(home: &'a Home, log: &ArchiveLog, names: &[String]) -> Result<Vec<&'a Archived>> {
     let mut chosen: Vec<&Archived> = Vec::new();
     for name in names {
         // A skill that went inside another's folder comes back with it.
         let container = home.archives()?.iter().find(|it| log.get(it).is_some_and(|entry| entry.along.contains(name)));
-        let found = archives_named(home, &log, name).or_else(|error| container.map(|it| vec![it]).ok_or(error))?;
+        let found = archives_named(home, log, name).or_else(|error| container.map(|it| vec![it]).ok_or(error))?;
         if let Some(newest) = found.first()
             && chosen.iter().all(|other| other.dir != newest.dir)
         {
             chosen.push(newest);
         }
     }
-    plan_restores(cx, log, &chosen, proposal)
+    Ok(chosen)
 }
 
-pub(super) fn restore(cx: Context<'_>, log: ArchiveLog, chosen: &[&Archived]) -> Result<Proposal> {
-    plan_restores(cx, log, chosen, Proposal::default())
+pub(super) fn restore(cx: Context<'_>, mut log: ArchiveLog, chosen: &[&Archived]) -> Result<Proposal> {
+    let names = Vec::from_iter(chosen.iter().map(|archived| &archived.name));
+    let plan = Plan::new(msg!("commands-restore-title", "restore {$names}", names = Message::some_of(&names, 3)));
+    let mut proposal = Proposal { plan, ..Proposal::default() };
+    plan_restores(cx, &mut log, chosen, &mut proposal)?;
+    log.save(&mut proposal.plan)?;
+    Ok(proposal)
 }
 
-fn plan_restores(
-    cx: Context<'_>,
-    mut log: ArchiveLog,
-    chosen: &[&Archived],
-    mut proposal: Proposal,
-) -> Result<Proposal> {
+fn plan_restores(cx: Context<'_>, log: &mut ArchiveLog, chosen: &[&Archived], proposal: &mut Proposal) -> Result<()> {
     let Context { home, settings, now } = cx;
     let names: Vec<_> = chosen.iter().map(|archived| archived.name.as_str()).collect();
-    let mut plan = std::mem::take(&mut proposal.plan);
-    plan.title = msg!("commands-restore-title", "restore {$names}", names = Message::some_of(&names, 3));
+    let plan = &mut proposal.plan;
     let mut rows = Vec::new();
-    let index_bytes = chosen.iter().filter_map(|archived| log.get(archived)).map(|entry| entry.index_bytes).max();
+    proposal.index_before_archive =
+        chosen.iter().filter_map(|archived| log.get(archived)).map(|entry| entry.index_bytes).max();
     let (mut by_name, mut by_container, mut times_chosen) = (HashMap::new(), HashMap::new(), HashMap::new());
     for skill in home.library().local() {
         by_name.entry(&skill.name).or_insert(skill);
@@ -65,7 +71,7 @@ fn plan_restores(
     names.iter().for_each(|name| *times_chosen.entry(*name).or_insert(0) += 1);
     let locations = OriginalLocations::new(home);
     // Outermost first, since one may belong inside another.
-    let mut chosen: Vec<_> = chosen.iter().map(|archived| (locations.of(&log, archived), archived)).collect();
+    let mut chosen: Vec<_> = chosen.iter().map(|archived| (locations.of(log, archived), archived)).collect();
     chosen.sort_by(|a, b| a.0.cmp(&b.0));
     for (to, archived) in chosen {
         let name = &archived.name;
@@ -95,7 +101,7 @@ fn plan_restores(
             return Err(refusal(reason).hint_command(archive_command(inner)));
         }
         let (tree, place) = (Tree::read(&home.path(&archived.dir))?, &slashed(&to));
-        if !clear_place(home, &mut plan, &to, &archived.dir, &tree)? {
+        if !clear_place(home, plan, &to, &archived.dir, &tree)? {
             return Err(refusal(msg!("commands-in-the-way", "{$place} is in the way", place))
                 .hint(msg!("commands-move-folder", "move that folder, then restore again")));
         }
@@ -104,7 +110,7 @@ fn plan_restores(
         plan.action("restore", &archived.name);
         let arriving =
             Library::scan_as_moved(&home.path(FOLDER), &home.path(&archived.dir), &home.path(&to), home.version());
-        arriving.iter().try_for_each(|skill| records::mark_live(cx, &mut plan, &skill.name))?;
+        arriving.iter().try_for_each(|skill| records::mark_live(cx, plan, &skill.name))?;
         if settings.curator.ledger {
             plan.keep_blobs(&archived.dir, &tree);
             let (before, after) =
@@ -116,8 +122,7 @@ fn plan_restores(
         proposal.done.push(msg!("commands-restored", "Restored {$name} to {$place}", name, place));
     }
     rows.iter().for_each(|row| plan.ledger(row));
-    log.save(&mut plan)?;
-    Ok(Proposal { plan, index_before_archive: index_bytes, ..proposal })
+    Ok(())
 }
 
 /// Plans to free `place` for `tree`, now at `archive`, if that loses nothing. A `.git` or the like that

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use chrono::TimeDelta;
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::archive_log::{Actor, ArchiveLog, Entry};
 use super::holds;
@@ -19,20 +19,22 @@ use crate::hermes::library::{self, Skill};
 use crate::hermes::tree::Tree;
 use crate::job::Context;
 
-/// Gives the archive's folder for each of `skills`. One inside another goes along with it.
+/// Archives skills, each with the name of the one that takes its place, if any. One inside another goes along with
+/// it. Gives the archive's folder for each.
 pub fn archive(
     cx: Context<'_>,
     plan: &mut Plan,
-    skills: &[&Skill],
+    log: &mut ArchiveLog,
+    skills: &[(&Skill, Option<&str>)],
     by: Actor,
-    evidence: &Value,
 ) -> Result<Vec<PathBuf>> {
     let Context { home, settings, now } = cx;
-    let (usage, bundled, mut log) = (home.usage()?, &home.provenance()?.bundled, ArchiveLog::load(home)?);
-    let dirs: HashSet<_> = skills.iter().map(|skill| skill.dir.as_path()).collect();
+    let usage = home.usage()?;
+    let bundled = &home.provenance()?.bundled;
+    let dirs: HashSet<_> = skills.iter().map(|(skill, _)| skill.dir.as_path()).collect();
     let tops: Vec<_> =
-        skills.iter().filter(|skill| !skill.dir.ancestors().skip(1).any(|above| dirs.contains(above))).collect();
-    let trees = tops.par_iter().map(|skill| Tree::read(&skill.dir)).collect::<Result<Vec<_>>>()?;
+        skills.iter().filter(|(skill, _)| !skill.dir.ancestors().skip(1).any(|above| dirs.contains(above))).collect();
+    let trees = tops.par_iter().map(|(skill, _)| Tree::read(&skill.dir)).collect::<Result<Vec<_>>>()?;
     let index_bytes = Index::build(home.library(), home, &View::default()).bytes();
     let staying: HashSet<_> = home
         .library()
@@ -42,7 +44,7 @@ pub fn archive(
         .collect();
 
     let (mut places, mut rows) = (HashMap::new(), Vec::new());
-    for (skill, tree) in tops.into_iter().zip(&trees) {
+    for ((skill, successor), tree) in tops.into_iter().zip(&trees) {
         let (from, to) = (home.relative(&skill.dir), free_place(cx, plan, skill)?);
         plan.rename(from, &to, Some(tree));
         plan.step(Step::Touch { path: to.clone() });
@@ -65,7 +67,7 @@ pub fn archive(
             rows.push(Row {
                 before,
                 after,
-                evidence: evidence.clone(),
+                evidence: successor.map_or_else(|| json!({}), |name| json!({"absorbed_into": name})),
                 ..Row::new(by.name(), "archive", &skill.name, now)
             });
         }
@@ -77,8 +79,7 @@ pub fn archive(
     if by == Actor::Curator {
         log.last_pass = Some(now);
     }
-    log.save(plan)?;
-    let place_of = |skill: &&Skill| skill.dir.ancestors().find_map(|dir| places.get(dir)).cloned();
+    let place_of = |(skill, _): &(&Skill, _)| skill.dir.ancestors().find_map(|dir| places.get(dir)).cloned();
     Ok(skills.iter().filter_map(place_of).collect())
 }
 

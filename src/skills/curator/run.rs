@@ -6,7 +6,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::archive_log::Actor;
+use super::archive_log::{Actor, ArchiveLog};
 use super::notice::{self, Notices};
 use super::pass::{Pass, SkillDecision, Verdict};
 use super::record::{self, Counts};
@@ -176,8 +176,10 @@ fn plan_archives(cx: &JobContext<'_>, verdicts: &[&Verdict<'_>], memo: &mut Memo
     if cx.settings.curator.snapshots {
         snapshots::take(cx.context(), plan, "pre-curator-run", snapshots::Options::default())?;
     }
-    let skills: Vec<_> = verdicts.iter().map(|verdict| verdict.skill).collect();
-    let places = archiving::archive(cx.context(), plan, &skills, Actor::Curator, &json!({}))?;
+    let skills: Vec<_> = verdicts.iter().map(|verdict| (verdict.skill, None)).collect();
+    let mut log = ArchiveLog::load(cx.home)?;
+    let places = archiving::archive(cx.context(), plan, &mut log, &skills, Actor::Curator)?;
+    log.save(plan)?;
     for (verdict, place) in verdicts.iter().zip(places) {
         plan.notices.push(archived::by_this_pass(cx, verdict, &place));
         memo.archives.get_or_insert_default().insert(slashed(&place), Some(cx.now));

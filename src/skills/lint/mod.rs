@@ -5,8 +5,6 @@
 
 mod context;
 mod copies;
-mod edit;
-pub mod fix;
 mod installed;
 mod markdown;
 mod remedies;

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use super::context::{Lint, LintedSkill};
-use super::edit;
 use crate::base::text::slashed;
 use crate::finding::Fix;
 pub use crate::finding::FixKind;
@@ -13,6 +12,7 @@ use crate::hermes::library::{FOLDER, Skill};
 use crate::hermes::origin::Origin;
 use crate::messages::{Message, msg};
 use crate::skills::curator::holds;
+use crate::skills::draft::lines;
 
 /// Where folders go that must leave `skills/` and are no skill to archive. Hermes never looks there.
 pub const SET_ASIDE: &str = "skills-set-aside";
@@ -26,7 +26,7 @@ pub fn skill_fix(home: &Home, subject: &str, op: Op, summary: Message, kind: Fix
 impl LintedSkill<'_> {
     /// The skill as Hermes would read it after `edits` to `SKILL.md`, if its frontmatter is then without fault.
     pub fn valid_after(&self, edits: &[LineEdit]) -> Option<Skill> {
-        let edited = Skill::new(Path::new(""), &self.dir, Ok(edit::apply(&self.text, edits)?.into_bytes()));
+        let edited = Skill::new(Path::new(""), &self.dir, Ok(lines::apply(&self.text, edits)?.into_bytes()));
         let header = &edited.frontmatter;
         (header.fault.is_none() && header.repeated_key.is_none() && header.fields.is_object()).then_some(edited)
     }

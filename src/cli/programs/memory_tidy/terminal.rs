@@ -6,10 +6,11 @@ use std::path::Path;
 use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::{read, sys};
 use crate::deliver::console;
+use crate::finding::Fix;
 use crate::hermes::Home;
 use crate::memory::audit::Item;
-use crate::memory::tidy::choice;
 use crate::messages::{Message, msg};
+use crate::tidy::choice;
 
 pub enum Reply {
     Fix,
@@ -17,10 +18,10 @@ pub enum Reply {
 }
 
 /// Asks about each finding in turn. Gives the fingerprints of those that were not skipped.
-pub fn ask_about(home: &Home, items: &[&Item]) -> Result<Vec<(String, Reply)>> {
+pub fn ask_about(home: &Home, items: &[(&Item, &Fix)]) -> Result<Vec<(String, Reply)>> {
     let mut replies = Vec::new();
-    for (number, item) in (1_usize..).zip(items) {
-        console::warn(&choice::evidence(home, item));
+    for (number, (item, fix)) in (1_usize..).zip(items) {
+        console::warn(&choice::evidence(home, item, fix));
         let question = msg!(
             "memory-review-question",
             "({$number}/{$all}) [y]es, [N]o, [k]eep and stop asking, [q]uit:",

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{Audit, LINE_SHOWN, suggest_removal, with_gain};
 use crate::base::text::{excerpt, slashed};
-use crate::finding::fix::memory::Quote;
+use crate::finding::fix::Quote;
 use crate::finding::{Finding, Impact, Review, Rule, Severity};
 use crate::hermes::Home;
 use crate::language::compare::Wording;
@@ -50,7 +50,7 @@ pub fn check_wholly(audit: &Audit<'_>) -> Vec<Finding> {
         let finding = judged.finding(&WHOLLY, where_it_is(judged, coverage), skill);
         let finding = with_gain(Finding { in_short: coverage.keyword.is_none().then_some(in_short), ..finding });
         let finding = with_quotes(audit.home, finding, coverage);
-        findings.push(suggest_removal(audit.home, finding, judged.place, Some(coverage.replacement())));
+        findings.push(suggest_removal(audit.home, finding, judged.place, coverage.leave()));
     }
     findings
 }

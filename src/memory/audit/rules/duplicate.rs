@@ -1,6 +1,6 @@
 use super::{Audit, ENTRY_SHOWN, Held, LINE_SHOWN, proved, suggest_note_removal, suggest_removal, with_gain};
 use crate::base::text::excerpt;
-use crate::finding::fix::memory::Replacement;
+use crate::finding::fix::Leave;
 use crate::finding::{Finding, Impact, Review, Rule};
 use crate::memory::judge::{self, Likeness, Scope, Verdict};
 use crate::memory::{layout, relief};
@@ -35,7 +35,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
             findings.push(finding.hint_command(audit.home.command(&format!("memory-tidy merge {keeper} {entry}"))));
             continue;
         }
-        let finding = suggest_removal(audit.home, finding, judged.place, Some(Replacement::Entry(of)));
+        let finding = suggest_removal(audit.home, finding, judged.place, Leave::repeat_of(&keeper.text));
         // Either file can be switched off, so a copy in the other one is not certain to be seen.
         let is_exact = is_same_text(&judged.entry.text, &keeper.text) && of.target == judged.place.target;
         findings.push(if is_exact { proved(finding) } else { finding });
@@ -57,8 +57,7 @@ fn with_notes(audit: &Audit<'_>) -> Vec<Finding> {
         let Some((keeper, likeness)) = found.and_then(|found| Some((held.get(found.of)?, found.likeness))) else {
             continue;
         };
-        let replaced_by =
-            keeper.place.map_or_else(|| Replacement::Note(keeper.note.text.to_owned()), Replacement::Entry);
+        let leave = Leave::repeat_of(keeper.note.text);
         let finding = one.finding(&RULE, repeats(one.note.text, &keeper.subject, keeper.note.text));
         let finding = finding.data("of", &keeper.subject).data("verbatim", likeness == Likeness::Verbatim);
         let finding = finding.data("frees", one.place.map_or(0, |_| layout::size(one.note.text)));
@@ -67,12 +66,13 @@ fn with_notes(audit: &Audit<'_>) -> Vec<Finding> {
         }
         findings.push(match (one.place, one.in_context) {
             _ if likeness == Likeness::Reworded => finding,
-            (Some(place), _) => suggest_removal(audit.home, finding, place, Some(replaced_by)),
-            (None, note) => {
-                let finding = suggest_note_removal(audit.home, finding, one.note.text, replaced_by);
-                let is_ours = note.is_some_and(|note| note.origin.is_some());
-                if is_ours && is_same_text(one.note.text, keeper.note.text) { proved(finding) } else { finding }
+            (Some(place), _) => suggest_removal(audit.home, finding, place, leave),
+            (None, Some(note)) => {
+                let finding = suggest_note_removal(audit.home, finding, note, leave);
+                let is_proved = note.origin.is_some() && is_same_text(one.note.text, keeper.note.text);
+                if is_proved { proved(finding) } else { finding }
             }
+            (None, None) => finding,
         });
     }
     findings

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use super::{Audit, ENTRY_SHOWN, proved, suggest};
 use crate::base::error::Error;
 use crate::base::text::excerpt;
-use crate::finding::fix::memory::MemoryEdit;
+use crate::finding::fix::Op;
 use crate::finding::{Finding, Impact, Rule, Severity};
 use crate::hermes::Home;
 use crate::hermes::memory::{MemoryFile, Target};
@@ -35,7 +35,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
         }
         for finding in layout_faults(audit.home, target, file) {
             let summary = msg!("memory-fix-reformat", "write the file as Hermes would; no word is lost");
-            let finding = proved(suggest(audit.home, finding, summary, MemoryEdit::Reformat(target)));
+            let finding = proved(suggest(audit.home, finding, summary, Op::Reformat { file: target }));
             findings.push(finding.hint_command(audit.home.command("memory-tidy --apply")));
         }
     }

@@ -8,21 +8,23 @@ mod dead_reference;
 mod duplicate;
 mod format;
 mod full;
+mod notes;
 mod pointer;
 mod procedure;
 mod secret;
 mod stale;
 
+pub use self::full::{RULE as FULL, cause as full_cause};
 use super::Audit;
 use super::held::Held;
 use crate::base::text::excerpt;
-use crate::finding::fix::memory::{MemoryEdit, Replacement};
-use crate::finding::fix::{FixKind, Op};
+use crate::finding::fix::{FixKind, Leave, Op};
 use crate::finding::{Check, Finding, Fix, Rule, rules_of};
 use crate::hermes::Home;
 use crate::hermes::memory::Place;
+use crate::memory::context::ContextNote;
 use crate::memory::judge::Judged;
-use crate::memory::layout;
+use crate::memory::{layout, relief};
 use crate::messages::{Message, count, msg};
 
 type Run = fn(&Audit<'_>) -> Vec<Finding>;
@@ -33,6 +35,7 @@ pub const CHECKS: &[Check<Run>] = &[
     Check { rule: &blocked::RULE, run: blocked::check },
     Check { rule: &secret::RULE, run: secret::check },
     Check { rule: &format::RULE, run: format::check },
+    Check { rule: &notes::RULE, run: notes::check },
     Check { rule: &pointer::RULE, run: pointer::check },
     Check { rule: &conflict::RULE, run: conflict::check },
     Check { rule: &dead_reference::RULE, run: dead_reference::check },
@@ -83,23 +86,27 @@ fn with_gain(mut finding: Finding) -> Finding {
 }
 
 /// Gives the finding a fix that only `memory-tidy` makes, when it is named, and that command as the hint.
-fn suggest(home: &Home, finding: Finding, summary: Message, edit: MemoryEdit) -> Finding {
+fn suggest(home: &Home, finding: Finding, summary: Message, op: Op) -> Finding {
     let words = ["memory-tidy", "--apply", &finding.short_fingerprint()];
-    let suggestion = Fix::new(FixKind::Choice, summary, Op::Memory(edit)).argv(home.argv(&words));
+    let suggestion = Fix::new(FixKind::Choice, summary, op).argv(home.argv(&words));
     Finding { suggestion: Some(suggestion), ..finding.hint_command(home.command(&words.join(" "))) }
 }
 
-/// `replaced_by` says the same, if anything does.
-fn suggest_removal(home: &Home, finding: Finding, place: Place, replaced_by: Option<Replacement>) -> Finding {
-    suggest(home, finding, remove_summary(), MemoryEdit::Remove { place, replaced_by })
+/// `leave` names what says the same, if anything does.
+fn suggest_removal(home: &Home, finding: Finding, place: Place, leave: Leave) -> Finding {
+    suggest(home, finding, remove_summary(), Op::Remove { entries: id_at(home, place), leave })
 }
 
-fn suggest_note_removal(home: &Home, finding: Finding, note: &str, replaced_by: Replacement) -> Finding {
-    suggest(home, finding, remove_summary(), MemoryEdit::RemoveNote { text: note.to_owned(), replaced_by })
+fn suggest_note_removal(home: &Home, finding: Finding, note: &ContextNote, leave: Leave) -> Finding {
+    suggest(home, finding, remove_summary(), Op::Remove { entries: vec![note.id()], leave })
 }
 
 fn suggest_move(home: &Home, finding: Finding, place: Place) -> Finding {
-    suggest(home, finding, move_summary(), MemoryEdit::Move(place))
+    suggest(home, finding, move_summary(), Op::Move { entries: id_at(home, place), topic: None })
+}
+
+fn id_at(home: &Home, place: Place) -> Vec<String> {
+    Vec::from_iter(place.entry(home).map(|entry| relief::full_id(place.target, &entry.text)))
 }
 
 /// Offers the finding's suggestion as a safe fix, for one that takes no word out of the prompt.

@@ -1,4 +1,5 @@
 use super::{Audit, suggest_removal, with_gain};
+use crate::finding::fix::Leave;
 use crate::finding::{Finding, Impact, Review, Rule};
 use crate::memory::judge::Verdict;
 use crate::messages::msg;
@@ -23,7 +24,7 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
         let Some(Verdict::Stale(sign)) = &judged.verdict else { continue };
         let message = msg!("memory-stale", "\"{$entry}\" looks stale ({$sign})", entry = judged.start(), sign);
         let finding = with_gain(judged.finding(&RULE, message, "")).data("sign", sign.render());
-        findings.push(suggest_removal(audit.home, finding, judged.place, None));
+        findings.push(suggest_removal(audit.home, finding, judged.place, Leave::default()));
     }
     findings
 }

@@ -44,7 +44,7 @@ pub fn verify(cx: Context<'_>) -> Verification {
         metrics.insert("snapshots".into(), snapshots.into());
         damaged_snapshots(home, &all)
     });
-    let repairable = faults::find(cx).map(|faults| faults.into_iter().map(|fault| fault.finding).collect());
+    let repairable = faults::find(cx);
     for found in [in_ledger, repairable, leftovers::check(home), archived_and_live(home), in_snapshots] {
         match found {
             Ok(found) => findings.extend(found),

@@ -1,0 +1,134 @@
+//! The home as a change would leave it.
+//!
+//! Commands and rules only choose [`Op`]s. A [`Draft`] applies them in memory, each to what those before it have left.
+//! Then [`check`] looks at the end state once, and all that follows comes from the draft: the journal's plan, the
+//! ledger's rows, the preview, the JSON and the figures.
+
+mod check;
+mod hermes;
+mod proposal;
+mod repair;
+
+use std::collections::HashSet;
+
+use self::hermes::HermesDraft;
+pub use self::proposal::nothing_to_change;
+pub use self::repair::repair;
+use crate::base::error::{Error, Result};
+use crate::finding::Finding;
+use crate::finding::fix::{ChosenBy, Fix, Op};
+use crate::job::{Context, Proposal};
+use crate::memory::backup::restore;
+use crate::memory::draft::MemoryDraft;
+use crate::messages::{Lines, msg};
+use crate::skills::draft::SkillsDraft;
+
+pub struct Draft<'a> {
+    cx: Context<'a>,
+    pub memory: MemoryDraft<'a>,
+    skills: SkillsDraft<'a>,
+    hermes: HermesDraft<'a>,
+    /// The MD5 of each line to take out of the ledger.
+    ledger_lines: HashSet<String>,
+    /// What the user should know besides the changes.
+    pub remarks: Lines,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(cx: Context<'a>) -> Self {
+        Self {
+            cx,
+            memory: MemoryDraft::new(cx.home, cx.settings),
+            skills: SkillsDraft::new(cx),
+            hermes: HermesDraft::new(cx.home),
+            ledger_lines: HashSet::new(),
+            remarks: Lines::default(),
+        }
+    }
+
+    /// The draft of these fixes, each with its finding. They must have been found in the home as `cx` has it.
+    pub fn of_fixes<'f>(cx: Context<'a>, fixes: impl IntoIterator<Item = (&'f Finding, &'f Fix)>) -> Result<Self> {
+        let mut ops = Vec::new();
+        for (finding, fix) in fixes {
+            ops.extend(fix.ops.iter().map(|op| (op, ChosenBy::Rule(finding.rule))));
+        }
+        ops.sort_by_key(|(op, _)| turn(op));
+        let mut draft = Self::new(cx);
+        for (op, by) in ops {
+            draft.apply(op, by)?;
+        }
+        Ok(draft)
+    }
+
+    pub fn apply(&mut self, op: &Op, by: ChosenBy) -> Result<()> {
+        self.make(op, by).map_err(|error| by.blame(error).nothing_changed())
+    }
+
+    fn make(&mut self, op: &Op, by: ChosenBy) -> Result<()> {
+        match op {
+            Op::Move { entries, topic } => self.memory.move_entries(entries, topic.as_deref(), by)?,
+            Op::Rewrite { entries, text, leave } => self.memory.replace(entries, Some(text), leave, by)?,
+            Op::Remove { entries, leave } => self.memory.replace(entries, None, leave, by)?,
+            Op::Unmove { notes } => self.memory.unmove(notes, by)?,
+            Op::MakeRoom { file, percent } => self.memory.make_room(*file, *percent, by)?,
+            Op::Reformat { file } => self.memory.reformat(*file),
+            Op::Repoint => self.memory.repoint()?,
+            Op::MoveNotes { to } => self.memory.move_notes(to)?,
+            Op::AddNotes { texts } => self.memory.add_notes(texts)?,
+            Op::RestoreMemory { backup, file } => {
+                for (target, content) in restore::with_what_is_missing(self.cx, backup, file, &mut self.remarks)? {
+                    self.memory.restore(target, content)?;
+                }
+            }
+
+            Op::EditLines { skill, file, edits } => self.skills.edit_lines(skill.as_deref(), file, edits)?,
+            Op::RenameFile { skill, from, to } => self.skills.rename_file(skill, from, to)?,
+            Op::RemoveFiles { skill, files } => self.skills.remove_files(skill, files)?,
+            Op::MoveFolder { from, to } => self.skills.move_folder(from, to),
+            Op::RemoveFolder { skill, dir, below } => self.skills.remove_folder(skill, dir, below, by),
+            Op::Archive { dirs, absorbed_into } => self.skills.archive(dirs, absorbed_into.as_deref()),
+            Op::Restore { name } => self.skills.restore(name),
+            Op::BringBack { skills } => self.skills.bring_back(skills),
+            Op::Pin { name } => self.skills.pin(name),
+            Op::MarkLive { name } => self.skills.mark_live(name, by),
+            Op::MarkArchived { name, at } => self.skills.mark_archived(name, *at, by),
+            Op::DropRecord { name } => self.skills.drop_record(name, by),
+            Op::ResumeCurator => self.skills.resume_curator(),
+
+            Op::DropLedgerLine { md5 } => _ = self.ledger_lines.insert(md5.clone()),
+            Op::Hermes { edit } => {
+                self.hermes.edit(edit)?;
+                self.memory.use_limits_of(self.hermes.home().config_or_empty());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Fixes come in no order of their own. This one makes each see what bears on it: what was lost is back before
+/// anything is judged, and only what no other fix takes is moved, and no more of it than is still needed.
+fn turn(op: &Op) -> u8 {
+    match op {
+        Op::RestoreMemory { .. } | Op::Restore { .. } | Op::BringBack { .. } => 0,
+        Op::AddNotes { .. } | Op::Hermes { .. } => 1,
+        Op::MoveFolder { .. } | Op::RemoveFolder { .. } | Op::Archive { .. } => 2,
+        Op::Move { .. } | Op::MoveNotes { .. } => 4,
+        Op::MakeRoom { .. } => 5,
+        _ => 3,
+    }
+}
+
+/// Plans the fixes of `findings` as one change. One without a fix is an error.
+pub fn propose_fixes(cx: Context<'_>, findings: &[&Finding]) -> Result<Proposal> {
+    let mut fixes = Vec::new();
+    for &finding in findings {
+        fixes.push((finding, finding.fix.as_ref().ok_or_else(|| no_fix(finding))?));
+    }
+    Draft::of_fixes(cx, fixes)?.propose()
+}
+
+pub fn no_fix(finding: &Finding) -> Error {
+    let finding_id = finding.short_fingerprint();
+    let fault = msg!("fix-none", "{$finding_id} ({$rule}) has no automatic fix", finding_id, rule = finding.rule.id);
+    Error { hint: finding.hint.clone().map(Box::new), ..Error::new(fault) }
+}

@@ -1,0 +1,17 @@
+//! `curator-ctl repair`: the fixes of what `curator-ctl verify` finds, as one change.
+
+use super::propose_fixes;
+use crate::base::error::Result;
+use crate::job::{Context, Proposal};
+use crate::messages::msg;
+use crate::skills::commands::faults;
+
+pub fn repair(cx: Context<'_>) -> Result<Proposal> {
+    let faults = faults::find(cx)?;
+    if faults.is_empty() {
+        return Ok(Proposal::nothing_to_do(msg!("commands-nothing-to-repair", "Nothing to repair.")));
+    }
+    let mut proposal = propose_fixes(cx, &Vec::from_iter(&faults))?;
+    proposal.plan.title = msg!("commands-repair-title", "repair");
+    Ok(Proposal { asks: true, ..proposal })
+}

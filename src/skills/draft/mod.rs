@@ -1,0 +1,181 @@
+//! The skills' part of a draft: their files, their folders and Hermes's records of them, as the ops so far would leave
+//! them. Paths are relative to the home.
+
+mod files;
+pub mod lines;
+mod repairs;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use self::files::DraftFile;
+use self::repairs::Repair;
+use super::commands::restore;
+use super::curator::archive_log::{Actor, ArchiveLog};
+use super::curator::archiving;
+use crate::base::error::Result;
+use crate::base::text::slashed;
+use crate::change::Lock;
+use crate::finding::fix::{LostSkill, SkillCopy};
+use crate::hermes::tree::Tree;
+use crate::job::{Context, Proposal};
+use crate::messages::{Message, msg};
+
+pub struct SkillsDraft<'a> {
+    cx: Context<'a>,
+    /// Those that an op has touched, by the path that they have now.
+    files: BTreeMap<PathBuf, DraftFile>,
+    /// Where each folder goes that leaves Hermes's sight.
+    moved: BTreeMap<PathBuf, PathBuf>,
+    /// Each folder to archive, and the skill that takes its place.
+    archived: BTreeMap<PathBuf, Option<String>>,
+    restored: Vec<String>,
+    brought_back: Vec<LostSkill>,
+    repairs: Vec<Repair>,
+    pinned: BTreeSet<String>,
+    resumes_curator: bool,
+}
+
+impl<'a> SkillsDraft<'a> {
+    pub fn new(cx: Context<'a>) -> Self {
+        Self {
+            cx,
+            files: BTreeMap::new(),
+            moved: BTreeMap::new(),
+            archived: BTreeMap::new(),
+            restored: Vec::new(),
+            brought_back: Vec::new(),
+            repairs: Vec::new(),
+            pinned: BTreeSet::new(),
+            resumes_curator: false,
+        }
+    }
+
+    pub fn move_folder(&mut self, from: &Path, to: &Path) {
+        self.moved.insert(from.to_owned(), to.to_owned());
+    }
+
+    pub fn archive(&mut self, dirs: &[PathBuf], absorbed_into: Option<&str>) {
+        self.archived.extend(dirs.iter().map(|dir| (dir.clone(), absorbed_into.map(str::to_owned))));
+    }
+
+    pub fn restore(&mut self, name: &str) {
+        self.restored.push(name.to_owned());
+    }
+
+    pub fn bring_back(&mut self, skills: &[LostSkill]) {
+        self.brought_back.extend_from_slice(skills);
+    }
+
+    pub fn pin(&mut self, name: &str) {
+        self.pinned.insert(name.to_owned());
+    }
+
+    pub fn resume_curator(&mut self) {
+        self.resumes_curator = true;
+    }
+
+    /// Whether an op has taken away this path, or a folder above it. There is then nothing left of it to fix.
+    fn is_gone(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| {
+            self.moved.contains_key(above)
+                || self.archived.contains_key(above)
+                || self.repairs.iter().any(|repair| repair.removes(above))
+        })
+    }
+
+    /// Whether a folder goes along with one above it.
+    fn goes_along(&self, dir: &Path) -> bool {
+        dir.parent().is_some_and(|above| self.is_gone(above))
+    }
+
+    fn comes_back(&self, name: &str) -> bool {
+        self.restored.iter().any(|it| it == name) || self.brought_back.iter().any(|skill| skill.name == name)
+    }
+
+    /// The skills that must still be offered afterwards, for the change to make sense.
+    pub fn relied_on(&self) -> impl Iterator<Item = &String> {
+        self.archived.values().flatten().chain(&self.pinned)
+    }
+
+    /// Whether a skill comes out of a snapshot.
+    pub fn unpacks(&self) -> bool {
+        self.brought_back.iter().any(|skill| matches!(skill.copy, SkillCopy::Snapshot(_)))
+    }
+
+    pub fn add_to(&self, proposal: &mut Proposal) -> Result<()> {
+        let home = self.cx.home;
+        if !(self.files.is_empty() && self.moved.is_empty() && self.archived.is_empty() && self.repairs.is_empty()) {
+            // Without these, someone else's skill could be taken for the user's.
+            home.config().and(home.provenance())?;
+        }
+        self.add_curator_settings(proposal)?;
+        let mut lost = Vec::from_iter(&self.brought_back);
+        // A skill inside another comes back with it.
+        lost.sort_by_key(|skill| &skill.dir);
+        super::fix::bring_back(self.cx, &lost, proposal)?;
+        self.add_moves(proposal)?;
+        self.add_repairs(proposal)?;
+        self.add_archives_and_restores(proposal)?;
+        self.add_files(proposal)
+    }
+
+    fn add_curator_settings(&self, proposal: &mut Proposal) -> Result<()> {
+        if self.resumes_curator {
+            proposal.plan.set_curator_state(json!({"paused": false}));
+            proposal.plan.action("resume", "curator");
+            proposal.tell(msg!("draft-resume-curator", "resume the curator, Hermes's and ours"));
+        }
+        for name in &self.pinned {
+            proposal.plan.set_record(self.cx.home.usage()?, name, self.cx.now, json!({"pinned": true}));
+            proposal.plan.action("pin", name);
+        }
+        if !self.pinned.is_empty() {
+            let names = Message::some_of(&Vec::from_iter(&self.pinned), 10);
+            proposal.tell(msg!("draft-pin", "pin {$names}", names));
+        }
+        Ok(())
+    }
+
+    fn add_moves(&self, proposal: &mut Proposal) -> Result<()> {
+        let home = self.cx.home;
+        for (from, to) in self.moved.iter().filter(|(from, _)| !self.goes_along(from)) {
+            let whole = home.path(from);
+            for skill in home.library().local().filter(|skill| skill.dir.starts_with(&whole)) {
+                proposal.plan.lock(Lock::Skill(skill.name.clone()));
+            }
+            proposal.plan.rename(from, to, Some(&Tree::read(&whole)?));
+            proposal.plan.action("fix", slashed(from));
+            proposal.tell(msg!("draft-move-folder", "move {$from} to {$to}", from = slashed(from), to = slashed(to)));
+        }
+        Ok(())
+    }
+
+    fn add_archives_and_restores(&self, proposal: &mut Proposal) -> Result<()> {
+        if self.archived.is_empty() && self.restored.is_empty() {
+            return Ok(());
+        }
+        let home = self.cx.home;
+        let mut log = ArchiveLog::load(home)?;
+        let mut leaving = Vec::new();
+        for skill in home.library().local() {
+            let dir = home.relative(&skill.dir);
+            if let Some(successor) = self.archived.get(dir)
+                && !dir.ancestors().any(|above| self.moved.contains_key(above))
+            {
+                leaving.push((skill, successor.as_deref()));
+            }
+        }
+        if !leaving.is_empty() {
+            archiving::archive(self.cx, &mut proposal.plan, &mut log, &leaving, Actor::User)?;
+            let names = Vec::from_iter(leaving.iter().map(|(skill, _)| &skill.name));
+            proposal.tell(msg!("draft-archive", "archive {$names}", names = Message::some_of(&names, 10)));
+        }
+        if !self.restored.is_empty() {
+            restore::add_to(self.cx, &self.restored, &mut log, proposal)?;
+        }
+        log.save(&mut proposal.plan)
+    }
+}

@@ -1,0 +1,2 @@
+memory:
+  backups: 20
