@@ -40,6 +40,7 @@ pub enum FixKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Review {
     Memory,
+    Skills,
 }
 
 impl FixKind {
@@ -53,6 +54,7 @@ impl Review {
     pub fn reply(self) -> Message {
         match self {
             Self::Memory => msg!("review-memory", "clean up memory"),
+            Self::Skills => msg!("review-skills", "clean up skills"),
         }
     }
 }
