@@ -64,6 +64,8 @@ impl Home {
             command.arg("-n").arg(program);
         }
         command.env("HERMES_HOME", &self.root).env("PYTHONUTF8", "1");
+        // Otherwise each chat runs `pip install` for optional tools, and waits ten seconds for that to fail.
+        command.env("HERMES_DISABLE_LAZY_INSTALLS", "1");
         command
     }
 
