@@ -22,28 +22,17 @@ pub static JOBS: &[&Job] = &[
 /// The rules that the round raises itself.
 pub static ROUND_RULES: &[&Rule] = &[&cron::unchecked_profiles::RULE];
 
-/// Each job's name and rules, copied out at compile time. A program that used [`JOBS`] would link every job's code.
-static NAMES_AND_RULES: [(&str, &[&Rule]); JOBS.len()] = {
-    let mut table: [(&str, &[&Rule]); JOBS.len()] = [("", &[]); JOBS.len()];
-    let mut index = 0;
-    while index < table.len() {
-        table[index] = (JOBS[index].name, JOBS[index].rules);
-        index += 1;
-    }
-    table
-};
-
 pub fn job_names() -> Vec<&'static str> {
-    NAMES_AND_RULES.iter().map(|(name, _)| *name).collect()
+    JOBS.iter().map(|job| job.name).collect()
 }
 
 /// The name of the job that raises `rule`; `None` for a rule that is no one job's.
 pub fn job_raising(rule: &Rule) -> Option<&'static str> {
-    NAMES_AND_RULES.iter().find(|(_, rules)| rules.contains(&rule)).map(|(name, _)| *name)
+    JOBS.iter().find(|job| job.rules.contains(&rule)).map(|job| job.name)
 }
 
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    let of_jobs = NAMES_AND_RULES.iter().flat_map(|(_, rules)| *rules);
+    let of_jobs = JOBS.iter().flat_map(|job| job.rules);
     COMMON_RULES.iter().chain(ROUND_RULES).chain(of_jobs).chain(skills::commands::verify::RULES).copied()
 }
 

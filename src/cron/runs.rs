@@ -2,8 +2,8 @@
 
 use chrono::TimeDelta;
 
-use super::When;
 use super::cause::Cause;
+use super::when::When;
 use crate::base::error::Result;
 use crate::base::time::{self, Time};
 use crate::hermes::cron::Job;

@@ -2,14 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::audit::{JOB, subject};
+use super::audit::{JOB, subject, why_command};
 use super::cause::Cause;
 use super::runs::{self, Run};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, excerpt};
 use crate::base::time::{self, Time};
 use crate::finding::Finding;
-use crate::hermes::Home;
 use crate::hermes::channels::{Channels, Reach};
 use crate::hermes::cron::Job;
 use crate::hermes::cron_output::Ending;
@@ -18,11 +17,6 @@ use crate::messages::{Language, Lines, Message, msg};
 use crate::store::clock::ClockCheck;
 
 const RUNS_SHOWN: usize = 10;
-
-/// The command that gives this answer.
-pub fn command(home: &Home, job: &Job) -> String {
-    home.command(&format!("cron-audit why {}", text::operand(subject(job))))
-}
 
 /// `language` is that of the JSON.
 pub fn answer(cx: Context<'_>, wanted: &str, job_names: &[&'static str], language: Language) -> Result<Answer> {
@@ -33,7 +27,7 @@ pub fn answer(cx: Context<'_>, wanted: &str, job_names: &[&'static str], languag
     let findings = findings_about(cx, job, job_names)?;
     let reason = reason(job, &all, &places, &findings);
 
-    let this_command = command(cx.home, job);
+    let this_command = why_command(cx.home, job);
     let mut text = Lines::from(heading(job));
     text.push(reason.clone());
     for finding in &findings {

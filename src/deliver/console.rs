@@ -119,3 +119,10 @@ impl Drop for Progress {
         }
     }
 }
+
+/// One JSON document on a line of stdout, with its secrets masked.
+pub fn out_json(document: &impl serde::Serialize) -> std::io::Result<()> {
+    let mut document = serde_json::to_value(document)?;
+    crate::base::secrets::mask_strings(&mut document);
+    out_raw(format!("{document}\n").as_bytes())
+}

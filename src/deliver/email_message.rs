@@ -61,9 +61,8 @@ impl EmailMessage {
 
 /// The worst finding, and how many others there are.
 fn subject(tool: &str, reports: &[&Report]) -> String {
-    let all = || reports.iter().flat_map(|report| report.findings.iter().map(move |finding| (report, finding)));
-    let Some((report, worst)) = all().min_by_key(|(_, finding)| (finding.severity, finding.failed_job.is_none()))
-    else {
+    let all = || reports.iter().flat_map(|report| report.shown().map(move |finding| (report, finding)));
+    let Some((report, worst)) = all().min_by_key(|(_, finding)| (finding.severity, !finding.is_failure())) else {
         return tool.to_owned();
     };
     let profile = report.location.profile.as_ref().map(|name| format!(", {name}")).unwrap_or_default();

@@ -2,12 +2,15 @@
 
 use super::propose_fixes;
 use crate::base::error::Result;
+use crate::job::silence::Silence;
 use crate::job::{Context, Proposal};
 use crate::messages::msg;
 use crate::skills::commands::faults;
 
 pub fn repair(cx: Context<'_>) -> Result<Proposal> {
-    let faults = faults::find(cx)?;
+    let mut faults = faults::find(cx)?;
+    let silence = Silence::of(cx)?;
+    faults.retain(|fault| !silence.hides(fault));
     if faults.is_empty() {
         return Ok(Proposal::nothing_to_do(msg!("commands-nothing-to-repair", "Nothing to repair.")));
     }

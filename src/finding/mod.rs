@@ -1,7 +1,10 @@
 //! One thing worth a person's time, the rule behind it, and how to settle it.
+//!
+//! A finding is the fault alone. What a reader has been told of it belongs to that reader's report.
 
 mod common_rules;
 pub mod fix;
+mod history;
 pub mod outbox;
 mod rule;
 mod stored;
@@ -9,10 +12,11 @@ mod stored;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 pub use self::common_rules::{CHANGE_RECOVERED, COMMON_RULES, FILE_UNREADABLE, JOB_FAILED};
-pub use self::fix::{Fix, FixKind, Review};
+pub use self::fix::{Fix, FixJson, FixKind, Review};
+pub use self::history::{Continuity, Mark};
 pub use self::rule::{Check, Impact, Role, Rule, Severity, rules_of};
 pub use self::stored::StoredFinding;
 use crate::base::error::Error;
@@ -46,24 +50,16 @@ pub struct Finding {
     pub suggestion: Option<Fix>,
     /// In a briefing, findings with the same cause are one item. Without one, those of a rule are.
     pub cause: Option<Cause>,
-    /// What it costs, to rank findings of the same impact. Tokens a week where that is known, else bytes.
+    /// The tokens a week that it wastes in this home, where that is known. A briefing ranks by it.
+    pub weekly_tokens: Option<u64>,
+    /// Its size, to rank it among findings that are otherwise alike.
     pub amount: u64,
     /// For notice of something that a job will do: when.
     pub due: Option<Time>,
     pub data: Data,
     /// The MD5 of the rule and of what identifies the problem, however bad it is.
     pub key: String,
-    /// The key that an earlier release gave it, so that an upgrade does not report it again.
-    pub former_key: Option<String>,
-    /// How bad it is. A higher band than was reported is news; a lower one is not.
-    pub band: u32,
-    /// The highest band that it is too close to for that to be forgotten.
-    pub near_band: u32,
-    /// Not open, but too lately or too nearly so for it to be news if it returns.
-    pub dormant: bool,
-    pub new: bool,
-    /// Set if this is why that job could not do its work.
-    pub failed_job: Option<&'static str>,
+    pub continuity: Continuity,
 }
 
 /// What lies behind a finding, where its rule alone does not say.
@@ -87,7 +83,7 @@ impl Finding {
         let subject = subject.into();
         Self {
             key: key(rule, &subject),
-            former_key: None,
+            continuity: Continuity::default(),
             rule,
             severity: rule.severity,
             impact: rule.impact,
@@ -101,14 +97,10 @@ impl Finding {
             fix: None,
             suggestion: None,
             cause: None,
+            weekly_tokens: None,
             amount: 0,
             due: None,
             data: Data::default(),
-            band: 0,
-            near_band: 0,
-            dormant: false,
-            new: true,
-            failed_job: None,
         }
     }
 
@@ -123,10 +115,6 @@ impl Finding {
     /// Replaces the subject as what identifies the problem. Leave out positions, counts and ages.
     pub fn identity(self, identity: impl AsRef<str>) -> Self {
         Self { key: key(self.rule, identity.as_ref()), ..self }
-    }
-
-    pub fn former_identity(self, identity: impl AsRef<str>) -> Self {
-        Self { former_key: Some(key(self.rule, identity.as_ref())), ..self }
     }
 
     pub fn severity(self, severity: Severity) -> Self {
@@ -177,6 +165,10 @@ impl Finding {
         self.cause.as_ref().is_some_and(|cause| cause.is_part)
     }
 
+    pub fn weekly_tokens(self, tokens: u64) -> Self {
+        Self { weekly_tokens: Some(tokens), ..self }
+    }
+
     pub fn amount(self, amount: u64) -> Self {
         Self { amount, ..self }
     }
@@ -196,26 +188,16 @@ impl Finding {
         self
     }
 
-    /// Places `value` among rising `thresholds`, so that it does not flap at one: a band that was
-    /// reported is remembered until the value is `margin` below it. Under the first threshold the
-    /// finding is dormant, and further under there is none.
-    pub fn banded(self, value: f64, thresholds: &[f64], margin: f64) -> Option<Self> {
-        let band_of = |value| thresholds.iter().filter(|&&threshold| value >= threshold).count() as u32;
-        let (band, near_band) = (band_of(value), band_of(value + margin));
-        (near_band > 0).then_some(Self { band, near_band, dormant: band == 0, ..self })
-    }
-
-    pub fn dormant(self) -> Self {
-        Self { dormant: true, near_band: u32::MAX, ..self }
-    }
-
     /// What people call its subject.
     pub fn label(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.subject)
     }
 
     pub fn fingerprint(&self) -> String {
-        if self.band == 0 { self.key.clone() } else { text::md5(format!("{}\0{}", self.key, self.band)) }
+        match self.continuity.band {
+            0 => self.key.clone(),
+            band => text::md5(format!("{}\0{band}", self.key)),
+        }
     }
 
     /// As much of the fingerprint as a command needs.
@@ -228,27 +210,44 @@ impl Finding {
         self.hint.as_ref().filter(|hint| secrets::find_all(&hint.render()).is_empty())
     }
 
-    pub fn to_json(&self) -> Value {
+    pub fn to_json(&self) -> FindingJson {
         self.to_json_in(Language::English)
     }
 
-    pub fn to_json_in(&self, language: Language) -> Value {
-        json!({
-            "rule": self.rule.id,
-            "severity": self.severity,
-            "impact": self.impact,
-            "subject": self.subject,
-            "path": self.path,
-            "line": self.line,
-            "message": self.message.render_in(language),
-            "hint": self.safe_hint().map(|hint| hint.render_in(language)),
-            "fix": self.fix.as_ref().map(|fix| fix.to_json(language)),
-            "reply": self.rule.review.map(|review| review.reply().render_in(language)),
-            "fingerprint": self.fingerprint(),
-            "new": self.new,
-            "data": self.data,
-        })
+    pub fn to_json_in(&self, language: Language) -> FindingJson {
+        FindingJson {
+            rule: self.rule.id,
+            severity: self.severity,
+            impact: self.impact,
+            subject: self.subject.clone(),
+            path: self.path.clone(),
+            line: self.line,
+            message: self.message.render_in(language),
+            hint: self.safe_hint().map(|hint| hint.render_in(language)),
+            fix: self.fix.as_ref().map(|fix| FixJson::new(fix.summary.render_in(language), fix.argv.clone(), fix.kind)),
+            reply: self.rule.review.map(|review| review.reply().render_in(language)),
+            fingerprint: self.fingerprint(),
+            new: true,
+            data: self.data.clone(),
+        }
     }
+}
+
+#[derive(Serialize)]
+pub struct FindingJson {
+    rule: &'static str,
+    severity: Severity,
+    impact: Impact,
+    subject: String,
+    path: Option<String>,
+    line: Option<usize>,
+    message: String,
+    hint: Option<String>,
+    fix: Option<FixJson>,
+    reply: Option<String>,
+    fingerprint: String,
+    pub new: bool,
+    data: Data,
 }
 
 /// Whether a briefing gives notice of something that is `due`: in the two weekly rounds before, not months ahead.

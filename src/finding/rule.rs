@@ -33,7 +33,10 @@ impl fmt::Display for Severity {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Impact {
-    /// Something has been lost or exposed, or does not work now.
+    /// Something that the owner or the agent wrote is gone. A briefing leads with it.
+    #[serde(rename = "harm")]
+    Loss,
+    /// Something has been exposed, or does not work now.
     Harm,
     /// That will happen if nothing is done.
     Risk,
@@ -139,7 +142,7 @@ pub struct Check<F> {
     pub run: F,
 }
 
-/// The rules alone, picked out at compile time, so that a program which only names them does not link their checks.
+/// The rules alone, for a job's `static`.
 pub const fn rules_of<F: Copy, const N: usize>(checks: &[Check<F>]) -> [&'static Rule; N] {
     let mut rules = [&Rule::USUAL; N];
     let mut index = 0;

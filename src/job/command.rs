@@ -31,8 +31,13 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn new(text: impl Into<Lines>, json: Value) -> Self {
-        Self { text: text.into(), json, exit: Exit::Done, change: None }
+    pub fn new(text: impl Into<Lines>, json: impl Serialize) -> Self {
+        Self { text: text.into(), json: serde_json::to_value(json).unwrap_or_default(), exit: Exit::Done, change: None }
+    }
+
+    /// That of a command which has nothing to do, and says why.
+    pub fn nothing_to_do(why: Message) -> Self {
+        Proposal::nothing_to_do(why).into_answer()
     }
 
     pub fn add_json(&mut self, field: &str, value: impl Serialize) {
@@ -78,9 +83,13 @@ impl Proposal {
     }
 
     /// The answer of a command that only shows it.
-    pub fn into_dry_answer(self) -> Answer {
-        let mut answer = Answer::new(self.done, Value::Object(self.json));
-        answer.add_json("dry_run", true);
+    pub fn into_dry_answer(mut self) -> Answer {
+        self.add_json("dry_run", true);
+        self.into_answer()
+    }
+
+    fn into_answer(self) -> Answer {
+        let mut answer = Answer::new(self.done, self.json);
         answer.add_json("findings", Value::Array(Vec::new()));
         answer.add_json("actions", self.plan.actions);
         answer

@@ -1,12 +1,13 @@
 //! What a job or a command is given, and what it gives back. Neither prints nor writes.
 
 mod command;
+pub mod silence;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use self::command::{Answer, Context, Exit, Proposal, WayBack, by_prefix};
+pub use self::command::{Answer, Context, Exit, Proposal, UndoJson, WayBack, by_prefix};
 use crate::base::error::{Error, Result};
 use crate::base::time::Time;
 use crate::change::{NewFolder, Plan};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use super::Report;
+use super::{Report, Tracked, grouped};
 use crate::base::secrets::masked;
 use crate::base::text;
 use crate::finding::{Finding, Fix, FixKind, Impact, Review, Role, Rule, Severity};
@@ -17,7 +17,7 @@ const NAME_LENGTH: usize = 40;
 pub struct Member<'a> {
     /// That of its home.
     pub report: &'a Report,
-    pub finding: &'a Finding,
+    pub finding: &'a Tracked,
 }
 
 #[derive(Clone)]
@@ -34,22 +34,16 @@ pub struct Item<'a> {
 
 /// The items of these homes, with the most at stake first.
 pub fn of<'a>(reports: &[&'a Report]) -> Vec<Item<'a>> {
-    let mut groups: Vec<(&str, Vec<Member<'_>>)> = Vec::new();
-    let mut places = HashMap::new();
+    let mut keyed = Vec::new();
     for &report in reports {
         let wholes = report.open().filter_map(|finding| finding.cause.as_ref()).filter(|cause| !cause.is_part);
         let causes: HashSet<_> = wholes.map(|cause| cause.key.as_str()).collect();
         for finding in report.open().filter(|finding| finding.rule.role == Role::Decision) {
             let cause = finding.cause.as_ref().and_then(|cause| causes.get(cause.key.as_str()));
-            let key = cause.copied().unwrap_or(finding.rule.id);
-            let place = *places.entry(key).or_insert(groups.len());
-            match groups.get_mut(place) {
-                Some((_, members)) => members.push(Member { report, finding }),
-                None => groups.push((key, vec![Member { report, finding }])),
-            }
+            keyed.push((cause.copied().unwrap_or(finding.rule.id), Member { report, finding }));
         }
     }
-    rank(groups.into_iter().filter_map(|(key, members)| Item::new(key, members)).collect())
+    rank(Item::each_of(keyed))
 }
 
 fn rank(mut items: Vec<Item<'_>>) -> Vec<Item<'_>> {
@@ -75,20 +69,28 @@ fn stake(finding: &Finding) -> (Severity, u8) {
 impl<'a> Item<'a> {
     /// `None` without members.
     pub fn new(key: &'a str, mut members: Vec<Member<'a>>) -> Option<Self> {
-        members.sort_by_key(|member| (stake(member.finding), Reverse(member.finding.band), !member.finding.new));
+        members.sort_by_key(|member| {
+            (stake(member.finding), Reverse(member.finding.continuity.band), member.finding.status)
+        });
         Some(Self { key, worst: *members.first()?, members, number: 0 })
+    }
+
+    /// An item for each key, in the order given.
+    pub fn each_of(keyed: Vec<(&'a str, Member<'a>)>) -> Vec<Self> {
+        let groups = grouped(keyed, |(key, _)| *key).into_iter();
+        groups.filter_map(|(key, group)| Self::new(key, group.into_iter().map(|(_, it)| it).collect())).collect()
     }
 
     pub fn rule(&self) -> &'static Rule {
         self.worst.finding.rule
     }
 
-    pub fn findings(&self) -> impl Iterator<Item = &'a Finding> {
+    pub fn findings(&self) -> impl Iterator<Item = &'a Tracked> {
         self.members.iter().map(|member| member.finding)
     }
 
     /// Those that its title and the summary of its fix are about.
-    pub fn speakers(&self) -> Vec<&'a Finding> {
+    pub fn speakers(&self) -> Vec<&'a Tracked> {
         let has_whole = self
             .findings()
             .any(|finding| !finding.is_part() && (finding.fix.is_some() || finding.rule.review.is_some()));
@@ -137,7 +139,7 @@ impl<'a> Item<'a> {
     }
 
     pub fn is_new(&self) -> bool {
-        self.findings().any(|finding| finding.new)
+        self.findings().any(Tracked::is_new)
     }
 
     /// The profiles that have it.
@@ -182,18 +184,14 @@ impl<'a> Item<'a> {
         let is_one_thing = speakers.len() <= 3
             && self.profiles().len() == 1
             && distinct(speakers.iter().map(|it| it.label())).len() == 1;
-        let mut by_rule: Vec<(&Finding, Message)> = Vec::new();
-        for finding in speakers {
-            let Some(fix) = &finding.fix else { continue };
-            match by_rule.iter_mut().find(|(other, _)| other.rule == finding.rule && !is_one_thing) {
-                Some((other, summary)) if other.key != finding.key || *summary != fix.summary => {
-                    *summary = finding.rule.fix().unwrap_or_else(|| fix.summary.clone());
-                }
-                Some(_) => {}
-                None => by_rule.push((finding, fix.summary.clone())),
-            }
+        let fixes = speakers.iter().filter_map(|finding| Some((finding, finding.fix.as_ref()?)));
+        let mut summaries = Vec::new();
+        for (_, group) in grouped(fixes, |(it, _)| if is_one_thing { it.key.as_str() } else { it.rule.id }) {
+            let Some(&(first, fix)) = group.first() else { continue };
+            let are_alike = group.iter().all(|(other, its)| other.key == first.key && its.summary == fix.summary);
+            let of_all = if are_alike { None } else { first.rule.fix() };
+            summaries.push(masked(of_all.as_ref().unwrap_or(&fix.summary)));
         }
-        let mut summaries: Vec<_> = by_rule.into_iter().map(|(_, summary)| masked(&summary)).collect();
         summaries.dedup();
         summaries.into_iter().reduce(Message::then)
     }

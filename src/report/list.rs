@@ -3,11 +3,11 @@
 use anstream::adapter::strip_str;
 use clap::builder::styling::{AnsiColor, Style};
 
-use super::Report;
 use super::line::FindingLine;
+use super::{Report, Tracked, grouped};
 use crate::base::{chat, text};
 use crate::change::Action;
-use crate::finding::{Finding, Rule, Severity};
+use crate::finding::{Rule, Severity};
 use crate::messages::{Message, count, msg};
 use crate::registry;
 
@@ -36,7 +36,7 @@ pub struct Section {
 struct Group<'a> {
     rule: &'static Rule,
     severity: Severity,
-    findings: &'a [Finding],
+    findings: Vec<&'a Tracked>,
     /// At least one, since a count alone would say nothing.
     shown: usize,
 }
@@ -71,9 +71,10 @@ impl Page {
         if report.dry_run {
             footer.extend(intentions(&report.actions));
         }
-        if !report.ignored.is_empty() {
+        let count = report.ignored().count();
+        if count > 0 {
             let command = report.location.command("hermes-upkeep ignore --list");
-            footer.push(msg!("list-ignored", "{$count} ignored: {$command}", count = report.ignored.len(), command));
+            footer.push(msg!("list-ignored", "{$count} ignored: {$command}", count, command));
         }
         if let Some(path) = saved.filter(|_| groups.iter().any(|group| group.shown < group.findings.len())) {
             footer.push(msg!("list-saved", "Whole report: {$path}", path));
@@ -136,9 +137,9 @@ impl Page {
 
 fn groups(report: &Report) -> Vec<Group<'_>> {
     let mut groups = Vec::new();
-    for findings in report.findings.chunk_by(|a, b| (a.severity, a.rule.id) == (b.severity, b.rule.id)) {
-        if let Some(first) = findings.first() {
-            groups.push(Group { rule: first.rule, severity: first.severity, findings, shown: findings.len() });
+    for (_, findings) in grouped(report.shown(), |finding| (finding.severity, finding.rule.id)) {
+        if let Some(&first) = findings.first() {
+            groups.push(Group { rule: first.rule, severity: first.severity, shown: findings.len(), findings });
         }
     }
     groups
@@ -184,13 +185,15 @@ impl Group<'_> {
 }
 
 fn headline(report: &Report) -> Message {
-    let of = |severity| report.findings.iter().filter(|finding| finding.severity == severity).count();
-    let (errors, warnings, notes) = (of(Severity::Error), of(Severity::Warning), of(Severity::Info));
-    let counts = [(errors, count::errors(errors)), (warnings, count::warnings(warnings)), (notes, count::notes(notes))];
-    let counts = match report.findings.is_empty() {
-        true => msg!("list-no-findings", "no findings"),
-        false => Message::list(counts.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words)),
-    };
+    let mut counts = Vec::new();
+    for (severity, findings) in grouped(report.shown(), |finding| finding.severity) {
+        counts.push(match severity {
+            Severity::Error => count::errors(findings.len()),
+            Severity::Warning => count::warnings(findings.len()),
+            Severity::Info => count::notes(findings.len()),
+        });
+    }
+    let counts = if counts.is_empty() { msg!("list-no-findings", "no findings") } else { Message::list(counts) };
     let tool = report.tool;
     match &report.location.profile {
         Some(profile) => msg!("list-headline-profile", "{$tool}, profile {$profile}: {$counts}", tool, profile, counts),
@@ -205,15 +208,12 @@ pub fn verified(result: Message) -> Message {
 
 /// What a real run would do, a line for each kind of action.
 pub fn intentions(actions: &[Action]) -> Vec<Message> {
-    let mut kinds: Vec<(&str, Vec<String>)> = Vec::new();
-    for Action { action, subject } in actions {
-        let subject = text::label(subject, 40);
-        match kinds.iter_mut().find(|(kind, _)| kind == action) {
-            Some((_, subjects)) => subjects.push(subject),
-            None => kinds.push((action, vec![subject])),
-        }
+    let mut lines = Vec::new();
+    for (action, group) in grouped(actions, |it| &it.action) {
+        let subjects: Vec<_> = group.iter().map(|it| text::label(&it.subject, 40)).collect();
+        lines.push(intention(action, Message::some_of(&subjects, 3)));
     }
-    kinds.into_iter().map(|(action, subjects)| intention(action, Message::some_of(&subjects, 3))).collect()
+    lines
 }
 
 fn intention(action: &str, names: Message) -> Message {
@@ -232,16 +232,16 @@ fn intention(action: &str, names: Message) -> Message {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::finding::CHANGE_RECOVERED;
+    use crate::finding::{CHANGE_RECOVERED, Finding};
     use crate::hermes::locate::Location;
 
     #[test]
     fn a_line_that_is_too_long_is_cut_short_and_a_short_one_stays() {
         let mut report = Report::new("tool", Location::at("home".into()), false);
-        report.findings = vec![
+        report.add([
             Finding::new(&CHANGE_RECOVERED, "long", Message::text("word ".repeat(100))).severity(Severity::Warning),
             Finding::new(&CHANGE_RECOVERED, "short", Message::text("still told")).severity(Severity::Info),
-        ];
+        ]);
         let text = Page::folded(&report, 400, None).plain();
         assert!(text.contains("- long: word word") && text.contains("- short: still told"), "{text}");
         assert!(text.chars().count() <= 400);

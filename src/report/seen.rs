@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::base::text;
+use super::{Status, Tracked};
 use crate::base::time::{self, Time};
 use crate::cron::hermes_delivery::DeliveryAttempt;
-use crate::finding::{FILE_UNREADABLE, Finding, Severity, StoredFinding};
+use crate::finding::{Finding, Mark, Severity, StoredFinding};
 use crate::settings::Route;
 use crate::store;
 
@@ -26,6 +26,10 @@ impl Reader {
     pub const ALL: [Self; 4] =
         [Self::Scheduled(Route::Hermes), Self::Scheduled(Route::Email), Self::Scheduled(Route::Stdout), Self::ByHand];
 
+    pub fn is_scheduled(self) -> bool {
+        self != Self::ByHand
+    }
+
     /// The file of a job's state, relative to the home.
     pub fn path(self, job: &str) -> PathBuf {
         let folder = match self {
@@ -34,31 +38,6 @@ impl Reader {
             Self::Scheduled(route) => Path::new("scheduled").join(route.name()),
         };
         Path::new(store::FOLDER).join(folder).join(format!("{job}.last_state.json"))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Mark {
-    pub rule: String,
-    pub path: Option<String>,
-    pub band: u32,
-    /// Tells one fault of a file from another.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cause: Option<String>,
-    /// For a notice that a briefing has dealt with: its [`Finding::nearness`] then.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    nearness: Option<u8>,
-    /// For an error that is to be repeated: when it was last reported.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    reported_at: Option<Time>,
-}
-
-impl Mark {
-    pub fn of(finding: &Finding) -> Self {
-        // What is wrong with an unreadable file, less its sizes and line numbers, which change while the fault stays.
-        let cause = (*finding.rule == FILE_UNREADABLE).then(|| text::md5(finding.message.ids().join(" ")));
-        let (rule, path) = (finding.rule.id.to_owned(), finding.path.clone());
-        Self { rule, path, band: finding.band, cause, nearness: None, reported_at: None }
     }
 }
 
@@ -83,14 +62,15 @@ impl Repeats {
                 && mark.reported_at.zip(self.remind_after_days).is_some_and(is_time))
     }
 
-    fn record(self, finding: &Finding, before: Option<&Mark>) -> Mark {
+    fn record(self, finding: &Tracked, before: Option<&Mark>) -> Mark {
         let mut mark = Mark::of(finding);
-        mark.band = finding.band.max(before.map_or(0, |before| before.band).min(finding.near_band));
+        mark.band = mark.band.max(before.map_or(0, |before| before.band).min(finding.continuity.near_band));
         if self.is_briefing || before.is_some_and(|before| before.nearness.is_some()) {
             mark.nearness = finding.nearness(self.now);
         }
         if finding.severity == Severity::Error && self.remind_after_days.is_some() {
-            let earlier = before.and_then(|before| before.reported_at).filter(|at| !finding.new && *at <= self.now);
+            let earlier =
+                before.and_then(|before| before.reported_at).filter(|at| !finding.is_new() && *at <= self.now);
             mark.reported_at = earlier.or(Some(self.now));
         }
         mark
@@ -161,23 +141,22 @@ impl Reported {
     /// they are delivered. What is no longer found is forgotten, unless it was `unchecked`.
     pub fn mark_new(
         &self,
-        findings: &mut Vec<Finding>,
+        findings: &mut Vec<Tracked>,
         repeats: Repeats,
         unchecked: impl Fn(&Mark) -> bool,
     ) -> BTreeMap<String, Mark> {
         let kept = self.seen.iter().filter(|(_, mark)| unchecked(mark));
         let mut seen: BTreeMap<_, _> = kept.map(|(key, mark)| (key.clone(), mark.clone())).collect();
         for finding in findings.iter_mut() {
-            let before = self.seen.get(&finding.key).or_else(|| self.seen.get(finding.former_key.as_ref()?));
-            finding.new = before.is_none_or(|mark| {
-                let has_new_cause = mark.cause.is_some() && mark.cause != Mark::of(finding).cause;
-                finding.band > mark.band || has_new_cause || repeats.is_due(finding, mark)
-            });
-            if before.is_some() || !finding.dormant {
+            let before = self.seen.get(&finding.key).or_else(|| self.seen.get(finding.continuity.former_key.as_ref()?));
+            if before.is_some_and(|mark| mark.covers(finding) && !repeats.is_due(finding, mark)) {
+                finding.status = Status::Known;
+            }
+            if before.is_some() || !finding.is_dormant() {
                 seen.insert(finding.key.clone(), repeats.record(finding, before));
             }
         }
-        findings.retain(|finding| !finding.dormant);
+        findings.retain(|finding| !finding.is_dormant());
         seen
     }
 }
@@ -185,6 +164,7 @@ impl Reported {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::finding::FILE_UNREADABLE;
 
     /// The values in a series of runs that were news.
     fn news(values: &[u8]) -> Vec<u8> {
@@ -195,13 +175,13 @@ mod tests {
                 &[80.0, 90.0, 100.0],
                 5.0,
             );
-            let mut findings = Vec::from_iter(finding);
+            let mut findings = Vec::from_iter(finding.map(|finding| Tracked { finding, status: Status::New }));
             reported.seen = reported.mark_new(
                 &mut findings,
                 Repeats { now: Time::MIN_UTC, is_briefing: false, remind_after_days: None },
                 |_| false,
             );
-            findings.iter().any(|finding| finding.new)
+            findings.iter().any(Tracked::is_new)
         };
         values.iter().copied().filter(&mut is_news).collect()
     }

@@ -3,18 +3,18 @@
 
 use std::io::IsTerminal;
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::flags::{Clock, Common, Format};
 use crate::base::error::{Error, Result};
-use crate::base::secrets::mask_strings;
-use crate::change::{self, Audience, Measured, Writer};
+use crate::change::{self, Action, Audience, Measured, Writer};
 use crate::deliver::console::{self, Progress};
-use crate::finding::Finding;
 use crate::finding::outbox::Outbox;
+use crate::finding::{Finding, FindingJson};
 use crate::hermes::Home;
 use crate::hermes::locate::Location;
-use crate::job::{Answer, Context, Exit, Proposal, ROUND, WayBack};
+use crate::job::{Answer, Context, Exit, Proposal, ROUND, UndoJson, WayBack};
 use crate::messages::{Language, Line, Lines, Message, msg};
 use crate::registry;
 use crate::report::line::FindingLine;
@@ -88,18 +88,15 @@ impl<'a> Command<'a> {
     pub fn print(self, home: &Location, answer: Result<Answer>) -> Exit {
         let answer = answer.unwrap_or_else(|error| {
             let finding = Finding::from_error(&error, &home.root, self.tool).to_json_in(self.common.json_language());
-            let exit = Exit::failure(self.tool, &error);
-            Answer { exit, ..Answer::new(Lines::default(), json!({"findings": [finding]})) }
+            let mut answer = Answer::new(Lines::default(), Map::new());
+            answer.add_json("findings", [finding]);
+            Answer { exit: Exit::failure(self.tool, &error), ..answer }
         });
         let printed = match self.common.format {
             Format::Text => console::say(&answer.text),
             Format::Json => {
-                let mut document = json!({"schema": 1, "tool": self.tool, "home": home.root.to_string_lossy()});
-                if let (Some(document), Value::Object(fields)) = (document.as_object_mut(), answer.json) {
-                    document.extend(fields);
-                }
-                mask_strings(&mut document);
-                console::out_raw(format!("{document}\n").as_bytes())
+                let fields = answer.json.as_object();
+                console::out_json(&Document { schema: 1, tool: self.tool, home: &home.root.to_string_lossy(), fields })
             }
         };
         answer.exit.max(Exit::printed(self.tool, printed))
@@ -168,20 +165,49 @@ impl<'a> Command<'a> {
         Ok(findings)
     }
 
-    fn document(self, home: &Location, proposal: &Proposal, measured: Option<Measured>, findings: &[Finding]) -> Value {
-        let findings: Vec<_> = findings.iter().map(|it| it.to_json_in(self.common.json_language())).collect();
-        let mut document = json!({
-            "dry_run": self.common.dry_run,
-            "findings": findings,
-            "actions": proposal.plan.actions,
-            "metrics": {"index": measured},
-            "undo": WayBack::of([(home, proposal.plan.number)]).map(|way_back| way_back.json()),
-        });
-        if let Some(fields) = document.as_object_mut() {
-            fields.extend(proposal.json.clone());
+    fn document<'p>(
+        self,
+        home: &Location,
+        proposal: &'p Proposal,
+        index: Option<Measured>,
+        findings: &[Finding],
+    ) -> ChangeJson<'p> {
+        ChangeJson {
+            dry_run: self.common.dry_run,
+            findings: findings.iter().map(|it| it.to_json_in(self.common.json_language())).collect(),
+            actions: &proposal.plan.actions,
+            metrics: ChangeMetrics { index },
+            undo: WayBack::of([(home, proposal.plan.number)]).map(|way_back| way_back.json()),
+            more: &proposal.json,
         }
-        document
     }
+}
+
+/// What every command prints as JSON.
+#[derive(Serialize)]
+struct Document<'a> {
+    schema: u32,
+    tool: &'a str,
+    home: &'a str,
+    #[serde(flatten)]
+    fields: Option<&'a Map<String, Value>>,
+}
+
+/// The fields of a command that changes something.
+#[derive(Serialize)]
+struct ChangeJson<'a> {
+    dry_run: bool,
+    findings: Vec<FindingJson>,
+    actions: &'a [Action],
+    metrics: ChangeMetrics,
+    undo: Option<UndoJson>,
+    #[serde(flatten)]
+    more: &'a Map<String, Value>,
+}
+
+#[derive(Serialize)]
+struct ChangeMetrics {
+    index: Option<Measured>,
 }
 
 fn needs_consent(proposal: &Proposal) -> bool {

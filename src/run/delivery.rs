@@ -5,7 +5,7 @@ use std::io;
 
 use super::brief;
 use super::flags::{Common, Format};
-use super::home_run::HomeRun;
+use super::home_run::{Form, HomeRun};
 use super::own_chat::OwnChat;
 use crate::base::error::{Error, Result};
 use crate::deliver::account::Account;
@@ -15,11 +15,11 @@ use crate::deliver::{email, ping};
 use crate::hermes::locate::Location;
 use crate::job::Exit;
 use crate::messages::msg;
-use crate::report::Report;
 use crate::report::briefing::{self, Answers, Kind, Request};
 use crate::report::line::FindingLine;
 use crate::report::list::{CHAT_MESSAGE, Page};
 use crate::report::numbers::Numbers;
+use crate::report::{Report, Status, Tracked};
 use crate::settings::PingUrl;
 
 /// One home's work, ready to go.
@@ -109,7 +109,7 @@ impl Dispatch<'_> {
         for ((home, printed), receipt) in homes.iter_mut().zip(printed).zip(receipts) {
             let result = receipt.result;
             let forgotten = result == DeliveryResult::Delivered && !self.remember(home, receipt);
-            let troubled = forgotten || home.run.report.failures().next().is_some();
+            let troubled = forgotten || home.run.report.open().any(Tracked::is_failure);
             if [printed, result].contains(&DeliveryResult::Failed) || (troubled && !home.destination.is_chat()) {
                 exit = Exit::Failed;
             }
@@ -134,7 +134,7 @@ impl Dispatch<'_> {
 
     /// Whether one message goes out for all the homes that have this one's destination.
     fn is_sent_together(&self, home: &PendingDelivery) -> bool {
-        let is_briefing = home.run.mode.is_briefing && self.common.format == Format::Text;
+        let is_briefing = home.run.terms.form == Form::Briefing && self.common.format == Format::Text;
         is_briefing || matches!(home.destination, Destination::Email(_))
     }
 
@@ -166,7 +166,7 @@ impl Dispatch<'_> {
 
     fn write(&self, report: &Report, budget: usize, saved: Option<&str>) -> io::Result<()> {
         match self.common.format {
-            Format::Json => console::out_raw(format!("{}\n", report.to_json(self.common.json_language())).as_bytes()),
+            Format::Json => console::out_json(&report.to_json(self.common.json_language())),
             Format::Text if !report.speaks() => Ok(()),
             Format::Text if self.unfolded => console::out(&Page::whole(report).styled()),
             Format::Text => console::out(&Page::folded(report, budget, saved).styled()),
@@ -176,14 +176,15 @@ impl Dispatch<'_> {
     fn send_together(&self, destination: &Destination, homes: &[&PendingDelivery]) -> Receipt {
         let locations = homes.iter().map(|home| &home.run.report.location);
         let Some(keeper) = homes.get(brief::keeper(self.common, locations)) else { return Receipt::SILENT };
-        let (mode, home) = (keeper.run.mode, &keeper.run.report.location);
+        let terms = keeper.run.terms;
+        let home = &keeper.run.report.location;
         let reports = homes.iter().map(|home| match destination {
             Destination::Stdout => home.run.report.without_failures(),
             _ => home.run.report.clone(),
         });
         let reports: Vec<_> = reports.collect();
         let mut reports: Vec<_> = reports.iter().collect();
-        if !mode.is_briefing {
+        if terms.form != Form::Briefing {
             reports.retain(|report| report.speaks());
             let result = match (destination, reports.first()) {
                 (Destination::Email(Ok(account)), Some(_)) => {
@@ -196,15 +197,16 @@ impl Dispatch<'_> {
             };
             return Receipt { result, was_sent: true, last_number: 0 };
         }
-        if !reports.iter().any(|report| briefing::is_called_for(report, mode.clock.now)) {
+        if !reports.iter().any(|report| briefing::is_called_for(report, terms.clock.now)) {
             return Receipt::SILENT;
         }
 
         let answers = if keeper.takes_replies { Answers::ByReply } else { Answers::ByCommand };
-        let (language, now) = (keeper.run.report.language, mode.clock.now);
+        let (language, now) = (keeper.run.report.language, terms.clock.now);
         let request = Request { kind: Kind::Round, reports: &reports, home, answers, language, now };
         let mut numbers = Numbers::load(&home.root);
-        (numbers.reader, numbers.all_profiles) = (mode.reader(), homes.len() > 1);
+        numbers.reader = terms.reader;
+        numbers.all_profiles = homes.len() > 1;
         let briefing = brief::write(request, &mut numbers, home, keeper.run.writer.as_ref());
         let result = match destination {
             Destination::Email(Ok(account)) => {
@@ -264,9 +266,9 @@ impl Dispatch<'_> {
 
     /// Failures go to stderr on every run: cron sends no mail for a silent exit code.
     fn complain(&self, report: &Report) {
-        for failure in report.failures() {
-            let job = failure.failed_job.unwrap_or(self.tool);
-            let mut whole = failure.clone();
+        for failure in report.open() {
+            let Status::Failure(job) = failure.status else { continue };
+            let mut whole = failure.finding.clone();
             whole.path = failure.path.as_ref().map(|path| report.location.root.join(path).display().to_string());
             whole.subject = whole.path.clone().unwrap_or_else(|| report.location.root.display().to_string());
             let FindingLine { text, hint } = FindingLine::of(&whole, report.language);

@@ -16,10 +16,10 @@ use crate::cron::run_history::{self, RunHistory};
 use crate::deliver::console::{self, Progress};
 use crate::finding::{COMMON_RULES, Role};
 use crate::hermes::Home;
+use crate::job::silence::{self, Ignored};
 use crate::job::{Job, JobContext, Outcome, ROUND};
 use crate::messages::{Message, msg};
 use crate::registry;
-use crate::report::ignored::{self, Ignored};
 use crate::report::list::Page;
 use crate::report::news::RoundMemo;
 use crate::report::seen::{Reader, State};
@@ -29,31 +29,41 @@ use crate::skills::curator::SKILL_ARCHIVED;
 use crate::store::clock::{self, ClockCheck, RunTimes};
 use crate::store::history;
 
-#[derive(Clone, Copy)]
-pub struct Mode {
-    pub clock: Clock,
-    pub dry_run: bool,
-    pub shows_all: bool,
-    pub scheduled: bool,
-    pub route: Route,
-    /// Whether each job's metrics go under its name.
-    pub is_round: bool,
-    /// Whether the reader gets a briefing, and not a list of all that is new.
-    pub is_briefing: bool,
-    pub all_profiles: bool,
+/// Whether a run acts, and what it shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// It acts, shows what is new, and remembers that.
+    Real,
+    /// It shows what a real run would.
+    Dry,
+    /// A dry run that shows all that is open.
+    All,
 }
 
-impl Mode {
-    pub fn reader(self) -> Reader {
-        if self.scheduled { Reader::Scheduled(self.route) } else { Reader::ByHand }
-    }
+/// What the reader gets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// One job's list.
+    Job,
+    /// The list of a round, in which each job's metrics go under its name.
+    Round,
+    Briefing,
+}
+
+/// The terms of one run.
+#[derive(Clone, Copy)]
+pub struct Terms {
+    pub clock: Clock,
+    pub mode: Mode,
+    pub form: Form,
+    pub reader: Reader,
 }
 
 pub struct HomeRun {
     pub report: Report,
     /// Where the whole report was saved.
     pub saved: Option<String>,
-    pub mode: Mode,
+    pub terms: Terms,
     /// `None` in a dry run, or where the home cannot be written. Its lock lasts until the report
     /// is remembered, so that a second copy of the job finds nothing new.
     pub writer: Option<Writer>,
@@ -67,11 +77,11 @@ pub struct HomeRun {
 }
 
 impl HomeRun {
-    pub fn new(report: Report, mode: Mode) -> Self {
+    pub fn new(report: Report, terms: Terms) -> Self {
         Self {
-            report,
+            report: Report { shows_all: terms.mode == Mode::All, ..report },
             saved: None,
-            mode,
+            terms,
             writer: None,
             pending: Vec::new(),
             attempt: None,
@@ -83,11 +93,11 @@ impl HomeRun {
 
     /// Takes the home's lock. A scheduled run is also recorded, even if its settings are wrong.
     pub fn begin(&mut self, home: &Home) {
-        if self.mode.dry_run {
+        if self.terms.mode != Mode::Real {
             return;
         }
         let _progress = Progress::start(&msg!("progress-lock", "waiting for another run"));
-        match Writer::open(&home.root, self.mode.clock.lock_timeout) {
+        match Writer::open(&home.root, self.terms.clock.lock_timeout) {
             Ok(writer) => self.writer = Some(writer),
             Err(error) => self.report.fail(
                 self.report.tool,
@@ -100,49 +110,50 @@ impl HomeRun {
     }
 
     fn record_scheduled_run(&mut self, home: &Home) -> Result<()> {
-        let Some(writer) = self.writer.as_ref().filter(|_| self.mode.scheduled) else { return Ok(()) };
+        let Some(writer) = self.writer.as_ref().filter(|_| self.terms.reader.is_scheduled()) else { return Ok(()) };
         let hermes = HermesDelivery::of(home, &registry::job_names());
-        self.attempt =
-            (self.mode.route == Route::Hermes).then(|| hermes.hand_over(self.report.tool, console::is_watched()));
+        if self.terms.reader == Reader::Scheduled(Route::Hermes) {
+            self.attempt = Some(hermes.hand_over(self.report.tool, console::is_watched()));
+        }
         // For every job, run now or not: this run's result will replace the last in Hermes's record.
         for job in registry::job_names().into_iter().chain([ROUND]) {
-            let mut state = State::load(&home.root, job, self.mode.reader());
+            let mut state = State::load(&home.root, job, self.terms.reader);
             if state.settle(|attempt| hermes.arrived(attempt)) {
-                writer.store(&self.mode.reader().path(job), &state)?;
+                writer.store(&self.terms.reader.path(job), &state)?;
             }
         }
         let mut history = RunHistory::load(&home.root);
-        history.record_scheduled_run(self.report.tool, self.mode.clock.now);
+        history.record_scheduled_run(self.report.tool, self.terms.clock.now);
         writer.store(run_history::FILE.as_ref(), &history)
     }
 
-    pub fn work(&mut self, home: &mut Home, settings: &Settings, jobs: &[&'static Job]) {
+    /// `all_profiles` says that the other profiles are being checked too.
+    pub fn work(&mut self, home: &mut Home, settings: &Settings, jobs: &[&'static Job], all_profiles: bool) {
         if !jobs.iter().any(|job| job.reads_bodies) {
             home.drop_bodies();
         }
         let clock_check = self.check_clock(home);
         self.read_choices(settings);
         // Jobs that only read are still worth running on a home that cannot be written.
-        let can_write = self.writer.is_some() || self.mode.dry_run;
+        let can_write = self.writer.is_some() || self.terms.mode != Mode::Real;
         for &job in jobs.iter().filter(|job| can_write || !job.writes) {
             let _progress = Progress::start(&Message::text(job.name));
             let state = self.state(home, job.name);
             let outcome = self.decide_and_apply(home, settings, job, clock_check, &state.reported.memo);
             self.take(job.name, job.rules, settings, outcome, state);
         }
-        if self.mode.is_round {
-            self.end_round(home, settings);
+        if self.terms.form != Form::Job {
+            self.end_round(home, settings, all_profiles);
         }
         if let Some((writer, history)) = self.writer.as_ref().zip(history::to_store(home)) {
             // If this fails, the next run only has more to read.
             writer.store(history::FILE.as_ref(), history).ok();
         }
         self.report.arrange();
-        self.report.known = self.report.findings.extract_if(.., |it| !it.new && !self.mode.shows_all).collect();
         if let Some(writer) = self.writer.as_ref().filter(|_| self.speaks()) {
             // Only a convenience: whatever stops it will also stop `remember`, which says so.
             self.saved =
-                writer.save_report(self.report.tool, &Page::whole(&self.report).plain(), self.mode.clock.now).ok();
+                writer.save_report(self.report.tool, &Page::whole(&self.report).plain(), self.terms.clock.now).ok();
         }
     }
 
@@ -160,7 +171,7 @@ impl HomeRun {
                 let planned = std::mem::take(&mut outcome.plan).notices;
                 let archives = planned.into_iter().filter(|notice| *notice.rule == SKILL_ARCHIVED);
                 outcome.findings.retain(|finding| !job.writes || finding.rule.role != Role::Done);
-                outcome.findings.extend(archives.map(|archive| archive.due(self.mode.clock.now)));
+                outcome.findings.extend(archives.map(|archive| archive.due(self.terms.clock.now)));
                 outcome
             });
             self.take(job.name, job.rules, settings, outcome, state);
@@ -176,14 +187,14 @@ impl HomeRun {
 
     /// Whether there is a message to send.
     pub fn speaks(&self) -> bool {
-        match self.mode.is_briefing {
-            true => briefing::is_called_for(&self.report, self.mode.clock.now),
-            false => self.report.speaks(),
+        match self.terms.form {
+            Form::Briefing => briefing::is_called_for(&self.report, self.terms.clock.now),
+            Form::Job | Form::Round => self.report.speaks(),
         }
     }
 
     fn state(&self, home: &Home, job: &str) -> State {
-        let mut state = State::load(&home.root, job, self.mode.reader());
+        let mut state = State::load(&home.root, job, self.terms.reader);
         // A dry run has not yet asked whether the last report arrived.
         state.settle(|attempt| HermesDelivery::of(home, &registry::job_names()).arrived(attempt));
         state
@@ -192,7 +203,7 @@ impl HomeRun {
     fn check_clock(&self, home: &Home) -> ClockCheck {
         let before = RunTimes::load(&home.root);
         let mut times = before;
-        let check = times.check(self.mode.clock.now);
+        let check = times.check(self.terms.clock.now);
         if let Some(writer) = self.writer.as_ref().filter(|_| times != before) {
             // If this fails, the next run compares with an earlier one, and doubts more rather than less.
             writer.store(clock::FILE.as_ref(), &times).ok();
@@ -201,9 +212,17 @@ impl HomeRun {
     }
 
     fn decide(&self, home: &Home, settings: &Settings, job: &Job, clock: ClockCheck, memo: &Value) -> Result<Outcome> {
-        let Mode { dry_run, scheduled, is_briefing, .. } = self.mode;
-        let (now, job_names) = (self.mode.clock.now, &registry::job_names());
-        (job.decide)(&JobContext { home, settings, now, clock, job_names, scheduled, is_briefing, dry_run, memo })
+        (job.decide)(&JobContext {
+            home,
+            settings,
+            now: self.terms.clock.now,
+            clock,
+            job_names: &registry::job_names(),
+            scheduled: self.terms.reader.is_scheduled(),
+            is_briefing: self.terms.form == Form::Briefing,
+            dry_run: self.terms.mode != Mode::Real,
+            memo,
+        })
     }
 
     fn decide_and_apply(
@@ -214,7 +233,7 @@ impl HomeRun {
         clock_check: ClockCheck,
         memo: &Value,
     ) -> Result<Outcome> {
-        let scheduled = self.mode.scheduled;
+        let scheduled = self.terms.reader.is_scheduled();
         let decide = |home: &Home| self.decide(home, settings, job, clock_check, memo);
         let Some(writer) = self.writer.as_ref().filter(|_| job.writes) else {
             let mut outcome = decide(home)?;
@@ -247,21 +266,21 @@ impl HomeRun {
             pending.if_sent.memo = RoundMemo { last_number: last_number.max(memo.last_number), ..memo }.to_json();
         }
         for pending in &self.pending {
-            pending.store(writer, self.mode.reader(), was_sent, self.attempt.as_ref())?;
+            pending.store(writer, self.terms.reader, was_sent, self.attempt.as_ref())?;
         }
         let delivered: HashSet<_> =
             self.pending.iter().flat_map(|pending| &pending.notices).map(|notice| &notice.key).collect();
-        let scheduled = self.mode.scheduled;
+        let scheduled = self.terms.reader.is_scheduled();
         writer.clear_outbox(|notice| delivered.contains(&notice.finding.key) && (scheduled || !notice.scheduled))?;
 
         // A single job may have been given flags that narrow what it finds, so only a round may end an `ignore`.
         let mut ignored = self.ignored.clone();
         ignored.forget(|key, mark| {
             let is_common = COMMON_RULES.iter().any(|rule| rule.id == mark.rule);
-            self.no_longer_ignored.contains(key) || (is_common && self.report.ignored.iter().all(|it| it.key != key))
+            self.no_longer_ignored.contains(key) || (is_common && self.report.ignored().all(|it| it.key != key))
         });
-        if self.mode.is_round && ignored != self.ignored {
-            writer.store(ignored::FILE.as_ref(), &ignored)
+        if self.terms.form != Form::Job && ignored != self.ignored {
+            writer.store(silence::FILE.as_ref(), &ignored)
         } else {
             Ok(())
         }

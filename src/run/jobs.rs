@@ -3,18 +3,18 @@
 
 use super::delivery::{Destination, Dispatch, PendingDelivery};
 use super::flags::{Clock, Common, Format, Reporting};
-use super::home_run::{HomeRun, Mode};
+use super::home_run::{Form, HomeRun, Mode, Terms};
 use super::own_chat::{self, OwnChat};
 use crate::base::chat;
 use crate::base::error::{Error, Result};
 use crate::deliver::account::Account;
 use crate::deliver::console;
-use crate::finding::Severity;
 use crate::hermes::Home;
 use crate::hermes::locate::Location;
 use crate::job::{Exit, Job, ROUND};
 use crate::messages::{Lines, msg};
 use crate::report::Report;
+use crate::report::seen::Reader;
 use crate::settings::{Route, Settings};
 
 pub struct Run<'a> {
@@ -58,12 +58,31 @@ impl Run<'_> {
                 open => msg!("nothing-new", "nothing new; {$open} open, see --all", open),
             }));
         }
-        let is_open = |report: &Report| report.findings.iter().any(|finding| finding.severity != Severity::Info);
-        if self.reporting.check && reports().any(is_open) { exit.max(Exit::Open) } else { exit }
+        if self.reporting.check && reports().any(Report::has_warning_or_error) { exit.max(Exit::Open) } else { exit }
+    }
+
+    fn mode(&self) -> Mode {
+        if self.reporting.shows_all() {
+            Mode::All
+        } else if self.common.dry_run {
+            Mode::Dry
+        } else {
+            Mode::Real
+        }
     }
 
     fn is_dry(&self) -> bool {
-        self.common.dry_run || self.reporting.shows_all()
+        self.mode() != Mode::Real
+    }
+
+    fn form(&self, is_text: bool) -> Form {
+        if self.tool != ROUND {
+            Form::Job
+        } else if is_text && self.mode() != Mode::All {
+            Form::Briefing
+        } else {
+            Form::Round
+        }
     }
 
     fn work_on_each_home(&self) -> Result<Vec<PendingDelivery>> {
@@ -82,8 +101,9 @@ impl Run<'_> {
         };
         let route = self.reporting.deliver.or(delivery.as_ref().map(|it| it.route)).unwrap_or_default();
 
-        let (dry_run, by_hermes, is_round) = (self.is_dry(), route == Route::Hermes, self.tool == ROUND);
-        let (shows_all, scheduled) = (self.reporting.shows_all(), self.reporting.scheduled || by_hermes);
+        let dry_run = self.is_dry();
+        let by_hermes = route == Route::Hermes;
+        let scheduled = self.reporting.scheduled || by_hermes;
         let is_mailed = route == Route::Email && !dry_run;
         let mut own_chat = None;
         if self.common.all_profiles && (by_hermes || chat::is_relayed()) {
@@ -92,19 +112,17 @@ impl Run<'_> {
         if own_chat.is_some() && (!by_hermes || dry_run || own_chat::has_own_schedule(&location, clock.now)) {
             return None;
         }
-        let is_text = self.common.format == Format::Text || is_mailed || own_chat.is_some();
-        let is_briefing = is_round && !shows_all && is_text;
-        let all_profiles = self.common.all_profiles;
-        let mode = Mode { clock, dry_run, shows_all, scheduled, route, is_round, is_briefing, all_profiles };
+        let form = self.form(self.common.format == Format::Text || is_mailed || own_chat.is_some());
+        let reader = if scheduled { Reader::Scheduled(route) } else { Reader::ByHand };
         let report = Report { language: console::language(), ..Report::new(self.tool, location, dry_run) };
-        let mut run = HomeRun::new(report, mode);
+        let mut run = HomeRun::new(report, Terms { clock, mode: self.mode(), form, reader });
         if found.is_ok() && (settings.is_ok() || scheduled) {
             run.begin(&home);
         }
         match settings {
             Ok(mut settings) => {
                 let jobs = (self.configure)(&mut settings);
-                run.work(&mut home, &settings, &jobs);
+                run.work(&mut home, &settings, &jobs, self.common.all_profiles);
             }
             Err(error) => run.report.fail(self.tool, &error),
         }
@@ -125,8 +143,8 @@ impl Run<'_> {
         Some(PendingDelivery {
             run,
             destination,
-            takes_replies: by_hermes && is_briefing && crate::schedule::skill::is_installed(&home),
-            monitor: delivery.and_then(|it| it.ping_url).filter(|_| is_round && !dry_run),
+            takes_replies: by_hermes && form == Form::Briefing && crate::schedule::skill::is_installed(&home),
+            monitor: delivery.and_then(|it| it.ping_url).filter(|_| form != Form::Job && !dry_run),
         })
     }
 }

@@ -10,11 +10,12 @@ use crate::base::text::slashed;
 use crate::change::Writer;
 use crate::cron::hermes_delivery::DeliveryAttempt;
 use crate::finding::outbox::{self, Outbox};
-use crate::finding::{Finding, StoredFinding};
+use crate::finding::{Finding, Mark, StoredFinding};
 use crate::hermes::locate::Location;
 use crate::job::Outcome;
 use crate::registry;
-use crate::report::seen::{Mark, Reader, Repeats, Reported, State, Unconfirmed};
+use crate::report::Tracked;
+use crate::report::seen::{Reader, Repeats, Reported, State, Unconfirmed};
 
 pub struct Pending {
     pub job: &'static str,
@@ -52,12 +53,12 @@ impl Pending {
     }
 
     /// Marks which of `findings` are new, and drops the dormant ones.
-    pub fn mark_new(&mut self, findings: &mut Vec<Finding>, memo: Option<Value>, repeats: Repeats, gaps: &Gaps) {
+    pub fn mark_new(&mut self, findings: &mut Vec<Tracked>, memo: Option<Value>, repeats: Repeats, gaps: &Gaps) {
         let before = &self.state.reported;
         let seen = before.mark_new(findings, repeats, |mark| gaps.hide(mark));
         self.if_sent = Reported { seen, memo: memo.unwrap_or_else(|| before.memo.clone()) };
         self.if_silent = self.if_sent.clone();
-        for finding in findings.iter().filter(|finding| finding.new) {
+        for finding in findings.iter().filter(|finding| finding.is_new()) {
             self.has_new_findings = true;
             match before.seen.get(&finding.key) {
                 Some(mark) => self.if_silent.seen.insert(finding.key.clone(), mark.clone()),
@@ -87,9 +88,10 @@ impl Pending {
             before: self.state.reported.clone(),
             notices: self.notices.iter().map(StoredFinding::of).collect(),
         });
-        let earlier_memo = match was_sent && self.has_new_findings {
-            true => Some(self.state.reported.memo.clone()).filter(|memo| *memo != reported.memo),
-            false => self.state.earlier_memo.clone(),
+        let earlier_memo = if was_sent && self.has_new_findings {
+            Some(self.state.reported.memo.clone()).filter(|memo| *memo != reported.memo)
+        } else {
+            self.state.earlier_memo.clone()
         };
         let state =
             State { reported: reported.clone(), unconfirmed, earlier_memo, owed: Vec::new(), has_one_reader: true };

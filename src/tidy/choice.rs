@@ -9,6 +9,7 @@ use crate::draft::{self, Draft};
 use crate::finding::fix::Op;
 use crate::finding::{Finding, Fix, Rule};
 use crate::hermes::{Home, file_access};
+use crate::job::silence::Silence;
 use crate::job::{Answer, Context, Proposal};
 use crate::memory::audit::{Audit, Item, rules};
 use crate::messages::{Lines, Message, count, msg};
@@ -39,13 +40,14 @@ impl Choice<'_> {
     }
 
     /// The chosen findings, each with what would be done. With none named, that is all that have a fix.
-    pub fn fixes<'a>(&self, audit: &'a Audit<'_>) -> Result<Vec<(&'a Item, &'a Fix)>> {
+    pub fn fixes<'a>(&self, cx: Context<'_>, audit: &'a Audit<'_>) -> Result<Vec<(&'a Item, &'a Fix)>> {
         let mut fixes = Vec::new();
         for prefix in self.fingerprints {
             let item = audit.find(prefix)?;
             fixes.push((item, item.named_fix().ok_or_else(|| draft::no_fix(&item.finding))?));
         }
-        for item in audit.open() {
+        let silence = Silence::of(cx)?;
+        for item in audit.open().filter(|item| !silence.hides(&item.finding)) {
             if self.rules.contains(&item.finding.rule) {
                 fixes.extend(item.named_fix().map(|fix| (item, fix)));
             } else if self.is_empty() {
@@ -59,7 +61,7 @@ impl Choice<'_> {
 
     /// Makes the fixes that are named, or with none named the safe ones.
     pub fn apply(&self, cx: Context<'_>, audit: &Audit<'_>) -> Result<Proposal> {
-        let mut fixes = self.fixes(audit)?;
+        let mut fixes = self.fixes(cx, audit)?;
         let all = fixes.len();
         fixes.retain(|(item, _)| item.safe_fix().is_some() || !self.is_empty());
         let mut proposal = draft_of(cx, &fixes)?.propose_or_say_nothing_changes()?;
@@ -76,7 +78,7 @@ impl Choice<'_> {
 
     /// The whole plan as a diff, and the way to have each part of it.
     pub fn show(&self, cx: Context<'_>, audit: &Audit<'_>) -> Result<Answer> {
-        let fixes = self.fixes(audit)?;
+        let fixes = self.fixes(cx, audit)?;
         let proposal = draft_of(cx, &fixes)?.propose()?;
         let diff = proposal.preview.blocks();
         let mut text = proposal.preview;

@@ -217,8 +217,8 @@ impl Args {
 fn verification(cx: Context<'_>, common: &Common, check: bool) -> Answer {
     let verify::Verification { findings, metrics, all_well } = verify::verify(cx);
     let is_open = findings.iter().any(|finding| finding.severity != Severity::Info);
-    let mut report =
-        Report { findings, metrics, language: cx.settings.language, ..Report::new(TOOL, (*cx.home).clone(), false) };
+    let mut report = Report { metrics, language: cx.settings.language, ..Report::new(TOOL, (*cx.home).clone(), false) };
+    report.add(findings);
     report.arrange();
     let text = if report.speaks() { Lines(vec![Line::Report(Page::whole(&report).styled())]) } else { all_well.into() };
     let exit = if check && is_open { Exit::Open } else { Exit::Done };

@@ -180,7 +180,7 @@ fn audit(cx: Context<'_>) -> Result<Audit<'_>> {
 /// `replies` holds each finding's fingerprint, and what the user said to it.
 fn review(cx: Context<'_>, choice: &Choice<'_>, replies: &OnceCell<Vec<(String, Reply)>>) -> Result<Proposal> {
     let audit = audit(cx)?;
-    let offered = choice.fixes(&audit)?;
+    let offered = choice.fixes(cx, &audit)?;
     let mut fixed = Vec::new();
     let mut kept = Vec::new();
     for (fingerprint, reply) in once(replies, || terminal::ask_about(cx.home, &offered))? {

@@ -1,4 +1,4 @@
-use serde_json::json;
+use std::collections::BTreeMap;
 
 use crate::base::error::Result;
 use crate::deliver::console;
@@ -65,7 +65,7 @@ impl Args {
         if self.history {
             let memos = Reader::ALL.map(|reader| State::load(&home.root, JOB.name, reader).reported.memo);
             let points = history::points(&memos, view, &index, now);
-            return Ok(Answer::new(history::chart(&points), json!({"history": points})));
+            return Ok(Answer::new(history::chart(&points), BTreeMap::from([("history", &points)])));
         }
         let breakdown = Breakdown::of(home, settings, now, view, &index)?;
         let style = Style { bars: console::is_watched(), unfolded: self.reporting.all };

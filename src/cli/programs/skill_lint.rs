@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::Value;
 
 use crate::base::error::{Error, IoContext, Result};
 use crate::deliver::console;
-use crate::finding::{Finding, Rule, Severity};
+use crate::finding::{Finding, Rule};
 use crate::hermes::locate::Location;
+use crate::job::silence::Silence;
 use crate::job::{Context, Exit, Proposal};
 use crate::messages::msg;
 use crate::report::Report;
@@ -79,20 +80,20 @@ impl Args {
         let outcome = lint::check_paths(&self.paths, &here, &settings)?;
         let unreadable = outcome.unreadable.iter().map(|error| Finding::from_error(error, &here, JOB.name));
         let mut report = Report::new(JOB.name, Location::at(here.clone()), true);
-        report.findings = unreadable.chain(outcome.findings).filter(|finding| settings.wants(finding)).collect();
+        report.add(unreadable.chain(outcome.findings).filter(|finding| settings.wants(finding)));
         report.language = settings.language;
         report.metrics = outcome.metrics;
         report.arrange();
 
         let printed = match self.common.format {
-            Format::Json => console::out_raw(format!("{}\n", report.to_json(self.common.json_language())).as_bytes()),
+            Format::Json => console::out_json(&report.to_json(self.common.json_language())),
             Format::Text if report.speaks() => console::out(&Page::whole(&report).styled()),
             Format::Text if console::is_watched() => {
                 console::say(&msg!("lint-nothing-to-report", "nothing to report").into())
             }
             Format::Text => Ok(()),
         };
-        let is_open = self.reporting.check && report.findings.iter().any(|it| it.severity != Severity::Info);
+        let is_open = self.reporting.check && report.has_warning_or_error();
         Ok(Exit::printed(JOB.name, printed).max(if is_open { Exit::Open } else { Exit::Done }))
     }
 
@@ -105,13 +106,13 @@ impl Args {
                 return Err(error.hint_command(cx.home.command("curator-ctl list")));
             }
         }
-        // What is ignored is not fixed.
-        findings.retain(|finding| cx.settings.wants(finding) && !self.ignore.contains(&finding.rule));
+        let silence = Silence::of(cx)?;
+        findings.retain(|finding| !silence.hides(finding) && !self.ignore.contains(&finding.rule));
         let fixable: Vec<_> = findings.iter().filter(|it| it.fix.as_ref().is_some_and(|fix| fix.is_safe())).collect();
 
         let mut proposal = crate::draft::propose_fixes(cx, &fixable)?;
         proposal.plan.title = msg!("lint-fix-title", "fix skills with skill-lint --fix");
-        proposal.json.entry("fixed").or_insert(json!([]));
+        proposal.json.entry("fixed").or_insert(Value::Array(Vec::new()));
         if fixable.is_empty() {
             proposal.done.push(msg!("lint-nothing-to-fix", "Nothing that --fix can repair."));
         }

@@ -47,7 +47,7 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
 
     let over = note.clone().identity("over budget").banded(bytes as f64, &[budget as f64], budget as f64 / 20.0);
     let over = over.filter(|_| budget > 0);
-    let is_over = over.as_ref().is_some_and(|over| !over.dormant);
+    let is_over = over.as_ref().is_some_and(|over| !over.is_dormant());
     // With no persona and no session on record, there is only an estimate to add to what other jobs say.
     let is_known =
         prompt.known().any(|(part, size)| matches!(part, Part::Persona | Part::Instructions) && size.bytes > 0);

@@ -13,6 +13,7 @@ use crate::base::error::Result;
 use crate::base::text::{self, quote};
 use crate::base::time::{self, Time};
 use crate::finding::{Finding, Fix, FixKind, Rule};
+use crate::hermes::Home;
 use crate::hermes::channels::Channels;
 use crate::hermes::cron;
 use crate::hermes::edit::HermesEdit;
@@ -178,7 +179,7 @@ impl<'a> Audit<'a> {
     }
 
     fn why(&self, job: &cron::Job) -> String {
-        super::why::command(self.cx.home, job)
+        why_command(self.cx.home, job)
     }
 
     fn pause_fix(&self, job: &cron::Job) -> Option<Fix> {
@@ -208,6 +209,11 @@ impl<'a> Audit<'a> {
 /// A fix that the owner must decide on, if this home's Hermes can make the edit.
 fn fix(edit: Option<HermesEdit>, summary: Message) -> Option<Fix> {
     Some(Fix::in_hermes(FixKind::Choice, summary, edit?))
+}
+
+/// The command that explains a job's recent runs.
+pub(super) fn why_command(home: &Home, job: &cron::Job) -> String {
+    home.command(&format!("cron-audit why {}", text::operand(subject(job))))
 }
 
 pub(super) fn subject(job: &cron::Job) -> &str {

@@ -8,13 +8,13 @@ mod lines;
 mod op;
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub use self::leave::{Leave, Quote};
 pub use self::lines::LineEdit;
 pub use self::op::{ChosenBy, LostSkill, Op, SkillCopy};
 use crate::hermes::edit::HermesEdit;
-use crate::messages::{Language, Message, msg};
+use crate::messages::{Message, msg};
 
 #[derive(Clone, Debug)]
 pub struct Fix {
@@ -77,7 +77,7 @@ impl Fix {
     /// The same for two fixes that make the same edits. Numbers are left out: an edit that has moved to another line,
     /// or a limit that has grown with its file, is still the fix that was shown.
     pub fn signature(&self) -> String {
-        let mut ops = json!([self.kind, self.ops]);
+        let mut ops = serde_json::to_value((self.kind, &self.ops)).unwrap_or_default();
         drop_numbers(&mut ops);
         crate::base::text::md5(ops.to_string())
     }
@@ -85,10 +85,20 @@ impl Fix {
     pub fn is_safe(&self) -> bool {
         self.kind == FixKind::Safe
     }
+}
 
-    pub fn to_json(&self, language: Language) -> Value {
-        let summary = self.summary.render_in(language);
-        json!({"summary": summary, "argv": self.argv, "kind": self.kind, "lossless": self.is_safe()})
+/// The fix of a finding, or of an item, in JSON.
+#[derive(Serialize)]
+pub struct FixJson {
+    summary: String,
+    argv: Vec<String>,
+    kind: FixKind,
+    lossless: bool,
+}
+
+impl FixJson {
+    pub fn new(summary: String, argv: Vec<String>, kind: FixKind) -> Self {
+        Self { summary, argv, kind, lossless: kind == FixKind::Safe }
     }
 }
 

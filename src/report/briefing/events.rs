@@ -3,29 +3,26 @@
 use super::{Kind, Request, Room};
 use crate::base::chat;
 use crate::base::time::{self, Time};
-use crate::finding::{Finding, Role, is_near};
+use crate::finding::{Role, is_near};
 use crate::messages::{Message, msg};
-use crate::report::items::{self, Member};
+use crate::report::items::{self, Item, Member};
 use crate::report::list;
 
 impl Request<'_> {
     pub(super) fn events(&self, room: Room) -> Vec<String> {
-        let mut by_rule: Vec<Vec<Member<'_>>> = Vec::new();
+        let mut done = Vec::new();
         let mut due: Vec<(Time, Member<'_>)> = Vec::new();
         for &report in self.reports {
             for finding in report.open().filter(|finding| finding.rule.role != Role::Decision) {
                 let member = Member { report, finding };
                 match finding.due {
                     Some(at) if is_near(at, self.now) || self.kind == Kind::Everything => due.push((at, member)),
-                    None if finding.new => match by_rule.iter_mut().find(|group| is_of_rule(group, finding)) {
-                        Some(group) => group.push(member),
-                        None => by_rule.push(vec![member]),
-                    },
+                    None if finding.is_new() => done.push((finding.rule.id, member)),
                     _ => {}
                 }
             }
         }
-        let mut lines: Vec<_> = by_rule.iter().filter_map(|group| self.event(group, room)).collect();
+        let mut lines: Vec<_> = Item::each_of(done).iter().filter_map(|item| self.event(&item.members, room)).collect();
         if let [report] = self.reports {
             lines.extend(report.verified.iter().map(|result| self.line(&list::verified(result.clone()))));
         }
@@ -76,8 +73,4 @@ impl Request<'_> {
         };
         vec![notice, self.how_to_keep(soonest)]
     }
-}
-
-fn is_of_rule(group: &[Member<'_>], finding: &Finding) -> bool {
-    group.first().is_some_and(|member| member.finding.rule == finding.rule)
 }

@@ -7,8 +7,8 @@ use crate::finding::FixKind;
 use crate::job::WayBack;
 use crate::messages::{Message, count, msg};
 use crate::report::items::{Item, Member};
-use crate::report::list;
 use crate::report::news::NewsCount;
+use crate::report::{grouped, list};
 
 impl Request<'_> {
     /// `left_out` would have been shown if there were room; `others` would not.
@@ -138,12 +138,9 @@ impl Request<'_> {
 
 /// `Cron jobs that fail ×3, Broken links ×12`: how many findings each rule has.
 fn kinds(items: &[&Item<'_>], most: usize) -> Message {
-    let mut counts: Vec<(&Item<'_>, usize)> = Vec::new();
-    for &item in items {
-        match counts.iter_mut().find(|(other, _)| other.rule() == item.rule()) {
-            Some((_, count)) => *count += item.speakers().len(),
-            None => counts.push((item, item.speakers().len())),
-        }
+    let mut counts = Vec::new();
+    for (_, group) in grouped(items, |item| item.rule().id) {
+        counts.extend(group.first().map(|&item| (item, group.iter().map(|it| it.speakers().len()).sum::<usize>())));
     }
     let rest: usize = counts.iter().skip(most).map(|(_, count)| count).sum();
     let named = counts.iter().take(most).map(|(item, count)| match *count {

@@ -87,7 +87,9 @@ pub fn is_called_for(report: &Report, now: Time) -> bool {
         Role::Done => true,
         Role::Notice => finding.due.is_none_or(|due| is_near(due, now)),
     };
-    report.must_be_sent || report.findings.iter().any(is_reason) || (report.dry_run && !report.actions.is_empty())
+    report.must_be_sent
+        || report.shown().any(|finding| is_reason(finding))
+        || (report.dry_run && !report.actions.is_empty())
 }
 
 /// All its text is safe to print.
@@ -261,7 +263,7 @@ impl Request<'_> {
                     reply = review.reply()
                 );
             }
-            return match item.worst.finding {
+            return match item.worst.finding.finding {
                 Finding { cause: Some(_), fix: None, .. } => {
                     msg!("item-fix-part", "Fix, for a part of this: {$fix}.", fix)
                 }

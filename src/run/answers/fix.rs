@@ -2,19 +2,16 @@
 
 use std::collections::HashSet;
 
-use serde_json::json;
-
 use super::survey::{Scope, Survey};
 use crate::base::error::{Error, Result};
 use crate::base::text;
 use crate::draft;
-use crate::finding::Finding;
 use crate::hermes::Home;
 use crate::job::{self, Answer, Context, Exit, Job, Proposal};
 use crate::messages::{Lines, Message, count, msg};
 use crate::registry;
-use crate::report::Report;
 use crate::report::items::{self, Item, Member};
+use crate::report::{Report, Tracked};
 use crate::run::by_hand::Command;
 use crate::settings::Settings;
 
@@ -53,7 +50,7 @@ pub fn run(command: Command<'_>, choice: Choice<'_>) -> Result<Exit> {
     }
     if items.is_empty() {
         let nothing = msg!("fix-nothing", "Nothing that is open can be fixed without a decision.");
-        return Ok(command.print(home, Ok(Answer::new(nothing, json!({"findings": [], "actions": []})))));
+        return Ok(command.print(home, Ok(Answer::nothing_to_do(nothing))));
     }
     Ok(survey.each_home_of(&items, |home, settings, before, items| apply(&survey.scope, home, settings, before, items)))
 }
@@ -69,7 +66,7 @@ fn lossless_items<'a>(survey: &'a Survey<'_>) -> Vec<Item<'a>> {
 
 /// An item for each finding. A notice, which is in no item of a briefing, can be named too.
 fn by_fingerprint<'a>(survey: &'a Survey<'_>, wanted: &[String]) -> Result<Vec<Item<'a>>> {
-    let open: Vec<_> = survey.reports.iter().flat_map(Report::open).map(Finding::fingerprint).collect();
+    let open: Vec<_> = survey.reports.iter().flat_map(Report::open).map(|it| it.fingerprint()).collect();
     let open: Vec<_> = items::distinct(open.iter().map(String::as_str));
     let mut whole = HashSet::new();
     for start in wanted {
@@ -96,7 +93,7 @@ pub struct Selection {
 
 impl Selection {
     /// Those of `findings` that have a fix.
-    pub fn of<'a>(findings: impl Iterator<Item = &'a Finding>) -> Self {
+    pub fn of<'a>(findings: impl Iterator<Item = &'a Tracked>) -> Self {
         let findings: Vec<_> = findings.filter(|finding| finding.fix.is_some()).collect();
         let raises_one = |job: &&Job| findings.iter().any(|finding| job.rules.contains(&finding.rule));
         let jobs = registry::JOBS.iter().copied().filter(raises_one).collect();
@@ -110,7 +107,8 @@ impl Selection {
     /// Finds them afresh in the home as `cx` has it, and plans their fixes.
     pub fn propose(&self, scope: &Scope<'_>, cx: Context<'_>) -> Result<Proposal> {
         let report = scope.look(cx, Some(&self.jobs));
-        let findings: Vec<_> = report.open().filter(|it| self.keys.contains(&it.key) && it.fix.is_some()).collect();
+        let chosen = report.open().filter(|it| self.keys.contains(&it.key) && it.fix.is_some());
+        let findings: Vec<_> = chosen.map(|it| &it.finding).collect();
         draft::propose_fixes(cx, &findings)
     }
 }
@@ -125,9 +123,9 @@ fn apply(
     let command = scope.command;
     let selection = Selection::of(items.iter().flat_map(Item::findings));
     if selection.is_empty() {
-        return Ok(Answer::new(msg!("fix-nothing-here", "Nothing here has an automatic fix."), json!({"actions": []})));
+        return Ok(Answer::nothing_to_do(msg!("fix-nothing-here", "Nothing here has an automatic fix.")));
     }
-    let names = items::distinct(items.iter().flat_map(Item::findings).map(Finding::label));
+    let names = items::distinct(items.iter().flat_map(Item::findings).map(|it| it.label()));
     let title = msg!("fix-title", "fix {$names}", names = items::short_names(&names, 3));
     let has_changed = std::cell::Cell::new(false);
     let mut answer = command.change(home, settings, |cx| {
@@ -151,8 +149,8 @@ fn apply(
     let left: Vec<_> = after.open().filter(|finding| selection.keys.contains(&finding.key)).collect();
     answer.text.append(gain(before, &after, selection.keys.len(), &left));
     let language = command.common.json_language();
-    answer.json["fixed"] = (selection.keys.len() - left.len()).into();
-    answer.json["still_open"] = left.iter().map(|finding| finding.to_json_in(language)).collect();
+    answer.add_json("fixed", selection.keys.len() - left.len());
+    answer.add_json("still_open", Vec::from_iter(left.iter().map(|finding| finding.to_json_in(language))));
     answer.json["metrics"]["before"] = before.metrics.clone().into();
     answer.json["metrics"]["after"] = after.metrics.into();
     Ok(answer)
@@ -173,7 +171,7 @@ fn done(items: &[Item<'_>]) -> Lines {
 }
 
 /// `left` are those of the `tried` findings that are still open.
-fn gain(before: &Report, after: &Report, tried: usize, left: &[&Finding]) -> Lines {
+fn gain(before: &Report, after: &Report, tried: usize, left: &[&Tracked]) -> Lines {
     let mut lines = Lines::default();
     for (was, now) in before.figures.iter().zip(&after.figures) {
         if was != now && before.figures.len() == after.figures.len() {

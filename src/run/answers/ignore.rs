@@ -1,14 +1,15 @@
 //! `hermes-upkeep ignore` and `snooze`: silence items until they get worse, or for a time.
 
-use serde_json::json;
+use serde::Serialize;
 
+use super::Items;
 use super::survey::{Scope, parse_numbers};
 use crate::base::error::{Error, Result};
 use crate::base::time::{self, Time};
 use crate::change::Plan;
+use crate::job::silence::{self, Ignored, IgnoredItem};
 use crate::job::{Answer, Context, Exit, Proposal};
 use crate::messages::{Lines, Message, msg};
-use crate::report::ignored::{self, Ignored, IgnoredItem};
 use crate::report::items::{self, Item};
 use crate::run::by_hand::Command;
 use crate::store;
@@ -20,7 +21,7 @@ const MOST_NAMED: usize = 8;
 pub fn add(command: Command<'_>, words: Option<&[String]>, days: Option<u64>) -> Result<Exit> {
     let survey = Scope::of(command, words.is_some())?.survey()?;
     let keeper = survey.scope.home();
-    let is_failure = |item: &Item<'_>| item.findings().all(|finding| finding.failed_job.is_some());
+    let is_failure = |item: &Item<'_>| item.findings().all(|finding| finding.is_failure());
     let items = match words.map(|words| survey.chosen(words)) {
         Some(Ok(items)) => items,
         Some(Err(exit)) => return Ok(exit),
@@ -37,7 +38,7 @@ pub fn add(command: Command<'_>, words: Option<&[String]>, days: Option<u64>) ->
     }
     if items.is_empty() {
         let nothing = msg!("ignore-nothing", "Nothing is open.");
-        return Ok(command.print(keeper, Ok(Answer::new(nothing, json!({"findings": [], "actions": []})))));
+        return Ok(command.print(keeper, Ok(Answer::nothing_to_do(nothing))));
     }
     let until = days.map(|days| command.clock.now + time::days(days));
     Ok(survey.each_home_of(&items, |home, settings, _, items| {
@@ -63,11 +64,11 @@ fn silence(cx: Context<'_>, items: &[Item<'_>], until: Option<Time>) -> Result<P
     };
     let mut plan = Plan::new(title);
     for item in items {
-        let findings: Vec<_> = item.findings().collect();
+        let findings: Vec<_> = item.findings().map(|it| &it.finding).collect();
         ignored.add(item.number, item.title(3), until, &findings);
         plan.action(action, item.number.to_string());
     }
-    plan.store_undoable(ignored::FILE, store::encode(&ignored)?);
+    plan.store_undoable(silence::FILE, store::encode(&ignored)?);
     let preview = listing(heading, items.iter().map(|item| item.heading()).collect());
     Ok(Proposal { plan, done: preview.clone(), preview, ..Proposal::default() })
 }
@@ -81,15 +82,22 @@ fn listing(heading: Message, items: Vec<Message>) -> Lines {
     lines
 }
 
+#[derive(Serialize)]
+struct IgnoredJson {
+    number: u32,
+    title: String,
+    until: Option<String>,
+}
+
 pub fn list(command: Command<'_>) -> Result<Exit> {
     let Scope { command, homes, .. } = Scope::of(command, false)?;
     Ok(command.each_home(homes, |home, _| {
         let (mut text, mut documents) = (Lines::default(), Vec::new());
-        let is_in_force = |item: &IgnoredItem| item.until.is_none_or(|until| command.clock.now < until);
-        for IgnoredItem { number, title, until, .. } in Ignored::load(&home.root)?.items.into_iter().filter(is_in_force)
+        for IgnoredItem { number, title, until, .. } in
+            Ignored::load(&home.root)?.items.into_iter().filter(|it| it.is_in_force(command.clock.now))
         {
             let english = title.render_in(command.common.json_language());
-            documents.push(json!({"number": number, "title": english, "until": until.map(time::iso)}));
+            documents.push(IgnoredJson { number, title: english, until: until.map(time::iso) });
             let item = items::numbered(number, title);
             text.push(match until.map(time::day) {
                 Some(day) => msg!("ignore-until", "{$item} (until {$day})", item, day),
@@ -104,7 +112,7 @@ pub fn list(command: Command<'_>) -> Result<Exit> {
                 command = home.command("hermes-upkeep ignore --remove NUMBER")
             ),
         });
-        Ok(Answer::new(text, json!({"items": documents})))
+        Ok(Answer::new(text, Items { items: documents }))
     }))
 }
 
@@ -125,7 +133,7 @@ pub fn remove(command: Command<'_>, words: Option<&[String]>) -> Result<Exit> {
     }
     if homes.is_empty() {
         let nothing = nothing_is_ignored();
-        return Ok(command.print(&keeper, Ok(Answer::new(nothing, json!({"findings": [], "actions": []})))));
+        return Ok(command.print(&keeper, Ok(Answer::nothing_to_do(nothing))));
     }
     let propose = |cx: Context<'_>| {
         let mut ignored = Ignored::load(&cx.home.root)?;
@@ -134,7 +142,7 @@ pub fn remove(command: Command<'_>, words: Option<&[String]>) -> Result<Exit> {
         let mut plan =
             Plan::new(msg!("unignore-title", "stop ignoring {$named}", named = Message::some_of(&numbers, MOST_NAMED)));
         numbers.iter().for_each(|number| plan.action("unignore", number));
-        plan.store_undoable(ignored::FILE, store::encode(&ignored)?);
+        plan.store_undoable(silence::FILE, store::encode(&ignored)?);
         let heading = msg!("unignore-heading", "No longer ignored ({$count}):", count = removed.len());
         let preview =
             listing(heading, removed.into_iter().map(|item| items::numbered(item.number, item.title)).collect());

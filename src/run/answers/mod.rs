@@ -8,3 +8,9 @@ pub mod status;
 mod survey;
 
 pub use self::survey::Scope;
+
+/// The JSON of an answer that lists items.
+#[derive(serde::Serialize)]
+struct Items<T> {
+    items: Vec<T>,
+}

@@ -1,7 +1,6 @@
 //! `hermes-upkeep show`: an item's evidence, and what its fix would change.
 
-use serde_json::{Value, json};
-
+use super::Items;
 use super::fix::Selection;
 use super::status::item_json;
 use super::survey::{Scope, Survey};
@@ -34,7 +33,7 @@ pub fn run(command: Command<'_>, words: &[String], all: bool) -> Result<Exit> {
             text.append(answer.text);
             documents.push(answer.json);
         }
-        Ok(Answer::new(text, json!({"items": documents})))
+        Ok(Answer::new(text, Items { items: documents }))
     }))
 }
 
@@ -54,23 +53,25 @@ fn describe(survey: &Survey<'_>, cx: Context<'_>, item: &Item<'_>, report: &Repo
     text.push_blank();
 
     let language = survey.scope.command.common.json_language();
-    let mut json = item_json(survey, item, report).unwrap_or_default();
-    json["findings"] = findings.iter().map(|finding| finding.to_json_in(language)).collect();
-    json["preview"] = Value::Null;
+    let mut answer = Answer::new(text, item_json(survey, item, report));
+    answer.add_json("findings", Vec::from_iter(findings.iter().map(|finding| finding.to_json_in(language))));
+    answer.add_json("preview", ());
+    let text = &mut answer.text;
     let selection = Selection::of(findings.into_iter());
     if selection.is_empty() {
         text.push(item.rule().explanation());
-        return Answer::new(text, json);
+        return answer;
     }
     match selection.propose(&survey.scope, cx) {
         Ok(proposal) => {
-            json["preview"] = crate::base::text::printable(&proposal.preview, language).into();
+            let preview = crate::base::text::printable(&proposal.preview, language);
             text.push(msg!("show-fix", "What \"fix {$number}\" would do:", number = item.number.to_string()));
             text.append(proposal.preview);
+            answer.add_json("preview", preview);
         }
         Err(error) => {
             text.push(msg!("show-cannot-fix", "It cannot be fixed now: {$reason}", reason = error.describe()))
         }
     }
-    Answer::new(text, json)
+    answer
 }

@@ -17,7 +17,7 @@ use crate::report::items::{self, Item};
 use crate::report::numbers::Numbers;
 use crate::report::seen::Reader;
 use crate::run::by_hand::Command;
-use crate::run::home_run::{HomeRun, Mode};
+use crate::run::home_run::{Form, HomeRun, Mode, Terms};
 use crate::run::own_chat::{self, OwnChat};
 use crate::run::{brief, read_settings};
 use crate::settings::{Route, Settings};
@@ -70,21 +70,9 @@ impl<'a> Scope<'a> {
     /// What these jobs find in one home; `None` for all the jobs of the round.
     pub fn look(&self, cx: Context<'_>, jobs: Option<&[&'static Job]>) -> Report {
         let round: Vec<_> = registry::JOBS.iter().copied().filter(|job| !cx.settings.skips(job.name)).collect();
-        let (scheduled, route) = match self.numbers.reader {
-            Reader::ByHand => (false, Route::Stdout),
-            Reader::Scheduled(route) => (true, route),
-        };
-        let mode = Mode {
-            clock: self.command.clock,
-            dry_run: true,
-            shows_all: true,
-            scheduled,
-            route,
-            is_round: true,
-            is_briefing: true,
-            all_profiles: self.homes.len() > 1,
-        };
-        HomeRun::new(empty_report(cx.home), mode).look(cx.home, cx.settings, jobs.unwrap_or(&round), self.has_numbers)
+        let terms =
+            Terms { clock: self.command.clock, mode: Mode::All, form: Form::Briefing, reader: self.numbers.reader };
+        HomeRun::new(empty_report(cx.home), terms).look(cx.home, cx.settings, jobs.unwrap_or(&round), self.has_numbers)
     }
 
     pub fn survey(self) -> Result<Survey<'a>> {

@@ -2,16 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::HomeRun;
+use super::{Form, HomeRun};
 use crate::base::error::Result;
 use crate::cron::unchecked_profiles;
 use crate::finding::{Finding, Rule};
 use crate::hermes::Home;
+use crate::job::silence::Ignored;
 use crate::job::{Context, Outcome, ROUND};
 use crate::registry;
-use crate::report::ignored::Ignored;
 use crate::report::news::{Baseline, News, RoundMemo};
 use crate::report::seen::{Repeats, State};
+use crate::report::{Status, Tracked};
 use crate::run::pending::{Gaps, Pending};
 use crate::settings::Settings;
 
@@ -34,7 +35,8 @@ impl HomeRun {
         outcome: Result<Outcome>,
         state: State,
     ) {
-        let (home, has_failed) = (self.report.location.clone(), outcome.is_err());
+        let home = self.report.location.clone();
+        let has_failed = outcome.is_err();
         let mut outcome = outcome.unwrap_or_else(|error| Outcome { failures: vec![error], ..Outcome::default() });
         outcome.failures.iter().for_each(|error| self.report.fail(job, error));
         let gaps = Gaps::of(&outcome, has_failed, &home.root);
@@ -51,31 +53,36 @@ impl HomeRun {
             }
         }
 
-        let now = self.mode.clock.now;
+        let now = self.terms.clock.now;
         for (key, mark) in self.ignored.marks() {
             if rules.iter().any(|rule| rule.id == mark.rule) && !keys.contains(key) && !gaps.hide(mark) {
                 self.no_longer_ignored.insert(key.clone());
             }
         }
-        let is_silenced = |finding: &mut Finding| !finding.dormant && self.ignored.silences(finding, now);
-        self.report.ignored.extend(findings.extract_if(.., is_silenced));
+        for finding in findings.extract_if(.., |it| !it.is_dormant() && self.ignored.silences(it, now)) {
+            self.report.findings.push(Tracked { finding, status: Status::Ignored });
+        }
+        let mut findings = findings.into_iter().map(|finding| Tracked { finding, status: Status::New }).collect();
 
-        let repeats =
-            Repeats { now, is_briefing: self.mode.is_briefing, remind_after_days: settings.remind_after_days };
+        let repeats = Repeats {
+            now,
+            is_briefing: self.terms.form == Form::Briefing,
+            remind_after_days: settings.remind_after_days,
+        };
         pending.mark_new(&mut findings, outcome.memo, repeats, &gaps);
         for finding in findings.iter_mut().filter(|finding| self.ignored.has(finding)) {
-            finding.new = true;
+            finding.status = Status::New;
             self.no_longer_ignored.insert(finding.key.clone());
         }
-        let is_owed = |finding: &Finding| finding.new && pending.notices.iter().any(|notice| notice.key == finding.key);
-        self.report.must_be_sent |= findings.iter().any(is_owed);
+        let mut new = findings.iter().filter(|finding| finding.is_new());
+        self.report.must_be_sent |= new.any(|finding| pending.notices.iter().any(|owed| owed.key == finding.key));
         self.pending.push(pending);
 
         self.report.findings.append(&mut findings);
         self.report.figures.append(&mut outcome.figures);
         self.report.actions.append(&mut outcome.plan.actions);
         self.report.change = outcome.plan.number.or(self.report.change);
-        if self.mode.is_round {
+        if self.terms.form != Form::Job {
             self.report.metrics.insert(job.to_owned(), outcome.metrics.into());
         } else {
             self.report.metrics = outcome.metrics;
@@ -83,13 +90,14 @@ impl HomeRun {
     }
 
     /// What belongs to no one job: the profiles that were left out, and the news.
-    pub(super) fn end_round(&mut self, home: &Home, settings: &Settings) {
-        let (now, state) = (self.mode.clock.now, self.state(home, ROUND));
+    pub(super) fn end_round(&mut self, home: &Home, settings: &Settings, all_profiles: bool) {
+        let now = self.terms.clock.now;
+        let state = self.state(home, ROUND);
         let mut memo = RoundMemo::of(&state);
-        let findings = if self.mode.all_profiles { Vec::new() } else { unchecked_profiles::check(home, now) };
+        let findings = if all_profiles { Vec::new() } else { unchecked_profiles::check(home, now) };
         self.take(ROUND, registry::ROUND_RULES, settings, Ok(Outcome { findings, ..Outcome::default() }), state);
         self.report.metrics.shift_remove(ROUND);
-        if !self.mode.is_briefing {
+        if self.terms.form != Form::Briefing {
             return;
         }
         if let Some(last) = &memo.last {

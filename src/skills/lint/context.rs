@@ -280,7 +280,7 @@ impl<'a> File<'a> {
 
 /// Makes a finding about several things news again when there are more of them.
 pub fn news_when_more(finding: Finding, number: usize) -> Finding {
-    Finding { band: number.try_into().unwrap_or(u32::MAX), ..finding }
+    finding.band(number.try_into().unwrap_or(u32::MAX))
 }
 
 pub fn with_fix(finding: Finding, fix: Option<Fix>) -> Finding {

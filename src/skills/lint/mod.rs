@@ -51,7 +51,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     // Judged on less than the whole, a finding may look milder than it is.
     for finding in &mut outcome.findings {
         if outcome.unchecked.contains(&finding.rule) {
-            finding.near_band = u32::MAX;
+            finding.continuity.near_band = u32::MAX;
         }
     }
     Ok(outcome)
@@ -108,7 +108,7 @@ fn check_all(lint: &Lint<'_>, outcome: &mut Outcome) {
     rules::name_duplicate::blame_copied_folders(lint, &mut outcome.findings);
     // What was only worth a note is news again once it is worth acting on.
     for finding in outcome.findings.iter_mut().filter(|finding| finding.severity != Severity::Info) {
-        finding.band = finding.band.max(1);
+        finding.continuity.band = finding.continuity.band.max(1);
     }
     outcome.findings.sort_by_key(|finding| finding.impact);
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap_complete::Shell;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::Program;
 use crate::base::error::{IoContext, Operation, Result};
@@ -36,8 +36,8 @@ fn level(rule: &Rule) -> Message {
 pub fn rules(only: Option<&'static Rule>, common: &Common) -> String {
     let rules: Vec<_> = only.map_or_else(|| registry::rules().collect(), |rule| vec![rule]);
     if common.format == Format::Json {
-        let rules: Value = rules.iter().map(|rule| rule_as_json(rule, common.json_language())).collect();
-        return format!("{}\n", json!({"schema": 1, "rules": rules}));
+        let rules = rules.iter().map(|rule| rule_as_json(rule, common.json_language())).collect();
+        return serde_json::to_string(&RulesJson { schema: 1, rules }).unwrap_or_default() + "\n";
     }
     let language = common.lang.unwrap_or_else(|| language_of_home(common));
     match only {
@@ -54,18 +54,37 @@ fn language_of_home(common: &Common) -> Language {
     }
 }
 
-fn rule_as_json(rule: &Rule, language: Language) -> Value {
-    json!({
-        "id": rule.id,
-        "job": raised_by(rule).render(),
-        "severity": rule.severity,
-        "impact": rule.impact,
-        "on_by_default": !rule.opt_in,
-        "title": rule.title().render_in(language),
-        "explanation": rule.explanation().render_in(language),
-        "example": rule.example().render_in(language),
-        "fix": rule.fix().map(|fix| fix.render_in(language)),
-    })
+#[derive(Serialize)]
+struct RulesJson {
+    schema: u32,
+    rules: Vec<RuleJson>,
+}
+
+#[derive(Serialize)]
+struct RuleJson {
+    id: &'static str,
+    job: String,
+    severity: Severity,
+    impact: Impact,
+    on_by_default: bool,
+    title: String,
+    explanation: String,
+    example: String,
+    fix: Option<String>,
+}
+
+fn rule_as_json(rule: &Rule, language: Language) -> RuleJson {
+    RuleJson {
+        id: rule.id,
+        job: raised_by(rule).render(),
+        severity: rule.severity,
+        impact: rule.impact,
+        on_by_default: !rule.opt_in,
+        title: rule.title().render_in(language),
+        explanation: rule.explanation().render_in(language),
+        example: rule.example().render_in(language),
+        fix: rule.fix().map(|fix| fix.render_in(language)),
+    }
 }
 
 fn explain(rule: &Rule) -> Vec<Message> {

@@ -5,7 +5,7 @@ use crate::base::time;
 use crate::cron::audit::{Audit, about, name};
 use crate::cron::cause::{Cause, Known};
 use crate::cron::runs::{self, Run};
-use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::finding::{Impact, Rule, Severity};
 use crate::hermes::channels::Reach;
 use crate::hermes::cron::Job;
 use crate::messages::{Message, msg};
@@ -52,7 +52,9 @@ pub fn check(audit: &mut Audit<'_>) {
         let finding = if passes { finding.hint_command(audit.why(job)) } else { finding };
         let finding = if is_rare { finding.severity(Severity::Info).impact(Impact::Minor) } else { finding };
         // A note that grows into a warning is news.
-        audit.watch(Finding { band: u32::from(!is_rare), near_band: 1, ..finding });
+        let mut finding = finding.band(u32::from(!is_rare));
+        finding.continuity.near_band = 1;
+        audit.watch(finding);
     }
 }
 

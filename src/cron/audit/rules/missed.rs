@@ -63,6 +63,9 @@ impl Counts {
 }
 
 pub fn check(audit: &mut Audit<'_>) {
+    if audit.is_scheduler_down {
+        audit.outcome.unchecked.push(&RULE);
+    }
     for job in audit.jobs.iter().filter(|job| !job.schedule().is_empty()) {
         let mut counts = Counts::updated(audit.before.counts.get(subject(job)), job, audit.cx.now);
         let is_explained = audit.is_scheduler_down

@@ -73,7 +73,7 @@ pub fn check_paused(audit: &mut Audit<'_>) {
 fn stop_all(audit: &mut Audit<'_>, finding: Finding) {
     audit.raise(finding.cause("cron scheduler", None));
     audit.is_scheduler_down = true;
-    audit.outcome.unchecked.extend([&OVERDUE, &super::missed::RULE]);
+    audit.outcome.unchecked.push(&OVERDUE);
 }
 
 pub fn check_ticker(audit: &mut Audit<'_>) {

@@ -70,7 +70,7 @@ fn fullness(audit: &Audit<'_>, target: Target, file: &MemoryFile) -> Option<Find
     finding = finding.cause(cause(target), None).amount(chars as u64);
     finding = finding.data("chars", chars).data("limit", limit).data("frees", 0);
     let mut finding = finding.banded(used as f64, &BANDS, MARGIN)?;
-    if finding.dormant {
+    if finding.is_dormant() {
         return Some(finding);
     }
 

@@ -55,7 +55,8 @@ fn check(lint: &Lint<'_>, file: &File<'_>, found: &mut Found) {
         return;
     }
     let finding = file.finding(&HIDDEN, at, "", describe(kind, all.len(), file.text.get(at..).unwrap_or_default()));
-    let finding = Finding { band: kind as u32, ..finding }
+    let finding = finding
+        .band(kind as u32)
         .severity(if is_slight { Severity::Info } else { Severity::Warning })
         .hint(msg!("lint-hint-hidden", "delete them in an editor that shows them"));
     found.findings.push(with_fix(finding.data("count", all.len()), deletion(file, &all)));

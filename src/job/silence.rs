@@ -1,19 +1,40 @@
-//! What the owner has silenced with `hermes-upkeep ignore` or `snooze`.
+//! The findings that the owner does not want to hear of, and so does not want fixed either.
+//!
+//! There are three ways to say so. The `ignore` setting names rules and subjects, and `hermes-upkeep ignore` or
+//! `snooze` names items: [`Silence`] knows both. `memory-audit --keep` names entries, whose findings never leave the
+//! audit of memory.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::seen::Mark;
-use crate::base::error::Result;
+use super::Context;
+use crate::base::error::{Error, Result};
 use crate::base::time::Time;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Mark, Severity};
 use crate::messages::Message;
 use crate::store;
 
 pub const FILE: &str = "upkeep/ignored.json";
 
+/// The filter of every command that chooses fixes without being told which.
+pub struct Silence<'a> {
+    cx: Context<'a>,
+    ignored: Ignored,
+}
+
+impl<'a> Silence<'a> {
+    pub fn of(cx: Context<'a>) -> Result<Self> {
+        Ok(Self { cx, ignored: Ignored::load(&cx.home.root).map_err(Error::nothing_changed)? })
+    }
+
+    pub fn hides(&self, finding: &Finding) -> bool {
+        !self.cx.settings.wants(finding) || self.ignored.silences(finding, self.cx.now)
+    }
+}
+
+/// What was silenced with `hermes-upkeep ignore` or `snooze`.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ignored {
     pub items: Vec<IgnoredItem>,
@@ -27,6 +48,12 @@ pub struct IgnoredItem {
     pub until: Option<Time>,
     /// Each finding by its key, as bad as it was then.
     findings: BTreeMap<String, (Severity, Mark)>,
+}
+
+impl IgnoredItem {
+    pub fn is_in_force(&self, now: Time) -> bool {
+        self.until.is_none_or(|until| now < until)
+    }
 }
 
 impl Ignored {
@@ -43,11 +70,9 @@ impl Ignored {
 
     /// Whether the finding has been silenced, and is no worse than it was.
     pub fn silences(&self, finding: &Finding, now: Time) -> bool {
-        self.items.iter().filter(|item| item.until.is_none_or(|until| now < until)).any(|item| {
-            item.findings.get(&finding.key).is_some_and(|(severity, mark)| {
-                finding.severity >= *severity && finding.band <= mark.band && Mark::of(finding).cause == mark.cause
-            })
-        })
+        let in_force = self.items.iter().filter(|item| item.is_in_force(now));
+        let mut marks = in_force.filter_map(|item| item.findings.get(&finding.key));
+        marks.any(|(severity, mark)| finding.severity >= *severity && mark.covers(finding))
     }
 
     pub fn marks(&self) -> impl Iterator<Item = (&String, &Mark)> {
