@@ -191,3 +191,21 @@ fn a_skill_is_lost_again_when_its_recovery_is_undone() {
         assert_eq!(home.has("skills/ops/busy"), command != "undo");
     }
 }
+
+#[test]
+fn what_is_ignored_or_snoozed_is_fixed_by_no_command_that_chooses_for_itself() {
+    for verb in ["ignore", "snooze"] {
+        let home = quiet_home();
+        break_skill(home.write("memories/USER.md", "Likes tea.\n\n§\n\nLikes rain.\n§\n"), "notes");
+        let content = |home: &Home| (home.read("memories/USER.md"), home.read("skills/notes/SKILL.md"));
+        let before = content(&home);
+        let heeded = home.copy();
+        home.ok(&format!("hermes-upkeep {verb} --all"));
+        for command in ["skill-lint --fix", "memory-tidy --apply", "hermes-upkeep fix --all -y"] {
+            home.ok(command);
+            heeded.ok(command);
+        }
+        assert_eq!(content(&home), before);
+        assert!(content(&heeded).0 != before.0 && content(&heeded).1 != before.1);
+    }
+}

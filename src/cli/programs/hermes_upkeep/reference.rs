@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::Program;
 use crate::base::error::{IoContext, Operation, Result};
-use crate::finding::{COMMON_RULES, Rule};
+use crate::finding::{COMMON_RULES, Impact, Rule, Severity};
 use crate::hermes::{Home, locate};
 use crate::messages::{Language, Message, msg};
 use crate::registry;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::text::{self, excerpt};
 use crate::finding::fix::LineEdit;
-use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
+use crate::finding::{Check, Fix, Impact, Rule, Severity};
 use crate::messages::{Message, msg};
 use crate::skills::lint::context::{File, Found, Lint, Steps, with_fix};
 use crate::skills::lint::markdown;
