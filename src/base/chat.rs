@@ -85,9 +85,9 @@ fn mark(argument: &str) -> String {
     if is_plain(&argument) {
         return argument;
     }
-    let indented = argument.trim_start();
-    let indent = " ".repeat(argument.len() - indented.len());
-    format!("{indent}{MARK}{}{MARK}", without_backticks(indented))
+    let indent = " ".repeat(argument.len() - argument.trim_start().len());
+    let padding = " ".repeat(argument.len() - argument.trim_end().len());
+    format!("{indent}{MARK}{}{MARK}{padding}", without_backticks(argument.trim()))
 }
 
 /// Hermes knows no span with a backtick in it.
@@ -109,6 +109,8 @@ fn is_plain(text: &str) -> bool {
         match sign {
             "." => !follows_word || next_word.is_empty() || FILE_TYPES.contains(&next_word),
             "_" => follows_word && after.starts_with(char::is_alphanumeric),
+            // Only a path that begins with a slash is uploaded, or taken for a command.
+            "/" => follows_word,
             "#" => after.starts_with(char::is_numeric),
             _ => ",;:'\"()!?%+-=$&{}".contains(sign),
         }
@@ -138,10 +140,22 @@ mod tests {
 
     #[test]
     fn only_plain_words_stand_outside_a_span() {
-        for words in ["Likes tea (green), 50%!", "MEMORY.md#4", "keep_days", "喜欢绿茶。"] {
+        for words in ["Likes tea (green), 50%!", "MEMORY.md#4", "keep_days", "skills/.archive/a", "喜欢绿茶。"] {
             assert_eq!(said(words), format!("said \"{words}\"."));
         }
-        for words in ["/srv/a.md", "example.org", "*a*", "__init__", "@everyone", "[a](b)", "~~a~~", "||a||", "# a"] {
+        for words in [
+            "/srv/a.md",
+            "example.org",
+            "a.org/b",
+            "see /help",
+            "*a*",
+            "__init__",
+            "@everyone",
+            "[a](b)",
+            "~~a~~",
+            "||a||",
+            "# a",
+        ] {
             assert_eq!(said(words), format!("said `{words}`."));
         }
     }

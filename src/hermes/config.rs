@@ -90,13 +90,6 @@ impl Config {
         }
     }
 
-    /// The dotted key of the one setting, in any section, that is called `name`.
-    pub fn only_key_ending_in(&self, name: &str) -> Option<String> {
-        let sections = self.fields.as_object()?.iter().filter(|(_, section)| section.get(name).is_some());
-        let mut keys = sections.map(|(section, _)| format!("{section}.{name}"));
-        keys.next().filter(|_| keys.next().is_none())
-    }
-
     pub fn flag(&self, key: &str) -> Option<bool> {
         value::flag(&self.get(key))
     }

@@ -124,7 +124,7 @@ fn news_goes_along_with_a_briefing_and_sends_none_unless_a_digest_is_asked_for()
 fn what_our_own_commands_do_to_memory_is_no_news() {
     let mut home = Home::ordinary();
     home.write("upkeep/config.yaml", "digest: true\n").ok(ROUND);
-    home.ok("hermes-upkeep fix --all -y");
+    home.ok("memory-tidy --target 30 --apply");
     assert!(!home.read("memories/MEMORY.md").contains("ssh port 2207"));
     home.pass_days(1);
     assert!(!home.ok(ROUND).contains("Since last time"));

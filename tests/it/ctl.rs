@@ -135,16 +135,16 @@ fn status_and_list_count_by_the_folders() {
     Curator: on; no pass yet; Hermes runs its own passes too
     Hermes version: unknown, so the most careful defaults apply. To name it, set hermes_version in upkeep/config.yaml
 
-    curator.enabled             true   default
-    curator.interval_hours      168    default
-    curator.stale_after_days    20     upkeep/config.yaml
-    curator.archive_after_days  100    config.yaml
-    curator.prune_builtins      false  default
-    curator.consolidate         false  default
-    curator.archive_ttl_days    0      default
-    curator.backup.enabled      true   default
-    curator.backup.keep         5      default
-    skills.ledger               true   default
+    `curator.enabled`             true   default
+    `curator.interval_hours`      168    default
+    `curator.stale_after_days`    20     upkeep/config.yaml
+    `curator.archive_after_days`  100    config.yaml
+    `curator.prune_builtins`      false  default
+    `curator.consolidate`         false  default
+    `curator.archive_ttl_days`    0      default
+    `curator.backup.enabled`      true   default
+    `curator.backup.keep`         5      default
+    `skills.ledger`               true   default
 
     Skills     active  stale  archived
     agent           2      0         1

@@ -12,7 +12,7 @@ use crate::base::{read, text};
 use crate::hermes::Home;
 use crate::hermes::memory::{Place, Target};
 use crate::language::words::is_chinese;
-use crate::settings::Settings;
+use crate::settings::{NOTES_FILE, Settings};
 use crate::store::removed_entries;
 
 /// The second line of every notes file that we have made.
@@ -26,6 +26,7 @@ pub struct ContextFile {
     /// As it is on disk; `None` where there is none.
     pub bytes: Option<Vec<u8>>,
     pub text: String,
+    is_in_usual_place: bool,
     /// By first line: the entries that were moved here, and where from. An entry is written as it was, so one with
     /// a list or a heading in it is known to be one item only by this.
     moved: HashMap<String, Vec<(String, Target)>>,
@@ -65,23 +66,35 @@ impl ContextFile {
 
     /// `path` is from the home, or absolute.
     pub fn read(home: &Home, path: &Path) -> Result<Self> {
+        let is_in_usual_place = path == Path::new(NOTES_FILE);
         let path = home.path(path);
         let Some(bytes) = read::bytes(&path, read::TEXT_LIMIT)? else { return Ok(Self::default()) };
-        let mut file = Self { text: read::decode(bytes.clone(), &path)?, bytes: Some(bytes), moved: HashMap::new() };
+        let text = read::decode(bytes.clone(), &path)?;
+        let mut file = Self { text, bytes: Some(bytes), is_in_usual_place, moved: HashMap::new() };
         for row in removed_entries::load(home)?.into_iter().filter(|row| row.action == "move") {
             file.remember(&row.text, Place::parse(&row.entry).map_or(Target::Memory, |place| place.target));
         }
         Ok(file)
     }
 
-    /// Whether we made the file, and not its owner. All that is in it is then a note, whoever added it.
+    /// Whether we made the file, and not its owner.
     pub fn is_ours(&self) -> bool {
         self.text.lines().take(3).any(|line| line == PURPOSE)
     }
 
+    /// Whether the agent must be able to find this note. In a file that is there for notes, that is any of them,
+    /// whoever added it.
+    pub fn is_for_the_agent(&self, note: &ContextNote) -> bool {
+        note.origin.is_some() || self.is_for_notes()
+    }
+
+    fn is_for_notes(&self) -> bool {
+        self.is_in_usual_place || self.is_ours()
+    }
+
     /// Whether it holds what the agent once had in memory, and so must still be able to find.
     pub fn has_moved_notes(&self) -> bool {
-        self.notes().iter().any(|note| self.is_ours() || note.origin.is_some())
+        self.notes().iter().any(|note| self.is_for_the_agent(note))
     }
 
     pub fn is_in_chinese(&self) -> bool {
@@ -98,11 +111,11 @@ impl ContextFile {
         self.parse().1
     }
 
-    /// The headings that have something under them, and in a file of ours the opening of each note without one.
+    /// The headings that have something under them, and in a file for notes the opening of each note without one.
     pub fn topics(&self) -> Vec<String> {
         let (sections, notes) = self.parse();
         let mut topics = Vec::new();
-        if self.is_ours() {
+        if self.is_for_notes() {
             topics.extend(notes.iter().filter(|note| note.topic.is_none()).map(|note| opening::of(&note.text)));
         }
         topics.extend(sections.into_iter().filter(|it| it.end > it.heading.end).map(|section| section.topic));

@@ -58,7 +58,6 @@ fix-nothing-here = 这里没有可以自动处理的。
 fix-no-finding = 未处理的问题中没有指纹为 {$start} 的
 fix-title = 处理 {$names}
 fix-done = 已处理：{$fix}
-fix-postponed = 还没处理，因为要先找回丢失的记忆。请再处理一次。
 fix-done-more = 另有 {$more} 项。
 fix-figure = 实测：{$was} → {$now}
 fix-settled = 已复查：解决了 {$settled}，总共还剩 {$open} 个。

@@ -107,11 +107,7 @@ curator-is-paused = 已暂停，不会把任何技能标为闲置或归档
 ## Fixes
 
 curator-fix-pin = 固定它，永不归档
-curator-fix-will-pin = 固定 {$names}。
-curator-fix-pinned = 已固定 {$names}。
 curator-fix-resume = 恢复技能整理
-curator-fix-will-resume = 恢复 Hermes 和我们的技能整理。
-curator-fix-resumed = 已恢复 Hermes 和我们的技能整理。
 held-fix-archive = 照样归档
 lost-fix = 找回 {$names}
 lost-will-bring-back = 从 {$source} 找回 {$name}。

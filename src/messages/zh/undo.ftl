@@ -61,4 +61,3 @@ undo-ledger-rewritten = 之后已被重写
 ## Bringing back lost memory
 
 memory-lost-fix = 从备份 {$backup} 补回缺少的内容
-memory-lost-first = 先补回丢失的记忆，其他记忆问题这次没有处理。

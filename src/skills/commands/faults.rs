@@ -35,7 +35,7 @@ pub fn find(cx: Context<'_>) -> Result<Vec<Finding>> {
     let mut faults = Vec::new();
     let mut add = |rule, name: &str, path: &Path, message: Message, op| {
         let finding = Finding::new(rule, name, message).identity(format!("{name} {}", slashed(path))).path(path);
-        let fix = Fix::new(FixKind::Choice, msg!("commands-repair-title", "repair"), op);
+        let fix = Fix::new(FixKind::Choice, msg!("commands-repair-fix", "repair it"), op);
         let fix = fix.argv(home.argv(&["curator-ctl", "repair"]));
         faults.push(finding.hint_command(home.command("curator-ctl repair")).fix(fix));
     };

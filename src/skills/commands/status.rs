@@ -36,8 +36,10 @@ pub fn status(cx: Context<'_>) -> Result<Answer> {
     let mut text = Lines::from_iter([ours.then(last).then(hermes), version_line(version)]);
     text.push_blank();
     for setting in &settings.in_force {
-        let row = format!("{:<27} {:<6}", setting.key, setting.value.to_string());
-        text.push(msg!("commands-setting-row", "{$row} {$source}", row, source = setting.source.describe()));
+        let key = format!("{:<27}", setting.key);
+        let value = format!("{:<6}", setting.value.to_string());
+        let source = setting.source.describe();
+        text.push(msg!("commands-setting-row", "{$key} {$value} {$source}", key, value, source));
     }
     text.push_blank();
     let counts = skills_by_origin(cx, &mut text)?;

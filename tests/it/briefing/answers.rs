@@ -42,7 +42,7 @@ fn status_and_show_do_not_use_up_a_report() {
 fn a_fix_asks_first_and_is_one_change_that_undo_reverses() {
     let home = Home::ordinary();
     let briefing = home.ok(ROUND);
-    let content = |home: &Home| (home.read("memories/MEMORY.md"), home.tree("skills/blog"));
+    let content = |home: &Home| (std::fs::read(home.path("config.yaml")).ok(), home.tree("skills/blog"));
     let before = content(&home);
     let fix =
         format!("hermes-upkeep fix {},{}", number_of(&briefing, "MEMORY.md"), number_of(&briefing, "blog-search"));

@@ -66,7 +66,7 @@ fn a_number_means_the_same_in_each_profile_and_answers_keep_the_briefing_s_langu
         ["default", "work"].map(|name| home.findings(&format!("skill-lint --all --profile {name}")).len()),
         [1, 0]
     );
-    assert_has(&home.ok("hermes-upkeep undo --list"), "== work\n2026-06-01 09:00 的“处理 notes”");
+    assert_has(&home.ok("hermes-upkeep undo --list"), "== work\n[1] 2026-06-01 09:00 的“处理 notes”");
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn unused_skills_leave_hermes_s_index_and_come_back() {
     fix(&home, "cost-skills-unused");
     let after = home.hermes_index("");
     assert!(after.contains("used") && !after.contains("idle") && !after.contains("shipped"), "{after}");
-    assert_eq!(home.has("skills/ops/idle"), hermes_is_current());
+    assert!(home.has("skills/ops/idle"));
     with_hermes(&home, "hermes-upkeep undo -y");
     assert_eq!(home.hermes_index(""), before);
 }
@@ -86,7 +86,7 @@ fn a_copy_is_paused_and_a_silent_job_slowed_and_both_are_undone() {
 }
 
 #[test]
-fn fix_all_takes_a_quarter_off_memory_and_index_in_an_ordinary_home() {
+fn fix_all_takes_a_quarter_off_the_index_in_an_ordinary_home() {
     let home = Home::ordinary();
     let mut usage = home.usage();
     // In real homes, 47% of the records show no use.
@@ -97,7 +97,7 @@ fn fix_all_takes_a_quarter_off_memory_and_index_in_an_ordinary_home() {
     home.write("skills/.usage.json", usage.to_string()).state_db().daily("telegram", 31);
     let bytes = || {
         let parts = &home.report("cost-audit --all")["metrics"]["prompt"]["parts"];
-        parts["memory"]["bytes"].as_u64().unwrap() + parts["index"]["bytes"].as_u64().unwrap()
+        parts["index"]["bytes"].as_u64().unwrap()
     };
     let before = bytes();
     assert_has(&home.ok("hermes-upkeep fix --all -y"), "KB in every prompt → ");
@@ -115,7 +115,7 @@ fn cron_fixes(home: &Home) -> Vec<Value> {
 }
 
 #[test]
-fn only_a_copy_that_fires_at_the_same_time_is_paused_unasked() {
+fn a_copy_of_a_job_is_paused_only_by_choice() {
     let home = live();
     let pills = |id, name, minutes| {
         let next = (home.now + chrono::TimeDelta::minutes(minutes)).to_rfc3339();
@@ -128,8 +128,8 @@ fn only_a_copy_that_fires_at_the_same_time_is_paused_unasked() {
     };
     assert!(lossless(&[pills("a", "am", 1), pills("b", "pm", 721)]).is_empty());
     assert_eq!(lossless(&[pills("a", "pills", 1), pills("b", "pills", 721)]), [false]);
-    assert_eq!(lossless(&[pills("a", "am", 1), pills("b", "pm", 721), pills("c", "copy", 722)]), [true]);
-    assert_eq!(lossless(&[pills("a", "am", 1), pills("b", "has just run", 1440)]), [true]);
+    assert_eq!(lossless(&[pills("a", "am", 1), pills("b", "pm", 721), pills("c", "copy", 722)]), [false]);
+    assert_eq!(lossless(&[pills("a", "am", 1), pills("b", "has just run", 1440)]), [false]);
     let mut courses = [pills("a", "short", 1), pills("b", "long", 1)];
     (courses[0]["repeat"], courses[1]["repeat"]) = (json!({"times": 2}), json!({"times": 30}));
     assert_eq!(lossless(&courses), [false]);

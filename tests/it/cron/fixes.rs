@@ -69,7 +69,7 @@ fn a_job_is_paused_resumed_or_pointed_to_its_script() {
     if hermes_is_current() {
         assert!(findings(&home, "")[0]["fix"].is_null());
     } else {
-        fix_and_undo(&home, "cron-script-missing", "point it to a.sh", true);
+        fix_and_undo(&home, "cron-script-missing", "point it to a.sh", false);
     }
     fix_and_undo(with_job(&home, json!({"script": "b.sh"})), "cron-script-missing", "pause it", false);
     with_job(&home, json!({"last_status": "error", "last_error": "KeyError", "failure_streak": 9}));
@@ -96,7 +96,7 @@ fn a_job_gets_its_skill_back_or_the_one_that_took_it_in() {
     home.ok("curator-ctl archive part --absorbed-into a");
     let loading = |skill: &str| with_job(&home, json!({"skills": [skill]}));
     fix_and_undo(loading("gone"), "cron-skill-missing", "take gone off its list", false);
-    fix_and_undo(loading("part"), "cron-skill-missing", "have it load a instead", true);
+    fix_and_undo(loading("part"), "cron-skill-missing", "have it load a instead", false);
     fix_and_undo(loading("old"), "cron-skill-missing", "restore old", false);
     assert!(!home.has("skills/old"));
     home.link("skills/shared", "/unmounted/skills");

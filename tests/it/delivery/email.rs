@@ -220,7 +220,7 @@ fn test_delivery_says_what_happened() {
     home.write("upkeep/config.yaml", config).write("secret", format!("{PASSWORD}\n"));
     assert_has(&server.run(&home, "hermes-upkeep test-delivery --dry-run").ok(), "would send");
     let said = server.run(&home, "hermes-upkeep test-delivery").ok();
-    assert_eq!(said, format!("Sent a test message to me@example.com by 127.0.0.1:{} (tls).\n", server.port));
+    assert_eq!(said, format!("Sent a test message to `me@example.com` by 127.0.0.1:{} (tls).\n", server.port));
     assert_eq!(server.take_one()["headers"]["Subject"], "[hermes-upkeep] Test message");
     assert_has(&home.fails("hermes-upkeep test-delivery"), "SSL_CERT_FILE");
 }

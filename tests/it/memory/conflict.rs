@@ -30,7 +30,7 @@ fn both_sides_are_shown_with_the_newer_from_the_backups() {
 fn moving_one_side_does_not_hide_it() {
     let home = shop(&[OLD, NEW]);
     home.ok("memory-tidy move PostgreSQL");
-    assert_eq!(finding(&home, "memory-conflict")["data"]["with"], "context.md#1");
+    assert_eq!(finding(&home, "memory-conflict")["data"]["with"], "NOTES.md#1");
 }
 
 #[test]

@@ -172,8 +172,8 @@ fn a_duplicate_with_a_clause_of_its_own_is_not_removed() {
 fn the_same_line_under_two_headings_of_the_notes_is_no_repeat() {
     let line = "- SSH on port 2299 as deploy, restart with systemctl restart app.\n";
     let home = shop(&[PLAIN]);
-    home.write("config/context.md", format!("## Server A\n\n{line}\n## Server B\n\n{line}"));
+    home.write("memories/NOTES.md", format!("## Server A\n\n{line}\n## Server B\n\n{line}"));
     assert!(!open(&home).join(" ").contains("memory-duplicate"));
-    home.write("config/context.md", format!("## Server A\n\n{line}{line}"));
+    home.write("memories/NOTES.md", format!("## Server A\n\n{line}{line}"));
     assert_has(&open(&home).join(" "), "memory-duplicate");
 }

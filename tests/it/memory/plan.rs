@@ -31,7 +31,7 @@ fn the_printed_plan_does_what_the_target_does_and_survives_other_edits() {
     let command = format!("memory-tidy --plan {}", home.path("plan.json").display());
     assert_has(&home.ok(&command), "Nothing was changed");
     home.ok(&format!("{command} --apply"));
-    assert_eq!(home.read("config/context.md"), direct.read("config/context.md"));
+    assert_eq!(home.read("memories/NOTES.md"), direct.read("memories/NOTES.md"));
     assert_eq!(entries(&home, "MEMORY.md")[1..], entries(&direct, "MEMORY.md"));
 }
 
@@ -45,7 +45,7 @@ fn moves_rewrites_and_removals_are_one_change() {
         {"op": "remove", "entries": [id(&home, "orphaned")], "drop": true},
     ]);
     assert_has(&apply(&home, steps).ok(), "step 4 drops 12");
-    let pointer = "Read ~/.hermes/config/context.md first on these topics: Stock database";
+    let pointer = "Read ~/.hermes/memories/NOTES.md first on these topics: Stock database";
     assert_eq!(entries(&home, "MEMORY.md"), [pointer, "Signed copies: own site only."]);
     assert_eq!(home.json("upkeep/relied-on.json")["skills"]["parcel-labels"], 1);
     assert_eq!(home.list("memories/_backups").len(), 1);

@@ -39,12 +39,12 @@ pub fn used(home: &Home, file: &str) -> u64 {
 }
 
 fn everything(home: &Home) -> String {
-    ["memories/MEMORY.md", "memories/USER.md", "config/context.md"].map(|file| home.read(file)).join("\n")
+    ["memories/MEMORY.md", "memories/USER.md", "memories/NOTES.md"].map(|file| home.read(file)).join("\n")
 }
 
 fn pointers(home: &Home) -> Vec<String> {
     let files = ["MEMORY.md", "USER.md"].into_iter().filter(|file| home.has(&format!("memories/{file}")));
-    files.flat_map(|file| entries(home, file)).filter(|entry| entry.contains("context.md")).collect()
+    files.flat_map(|file| entries(home, file)).filter(|entry| entry.contains("NOTES.md")).collect()
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn both_files_reach_the_target_with_every_word_kept_and_the_rules_in_place() {
         assert_eq!(everything(&home).matches(entry).count(), 1, "{entry}");
     }
     assert_eq!(pointers(&home).len(), 1);
-    assert_eq!(home.path("config/context.md").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(home.path("memories/NOTES.md").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert_eq!(home.findings("memory-backup"), [""; 0]);
 
     let after = home.tree("");
@@ -82,7 +82,7 @@ fn a_notes_file_that_others_could_read_becomes_private_when_entries_move_in() {
     for command in ["memory-tidy --target 60 --apply", "memory-tidy move Repricer"] {
         let home = full_home();
         home.write("dotfiles/notes.md", "My own notes.\n").chmod("dotfiles/notes.md", 0o664);
-        home.link("config/context.md", "../dotfiles/notes.md").ok(command);
+        home.link("memories/NOTES.md", "../dotfiles/notes.md").ok(command);
         assert_has(&home.read("dotfiles/notes.md"), "Repricer");
         assert_eq!(home.path("dotfiles/notes.md").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }
@@ -93,7 +93,7 @@ fn it_stops_short_of_what_must_stay_and_says_so() {
     let home = full_home();
     home.ok("memory-audit --keep Repricer");
     assert_has(&home.ok("memory-tidy --target 5 --file memory --apply"), "MEMORY.md stops at");
-    let pointer = "Read ~/.hermes/config/context.md first on these topics: ";
+    let pointer = "Read ~/.hermes/memories/NOTES.md first on these topics: ";
     let (left, topics) = (entries(&home, "MEMORY.md"), &pointers(&home)[0][pointer.len()..]);
     assert_eq!([&left[..3], &left[4..]].concat(), [&RULES[..], &TOPICAL[4..]].concat());
     let mut topics: Vec<_> = topics.split(", ").collect();
@@ -141,7 +141,7 @@ fn a_rule_stays_however_it_is_put_since_nothing_ties_it_to_a_subject() {
     let home = shop(&[&[PLAIN][..], &rules, &TOPICAL].concat());
     home.ok("memory-tidy --target 0 --apply");
     assert_eq!(entries(&home, "MEMORY.md")[1..=rules.len()], rules);
-    assert!(TOPICAL.iter().all(|entry| home.read("config/context.md").contains(entry)));
+    assert!(TOPICAL.iter().all(|entry| home.read("memories/NOTES.md").contains(entry)));
 }
 
 #[test]
@@ -177,7 +177,7 @@ fn entries_that_stray_marks_run_together_move_one_by_one() {
 fn unmove_returns_each_entry_to_its_file_and_the_pointer_follows() {
     let home = full_home();
     let id = home.report("memory-audit --entries")["entries"][5]["id"].as_str().unwrap().to_owned();
-    home.write("config/context.md", "My own notes\n").ok("memory-tidy --target 0 --apply");
+    home.write("memories/NOTES.md", "My own notes\n").ok("memory-tidy --target 0 --apply");
     home.ok("memory-tidy unmove inventory Munros");
     assert!(!pointers(&home)[0].contains("Inventory") && pointers(&home)[0].contains("Choir"));
     assert_eq!(entries(&home, "USER.md"), USER[..3]);
@@ -190,7 +190,7 @@ fn unmove_returns_each_entry_to_its_file_and_the_pointer_follows() {
     back.sort();
     all.sort();
     assert_eq!(back, all);
-    assert_eq!(home.read("config/context.md"), "My own notes\n");
+    assert_eq!(home.read("memories/NOTES.md"), "My own notes\n");
     assert_eq!(home.findings("memory-backup"), [""; 0]);
 }
 
@@ -205,20 +205,20 @@ fn unmove_is_refused_where_there_is_no_room() {
 
 #[test]
 fn the_pointer_is_in_the_language_of_the_entries_and_replaces_the_first_releases() {
-    let old = "For hosts, IDs and paths, read ~/.hermes/config/context.md";
+    let old = "For hosts, IDs and paths, read ~/.hermes/memories/NOTES.md";
     let home = shop(&[old, "对账：每月 5 号从 ~/bank/ 导出流水。", "门锁网关在 192.0.2.7:7110"]);
     home.ok("memory-tidy move 对账 门锁");
     assert_has(&home.fails("memory-tidy move 对账"), "is the pointer");
-    assert_eq!(entries(&home, "MEMORY.md"), ["涉及以下主题先读 ~/.hermes/config/context.md ：对账、门锁网关"]);
+    assert_eq!(entries(&home, "MEMORY.md"), ["涉及以下主题先读 ~/.hermes/memories/NOTES.md ：对账、门锁网关"]);
 }
 
 #[test]
 fn the_pointer_goes_where_it_is_seen_and_never_over_anyones_words() {
     let home = full_home();
     home.ok("memory-tidy --target 90 --file USER.md --apply");
-    assert!(home.read("memories/USER.md").contains("context.md"), "MEMORY.md has no room");
+    assert!(home.read("memories/USER.md").contains("NOTES.md"), "MEMORY.md has no room");
     home.ok("memory-tidy --target 60 --apply");
-    assert!(!home.read("memories/USER.md").contains("context.md"));
+    assert!(!home.read("memories/USER.md").contains("NOTES.md"));
 
     let added_to = format!("{}. The owner likes tea.", pointers(&home)[0]);
     home.memory("MEMORY.md", &[&added_to, HOSTS]).write("config.yaml", "memory: {memory_enabled: false}");
@@ -245,11 +245,11 @@ fn the_pointer_is_mended_when_it_is_dropped_or_the_topics_change() {
     let pointer = pointers(&home);
     assert_eq!(open(&home), [""; 0]);
     home.memory("MEMORY.md", &RULES);
-    assert_eq!(open(&home), ["memory-pointer context.md"]);
+    assert_eq!(open(&home), ["memory-pointer NOTES.md"]);
     home.ok("memory-tidy --apply");
     assert_eq!(pointers(&home), pointer);
 
-    home.write("config/context.md", home.read("config/context.md").replace("## Choir", "## Singing"));
+    home.write("memories/NOTES.md", home.read("memories/NOTES.md").replace("## Choir", "## Singing"));
     home.ok(&field(&home, "memory-pointer", "hint"));
     assert_eq!(pointers(&home), [pointer[0].replace("Choir", "Singing")]);
 }
@@ -261,14 +261,14 @@ fn the_context_file_is_audited_for_duplicates_and_secrets() {
     home.ok("memory-tidy move MEMORY.md#2 MEMORY.md#3 MEMORY.md#4");
     let relearned = [&pointers(&home)[0], HOSTS, "Catalogue layout: two columns, 9 pt Garamond"];
     let found = open(home.memory("MEMORY.md", &relearned));
-    for expected in ["memory-duplicate MEMORY.md#3", "memory-duplicate context.md#1", "memory-secret context.md"] {
+    for expected in ["memory-duplicate MEMORY.md#3", "memory-duplicate NOTES.md#1", "memory-secret NOTES.md"] {
         assert!(found.contains(&expected.to_owned()), "{expected} in {found:?}");
     }
     assert!(!home.ok("memory-audit --all --format json").contains("a1B2"));
 
     home.ok("memory-tidy --apply --rule duplicate");
     assert_eq!(entries(&home, "MEMORY.md")[1..], [HOSTS]);
-    assert!(!home.read("config/context.md").contains(HOSTS) && home.read("config/context.md").contains(TOPICAL[3]));
+    assert!(!home.read("memories/NOTES.md").contains(HOSTS) && home.read("memories/NOTES.md").contains(TOPICAL[3]));
     assert!(!pointers(&home)[0].contains("Inventory"));
 }
 
@@ -282,7 +282,7 @@ fn fix_all_relieves_both_files_as_one_change_and_undo_is_exact() {
     assert_eq!(open(&home), [""; 0]);
     home.ok("hermes-upkeep undo -y");
     assert_eq!(["MEMORY.md", "USER.md"].map(|file| entries(&home, file)), before);
-    assert!(!home.has("config/context.md"));
+    assert!(!home.has("memories/NOTES.md"));
 }
 
 #[test]
@@ -304,7 +304,7 @@ fn random_entries_all_come_back_word_for_word() {
             (0..25).map(|n| format!("{}<{n}> /srv/x /srv/y {}", jumble(), jumble()).trim().to_owned()).collect();
         let home = shop(&Vec::from_iter(all.iter().map(String::as_str)));
         home.write("config.yaml", "memory: {memory_char_limit: 9000}").ok("memory-tidy --target 0 --apply");
-        let notes = home.read("config/context.md");
+        let notes = home.read("memories/NOTES.md");
         let moved = Vec::from_iter((0..25).filter(|n| notes.contains(&format!("<{n}>"))).map(|n| format!("'<{n}>'")));
         assert!(moved.len() > 15, "seed {seed}");
         home.ok(&format!("memory-tidy unmove {}", moved.join(" ")));

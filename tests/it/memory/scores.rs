@@ -87,7 +87,7 @@ fn relieve(names: &[&str]) -> Relief {
             // A stray mark is no word, and goes when the file is mended.
             let text = entry["text"].as_str().unwrap().trim_start_matches("§ ");
             let is_moved = !in_memory.contains(text);
-            assert!(!is_moved || home.read("config/context.md").contains(text), "{name}: {text} is lost");
+            assert!(!is_moved || home.read("memories/NOTES.md").contains(text), "{name}: {text} is lost");
             let must_stay = scopes.contains(&format!("{name}\t{}\talways", entry["subject"].as_str().unwrap()));
             relief.must_stay += usize::from(must_stay);
             relief.must_stay_moved += usize::from(must_stay && is_moved);

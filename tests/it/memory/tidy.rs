@@ -107,14 +107,14 @@ fn one_of_a_pair_always_stays() {
 #[test]
 fn configuration_moves_under_headings_behind_one_pointer() {
     let home = shop(&[PLAIN, HOSTS, FULLER]);
-    home.write("config/context.md", "My own notes\n");
+    home.write("memories/NOTES.md", "My own notes\n");
     home.ok("memory-tidy --apply --rule memory-config");
     home.memory("USER.md", &["Lives in Leith", IDS]).ok("memory-tidy move USER.md#2");
-    let pointer = "Read ~/.hermes/config/context.md first on these topics: Inventory DB, Orders chat";
+    let pointer = "Read ~/.hermes/memories/NOTES.md first on these topics: Inventory DB, Orders chat";
     assert_eq!(entries(&home, "MEMORY.md"), [PLAIN, pointer, FULLER]);
     assert_eq!(entries(&home, "USER.md"), ["Lives in Leith"]);
     assert_eq!(
-        home.read("config/context.md"),
+        home.read("memories/NOTES.md"),
         format!("My own notes\n\n## Inventory DB\n\n- {HOSTS}\n\n## Orders chat\n\n- {IDS}\n")
     );
     assert_eq!(open(&home), [""; 0]);
@@ -168,7 +168,7 @@ fn mistakes_are_refused_with_the_reason() {
 #[test]
 fn damage_stops_what_depends_on_it() {
     for damaged in
-        ["memories/MEMORY.md", "config.yaml", "skills/.usage.json", "upkeep/memory-kept.json", "config/context.md"]
+        ["memories/MEMORY.md", "config.yaml", "skills/.usage.json", "upkeep/memory-kept.json", "memories/NOTES.md"]
     {
         let home = shop(&[COVERED, HOSTS]);
         let before = home.write(damaged, b"{caf\xe9 noir").tree("memories");

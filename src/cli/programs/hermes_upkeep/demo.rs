@@ -37,7 +37,7 @@ pub fn run(common: &Common) -> Result<Exit> {
     }
     // Scripts read two documents from the demo's JSON, both of them rounds.
     if common.format == Format::Text {
-        exits.extend([blank(), enter("fix 2 3 -y"), blank(), enter("undo -y"), blank(), say(end)]);
+        exits.extend([blank(), enter("fix 2 3 -y"), blank(), enter("undo 2 -y"), blank(), say(end)]);
     }
     Ok(exits.into_iter().fold(Exit::Done, Exit::max))
 }

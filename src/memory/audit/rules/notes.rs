@@ -125,7 +125,7 @@ fn missing(audit: &Audit<'_>) -> Option<Finding> {
 }
 
 fn unreadable(audit: &Audit<'_>) -> Option<Finding> {
-    let ours = audit.notes.iter().filter(|note| note.origin.is_some() || audit.context.is_ours());
+    let ours = audit.notes.iter().filter(|note| audit.context.is_for_the_agent(note));
     let notes = Vec::from_iter(ours.map(ContextNote::id));
     if notes.is_empty() || audit.pointer_entries().is_empty() {
         return None;

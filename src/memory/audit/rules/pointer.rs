@@ -53,7 +53,7 @@ fn fault(audit: &Audit<'_>) -> Option<Message> {
     if entries.is_empty() {
         // A note that is in memory too, as after a backup is restored, needs no pointer.
         let is_in_memory = |note: &str| audit.entries.iter().any(|(_, entry)| entry.text == note);
-        let mut notes = audit.notes.iter().filter(|note| note.origin.is_some() || audit.context.is_ours());
+        let mut notes = audit.notes.iter().filter(|note| audit.context.is_for_the_agent(note));
         return notes.any(|note| !is_in_memory(&note.text)).then(|| {
             msg!("memory-pointer-missing", "no entry points to {$file}, so the agent will not read what is there", file)
         });
