@@ -4,15 +4,51 @@
 //! uploads the file, and Markdown makes links, mentions and emphasis. Our own words are in a message's pattern, and all
 //! else is in its arguments. So each argument that is more than plain words goes in a code span, here and nowhere else.
 
+use std::sync::OnceLock;
+
 use super::{secrets, text};
 use crate::messages::{Language, Line, Lines, Message};
 
 /// Stands on both sides of an argument that needs a span. No argument holds it, since control characters are escaped.
 const MARK: char = '\u{1}';
 
-/// Whether Hermes's agent is running us for somebody in a chat.
+/// What stands before a reply where our plugin takes it.
+pub const SLASH_COMMAND: &str = "/upkeep ";
+
+static REPLYING: OnceLock<&str> = OnceLock::new();
+
+/// From now on this process answers a reply in a chat, where each reply begins with `prefix`.
+pub fn start_replying(prefix: &'static str) {
+    REPLYING.get_or_init(|| prefix);
+}
+
+/// That prefix, if this process answers a reply.
+pub fn replying() -> Option<&'static str> {
+    REPLYING.get().copied()
+}
+
+/// Whether we are run for somebody in a chat: as a reply, or by Hermes's agent.
 pub fn is_relayed() -> bool {
-    std::env::var_os("HERMES_SESSION_PLATFORM").is_some_and(|platform| !platform.is_empty())
+    replying().is_some() || std::env::var_os("HERMES_SESSION_PLATFORM").is_some_and(|platform| !platform.is_empty())
+}
+
+/// One of our commands as a reply, if this process answers one and a reply does the same.
+pub fn as_reply(command: &str, profile: Option<&str>) -> Option<String> {
+    let prefix = replying()?;
+    let words: Vec<_> = command.split(' ').filter(|word| *word != "--").collect();
+    let (verb, rest) = match words[..] {
+        ["hermes-upkeep", "fix" | "show" | "ignore" | "snooze" | "undo" | "status" | "news", ..] => {
+            let reply = command.strip_prefix("hermes-upkeep ")?.replace("--", "");
+            let is_known = |word: &&str| !word.starts_with('-') || ["--all", "--list", "--remove"].contains(word);
+            return words.iter().all(is_known).then(|| format!("{prefix}{reply}"));
+        }
+        ["curator-ctl", "pin", name] => ("keep", name),
+        ["curator-ctl", "restore", name] => ("restore", name),
+        ["cron-audit", "why", job] => ("why", job),
+        _ => return None,
+    };
+    let place = profile.map(|profile| format!(" in {profile}")).unwrap_or_default();
+    (!rest.starts_with('-')).then(|| format!("{prefix}{verb} {rest}{place}"))
 }
 
 /// A message on one line. Its secrets must be [masked](secrets::masked) already.

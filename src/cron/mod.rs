@@ -3,6 +3,7 @@
 pub mod audit;
 mod cause;
 pub mod hermes_delivery;
+pub mod plugin;
 pub mod run_history;
 pub mod runs;
 mod when;

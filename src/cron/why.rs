@@ -62,7 +62,7 @@ pub fn answer(cx: Context<'_>, wanted: &str, job_names: &[&'static str], languag
 }
 
 /// By its id, else its name, else the start of its id or a part of its name.
-fn find<'a>(jobs: &'a [Job], wanted: &str) -> Result<&'a Job> {
+pub fn find<'a>(jobs: &'a [Job], wanted: &str) -> Result<&'a Job> {
     let lower = wanted.to_lowercase();
     let ways: [&dyn Fn(&Job) -> bool; 3] =
         [&|job| job.text("id") == Some(wanted), &|job| job.label().to_lowercase() == lower, &|job| {

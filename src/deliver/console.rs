@@ -1,6 +1,6 @@
 //! Standard output and error. Colour codes are stripped unless the stream is a terminal.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
@@ -12,6 +12,19 @@ use crate::messages::{Language, Lines, Message, msg};
 
 thread_local! {
     static LANGUAGE: Cell<Language> = const { Cell::new(Language::English) };
+    static COLLECTED: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// Gives what `work` would have printed, to stdout and stderr alike, as plain text.
+pub fn collect<T>(work: impl FnOnce() -> T) -> (T, String) {
+    COLLECTED.set(Some(String::new()));
+    let result = work();
+    (result, anstream::adapter::strip_str(&COLLECTED.take().unwrap_or_default()).to_string())
+}
+
+/// Tells whether the text was kept for [`collect`].
+fn try_collect(text: &str) -> bool {
+    COLLECTED.with_borrow_mut(|collected| collected.as_mut().map(|collected| collected.push_str(text)).is_some())
 }
 
 /// The language of all that is printed from now on.
@@ -25,6 +38,9 @@ pub fn language() -> Language {
 
 /// Prints text that is already safe to print.
 pub fn out(text: &str) -> io::Result<()> {
+    if try_collect(text) {
+        return Ok(());
+    }
     let mut stream = anstream::AutoStream::auto(io::stdout().lock());
     stream.write_all(text.as_bytes()).and_then(|()| stream.flush())
 }
@@ -56,11 +72,14 @@ pub fn out_raw(bytes: &[u8]) -> io::Result<()> {
 
 /// Prints to stderr. If that fails too, there is nobody left to tell.
 pub fn err(text: &str) {
-    anstream::stderr().write_all(text.as_bytes()).ok();
+    if !try_collect(text) {
+        anstream::stderr().write_all(text.as_bytes()).ok();
+    }
 }
 
 pub fn error(tool: &str, error: &Error) {
-    err(&format!("{tool}: {}\n", chat::masked_line(&error.describe(), language())));
+    let speaker = if chat::replying().is_some() { "✗".to_owned() } else { format!("{tool}:") };
+    err(&format!("{speaker} {}\n", chat::masked_line(&error.describe(), language())));
     if let Some(hint) = error.hint.as_ref().and_then(|hint| chat::hint(hint, language())) {
         err(&format!("  → {hint}\n"));
     }

@@ -79,22 +79,22 @@ pub fn variable(platform: &str) -> String {
     }
 }
 
-fn has_home_channel(home: &Home, platform: &str) -> bool {
-    let config = home.config_or_empty();
+/// The id of the chat that `/sethome` chose on a platform.
+pub fn home_channel(home: &Home, platform: &str) -> Option<String> {
     // The gateway also takes variables from the top level of `config.yaml`.
-    let is_set =
-        |name: &str| home.env().is_ok_and(|env| env.lookup(name).is_some()) || value::truthy(&config.get(name));
-    if is_set(&variable(platform)) || (platform == "qqbot" && is_set("QQ_HOME_CHANNEL")) {
-        return true;
+    let mut places = vec![variable(platform)];
+    if platform == "qqbot" {
+        places.push("QQ_HOME_CHANNEL".to_owned());
     }
     // The scheduler of an older Hermes reads only that variable.
-    if !home.version().may_have_current_cron() {
-        return false;
+    if home.version().may_have_current_cron() {
+        places.extend(CONFIG_BLOCKS.map(|block| format!("{block}.{platform}.home_channel.chat_id")));
+        places.extend(OWN_CHANNELS.iter().filter(|own| own.0 == platform).map(|own| own.1.to_owned()));
     }
-    OWN_CHANNELS.iter().any(|(name, variable)| *name == platform && is_set(variable))
-        || CONFIG_BLOCKS
-            .iter()
-            .any(|block| value::truthy(&config.get(&format!("{block}.{platform}.home_channel.chat_id"))))
+    places.iter().find_map(|place| {
+        let in_config = Some(home.config_or_empty().get(place)).filter(value::truthy);
+        home.env().ok().and_then(|env| env.lookup(place)).or(in_config.as_ref().map(value::display))
+    })
 }
 
 impl Channels {
@@ -110,7 +110,7 @@ impl Channels {
         let named = env.keys().filter_map(|key| key.strip_suffix("_HOME_CHANNEL")).map(str::to_lowercase);
         let mut platforms = Vec::new();
         for platform in PLATFORMS.map(str::to_owned).into_iter().chain(named).chain(configured.clone()) {
-            if platform != "qq" && !platforms.contains(&platform) && has_home_channel(home, &platform) {
+            if platform != "qq" && !platforms.contains(&platform) && home_channel(home, &platform).is_some() {
                 platforms.push(platform);
             }
         }

@@ -82,6 +82,11 @@ impl Config {
         names
     }
 
+    /// As it is written, with no `${VAR}` expanded.
+    pub fn whole(&self) -> &Value {
+        &self.fields
+    }
+
     /// The value under a dotted key, with `${VAR}` expanded if it is a string.
     pub fn get(&self, key: &str) -> Value {
         match value::at(&self.fields, key) {

@@ -8,9 +8,7 @@ use crate::messages::{Message, msg};
 pub fn obstacle(home: &Home) -> Option<Message> {
     let config = home.config_or_empty();
     // Its file tools run where its terminal runs, and a remote backend is sent nothing of `memories/`.
-    let backend = config.get("terminal.backend").as_str().map(str::to_owned);
-    let backend = backend.or_else(|| Some(home.env().ok()?.get("TERMINAL_ENV")?.to_owned()));
-    if let Some(backend) = backend.filter(|name| !["", "local"].contains(&name.trim().to_lowercase().as_str())) {
+    if let Some(backend) = remote_backend(home) {
         return Some(msg!("access-remote", "its terminal runs on {$backend}, away from this home", backend));
     }
     let channels = Channels::of(home);
@@ -20,4 +18,11 @@ pub fn obstacle(home: &Home) -> Option<Message> {
         }
     }
     None
+}
+
+/// Where the agent's terminal runs, unless that is this machine.
+pub fn remote_backend(home: &Home) -> Option<String> {
+    let backend = home.config_or_empty().get("terminal.backend").as_str().map(str::to_owned);
+    let backend = backend.or_else(|| Some(home.env().ok()?.get("TERMINAL_ENV")?.to_owned()));
+    backend.filter(|name| !["", "local"].contains(&name.trim().to_lowercase().as_str()))
 }

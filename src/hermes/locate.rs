@@ -54,10 +54,19 @@ impl Location {
 
     /// One of our commands, made to act on this home. Arguments must already be quoted.
     pub fn command(&self, command: &str) -> String {
+        if let Some(reply) = crate::base::chat::as_reply(command, self.profile.as_deref()) {
+            return reply;
+        }
         match command.split_once(" -- ") {
             Some((head, operand)) => format!("{head}{} -- {operand}", self.flags),
             None => format!("{command}{}", self.flags),
         }
+    }
+
+    /// A command that is for all profiles, which `--profile` would limit to one.
+    pub fn top_command(&self, command: &str) -> String {
+        let top = Self::at(self.top().to_owned());
+        if top.flags.starts_with(" --home") { top.command(command) } else { command.to_owned() }
     }
 
     /// One of our commands as separate words, made to act on this home from any shell.

@@ -1,10 +1,11 @@
 //! Hermes's formats, one module each: how to read and encode them, and no policy.
 
+pub mod access;
 pub mod archive;
 pub mod catalog;
 pub mod channels;
 pub mod config;
-mod config_text;
+pub mod config_text;
 pub mod context_files;
 pub mod cron;
 pub mod cron_output;

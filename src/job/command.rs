@@ -40,6 +40,11 @@ impl Answer {
         Proposal::nothing_to_do(why).into_answer()
     }
 
+    /// `fields` is a struct.
+    pub fn of(text: impl Into<Lines>, fields: impl Serialize) -> Self {
+        Self::new(text, serde_json::to_value(fields).unwrap_or_default())
+    }
+
     pub fn add_json(&mut self, field: &str, value: impl Serialize) {
         if let Some(fields) = self.json.as_object_mut() {
             fields.insert(field.to_owned(), serde_json::to_value(value).unwrap_or_default());
@@ -123,13 +128,13 @@ impl<'a> WayBack<'a> {
         if !self.has_other_profiles {
             return self.home.command(&undo);
         }
-        // `--profile` would limit the undo to that profile.
-        let top = Location::at(self.home.top().to_owned());
-        let undo = format!("{undo} --all-profiles");
-        if top.command("").starts_with(" --home") { top.command(&undo) } else { undo }
+        self.home.top_command(&format!("{undo} --all-profiles"))
     }
 
     pub fn line(&self) -> Message {
+        if let Some(prefix) = crate::base::chat::replying() {
+            return msg!("to-undo-reply", "To undo, reply \"{$reply}\".", reply = format!("{prefix}undo {}", self.number));
+        }
         match text::pastable(&self.command()) {
             Some(command) => msg!("to-undo", "To undo: {$command}", command),
             // The path of the home would be masked, and then the command would not work.

@@ -32,6 +32,7 @@ pub(super) const CHINESE: &[&str] = &[
     include_str!("zh/cost.ftl"),
     include_str!("zh/settings.ftl"),
     include_str!("zh/schedule.ftl"),
+    include_str!("zh/reply.ftl"),
     include_str!("zh/report.ftl"),
     include_str!("zh/briefing.ftl"),
 ];

@@ -10,6 +10,7 @@ mod home_run;
 pub mod jobs;
 pub mod own_chat;
 mod pending;
+pub mod reply;
 
 use std::io;
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{Scheduler, Task, comment, our_file, program, wrapper};
 use crate::base::error::{Error, Result};
 use crate::base::text::{self, quote};
-use crate::change::{self, Audience, Expect, Plan, Step, Writer};
+use crate::change::{self, Expect, Step};
 use crate::hermes::Home;
 use crate::hermes::channels::{self, Channels, PLATFORMS, Reach};
 use crate::hermes::cron::{self, Job};
@@ -53,7 +53,8 @@ impl Scheduler for Hermes<'_> {
 
     fn install(&self, task: &Task) -> Result<bool> {
         check_days(task)?;
-        let (target, found) = (self.target(task)?, self.jobs(task)?);
+        let target = self.target(task)?;
+        let found = self.jobs(task)?;
         let is_right = |job: &Job| {
             job.text("schedule.expr") == Some(&task.when.cron())
                 && job.targets() == channels::targets(&target)
@@ -119,7 +120,8 @@ impl Hermes<'_> {
 
     /// The jobs that run the task's script, as they are now.
     fn jobs(&self, task: &Task) -> Result<Vec<Job>> {
-        let (mut jobs, script) = (cron::read_jobs(&self.home.path(cron::FILE))?, self.home.path(script(task)));
+        let mut jobs = cron::read_jobs(&self.home.path(cron::FILE))?;
+        let script = self.home.path(script(task));
         jobs.retain(|job| job.script(&self.home.root).as_ref() == Some(&script));
         Ok(jobs)
     }
@@ -133,24 +135,23 @@ impl Hermes<'_> {
 
     /// Writes or removes the script, and tells whether that changed it.
     fn put(&self, task: &Task, text: Option<String>) -> Result<bool> {
-        let (path, whole) = (script(task), self.home.path(script(task)));
+        let path = script(task);
+        let whole = self.home.path(&path);
         if our_file(&whole)? == text && !change::is_interrupted(&self.home.root) {
             return Ok(false);
         }
-        let writer = Writer::open(&self.home.root, self.lock_timeout)?;
-        let (plan, ..) = writer.change(&mut Home::new((**self.home).clone()), Audience::default(), |_| {
+        let title = msg!("schedule-plan", "schedule {$tool}", tool = task.tool);
+        super::change(self.home, self.lock_timeout, title, |_, plan| {
             // Read again here, since finishing an interrupted change may have written it.
             let present = our_file(&whole)?;
             let was = Expect::content(present.as_deref().map(str::as_bytes));
-            let mut plan = Plan::new(msg!("schedule-plan", "schedule {$tool}", tool = task.tool));
             match &text {
                 _ if present == text => {}
                 Some(text) => plan.write(&path, text.clone().into_bytes(), was),
                 None => plan.step(Step::Remove { path: path.clone(), was }),
             }
-            Ok((plan, ()))
-        })?;
-        Ok(!plan.is_empty())
+            Ok(())
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 mod crontab;
 pub mod destination;
 pub mod hermes;
+pub mod plugin;
 mod program;
 pub mod setup;
 pub mod skill;
@@ -10,11 +11,14 @@ mod systemd;
 mod wrapper;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::base::error::{Error, Result};
 use crate::base::text::quote;
+use crate::change::{Audience, Plan, Writer};
 use crate::cron::When;
 use crate::cron::wrapper::SIGNATURE;
+use crate::hermes::Home;
 use crate::job::ROUND;
 use crate::messages::{Lines, Message, msg};
 
@@ -97,6 +101,32 @@ fn this_program() -> Result<PathBuf> {
     std::env::current_exe().map_err(|cause| {
         Error::new(msg!("schedule-no-own-path", "cannot find this program: {$cause}", cause = cause.to_string()))
     })
+}
+
+/// This program by its whole path, with the settings that it must be given.
+pub fn own_command(config: Option<&Path>) -> Result<Vec<String>> {
+    let mut words = vec![word(&this_program()?)?];
+    if let Some(file) = config {
+        words.extend(["--config".to_owned(), word(file)?]);
+    }
+    Ok(words)
+}
+
+/// Makes the change that `fill` plans, on the home as it is once any interrupted change is finished. Tells whether
+/// there was anything to do.
+fn change(
+    home: &Home,
+    lock_timeout: Duration,
+    title: Message,
+    fill: impl Fn(&Home, &mut Plan) -> Result<()>,
+) -> Result<bool> {
+    let writer = Writer::open(&home.root, lock_timeout)?;
+    let (plan, ..) = writer.change(&mut home.afresh(), Audience::default(), |home| {
+        let mut plan = Plan::new(title.clone());
+        fill(home, &mut plan)?;
+        Ok((plan, ()))
+    })?;
+    Ok(!plan.is_empty())
 }
 
 /// A path as a word of a command that a scheduler stores as one line of text.

@@ -6,23 +6,24 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::word;
 use crate::base::error::Result;
 use crate::base::read;
 use crate::base::text::{self, quote};
 use crate::base::time::Time;
-use crate::change::{self, Audience, Expect, Lock, Plan, SKILLS_STAGING, Step, Writer};
+use crate::change::{self, Expect, Lock, Plan, SKILLS_STAGING, Step};
 use crate::hermes::channels::Channels;
 use crate::hermes::index::{Index, View};
 use crate::hermes::library::{FOLDER, SKILL_FILE, Skill};
 use crate::hermes::tree::Tree;
-use crate::hermes::{Home, value};
+use crate::hermes::{Home, file_access, value};
 use crate::messages::{Message, msg};
 use crate::skills::curator::inventory::Inventory;
 use crate::store;
 
 const NAME: &str = "hermes-upkeep";
 const SHIPPED: &str = include_str!("../../contrib/skill/hermes-upkeep/SKILL.md");
+/// How the skill calls us when it is copied in by hand, and nobody has told it where we are.
+const SHIPPED_COMMAND: &str = r#"PATH="$PATH:$HOME/.local/bin:$HOME/.cargo/bin" hermes-upkeep"#;
 /// The text of release 0.1.0, which people copied in by hand. It knows no numbered replies.
 const FIRST_RELEASE_SHA256: &str = "c03e43859ad8ea08a1d1980d5a283d7bf0231735b9106ad5fb8a6e1a8763ddb3";
 const RECORD: &str = "upkeep/shipped-skill.json";
@@ -37,7 +38,7 @@ struct Record {
 pub fn is_installed(home: &Home) -> bool {
     let Some(skill) = find(home) else { return false };
     let is_outdated = || hash_of(&skill.file()).is_ok_and(|hash| hash.as_deref() == Some(FIRST_RELEASE_SHA256));
-    if skill.fault.is_some() || is_ambiguous(home) || is_outdated() {
+    if skill.fault.is_some() || is_ambiguous(home) || is_outdated() || file_access::remote_backend(home).is_some() {
         return false;
     }
     let channels = Channels::of(home);
@@ -79,29 +80,19 @@ fn hash_of(file: &Path) -> Result<Option<String>> {
 }
 
 /// What a home has under the skill's name.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum State {
     Absent,
     /// As we would write it now.
+    #[serde(rename = "installed")]
     Current,
     /// As we wrote or shipped it, for another release or another folder of programs.
     Outdated,
     /// Edited, linked, shared or somebody else's.
+    #[serde(rename = "edited")]
     Theirs,
     Archived,
-}
-
-impl State {
-    /// As JSON spells it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Absent => "absent",
-            Self::Current => "installed",
-            Self::Outdated => "outdated",
-            Self::Theirs => "edited",
-            Self::Archived => "archived",
-        }
-    }
 }
 
 pub struct Installer<'a> {
@@ -114,18 +105,11 @@ pub struct Installer<'a> {
 impl<'a> Installer<'a> {
     /// `config` is the `--config` of the schedule, which a reply must use too.
     pub fn new(home: &'a Home, config: Option<&Path>, now: Time, lock_timeout: Duration) -> Result<Self> {
-        let program = super::this_program()?;
-        let folder = word(program.parent().unwrap_or(&program))?.replace(std::path::MAIN_SEPARATOR, "/");
-        let mut whereabouts = format!(
-            "On this machine the programs are in a folder that `PATH` may lack, so give each its whole path, as in \
-             `{}`.\n",
-            quote(&format!("{folder}/{NAME}"))
-        );
-        if let Some(file) = config {
-            whereabouts += &format!("Add `--config {}` to every command.\n", quote(&word(file)?));
-        }
-        let (opening, sections) = SHIPPED.split_at(SHIPPED.find("\n## ").unwrap_or(SHIPPED.len()));
-        Ok(Self { home, text: format!("{opening}\n{whereabouts}{sections}"), now, lock_timeout })
+        let words = super::own_command(config)?;
+        // The agent's terminal is bash on Windows too.
+        let words: Vec<_> = words.iter().map(|word| word.replace(std::path::MAIN_SEPARATOR, "/")).collect();
+        let command = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
+        Ok(Self { home, text: SHIPPED.replace(SHIPPED_COMMAND, &command), now, lock_timeout })
     }
 
     pub fn state(&self) -> Result<State> {
@@ -147,19 +131,20 @@ impl<'a> Installer<'a> {
         let written = store::load::<Record>(&home.path(RECORD)).ok().flatten();
         let is_unedited = written.is_some_and(|record| record.sha256 == hash)
             || [FIRST_RELEASE_SHA256, &text::sha256(SHIPPED)].contains(&hash.as_str());
-        Ok(match is_unedited {
-            _ if skill.external || skill.linked => State::Theirs,
-            _ if hash == text::sha256(&self.text) => State::Current,
-            true => State::Outdated,
-            false => State::Theirs,
-        })
+        if skill.external || skill.linked {
+            return Ok(State::Theirs);
+        }
+        if hash == text::sha256(&self.text) {
+            return Ok(State::Current);
+        }
+        Ok(if is_unedited { State::Outdated } else { State::Theirs })
     }
 
-    /// Writes the skill unless the home has its own. Tells whether that changed anything.
+    /// Writes the skill, unless the home has its own or the agent could not run us. Tells whether that changed anything.
     pub fn install(&self) -> Result<bool> {
         self.change(msg!("skill-install-title", "install the hermes-upkeep skill"), |home, plan| {
             let state = self.state_in(home)?;
-            if !matches!(state, State::Absent | State::Outdated) {
+            if !matches!(state, State::Absent | State::Outdated) || file_access::remote_backend(home).is_some() {
                 return Ok(());
             }
             let file = find(home).map_or_else(|| home.path(FOLDER).join(NAME).join(SKILL_FILE), Skill::file);
@@ -192,19 +177,23 @@ impl<'a> Installer<'a> {
     }
 
     fn change(&self, title: Message, fill: impl Fn(&Home, &mut Plan) -> Result<()>) -> Result<bool> {
-        let writer = Writer::open(&self.home.root, self.lock_timeout)?;
-        let (plan, ..) = writer.change(&mut self.home.afresh(), Audience::default(), |home| {
-            let mut plan = Plan::new(title.clone());
+        super::change(self.home, self.lock_timeout, title, |home, plan| {
             plan.lock(Lock::Skill(NAME.to_owned()));
-            fill(home, &mut plan)?;
-            Ok((plan, ()))
-        })?;
-        Ok(!plan.is_empty())
+            fill(home, plan)
+        })
     }
 
     /// Whether replies will work now, and if not what to do.
     pub fn describe(&self) -> Result<Message> {
         let home = self.home.afresh();
+        if let Some(backend) = file_access::remote_backend(&home) {
+            return Ok(msg!(
+                "skill-is-remote",
+                "Your agent's terminal runs on {$backend} and cannot reach this home. So the agent cannot take a reply, \
+                 or do a review such as \"clean up memory\".",
+                backend
+            ));
+        }
         let folder = find(&home).map_or_else(|| home.path(FOLDER).join(NAME), |skill| skill.dir.clone());
         Ok(match self.state_in(&home)? {
             State::Absent | State::Outdated => msg!(
@@ -223,7 +212,8 @@ impl<'a> Installer<'a> {
             ),
             State::Current if is_installed(&home) => msg!(
                 "skill-is-installed",
-                "The hermes-upkeep skill is installed. Send /reload-skills in the chat; then you can reply \"fix 1 2\"."
+                "The hermes-upkeep skill is installed. Send /reload-skills in the chat; then you can reply \"fix 1 2\" or \
+                 \"clean up memory\" to your agent."
             ),
             State::Current => msg!(
                 "skill-is-unusable",

@@ -34,9 +34,20 @@ const MOST_ENTRIES: usize = 50;
 /// The newest entry is kept whatever its size.
 const MOST_BYTES: u64 = 100_000_000;
 
+const BY_REPLY: &str = "-reply";
+
 /// Names this run of a program. Later runs sort after it.
-static RUN: LazyLock<String> =
-    LazyLock::new(|| format!("{}-{}", chrono::Utc::now().format("%Y%m%d%H%M%S%9f"), std::process::id()));
+static RUN: LazyLock<String> = LazyLock::new(|| {
+    // What the agent runs in a conversation is an answer too, such as the plan that ends a review.
+    let is_reply = crate::base::chat::is_relayed() || std::env::var_os("HERMES_SESSION_ID").is_some_and(|id| !id.is_empty());
+    let mark = if is_reply { BY_REPLY } else { "" };
+    format!("{}-{}{mark}", chrono::Utc::now().format("%Y%m%d%H%M%S%9f"), std::process::id())
+});
+
+/// Whether the run of this name was asked for in a chat.
+pub fn is_by_reply(run: &str) -> bool {
+    run.ends_with(BY_REPLY)
+}
 
 /// What of a plan goes into the log.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 mod answers;
 mod demo;
 mod reference;
+mod reply;
 mod schedule;
 mod setup;
 mod test_delivery;
@@ -38,6 +39,7 @@ enum Command {
     #[command(after_help = "Example:\n  hermes-upkeep demo")]
     Demo,
     Undo(undo::Args),
+    Reply(reply::Args),
     Schedule(Box<schedule::Args>),
     TestDelivery(test_delivery::Args),
     /// List the rules, or explain one
@@ -88,6 +90,7 @@ impl Args {
             },
             Command::Run(round) => round.run(&self.common),
             Command::Undo(args) => args.run(&self.common),
+            Command::Reply(args) => args.run(&self.common),
             Command::Answer(answer) => answer.run(&self.common),
             Command::Setup(args) => args.run(&self.common),
             Command::Schedule(args) => args.run(&self.common),

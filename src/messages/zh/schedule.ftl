@@ -134,7 +134,8 @@ skill-removed = 已移除 hermes-upkeep 技能。
 skill-not-installed = 如果想直接在聊天里回复报告（「处理 1 2」「撤销」），请加上 --skill 再运行一次。
 skill-is-archived = 用来回复报告的技能已被归档。恢复方法：{$command}
 skill-is-theirs = 已保留你自己的那份技能。如需自带的版本，请把 {$folder} 移走后再运行一次。
-skill-is-installed = hermes-upkeep 技能已安装。在聊天里发送 /reload-skills，之后就可以回复「处理 1 2」了。
+skill-is-installed = hermes-upkeep 技能已安装。在聊天里发送 /reload-skills，之后就可以对智能体说「处理 1 2」或「清理记忆」了。
+skill-is-remote = 智能体的终端运行在 {$backend} 上，访问不到这个主目录。所以智能体无法处理回复，也做不了「清理记忆」这类审阅。
 skill-is-unusable = hermes-upkeep 技能已安装，但智能体在该聊天里用不了它：它必须处于启用状态、没有重名，并且开启了 terminal 和 skills 工具集。
 
 ## Setup

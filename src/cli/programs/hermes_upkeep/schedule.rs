@@ -1,5 +1,5 @@
 use clap::error::ErrorKind;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::base::{chat, text};
@@ -51,6 +51,17 @@ pub struct Args {
     yes: bool,
 }
 
+#[derive(Serialize)]
+struct Scheduled<'a> {
+    scheduler: &'a str,
+    job: &'a str,
+    at: String,
+    command: &'a [String],
+    skill: Option<State>,
+    changed: bool,
+    text: String,
+}
+
 impl Args {
     pub fn run(&self, common: &Common) -> Exit {
         let is_hermes = self.scheduler == Kind::Hermes;
@@ -88,28 +99,29 @@ impl Args {
         } else {
             setup.show()?
         };
-        let (mut skill, mut exit) = (None, Exit::Done);
+        let mut skill = None;
+        let mut exit = Exit::Done;
         if self.scheduler == Kind::Hermes && (self.install || self.remove) && !common.dry_run && !self.no_skill {
             // The schedule stands whatever becomes of the skill, so what was said about it is still printed.
             match self.settle_skill(cx, common, &mut outcome) {
-                Ok(state) => skill = Some(state.name()),
+                Ok(state) => skill = Some(state),
                 Err(error) => exit = Exit::failure(ROUND, &error),
             }
         }
-        let json = json!({
-            "scheduler": self.scheduler.name(),
-            "job": setup.task.tool,
-            "at": setup.task.when.cron(),
-            "command": setup.task.command,
-            "skill": skill,
-            "changed": outcome.changed,
-            "text": text::verbatim(&outcome.text, common.json_language()),
-        });
+        let json = Scheduled {
+            scheduler: self.scheduler.name(),
+            job: setup.task.tool,
+            at: setup.task.when.cron(),
+            command: &setup.task.command,
+            skill,
+            changed: outcome.changed,
+            text: text::verbatim(&outcome.text, common.json_language()),
+        };
         if !chat::is_relayed() {
             // It is pasted whole, or piped to `crontab`.
             outcome.text.0 = vec![Line::Report(text::verbatim(&outcome.text, console::language()))];
         }
-        Ok(Answer { exit, ..Answer::new(outcome.text, json) })
+        Ok(Answer { exit, ..Answer::of(outcome.text, json) })
     }
 
     /// The skill comes and goes with the round, whose reports it answers.

@@ -5,7 +5,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::test_delivery;
 use crate::base::error::{Error, Result};
@@ -14,16 +14,18 @@ use crate::cron::run_history::RunHistory;
 use crate::deliver::account::Account;
 use crate::deliver::console;
 use crate::hermes::channels::{BOT_CHAT, Channels};
-use crate::hermes::program;
+use crate::hermes::locate::Location;
+use crate::hermes::{Home, program};
 use crate::job::{Answer, Context, Exit, ROUND};
 use crate::messages::{Lines, Message, msg};
 use crate::registry;
 use crate::run::answers::status;
 use crate::run::by_hand::{self, Command};
 use crate::run::flags::{Common, Format};
+use crate::run::own_chat::OwnChat;
 use crate::schedule::setup::{Request, Setup};
-use crate::schedule::skill::Installer;
-use crate::schedule::{Kind, destination, hermes};
+use crate::schedule::skill::{Installer, State};
+use crate::schedule::{Kind, destination, hermes, plugin};
 
 /// Show the first briefing, send a test message, and schedule the weekly round for all profiles
 #[derive(clap::Args)]
@@ -36,12 +38,31 @@ pub struct Args {
     /// channel that works]
     #[arg(long, value_name = "TARGET")]
     to: Option<String>,
-    /// Take away our schedules and our skill. Backups stay
-    #[arg(long, conflicts_with_all = ["at", "to"])]
+    /// Do without the plugin that answers /upkeep in the chat, and remove it if it is there
+    #[arg(long)]
+    no_plugin: bool,
+    /// Take away our schedules, our plugin and our skill. Backups stay
+    #[arg(long, conflicts_with_all = ["at", "to", "no_plugin"])]
     remove: bool,
     /// Do not ask
     #[arg(short, long)]
     yes: bool,
+}
+
+#[derive(Default, Serialize)]
+struct SetUp {
+    dry_run: bool,
+    scheduler: &'static str,
+    to: Option<String>,
+    skill: Option<State>,
+    /// The profiles in which it works.
+    plugin: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Removed {
+    dry_run: bool,
+    removed: Vec<&'static str>,
 }
 
 /// How the briefing is to reach the owner.
@@ -92,8 +113,9 @@ impl Args {
             (at, _) => at.clone(),
         };
         let plan = describe(cx, &way, &Setup::new(cx, request.clone())?.task.when)?;
-        if command.common.dry_run {
-            return Ok(Answer::new(plan, json!({"dry_run": true, "scheduler": kind.name()})));
+        let mut done = SetUp { dry_run: command.common.dry_run, scheduler: kind.name(), ..SetUp::default() };
+        if done.dry_run {
+            return Ok(Answer::of(plan, done));
         }
         if !command.yes {
             console::err("\n");
@@ -116,15 +138,32 @@ impl Args {
             text.append(other.remove(false)?.text);
         }
 
-        let mut skill = None;
         if kind == Kind::Hermes {
-            let installer = installer(command, cx)?;
-            installer.install()?;
-            text.push(installer.describe()?);
-            skill = Some(installer.state()?.name());
+            self.set_up_replies(command, cx, &mut done, &mut text)?;
         }
         text.append(outcome.text);
-        Ok(Answer::new(text, json!({"dry_run": false, "scheduler": kind.name(), "to": to, "skill": skill})))
+        Ok(Answer::of(text, SetUp { to: Some(to), ..done }))
+    }
+
+    fn set_up_replies(&self, command: Command<'_>, cx: Context<'_>, done: &mut SetUp, text: &mut Lines) -> Result<()> {
+        let homes = homes(command)?;
+        if self.no_plugin {
+            remove_plugin(command, text)?;
+        } else {
+            let config = command.common.config.as_deref();
+            done.plugin = plugin::install_in_all(&homes, config, command.clock.lock_timeout, text);
+        }
+        let main = installer(command, cx.home)?;
+        main.install()?;
+        text.push(main.describe()?);
+        done.skill = Some(main.state()?);
+        // A skill costs tokens in every prompt, so other profiles get it only where a briefing of their own arrives.
+        for home in homes.into_iter().filter(|home| OwnChat::of(home, cx.home).is_some()).map(Home::new) {
+            if let Err(error) = installer(command, &home)?.install() {
+                text.push(error.describe());
+            }
+        }
+        Ok(())
     }
 
     /// `--to`, else the way that was chosen before if it still reaches somebody, else a chat, else email.
@@ -185,7 +224,7 @@ fn describe(cx: Context<'_>, way: &Way, when: &When) -> Result<Message> {
         Way::NewChat(chats) | Way::SameChats(chats) => {
             return Ok(msg!(
                 "setup-plan-chat",
-                "Setup will send a test message to {$chats}, have Hermes run the round at `{$at}`, and install the skill that answers your replies.",
+                "Setup will send a test message to {$chats}, have Hermes run the round at `{$at}`, and install what answers your replies there.",
                 chats = Message::some_of(chats, 1),
                 at
             ));
@@ -219,8 +258,15 @@ fn take_away(command: Command<'_>, cx: Context<'_>) -> Result<Answer> {
         }
     }
     removed.dedup();
-    if !dry_run && installer(command, cx)?.remove()? {
-        text.push(super::schedule::skill_removed());
+    if !dry_run {
+        remove_plugin(command, &mut text)?;
+        let mut had_skill = false;
+        for home in homes(command)? {
+            had_skill |= installer(command, &Home::new(home))?.remove()?;
+        }
+        if had_skill {
+            text.push(super::schedule::skill_removed());
+        }
     }
 
     if text.is_empty() {
@@ -233,11 +279,28 @@ fn take_away(command: Command<'_>, cx: Context<'_>) -> Result<Answer> {
             folder = folder.display()
         ));
     }
-    Ok(Answer::new(text, json!({"dry_run": dry_run, "removed": removed})))
+    Ok(Answer::of(text, Removed { dry_run, removed }))
 }
 
-fn installer<'a>(command: Command<'a>, cx: Context<'a>) -> Result<Installer<'a>> {
-    Installer::new(cx.home, command.common.config.as_deref(), cx.now, command.clock.lock_timeout)
+fn remove_plugin(command: Command<'_>, text: &mut Lines) -> Result<()> {
+    let mut had_plugin = false;
+    for home in homes(command)? {
+        had_plugin |= plugin::remove(&Home::new(home), command.clock.lock_timeout)?;
+    }
+    if had_plugin {
+        text.push(msg!("plugin-removed", "Removed the /upkeep plugin. A running gateway keeps it until it restarts."));
+    }
+    Ok(())
+}
+
+fn homes(command: Command<'_>) -> Result<Vec<Location>> {
+    let mut homes = command.common.locations()?;
+    homes.retain(|home| home.check().is_ok());
+    Ok(homes)
+}
+
+fn installer<'a>(command: Command<'_>, home: &'a Home) -> Result<Installer<'a>> {
+    Installer::new(home, command.common.config.as_deref(), command.clock.now, command.clock.lock_timeout)
 }
 
 fn first_chat_that_works(cx: Context<'_>, chats: &[String], text: &mut Lines) -> Result<String> {

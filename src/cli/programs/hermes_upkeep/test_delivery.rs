@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::base::text::sanitize;
@@ -22,6 +22,13 @@ pub struct Args {
     deliver: Option<Route>,
 }
 
+#[derive(Serialize)]
+struct Sent {
+    dry_run: bool,
+    route: Route,
+    to: String,
+}
+
 impl Args {
     pub fn run(&self, common: &Common) -> Exit {
         by_hand::show(ROUND, common, |cx| self.answer(cx, common.dry_run))
@@ -42,7 +49,7 @@ impl Args {
             Route::Email => by_email(cx, dry_run, &mut text)?,
             Route::Hermes => by_hermes(cx, dry_run, &mut text)?,
         };
-        Ok(Answer::new(text, json!({"dry_run": dry_run, "route": route, "to": to})))
+        Ok(Answer::of(text, Sent { dry_run, route, to }))
     }
 }
 
@@ -59,7 +66,8 @@ pub fn page(Context { home, settings, .. }: Context<'_>) -> Page {
 /// Gives the recipients.
 pub fn by_email(cx: Context<'_>, dry_run: bool, text: &mut Lines) -> Result<String> {
     let account = Account::of(&cx.settings.delivery.email, cx.home)?;
-    let (to, carrier) = (&account.recipients(), account.carrier());
+    let to = &account.recipients();
+    let carrier = account.carrier();
     if dry_run {
         text.push(msg!("test-would-mail", "A real run would send a test message to {$to} by {$carrier}.", to, carrier));
     } else {

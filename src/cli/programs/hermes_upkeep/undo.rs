@@ -30,6 +30,14 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn numbered(number: u64) -> Self {
+        Self { number: Some(number), yes: true, list: false, skip: false }
+    }
+
+    pub fn listing() -> Self {
+        Self { number: None, yes: true, list: true, skip: false }
+    }
+
     pub fn run(self, common: &Common) -> Exit {
         Command::run(ROUND, common, self.yes, |command| self.undo(command))
     }

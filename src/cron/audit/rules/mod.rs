@@ -9,6 +9,7 @@ mod hidden_failure;
 mod invalid;
 pub(super) mod missed;
 mod other_home;
+mod plugin;
 mod scheduler;
 mod script;
 mod skill_missing;
@@ -46,6 +47,7 @@ pub(super) const CHECKS: &[Check<fn(&mut Audit<'_>)>] = &[
     Check { rule: &twice::RULE, run: twice::check },
     Check { rule: &upkeep_overdue::RULE, run: upkeep_overdue::check },
     Check { rule: &other_home::RULE, run: other_home::check },
+    Check { rule: &plugin::RULE, run: plugin::check },
     Check { rule: &approval_waiting::RULE, run: approval_waiting::check },
 ];
 
