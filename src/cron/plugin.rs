@@ -42,7 +42,9 @@ pub fn fault(home: &Home) -> Option<Message> {
     for (file, written) in &Record::load(home)?.files {
         match hash(home, file) {
             None => return Some(msg!("plugin-file-gone", "its {$file} is gone", file)),
-            Some(hash) if hash != *written => return Some(msg!("plugin-file-changed", "its {$file} was changed", file)),
+            Some(hash) if hash != *written => {
+                return Some(msg!("plugin-file-changed", "its {$file} was changed", file));
+            }
             Some(_) => {}
         }
     }

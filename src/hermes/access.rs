@@ -47,7 +47,8 @@ fn add_people(name: &str, setting: &Value, people: &mut Vec<String>) -> Option<(
 
 /// Those who may use every slash command in this kind of chat.
 pub fn admins(home: &Home, platform: &str, chat_type: &str) -> Vec<String> {
-    let key = if ["dm", "direct", "private"].contains(&chat_type) { "allow_admin_from" } else { "group_allow_admin_from" };
+    let key =
+        if ["dm", "direct", "private"].contains(&chat_type) { "allow_admin_from" } else { "group_allow_admin_from" };
     let mut sections = vec![platform.to_owned()];
     for block in CONFIG_BLOCKS {
         sections.extend([format!("{block}.{platform}"), format!("{block}.{platform}.extra")]);

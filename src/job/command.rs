@@ -40,11 +40,6 @@ impl Answer {
         Proposal::nothing_to_do(why).into_answer()
     }
 
-    /// `fields` is a struct.
-    pub fn of(text: impl Into<Lines>, fields: impl Serialize) -> Self {
-        Self::new(text, serde_json::to_value(fields).unwrap_or_default())
-    }
-
     pub fn add_json(&mut self, field: &str, value: impl Serialize) {
         if let Some(fields) = self.json.as_object_mut() {
             fields.insert(field.to_owned(), serde_json::to_value(value).unwrap_or_default());
@@ -133,7 +128,11 @@ impl<'a> WayBack<'a> {
 
     pub fn line(&self) -> Message {
         if let Some(prefix) = crate::base::chat::replying() {
-            return msg!("to-undo-reply", "To undo, reply \"{$reply}\".", reply = format!("{prefix}undo {}", self.number));
+            return msg!(
+                "to-undo-reply",
+                "To undo, reply \"{$reply}\".",
+                reply = format!("{prefix}undo {}", self.number)
+            );
         }
         match text::pastable(&self.command()) {
             Some(command) => msg!("to-undo", "To undo: {$command}", command),

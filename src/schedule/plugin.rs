@@ -26,7 +26,12 @@ const EMPTY_SECTION: &str = "plugins:\n  enabled: []\n";
 
 /// Installs the plugin in each of `homes`, and gives the profiles in which it works. A failure is only said, since the
 /// schedule stands without it.
-pub fn install_in_all(homes: &[Location], config: Option<&Path>, lock_timeout: Duration, text: &mut Lines) -> Vec<String> {
+pub fn install_in_all(
+    homes: &[Location],
+    config: Option<&Path>,
+    lock_timeout: Duration,
+    text: &mut Lines,
+) -> Vec<String> {
     let mut profiles = Vec::new();
     let mut restarts = Vec::new();
     for location in homes {
@@ -103,7 +108,8 @@ pub fn remove(home: &Home, lock_timeout: Duration) -> Result<bool> {
         let folder = home.path(FOLDER);
         let mut names = read::names(&folder)?;
         names.retain(|name| name != "__pycache__");
-        let is_ours = |file: &String| record.files.get(file).is_some_and(|it| plugin::hash(home, file).as_ref() == Some(it));
+        let is_ours =
+            |file: &String| record.files.get(file).is_some_and(|it| plugin::hash(home, file).as_ref() == Some(it));
         if folder.is_dir() && names.iter().all(is_ours) {
             plan.discard(FOLDER, OWN_STAGING, Some(&Tree::read(&folder)?));
         }
@@ -129,7 +135,8 @@ fn switch(home: &Home, plan: &mut Plan, on: bool) -> Result<()> {
         names.extend(is_wanted.then(|| NAME.to_owned()));
         let edited = config_text::with_setting(&text, key, &names.into());
         text = edited.filter(|_| !config_text::is_managed(home, key)).ok_or_else(|| {
-            let fault = msg!("plugin-config-not-edited", "is managed elsewhere, or {$key} cannot be edited safely", key);
+            let fault =
+                msg!("plugin-config-not-edited", "is managed elsewhere, or {$key} cannot be edited safely", key);
             let verb = if on { "enable" } else { "disable" };
             Error::new(fault).at(&path).hint_command(home.hermes_command(&format!("plugins {verb} {NAME}")))
         })?;

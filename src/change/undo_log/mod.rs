@@ -39,7 +39,8 @@ const BY_REPLY: &str = "-reply";
 /// Names this run of a program. Later runs sort after it.
 static RUN: LazyLock<String> = LazyLock::new(|| {
     // What the agent runs in a conversation is an answer too, such as the plan that ends a review.
-    let is_reply = crate::base::chat::is_relayed() || std::env::var_os("HERMES_SESSION_ID").is_some_and(|id| !id.is_empty());
+    let is_reply =
+        crate::base::chat::is_relayed() || std::env::var_os("HERMES_SESSION_ID").is_some_and(|id| !id.is_empty());
     let mark = if is_reply { BY_REPLY } else { "" };
     format!("{}-{}{mark}", chrono::Utc::now().format("%Y%m%d%H%M%S%9f"), std::process::id())
 });

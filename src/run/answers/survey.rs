@@ -92,7 +92,9 @@ impl<'a> Scope<'a> {
                     report
                 }
             });
-            if chat::replying().is_some() || (is_main && chat::is_relayed() && crate::schedule::skill::is_installed(&home)) {
+            if chat::replying().is_some()
+                || (is_main && chat::is_relayed() && crate::schedule::skill::is_installed(&home))
+            {
                 answers = Answers::ByReply;
             }
         }

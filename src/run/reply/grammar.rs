@@ -15,13 +15,21 @@ const NUMBERS: &str = r"(?<numbers>#?[0-9]{1,9}(?:(?: ?(?:,|、|和|&|,? and) ?|
 #[derive(Debug, PartialEq)]
 pub enum Reply {
     Help,
-    Status { all: bool },
+    Status {
+        all: bool,
+    },
     News,
-    Show { numbers: Vec<String>, all: bool },
+    Show {
+        numbers: Vec<String>,
+        all: bool,
+    },
     /// Here and below, `None` is all items.
     Fix(Option<Vec<String>>),
     Ignore(Option<Vec<String>>),
-    Snooze { numbers: Vec<String>, days: u64 },
+    Snooze {
+        numbers: Vec<String>,
+        days: u64,
+    },
     ListIgnored,
     StopIgnoring(Vec<String>),
     Undo(Option<u64>),
@@ -69,7 +77,9 @@ const FORMS: &[(&str, &str, Meaning)] = &[
     }),
     ("undo list IN", "撤销列表 IN", |_| Some(Reply::ListChanges)),
     ("review N", "(审阅|审查) N", |it| Some(Reply::Review(numbers(it)?))),
-    ("clean ?up (my |the |your )?memory IN", "(清理|整理) (记忆|記憶) IN", |_| Some(Reply::CleanUp(Review::Memory))),
+    ("clean ?up (my |the |your )?memory IN", "(清理|整理) (记忆|記憶) IN", |_| {
+        Some(Reply::CleanUp(Review::Memory))
+    }),
     ("clean ?up (my |the |your )?skills IN", "(清理|整理) 技能 IN", |_| Some(Reply::CleanUp(Review::Skills))),
     ("keep NAME IN", "保留 NAME IN", |it| Some(Reply::Keep(name(it)?))),
     ("restore NAME IN", "(恢复|恢復) NAME IN", |it| Some(Reply::Restore(name(it)?))),

@@ -76,7 +76,8 @@ pub fn fitted(answer: &str, language: Language) -> String {
         kept += "```\n";
     }
     if left_out > 0 {
-        let note = msg!("reply-cut", "… {$left_out} more lines. `hermes-upkeep` in a terminal shows them all.", left_out);
+        let note =
+            msg!("reply-cut", "… {$left_out} more lines. `hermes-upkeep` in a terminal shows them all.", left_out);
         kept += &format!("{}\n", note.render_in(language));
     }
     format!("{kept}{last}\n")

@@ -80,7 +80,8 @@ pub fn pass_to_agent(home: &Home, words: &str) -> Result<Exit> {
             "a review needs your agent, and its terminal runs on {$backend}, where it cannot reach this home",
             backend
         );
-        let hint = msg!("review-remote-hint", "in a terminal on this machine, run `hermes-upkeep reply {$words}`", words);
+        let hint =
+            msg!("review-remote-hint", "in a terminal on this machine, run `hermes-upkeep reply {$words}`", words);
         return Err(Error::new(fault).hint(hint));
     }
     let slash = chat::SLASH_COMMAND.trim();
@@ -88,6 +89,7 @@ pub fn pass_to_agent(home: &Home, words: &str) -> Result<Exit> {
         let fault = msg!("review-no-skill", "a review needs your agent, which cannot use the hermes-upkeep skill here");
         return Err(Error::new(fault).hint_command(home.command("hermes-upkeep schedule hermes --install --skill")));
     }
-    let advice = msg!("review-ask-agent", "Your agent does this one. Send \"{$words}\" without {$slash}.", words, slash);
+    let advice =
+        msg!("review-ask-agent", "Your agent does this one. Send \"{$words}\" without {$slash}.", words, slash);
     Ok(Exit::printed(ROUND, console::say(&advice.into())))
 }

@@ -109,7 +109,8 @@ fn carry_out(command: Command<'_>, reply: &Reply) -> Result<Exit> {
             }))
         }
         Reply::Why(job) => {
-            let homes = reply::homes_with(&scope, |home| home.cron_jobs().is_ok_and(|jobs| why::find(jobs, job).is_ok()));
+            let homes =
+                reply::homes_with(&scope, |home| home.cron_jobs().is_ok_and(|jobs| why::find(jobs, job).is_ok()));
             Ok(scope.command.each_home(homes, |home, settings| {
                 let cx = Context { home, settings, now: command.clock.now };
                 why::answer(cx, job, &registry::job_names(), command.common.json_language())

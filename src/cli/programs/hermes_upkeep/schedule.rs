@@ -121,7 +121,7 @@ impl Args {
             // It is pasted whole, or piped to `crontab`.
             outcome.text.0 = vec![Line::Report(text::verbatim(&outcome.text, console::language()))];
         }
-        Ok(Answer { exit, ..Answer::of(outcome.text, json) })
+        Ok(Answer { exit, ..Answer::new(outcome.text, json) })
     }
 
     /// The skill comes and goes with the round, whose reports it answers.

@@ -115,7 +115,7 @@ impl Args {
         let plan = describe(cx, &way, &Setup::new(cx, request.clone())?.task.when)?;
         let mut done = SetUp { dry_run: command.common.dry_run, scheduler: kind.name(), ..SetUp::default() };
         if done.dry_run {
-            return Ok(Answer::of(plan, done));
+            return Ok(Answer::new(plan, done));
         }
         if !command.yes {
             console::err("\n");
@@ -142,7 +142,7 @@ impl Args {
             self.set_up_replies(command, cx, &mut done, &mut text)?;
         }
         text.append(outcome.text);
-        Ok(Answer::of(text, SetUp { to: Some(to), ..done }))
+        Ok(Answer::new(text, SetUp { to: Some(to), ..done }))
     }
 
     fn set_up_replies(&self, command: Command<'_>, cx: Context<'_>, done: &mut SetUp, text: &mut Lines) -> Result<()> {
@@ -279,7 +279,7 @@ fn take_away(command: Command<'_>, cx: Context<'_>) -> Result<Answer> {
             folder = folder.display()
         ));
     }
-    Ok(Answer::of(text, Removed { dry_run, removed }))
+    Ok(Answer::new(text, Removed { dry_run, removed }))
 }
 
 fn remove_plugin(command: Command<'_>, text: &mut Lines) -> Result<()> {

@@ -49,7 +49,7 @@ impl Args {
             Route::Email => by_email(cx, dry_run, &mut text)?,
             Route::Hermes => by_hermes(cx, dry_run, &mut text)?,
         };
-        Ok(Answer::of(text, Sent { dry_run, route, to }))
+        Ok(Answer::new(text, Sent { dry_run, route, to }))
     }
 }
 
