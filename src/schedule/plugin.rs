@@ -142,7 +142,8 @@ fn switch(home: &Home, plan: &mut Plan, on: bool) -> Result<()> {
         })?;
     }
     if text != old {
-        let rest = text.strip_suffix(EMPTY_SECTION).filter(|rest| rest.is_empty() || rest.ends_with('\n'));
+        let empty = EMPTY_SECTION.replace('\n', if text.ends_with("\r\n") { "\r\n" } else { "\n" });
+        let rest = text.strip_suffix(&empty).filter(|rest| rest.is_empty() || rest.ends_with('\n'));
         plan.write(config::FILE, rest.unwrap_or(&text).into(), Expect::content(was.as_deref()));
     }
     Ok(())

@@ -24,6 +24,7 @@ mod losses;
 mod memory;
 mod pending;
 mod prune;
+mod reply;
 mod rollback;
 mod round;
 mod saved;

@@ -63,7 +63,7 @@ esac
 "#;
 
 /// With `hermes` where its installer puts it, and only the stand-in for `crontab` on PATH.
-fn home_with_stand_ins() -> Home {
+pub fn home_with_stand_ins() -> Home {
     let home = Home::new();
     home.write("../.local/bin/hermes", HERMES).chmod("../.local/bin/hermes", 0o755);
     home.write("bin/crontab", CRONTAB).chmod("bin/crontab", 0o755);
@@ -71,7 +71,7 @@ fn home_with_stand_ins() -> Home {
     home
 }
 
-fn upkeep(home: &Home, variables: &str, arguments: &str) -> String {
+pub fn upkeep(home: &Home, variables: &str, arguments: &str) -> String {
     format!(
         "/usr/bin/env PATH={} {variables} {}/hermes-upkeep {arguments}",
         home.path("bin").display(),

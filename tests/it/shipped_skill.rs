@@ -3,9 +3,14 @@
 use serde_json::{Value, json};
 
 use crate::cron::job;
-use crate::support::{Home, MOCK_MODEL_CONFIG, assert_has, bin_dir};
+use crate::support::{Home, assert_has, bin_dir, run};
 
 const FILE: &str = "skills/hermes-upkeep/SKILL.md";
+
+/// The command that the home's copy of the skill gives for these words.
+pub fn command_for(home: &Home, words: &str) -> String {
+    home.read(FILE).lines().find(|line| line.ends_with("'WORDS'")).unwrap().replace("WORDS", words)
+}
 
 /// Its job is there already, so that `schedule` need not call `hermes`.
 fn scheduled(home: Home) -> Home {
@@ -69,6 +74,7 @@ fn replies_are_promised_only_where_the_agent_can_use_the_skill() {
         ("config.yaml", "agent: {disabled_toolsets: [terminal]}", false),
         ("config.yaml", "skills: {disabled: [hermes-upkeep]}", false),
         ("config.yaml", "skills: {platform_disabled: {telegram: [hermes-upkeep]}}", false),
+        ("config.yaml", "terminal: {backend: ssh}", false),
         ("skills/notes/hermes-upkeep.md", "Notes.", false),
     ] {
         let home = scheduled(Home::new());
@@ -79,20 +85,15 @@ fn replies_are_promised_only_where_the_agent_can_use_the_skill() {
 }
 
 #[test]
-fn the_real_hermes_loads_it_and_finds_the_programs_without_path() {
-    let home = scheduled(Home::live());
-    home.write("config.yaml", MOCK_MODEL_CONFIG);
+fn it_finds_the_program_without_path_whether_installed_or_copied_by_hand() {
+    let home = scheduled(Home::new());
+    let works = || {
+        let mut shell = home.program("/bin/sh");
+        assert_has(&run(shell.args(["-c", &command_for(&home, "help")]).env("PATH", "/usr/bin:/bin")).ok(), "fix all");
+    };
     install(&home, "--skill");
-    let text = home.read(FILE);
-    let program = text.split('`').find(|span| span.ends_with("/hermes-upkeep")).unwrap();
-    let replies = json!([
-        ["skill_view", {"name": "hermes-upkeep"}],
-        ["terminal", {"command": format!("{program} --version")}],
-        "Done."
-    ]);
-    let mut chat = home.beside_model("hermes", &replies);
-    crate::support::run(chat.args(["chat", "-Q", "-q", "fix 1"]).env("PATH", "/usr/bin:/bin")).ok();
-    let heard = Value::from(home.model_requests()).to_string();
-    assert_has(&heard, "give each its whole path");
-    assert_has(&heard, &format!("hermes-upkeep {}", env!("CARGO_PKG_VERSION")));
+    works();
+    home.write(FILE, include_str!("../../contrib/skill/hermes-upkeep/SKILL.md"));
+    home.link("../.cargo/bin/hermes-upkeep", bin_dir().join("hermes-upkeep"));
+    works();
 }
