@@ -119,7 +119,8 @@ impl Progress {
         let what = what.render_in(language());
         let (running, stopped) = mpsc::channel();
         let thread = std::thread::Builder::new().spawn(move || {
-            let (mut spinner, mut pause) = (None, Duration::from_secs(1));
+            let mut spinner = None;
+            let mut pause = Duration::from_secs(1);
             while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 spinner.get_or_insert_with(|| indicatif::ProgressBar::new_spinner().with_message(what.clone())).tick();
                 pause = Duration::from_millis(100);

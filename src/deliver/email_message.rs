@@ -66,11 +66,13 @@ fn subject(tool: &str, reports: &[&Report]) -> String {
         return tool.to_owned();
     };
     let profile = report.location.profile.as_ref().map(|name| format!(", {name}")).unwrap_or_default();
-    let (language, more) = (report.language, all().count() - 1);
+    let language = report.language;
+    let more = all().count() - 1;
     // A cron job's message has its name, which says more than its id.
     let what =
         if worst.name.is_some() { worst.message.render_in(language) } else { FindingLine::of(worst, language).text };
-    let (title, what) = (worst.rule.title(), label(&what, SUBJECT_ROOM));
+    let title = worst.rule.title();
+    let what = label(&what, SUBJECT_ROOM);
     let subject = match more {
         0 => msg!("email-subject", "{$title}: {$what}", title, what),
         _ => msg!("email-subject-more", "{$title}: {$what} (+{$more} more)", title, what, more),

@@ -27,7 +27,7 @@ pub fn everybody(home: &Home) -> Option<Vec<String>> {
     }
     people.sort();
     people.dedup();
-    (!people.iter().any(|id| id == "*")).then_some(people)
+    (!people.iter().any(|id| id == "*" || id.contains("${"))).then_some(people)
 }
 
 /// Adds those whom a setting names. `None` if it lets in people whom it does not name.

@@ -154,8 +154,8 @@ fn read() -> Result<Vec<u8>> {
     let output = program::run(command.arg("-l").env("LC_ALL", "C"), &[])?;
     let complaint = String::from_utf8_lossy(&output.stderr).to_lowercase();
     // Taking any other failure for an empty crontab would wipe the real one.
-    match output.status.success() || ["no crontab", "no such file"].iter().any(|mark| complaint.contains(mark)) {
-        true => Ok(output.stdout),
-        false => Err(program::failure(&command, &output)),
+    if output.status.success() || ["no crontab", "no such file"].iter().any(|mark| complaint.contains(mark)) {
+        return Ok(output.stdout);
     }
+    Err(program::failure(&command, &output))
 }

@@ -30,7 +30,8 @@ pub fn usual_route(Context { home, settings, .. }: Context<'_>) -> Route {
 /// Where our Hermes jobs deliver, spelt for `hermes send`.
 pub fn hermes_targets(home: &Home) -> Result<Vec<String>> {
     home.cron_jobs()?;
-    let (channels, mut targets) = (Channels::of(home), Vec::new());
+    let channels = Channels::of(home);
+    let mut targets = Vec::new();
     for job in our_jobs(home) {
         if channels.reach(&job.targets(), job.origin()) != Reach::Somebody {
             let error = Error::new(msg!(

@@ -166,8 +166,8 @@ fn script(task: &Task) -> PathBuf {
 }
 
 fn creation(task: &Task, target: &str) -> [String; 10] {
-    let (when, name, script) = (task.when.cron(), task.name(), wrapper::file_name(task));
-    ["cron", "create", &when, "--name", &name, "--script", &script, "--no-agent", "--deliver", target]
+    let script = wrapper::file_name(task);
+    ["cron", "create", &task.when.cron(), "--name", &task.name(), "--script", &script, "--no-agent", "--deliver", target]
         .map(str::to_owned)
 }
 

@@ -109,7 +109,7 @@ impl<'a> Setup<'a> {
             self.check_mail().map_err(|error| error.with_consequence(consequence))?;
         }
         let changed = scheduler.install(task)?;
-        let (what, by, at) = (task.what(), self.request.kind.name(), task.when.cron());
+        let by = self.request.kind.name();
         let installed = Installed {
             at: cx.now,
             scheduler: by.to_owned(),
@@ -119,9 +119,12 @@ impl<'a> Setup<'a> {
         };
         self.edit_histories(|history| history.record_installed(task.tool, installed.clone(), changed))?;
 
-        let mut text = Lines::from(match changed {
-            true => msg!("schedule-installed", "Scheduled {$what} with {$by}, at `{$at}`.", what, by, at),
-            false => msg!("schedule-already", "Already scheduled: {$what} with {$by}, at `{$at}`.", what, by, at),
+        let what = task.what();
+        let at = task.when.cron();
+        let mut text = Lines::from(if changed {
+            msg!("schedule-installed", "Scheduled {$what} with {$by}, at `{$at}`.", what, by, at)
+        } else {
+            msg!("schedule-already", "Already scheduled: {$what} with {$by}, at `{$at}`.", what, by, at)
         });
         let mut run_now = Lines::from(msg!("schedule-run-now", "To fire it once, now:"));
         run_now.push_indented(Message::text(scheduler.run_now(task)));
@@ -135,16 +138,18 @@ impl<'a> Setup<'a> {
     }
 
     pub fn remove(&self, dry_run: bool) -> Result<Outcome> {
-        let (what, by) = (self.task.what(), self.request.kind.name());
+        let what = self.task.what();
+        let by = self.request.kind.name();
         if dry_run {
             let text = msg!("schedule-would-remove", "A real run would take {$what} off the schedule.", what);
             return Ok(Outcome { text: text.into(), changed: false });
         }
         let changed = self.scheduler.remove(&self.task)?;
         self.edit_histories(|history| history.forget(self.task.tool, by))?;
-        let text = match changed {
-            true => msg!("schedule-removed", "Took {$what} off the {$by} schedule.", what, by),
-            false => msg!("schedule-not-there", "Nothing to remove: {$what} is not on the {$by} schedule.", what, by),
+        let text = if changed {
+            msg!("schedule-removed", "Took {$what} off the {$by} schedule.", what, by)
+        } else {
+            msg!("schedule-not-there", "Nothing to remove: {$what} is not on the {$by} schedule.", what, by)
         };
         Ok(Outcome { text: text.into(), changed })
     }
@@ -171,7 +176,8 @@ impl<'a> Setup<'a> {
 
     /// Refuses mail settings that would fail once nobody is watching.
     fn check_mail(&self) -> Result<()> {
-        let (home, email) = (self.cx.home, &self.cx.settings.delivery.email);
+        let home = self.cx.home;
+        let email = &self.cx.settings.delivery.email;
         Account::of(email, home)?;
         if account::needs_this_shell(email, &home.env().cloned().unwrap_or_default()) {
             let error =
@@ -215,12 +221,14 @@ impl<'a> Setup<'a> {
 
     /// How to hand the curator over, if the task includes it and that is not yet done.
     fn curator_advice(&self) -> Lines {
-        let (Context { home, settings, .. }, curator) = (self.cx, skills::curator::JOB.name);
+        let Context { home, settings, .. } = self.cx;
+        let curator = skills::curator::JOB.name;
         let mut advice = Lines::default();
         if self.task.tool != curator && (self.task.tool != ROUND || settings.skips(curator)) {
             return advice;
         }
-        let (setting, file) = ("curator: {enabled: true}", self.config_file());
+        let setting = "curator: {enabled: true}";
+        let file = self.config_file();
         if settings.curator.hermes_enabled {
             advice.push(msg!(
                 "schedule-two-curators",
@@ -250,11 +258,11 @@ impl<'a> Setup<'a> {
 }
 
 fn route(Context { home, settings, .. }: Context<'_>, request: &Request<'_>) -> Route {
-    let (configured, email) = (settings.delivery.route, &settings.delivery.email);
+    let email = &settings.delivery.email;
     match request.deliver {
         _ if request.kind == Kind::Hermes => Route::Hermes,
         Some(route) => route,
-        None if configured == Route::Email || email.is_set() || Account::of(email, home).is_ok() => Route::Email,
+        None if settings.delivery.route == Route::Email || email.is_set() || Account::of(email, home).is_ok() => Route::Email,
         None => Route::Stdout,
     }
 }

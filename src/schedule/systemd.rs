@@ -60,7 +60,8 @@ impl Scheduler for Systemd {
 
     fn remove(&self, task: &Task) -> Result<bool> {
         let [service, timer_unit] = units(task)?;
-        let (has_service, has_timer) = (our_file(&service.path)?.is_some(), our_file(&timer_unit.path)?.is_some());
+        let has_service = our_file(&service.path)?.is_some();
+        let has_timer = our_file(&timer_unit.path)?.is_some();
         if has_timer {
             systemctl(&["disable", "--now", &timer(task)])?;
         }

@@ -117,6 +117,7 @@ fn it_serves_the_chat_of_the_briefing_admins_and_a_sole_user() {
         (one, "", "telegram 3 3 dm", false),
         (one, "slack: {allow_from: [U1]}", "telegram 2 2 dm", false),
         (one, "whatsapp: {dm_policy: open}", "", false),
+        ("TEAM=1,2", "telegram: {allow_from: '${TEAM}'}", "", false),
         (one, "not: [yaml", "", false),
         ("TELEGRAM_ALLOWED_USERS=*", "", "", false),
         ("GATEWAY_ALLOW_ALL_USERS=true", "", "", false),
