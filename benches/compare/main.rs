@@ -167,8 +167,18 @@ fn cost() {
     beside("cost-audit, 2 GB, nothing new", settled(&large, "cost-audit"), "tenth", settled(&small, "cost-audit"));
 }
 
+/// The target is half a second.
+fn reply() {
+    let home = homes::library(200, 1, false);
+    home.write("skills/digest/SKILL.md", "---\nname: digest\ndescription: Use when: it is Friday.\n---\n");
+    let status = home.report("hermes-upkeep status");
+    let item = status["items"].as_array().unwrap().iter().find(|item| item["title"].to_string().contains("digest"));
+    let line = format!("hermes-upkeep reply fix {}", item.unwrap()["number"]);
+    println!("a reply that makes a small fix, 200 skills: {:.0} ms", fresh(&home, 5, |copy| copy.command(&line)));
+}
+
 fn main() {
-    let sections: [(&str, fn()); 8] = [
+    let sections: [(&str, fn()); _] = [
         ("curator", || [false, true].into_iter().for_each(|due| curator(200, due, 3))),
         ("index", || [200, 2000].into_iter().for_each(index)),
         ("round", round),
@@ -176,6 +186,7 @@ fn main() {
         ("prune", prune),
         ("disk", disk),
         ("cost", cost),
+        ("reply", reply),
         // Hermes's pass is quadratic, and takes minutes.
         ("large", || curator(2000, true, 1)),
     ];

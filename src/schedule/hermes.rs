@@ -167,8 +167,19 @@ fn script(task: &Task) -> PathBuf {
 
 fn creation(task: &Task, target: &str) -> [String; 10] {
     let script = wrapper::file_name(task);
-    ["cron", "create", &task.when.cron(), "--name", &task.name(), "--script", &script, "--no-agent", "--deliver", target]
-        .map(str::to_owned)
+    [
+        "cron",
+        "create",
+        &task.when.cron(),
+        "--name",
+        &task.name(),
+        "--script",
+        &script,
+        "--no-agent",
+        "--deliver",
+        target,
+    ]
+    .map(str::to_owned)
 }
 
 fn check_days(task: &Task) -> Result<()> {

@@ -262,7 +262,9 @@ fn route(Context { home, settings, .. }: Context<'_>, request: &Request<'_>) -> 
     match request.deliver {
         _ if request.kind == Kind::Hermes => Route::Hermes,
         Some(route) => route,
-        None if settings.delivery.route == Route::Email || email.is_set() || Account::of(email, home).is_ok() => Route::Email,
+        None if settings.delivery.route == Route::Email || email.is_set() || Account::of(email, home).is_ok() => {
+            Route::Email
+        }
         None => Route::Stdout,
     }
 }

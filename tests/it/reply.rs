@@ -35,7 +35,16 @@ fn reply(home: &Home, words: &str) -> Output {
 #[test]
 fn a_reply_is_taken_as_a_phone_types_it_and_answered_in_its_language() {
     let home = briefed();
-    for words in ["fix 1", " Fix #1. ", "`/upkeep fix 1`", "fix 1, 1 and 1 please", "FIX ALL", "处理１。", "「处理 1、1」", "请全部处理"] {
+    for words in [
+        "fix 1",
+        " Fix #1. ",
+        "`/upkeep fix 1`",
+        "fix 1, 1 and 1 please",
+        "FIX ALL",
+        "处理１。",
+        "「处理 1、1」",
+        "请全部处理",
+    ] {
         let home = home.copy();
         let answer = reply(&home, words).ok();
         assert!(is_fixed(&home, DIGEST), "{words}");
@@ -50,8 +59,22 @@ fn words_that_are_not_a_whole_reply_change_nothing() {
     let before = home.tree("");
     let long = "fix 1".to_owned() + &" 1".repeat(20_000);
     for words in [
-        "", "fix", "fix 1?", "don't fix 1", "不要处理 1", "fix 1 tomorrow", "fix 1.5", "fix -1", "fix 1-3", "fix all but 1",
-        "fix 1 --home /", "fix 1\nignore 1", "undo everything", "snooze 1 for 0 days", "undo 99999999999999999999", &long,
+        "",
+        "fix",
+        "fix 1?",
+        "don't fix 1",
+        "不要处理 1",
+        "fix 1 tomorrow",
+        "fix 1.5",
+        "fix -1",
+        "fix 1-3",
+        "fix all but 1",
+        "fix 1 --home /",
+        "fix 1\nignore 1",
+        "undo everything",
+        "snooze 1 for 0 days",
+        "undo 99999999999999999999",
+        &long,
     ] {
         let output = reply(&home, words);
         assert!(output.code == 1 && output.stdout.contains("is not a reply"), "{words}: {}", output.stdout);
@@ -81,7 +104,10 @@ fn every_reply_works_in_both_languages_and_fits_a_chat() {
     ] {
         assert_has(&reply(&home.copy(), english).ok(), part);
         let answer = reply(&home.copy(), chinese).ok();
-        assert!(answer.contains(|c| ('一'..='龥').contains(&c)) && answer.chars().count() < 2_000, "{chinese}: {answer}");
+        assert!(
+            answer.contains(|c| ('一'..='龥').contains(&c)) && answer.chars().count() < 2_000,
+            "{chinese}: {answer}"
+        );
     }
 }
 

@@ -66,7 +66,9 @@ fn a_briefing_arrives_and_is_answered_with_no_model() {
     assert_has(&said, "The plugin is installed");
     assert_has(&chat.hear(), "test message");
     assert_eq!(command_for(&home, "clean up skills"), review);
-    chat.request(json!({"run": format!("PATH=$HOME/.local/bin:$PATH {}", said.lines().last().unwrap().replace('`', ""))}));
+    chat.request(
+        json!({"run": format!("PATH=$HOME/.local/bin:$PATH {}", said.lines().last().unwrap().replace('`', ""))}),
+    );
     assert_has(&chat.hear(), "/upkeep fix 1");
 
     chat.request(json!({"start": true}));

@@ -52,7 +52,10 @@ fn setup_enables_it_in_each_profile_and_remove_leaves_each_config_as_it_was() {
 fn setup_promises_only_what_works() {
     let home = home_with_stand_ins();
     let said = setup(home.write("config.yaml", "terminal: {backend: docker}\n"), "");
-    assert!(said.contains("/upkeep fix 1") && said.contains("runs on docker") && !said.contains("you can reply"), "{said}");
+    assert!(
+        said.contains("/upkeep fix 1") && said.contains("runs on docker") && !said.contains("you can reply"),
+        "{said}"
+    );
     assert!(!home.has("skills/hermes-upkeep"));
     assert_has(&ask(&home, "telegram 1 1 dm", "clean up memory").1, "runs on docker");
 
@@ -66,7 +69,10 @@ fn setup_promises_only_what_works() {
 fn the_round_notices_a_broken_plugin_and_setup_mends_it() {
     let damages: [(fn(&Home) -> &Home, &str); 3] = [
         (|home| home.write("config.yaml", "plugins: {enabled: []}\n"), "switched off"),
-        (|home| home.write("config.yaml", "plugins: {enabled: [hermes-upkeep], disabled: [hermes-upkeep]}\n"), "switched off"),
+        (
+            |home| home.write("config.yaml", "plugins: {enabled: [hermes-upkeep], disabled: [hermes-upkeep]}\n"),
+            "switched off",
+        ),
         (|home| home.remove("plugins"), "is gone"),
     ];
     let round = "hermes-upkeep run --deliver hermes";
@@ -150,7 +156,11 @@ fn its_words_are_one_argument_and_every_failure_is_an_answer() {
         home.write("plugins/hermes-upkeep/command.json", json!(program).to_string());
         let code = "import asyncio, importlib; plugin = importlib.import_module('hermes-upkeep')\n\
                     plugin.TIMEOUT_SECONDS = 2; print(asyncio.run(plugin.upkeep('fix 1; $HOME')))";
-        run(home.program(crate::support::venv().join("bin/python")).args(["-c", code]).current_dir(home.path("plugins"))).ok()
+        run(home
+            .program(crate::support::venv().join("bin/python"))
+            .args(["-c", code])
+            .current_dir(home.path("plugins")))
+        .ok()
     };
     assert_has(&ask(&["/usr/bin/printf", "[%s]"]), "[--][fix 1; $HOME]");
     assert_has(&ask(&["/bin/false"]), "exit code 1");
