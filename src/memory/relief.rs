@@ -1,6 +1,6 @@
 //! Each entry with its id, and whether it may be moved to make room.
 
-use super::judge::{Note, Reason, Scope, Surroundings, is_within_bounds};
+use super::judge::{Note, Reason, Scope, is_within_bounds, scope};
 use super::kept::Kept;
 use super::layout::split_at_marks;
 use crate::base::text;
@@ -31,7 +31,7 @@ pub fn id(target: Target, entry: &str) -> String {
 
 /// The entries of both files, up to the bounds of what is judged.
 pub fn scoped_entries(home: &Home, settings: &Settings, kept: &Kept) -> Vec<ScopedEntry> {
-    let (surroundings, mut scoped) = (Surroundings::of(home, settings), Vec::new());
+    let mut scoped = Vec::new();
     for target in Target::BOTH {
         let Some(file) = home.memory(target).ok().filter(|file| file.undecodable.is_none()) else { continue };
         let parts = (1..).zip(&file.entries).flat_map(|(number, entry)| {
@@ -44,9 +44,10 @@ pub fn scoped_entries(home: &Home, settings: &Settings, kept: &Kept) -> Vec<Scop
                 continue;
             }
             let is_hidden = threat::trigger(&text, home.version()).is_some();
-            let scope = match is_kept_whole || kept.holds(&text) {
-                true => Scope::Always(Reason::Kept),
-                false => surroundings.scope(&Note::new(&text, target == Target::User), count == 1, is_hidden),
+            let scope = if is_kept_whole || kept.holds(&text) {
+                Scope::Always(Reason::Kept)
+            } else {
+                scope(settings, &Note::new(&text, target == Target::User), count == 1, is_hidden)
             };
             scoped.push(ScopedEntry { place, text, scope });
         }

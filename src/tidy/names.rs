@@ -1,7 +1,7 @@
 //! Turns the names that people give into those that ops take.
 
 use crate::base::error::{Error, Result};
-use crate::base::text::{excerpt, slashed};
+use crate::base::text::{excerpt, label, slashed};
 use crate::finding::SHORT_FINGERPRINT;
 use crate::finding::fix::Leave;
 use crate::hermes::Home;
@@ -67,7 +67,7 @@ pub fn notes(audit: &Audit<'_>, name: &str) -> Result<Vec<String>> {
     if found.is_empty() && !wanted.is_empty() {
         found = ids_where(audit, |note| note.text.to_lowercase().contains(&wanted));
     }
-    let name = excerpt(name, 60);
+    let name = label(name, 60);
     match found.len() {
         1 => Ok(found),
         0 => {

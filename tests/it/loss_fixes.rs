@@ -48,7 +48,9 @@ fn lost_skills_and_memory_come_back_as_one_change() {
     home.log(home.row("d1 delete deleted", 0, &[("a/deleted/SKILL.md", &newer)], &[]));
     home.memory("MEMORY.md", &["New.", "New."]).remove("memories/USER.md").ok("hermes-upkeep run");
     let lost = home.tree("skills/a");
-    assert_has(&home.ok("hermes-upkeep fix --all -y"), "0 open in all");
+    let items = home.report("hermes-upkeep status --all")["items"].as_array().unwrap().clone();
+    let numbers = Vec::from_iter(items.iter().map(|item| item["number"].to_string()));
+    assert_has(&home.ok(&format!("hermes-upkeep fix {} -y", numbers.join(" "))), "0 open in all");
     assert_eq!([home.tree("skills/a"), home.tree("skills/media")], before);
     assert_has(&home.read("memories/MEMORY.md"), "Tuesdays.\n§\nNew.");
     assert!(!is_open(&home, "skills-lost") && !is_open(&home, "memory-shrunk") && home.has("memories/USER.md"));

@@ -114,9 +114,9 @@ fn the_context_file_is_missed_and_brought_back() {
     remember(&home, &facts(0..3));
     home.ok("memory-tidy move MEMORY.md#1");
     home.ok(ROUND);
-    let context = home.read("config/context.md");
-    follow_hint(&home, &only_finding(home.remove("config")));
-    assert_eq!(home.read("config/context.md"), context);
+    let notes = home.read("memories/NOTES.md");
+    follow_hint(&home, &only_finding(home.remove("memories/NOTES.md")));
+    assert_eq!(home.read("memories/NOTES.md"), notes);
 }
 
 #[test]

@@ -36,6 +36,7 @@ mod shipped_skill;
 mod snapshot;
 mod source;
 mod stored;
+mod together;
 mod undo;
 mod undo_with_hermes;
 mod version;

@@ -2,7 +2,9 @@
 
 mod audit;
 mod conflict;
+mod limit;
 mod near_misses;
+mod notes;
 mod oracle;
 mod plan;
 mod relief;

@@ -87,7 +87,8 @@ fn the_json_report_keeps_its_contract() {
         report["findings"][1],
         json!({
             "rule": "skill-stale", "severity": "warning", "impact": "risk",
-            "fix": {"summary": "pin it, so that it is never archived", "argv": ["curator-ctl", "pin", "--home", home.root, "--", "idle"], "lossless": false}, "subject": "idle", "path": "skills/a/idle", "line": null,
+            "fix": {"summary": "pin it, so that it is never archived", "argv": ["curator-ctl", "pin", "--home", home.root, "--", "idle"], "kind": "choice", "lossless": false},
+            "reply": null, "subject": "idle", "path": "skills/a/idle", "line": null,
             "message": "unused for 40 days; will be archived on 2026-07-21 unless used or pinned (Hermes may archive it sooner)", "hint": "curator-ctl pin idle",
             "fingerprint": "f4ff12d9ba699b5719c30aa8e683687a", "new": true, "data": {"origin": "agent", "idle_days": 40, "archive_on": "2026-07-21"},
         })

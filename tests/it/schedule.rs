@@ -101,7 +101,7 @@ fn a_table_that_is_stored_wrongly_is_put_back_and_a_copy_is_kept() {
         assert_eq!((output.code, output.stdout.as_str()), (1, ""), "{fault}");
         assert_has(&output.stderr, outcome);
         if let Some((_, hint)) = output.stderr.split_once("to put the old table back: ") {
-            home.remove("crontab.fault").ok(&format!(".hermes/bin/{hint}"));
+            home.remove("crontab.fault").ok(&format!(".hermes/bin/{}", hint.replace('`', "")));
         }
         assert_eq!(home.read("crontab"), theirs, "{fault}");
         assert!(

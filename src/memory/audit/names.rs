@@ -2,7 +2,7 @@
 
 use super::{Audit, Item};
 use crate::base::error::{Error, Result};
-use crate::base::text::excerpt;
+use crate::base::text::label;
 use crate::finding::SHORT_FINGERPRINT;
 use crate::hermes::memory::Place;
 use crate::memory::relief::full_id;
@@ -60,7 +60,7 @@ impl Audit<'_> {
             return Ok(*place);
         }
         let holders = self.entries.iter().filter(|(_, entry)| !name.trim().is_empty() && entry.text.contains(name));
-        let (mut holders, words): (Vec<Place>, _) = (holders.map(|(place, _)| *place).collect(), excerpt(name, 60));
+        let (mut holders, words): (Vec<Place>, _) = (holders.map(|(place, _)| *place).collect(), label(name, 60));
         // The pointer has the topics' words too.
         if holders.len() > 1 {
             holders.retain(|place| !place.entry(self.home).is_some_and(|it| self.pointers().is_ours(&it.text)));

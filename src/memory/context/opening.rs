@@ -3,13 +3,16 @@
 
 use crate::base::secrets;
 use crate::base::text::is_invisible;
-use crate::language::words::is_ideograph;
+use crate::language::words::{self, is_ideograph};
 
 /// How wide an opening may be. A Chinese character counts as two.
 const WIDEST: usize = 32;
-/// A number among the first few words is part of a name: "Server 2". Later it is a value, which would go stale in the
-/// pointer, and may be a password.
+/// A short number among the first few words is part of a name: "Server 2". Any other is a value, which would go stale
+/// in the pointer, and may be a password.
 const WORDS_OF_A_NAME: usize = 3;
+const LONGEST_NUMBER: usize = 5;
+/// Stands for the values that are left out.
+const GAP: &str = "…";
 /// More of a note than this is never needed for its opening.
 const SEARCHED: usize = 4096;
 
@@ -22,9 +25,11 @@ pub fn of(note: &str) -> String {
     let mut is_in_name = true;
     for (count, word) in words(&text).into_iter().enumerate() {
         is_in_name &= count < WORDS_OF_A_NAME && !opening.contains([':', '：']);
-        if !is_in_name && word.contains(|c: char| c.is_ascii_digit()) {
+        let is_value = word.contains(|c: char| c.is_ascii_digit()) && (!is_in_name || word.len() > LONGEST_NUMBER);
+        if is_value && opening.ends_with(GAP) {
             continue;
         }
+        let word = if is_value { GAP } else { word };
         let gap = if opening.is_empty() || opening.ends_with('：') { "" } else { " " };
         let longer = format!("{opening}{gap}{word}");
         if width(&longer) <= WIDEST {
@@ -37,8 +42,17 @@ pub fn of(note: &str) -> String {
         }
         break;
     }
-    let opening = opening.trim_end_matches([':', '：', ' ']);
-    if opening.is_empty() { "…".to_owned() } else { opening.to_owned() }
+    let mut opening = opening.as_str();
+    while let Some((start, _)) = opening.rsplit_once(' ').filter(|(_, last)| says_nothing(last)) {
+        opening = start;
+    }
+    let opening = opening.trim_end_matches([':', '：', '…', ' ']);
+    if opening.is_empty() { GAP.to_owned() } else { opening.to_owned() }
+}
+
+/// "At" and "of" are no way to end.
+fn says_nothing(word: &str) -> bool {
+    word == GAP || (word.is_ascii() && words::words(word).iter().all(|it| !it.meaningful))
 }
 
 /// Runs of Chinese and other words, without Markdown and without any punctuation but a colon.
@@ -70,8 +84,8 @@ mod tests {
     #[test]
     fn an_opening_has_the_first_words_and_no_later_value() {
         let cases = [
-            ("NAS: 192.0.2.14, ssh port 2207, share /volume1/photos.", "NAS: ssh port share"),
-            ("**Observability**\n- Grafana on :3000", "Observability Grafana on"),
+            ("NAS: 192.0.2.14, ssh port 2207, share /volume1/photos.", "NAS: … ssh port … share"),
+            ("**Observability**\n- Grafana on :3000", "Observability Grafana"),
             ("Server 2: the spare, in rack 14", "Server 2: the spare in rack"),
             ("Important: the glaze mixer needs 20 min to settle.", "Important: the glaze mixer needs"),
             ("【对账】每月 5 号导出流水，再核对银行回单和发票", "对账 每月 5 号导出流水 再核对银"),

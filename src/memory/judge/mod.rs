@@ -24,7 +24,7 @@ pub use self::duplicate::{Likeness, duplicates};
 pub use self::note::Note;
 pub use self::pointer::pointers;
 pub use self::repeat::repeats;
-pub use self::scope::{Reason, Scope, Surroundings};
+pub use self::scope::{Reason, Scope, scope};
 use self::shortlist::Index;
 use self::source::Source;
 pub use self::source::{dependable, skill_texts};
@@ -76,11 +76,10 @@ pub fn judge<'a>(home: &Home, settings: &Settings, entries: &[(Place, &'a Entry)
     if entries.is_empty() {
         return Vec::new();
     }
-    let surroundings = Surroundings::of(home, settings);
     let read = |(&(place, entry), text): (&(Place, &'a Entry), &'a str)| {
         let note = Note::new(text, place.target == Target::User);
         let hidden_for = threat::trigger(&entry.text, home.version());
-        let scope = surroundings.scope(&note, place.number == 1, hidden_for.is_some());
+        let scope = scope(settings, &note, place.number == 1, hidden_for.is_some());
         let secret = secrets::find_all(&entry.text).first().map(|secret| secret.kind);
         Judged { place, entry, note, hidden_for, secret, scope, verdict: None }
     };

@@ -84,7 +84,7 @@ impl<'a> Overlay<'a> {
     /// Whether the lines leave out a part of the claim, or have its words and say something else with them.
     pub fn lacks(&self, note: &Note) -> bool {
         let Some(best) = self.lines.first() else { return true };
-        self.held() < ECHOED * self.weight()
+        self.held() < if self.is_no_chance(best) { ECHOED } else { FOUND } * self.weight()
             || !self.claim.values().all(|value| self.lines.iter().any(|line| line.has_value(value)))
             || self.gap() >= GAP
             || self.lacks_item(note)
@@ -133,10 +133,11 @@ impl<'a> Overlay<'a> {
 
     /// Whether `line` has most of the claim in one clause, and is for what the claim is against, or the other way round.
     fn is_reversed_in(&self, line: &Passage) -> bool {
+        let least = if self.claim.negated { TWIN } else { FOUND };
         let is_twin = |clause: &Range<usize>| {
             let words = line.words.iter().filter(|word| word.meaningful && clause.contains(&word.span.start));
             let shared = words.filter(|word| self.claim.words.iter().any(|own| own.key == word.key)).count();
-            shared as f32 >= TWIN * self.claim.words.iter().filter(|word| word.meaningful).count() as f32
+            shared as f32 >= least * self.claim.words.iter().filter(|word| word.meaningful).count() as f32
         };
         let Some(clause) = clauses(&line.lower).into_iter().find(is_twin) else { return false };
         if self.claim.negated { !negates(&line.lower) } else { line.lower.get(clause).is_some_and(negates) }

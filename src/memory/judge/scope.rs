@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use super::note::Note;
 use super::signs::{Cues, binds, has_label_of_a_rule, is_about_someone};
-use crate::hermes::Home;
 use crate::language::clauses::clauses;
 use crate::language::label::label;
 use crate::language::literal::Kind;
@@ -53,29 +52,18 @@ pub enum Reason {
     Reference,
 }
 
-/// What the scope of an entry depends on besides its words.
-pub struct Surroundings<'a> {
-    settings: &'a Settings,
-}
-
-impl<'a> Surroundings<'a> {
-    pub fn of(_: &Home, settings: &'a Settings) -> Self {
-        Self { settings }
+/// `is_first` for the entry that a file opens with, which tends to say who and where the user is.
+pub fn scope(settings: &Settings, note: &Note, is_first: bool, is_hidden: bool) -> Scope {
+    if is_hidden {
+        // In the notes file, nothing would keep it from the agent.
+        return Scope::Unsure(Reason::Hidden);
     }
-
-    /// `is_first` for the entry that a file opens with, which tends to say who and where the user is.
-    pub fn scope(&self, note: &Note, is_first: bool, is_hidden: bool) -> Scope {
-        if is_hidden {
-            // In the notes file, nothing would keep it from the agent.
-            return Scope::Unsure(Reason::Hidden);
-        }
-        if pointer::points(self.settings, note.text) {
-            return Scope::Always(Reason::Pointer);
-        }
-        match by_its_words(note) {
-            Scope::Situational(..) if is_first => Scope::Unsure(Reason::Opening),
-            scope => scope,
-        }
+    if pointer::points(settings, note.text) {
+        return Scope::Always(Reason::Pointer);
+    }
+    match by_its_words(note) {
+        Scope::Situational(..) if is_first => Scope::Unsure(Reason::Opening),
+        scope => scope,
     }
 }
 

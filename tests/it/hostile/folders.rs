@@ -24,7 +24,9 @@ fn symlink_loops_are_skipped() {
     home.link("skills/ping", "pong").link("skills/pong", "ping").link("skills/knot/SKILL.md", "SKILL.md");
     home.remove("memories/USER.md").link("memories/USER.md", "USER.md");
     let found = survive(&home);
-    for part in ["file-unreadable skills/knot/SKILL.md", "file-unreadable memories/USER.md", "skill-archived"] {
+    for part in
+        ["file-unreadable skills/knot/SKILL.md", "file-unreadable memories/USER.md", "archive-held skills/media/old"]
+    {
         assert_has(&found, part);
     }
 }

@@ -127,7 +127,9 @@ fn the_patches_that_are_said_to_be_refused_are() {
          for name in {names:?}: print(json.loads(m('patch', name, old_string='old', new_string='new'))['success'])"
     );
     for (name, patched) in names.iter().zip(home.python(&patch).lines()) {
-        let is_warned = report.lines().any(|line| line.starts_with(&format!("- {name} ")) && line.contains("patch"));
+        let is_warned = report
+            .lines()
+            .any(|line| line.replace('`', "").starts_with(&format!("- {name} ")) && line.contains("patch"));
         assert_eq!((is_warned, patched == "True"), (*name != "sound", *name == "sound"), "{name}");
     }
 }

@@ -1,8 +1,8 @@
-//! The fixes that change `config.yaml`, made and undone by the real Hermes.
+//! The fixes that change `config.yaml`, as the real Hermes then reads it.
 
 use serde_json::Value;
 
-use crate::support::{Home, bin_dir, hermes_is_current, hermes_venv, run};
+use crate::support::{Home, bin_dir, hermes_venv, run};
 
 /// Runs one of ours with `hermes` on its PATH.
 #[track_caller]
@@ -18,10 +18,9 @@ fn with_config(config: &str) -> Home {
     home
 }
 
-/// Has the fix of `rule` made, sees `is_mended` turn true, and false again after `undo`. `hermes config set` can
-/// write a list only in a current Hermes, so in an older one a fix that `writes_list` must not be offered.
+/// Has the fix of `rule` made, sees `is_mended` turn true, and false again after `undo`.
 #[track_caller]
-fn fix_and_undo(home: &Home, tool: &str, rule: &str, writes_list: bool, is_mended: impl Fn() -> bool) {
+fn fix_and_undo(home: &Home, tool: &str, rule: &str, is_mended: impl Fn() -> bool) {
     let open = || {
         let report: Value = serde_json::from_str(&ok(home, &format!("{tool} --all --format json"))).unwrap();
         report["findings"].as_array().unwrap().iter().find(|finding| finding["rule"] == rule).cloned()
@@ -33,9 +32,8 @@ fn fix_and_undo(home: &Home, tool: &str, rule: &str, writes_list: bool, is_mende
         )
     };
     let fix = open().unwrap()["fix"].clone();
-    assert_eq!(fix.is_null(), writes_list && !hermes_is_current(), "{fix}");
     assert!(!is_mended());
-    let Some(argv) = fix["argv"].as_array() else { return };
+    let argv = fix["argv"].as_array().unwrap();
     let before = config();
     let said = ok(home, &shlex::try_join(argv.iter().map(|word| word.as_str().unwrap())).unwrap());
     assert!(!said.contains("Not settled") && open().is_none() && is_mended(), "{said}");
@@ -50,14 +48,14 @@ fn a_folder_that_is_gone_is_taken_off_the_list() {
         let home = with_config(&format!("skills:\n  external_dirs: {written}\n"));
         home.write("共享/README.md", "");
         let listed = "from hermes_cli.config import load_config\nprint(load_config()['skills']['external_dirs'])";
-        fix_and_undo(&home, "skill-lint", "skill-setting-ignored", true, || home.python(listed).trim() == left);
+        fix_and_undo(&home, "skill-lint", "skill-setting-ignored", || home.python(listed).trim() == left);
     }
 }
 
 #[test]
 fn a_skill_that_was_disabled_by_a_wrong_name_is_switched_off() {
     let home = with_config("skills:\n  disabled: [Deploy]\n");
-    fix_and_undo(&home, "skill-lint", "skill-setting-ignored", true, || !home.hermes_index("").contains("deploy"));
+    fix_and_undo(&home, "skill-lint", "skill-setting-ignored", || !home.hermes_index("").contains("deploy"));
 }
 
 #[test]
@@ -65,7 +63,7 @@ fn the_limit_is_raised_until_hermes_keeps_the_whole_file() {
     let home = with_config("context_file_max_chars: 20000\n");
     home.write("SOUL.md", format!("{0}Midway. {0}", "Be calm. ".repeat(2000)));
     let soul = "from agent.prompt_builder import load_soul_md\nprint(load_soul_md())";
-    fix_and_undo(&home, "skill-lint", "context-file-cut", false, || home.python(soul).contains("Midway."));
+    fix_and_undo(&home, "skill-lint", "context-file-cut", || home.python(soul).contains("Midway."));
 }
 
 #[test]
@@ -73,6 +71,6 @@ fn a_skill_that_a_job_loads_is_switched_on() {
     for disabled in ["[deploy]", "[deploy, other]"] {
         let home = with_config(&format!("skills:\n  disabled: {disabled}\n"));
         home.hermes("cron create '0 9 * * *' Report --skill deploy").ok();
-        fix_and_undo(&home, "cron-audit", "cron-skill-missing", true, || home.hermes_index("").contains("deploy"));
+        fix_and_undo(&home, "cron-audit", "cron-skill-missing", || home.hermes_index("").contains("deploy"));
     }
 }

@@ -183,8 +183,8 @@ fn fullness_is_news_by_the_band_and_says_what_to_do() {
     let is_news = |chars: usize| !home.memory("MEMORY.md", &[&"字".repeat(chars)]).ok("memory-audit").is_empty();
     assert_eq!([79, 80, 89, 90, 88, 91, 100].map(is_news), [false, true, false, true, false, false, true]);
     assert_eq!(field(&home, "memory-full", "message"), "100% full, so new facts are being refused");
-    assert_has(&field(&home, "memory-full", "hint"), "hermes -p default config set memory.memory_char_limit 200");
-    assert_eq!(finding(&home, "memory-full")["fix"], Value::Null);
+    let summary = "raise its limit to 200 (at most 100 more tokens a prompt, from the next conversation)";
+    assert_eq!(finding(&home, "memory-full")["fix"]["summary"], summary);
 }
 
 #[test]

@@ -31,7 +31,10 @@ fn a_file_that_hermes_refuses_is_counted_alike_and_accepted_once_tidied() {
         home.ok("memory-tidy --apply --rule format,config,stale");
     }
     let prompt = ask_hermes(&home, "store.format_for_system_prompt('memory')");
-    assert!(prompt.as_str().unwrap().ends_with("NOTES.md first on these topics: Inventory DB\n§\nsee § 4"), "{prompt}");
+    assert!(
+        prompt.as_str().unwrap().ends_with("NOTES.md` first on these topics: Inventory DB: … dump\n§\nsee § 4"),
+        "{prompt}"
+    );
 }
 
 /// Each wording that hides an entry. Every one of them is also tried with each word left out.

@@ -32,21 +32,23 @@ fn the_printed_plan_does_what_the_target_does_and_survives_other_edits() {
     assert_has(&home.ok(&command), "Nothing was changed");
     home.ok(&format!("{command} --apply"));
     assert_eq!(home.read("memories/NOTES.md"), direct.read("memories/NOTES.md"));
-    assert_eq!(entries(&home, "MEMORY.md")[1..], entries(&direct, "MEMORY.md"));
+    let [planned, direct] = [&home, &direct].map(|home| home.tilde(&home.read("memories/MEMORY.md")));
+    assert_eq!(planned, format!("New.\n§\n{direct}"));
 }
 
 #[test]
 fn moves_rewrites_and_removals_are_one_change() {
     let home = shop(&[COVERED, HOSTS, FULLER, REWORDED, STALE]);
+    let merged = "Signed and inscribed copies: own site only, never listed on marketplaces.";
     let steps = json!([
         {"op": "move", "entries": [id(&home, "DB")], "topic": "Stock database"},
-        {"op": "rewrite", "entries": [id(&home, "inscribed"), id(&home, "not listed")], "text": "Signed copies: own site only."},
+        {"op": "rewrite", "entries": [id(&home, "inscribed"), id(&home, "not listed")], "text": merged},
         {"op": "remove", "entries": [id(&home, "ZPL")], "skill": "parcel-labels"},
         {"op": "remove", "entries": [id(&home, "orphaned")], "drop": true},
     ]);
     assert_has(&apply(&home, steps).ok(), "step 4 drops 12");
-    let pointer = "Read ~/.hermes/memories/NOTES.md first on these topics: Stock database";
-    assert_eq!(entries(&home, "MEMORY.md"), [pointer, "Signed copies: own site only."]);
+    let pointer = format!("Read `{}` first on these topics: Stock database", home.path("memories/NOTES.md").display());
+    assert_eq!(entries(&home, "MEMORY.md"), [&pointer, merged]);
     assert_eq!(home.json("upkeep/relied-on.json")["skills"]["parcel-labels"], 1);
     assert_eq!(home.list("memories/_backups").len(), 1);
     home.ok("memory-backup restore latest");
@@ -106,6 +108,29 @@ fn one_bad_step_refuses_the_whole_plan_with_the_reason() {
         assert_has(&output.stderr, reason);
         assert_eq!(home.tree("memories"), before, "{steps}");
     }
-    assert!(!home.has("config"));
+    assert!(!home.has("memories/NOTES.md"));
     assert_has(&home.fails("memory-tidy --plan -"), "not valid");
+}
+
+#[test]
+fn a_name_a_ban_or_a_whole_entry_goes_only_with_leave_to_drop_it() {
+    let cases = [
+        ("The user's doctor is Ingrid Halvorsen.", Some("The user has a doctor."), "Halvorsen"),
+        ("Deploy with the script, and never on a Friday.", Some("Deploy with the script on a Friday."), "never on a"),
+        ("Never delete files without asking.", Some("Delete files without asking."), "Never delete"),
+        ("回复要简短，不要发语音。", Some("回复要简短。"), "不要发语音"),
+        ("Likes walks in the hills when it rains.", None, "Likes walks"),
+    ];
+    for (entry, text, lost) in cases {
+        let home = shop(&[entry, PLAIN]);
+        let mut step = json!({"op": "remove", "entries": ["MEMORY.md#1"]});
+        if let Some(text) = text {
+            step = json!({"op": "rewrite", "entries": ["MEMORY.md#1"], "text": text});
+        }
+        assert_has(&apply(&home, json!([step])).stderr, lost);
+        assert_eq!(entries(&home, "MEMORY.md"), [entry, PLAIN]);
+        step["drop"] = true.into();
+        assert_has(&apply(&home, json!([step])).ok(), lost);
+        assert_ne!(entries(&home, "MEMORY.md")[0], entry);
+    }
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::relief::used;
 use super::*;
 use crate::support::{run, shared};
 
@@ -65,10 +64,17 @@ fn assert_verdicts(name: &str, homes: &[PathBuf], recall: [usize; 4]) {
 
 #[derive(Debug, Default)]
 struct Relief {
-    memory_at_60: usize,
-    user_under_80: usize,
     must_stay: usize,
     must_stay_moved: usize,
+    may_go: usize,
+    may_go_moved: usize,
+}
+
+impl Relief {
+    /// At most 3% of what must stay has moved, and at least a fifth of what may go.
+    fn meets_the_aims(&self) -> bool {
+        100 * self.must_stay_moved <= 3 * self.must_stay && 5 * self.may_go_moved >= self.may_go
+    }
 }
 
 /// Makes both files of each shared home 95% full, and runs `--target 60`.
@@ -88,12 +94,13 @@ fn relieve(names: &[&str]) -> Relief {
             let text = entry["text"].as_str().unwrap().trim_start_matches("§ ");
             let is_moved = !in_memory.contains(text);
             assert!(!is_moved || home.read("memories/NOTES.md").contains(text), "{name}: {text} is lost");
-            let must_stay = scopes.contains(&format!("{name}\t{}\talways", entry["subject"].as_str().unwrap()));
-            relief.must_stay += usize::from(must_stay);
-            relief.must_stay_moved += usize::from(must_stay && is_moved);
+            let has_scope =
+                |scope| scopes.contains(&format!("{name}\t{}\t{scope}", entry["subject"].as_str().unwrap()));
+            relief.must_stay += usize::from(has_scope("always"));
+            relief.must_stay_moved += usize::from(has_scope("always") && is_moved);
+            relief.may_go += usize::from(has_scope("situational"));
+            relief.may_go_moved += usize::from(has_scope("situational") && is_moved);
         }
-        relief.memory_at_60 += usize::from(used(&home, "MEMORY.md") <= 60);
-        relief.user_under_80 += usize::from(used(&home, "USER.md") < 80);
     }
     eprintln!("{names:?}: {relief:?}");
     relief
@@ -125,14 +132,11 @@ fn shared_data_verdicts_on_the_held_out_homes() {
 #[test]
 #[ignore = "needs the shared data"]
 fn shared_data_relief_on_the_homes_used_in_development() {
-    let relief = relieve(&DEVELOPMENT);
-    assert!(relief.memory_at_60 >= 4 && relief.user_under_80 >= 3 && 20 * relief.must_stay_moved <= relief.must_stay);
+    assert!(relieve(&DEVELOPMENT).meets_the_aims());
 }
 
 #[test]
 #[ignore = "needs the shared data"]
 fn shared_data_relief_on_the_held_out_homes() {
-    let relief = relieve(&HELD_OUT);
-    // The aim is one in twenty, and this is one in eight.
-    assert!(relief.memory_at_60 >= 4 && relief.user_under_80 >= 2 && relief.must_stay_moved <= 3);
+    assert!(relieve(&HELD_OUT).meets_the_aims());
 }

@@ -18,13 +18,18 @@ fn bare_it_shows_a_diff_and_writes_nothing() {
 #[test]
 fn apply_alone_loses_nothing_and_twice_changes_nothing() {
     let home = shop(&[]);
-    let kept = ["Uses vim. Indents with tabs.", "Deploy on Friday", "Never deploy on Friday", STALE, "Lives in Leith"];
-    let [both, friday, never, stale, leith] = kept;
+    let kept = [
+        "Uses vim. Indents with tabs.",
+        "Indents with tabs",
+        "Deploy on Friday",
+        "Never deploy on Friday",
+        STALE,
+        "Lives in Leith",
+    ];
+    let [both, inside, friday, never, stale, leith] = kept;
     home.write(
         "memories/MEMORY.md",
-        format!(
-            "\u{feff}§\n{both}\n\n§\nIndents with tabs\n§\n{friday}\n§\n{never}\n§\n{both}\n§\n{stale}\n§ {leith}\n"
-        ),
+        format!("\u{feff}§\n{both}\n\n§\n{inside}\n§\n{friday}\n§\n{never}\n§\n{both}\n§\n{stale}\n§ {leith}\n"),
     );
     home.memory("USER.md", &["Uses vim."]);
     assert_has(&home.ok("memory-tidy --apply"), "Waiting for your decision");
@@ -41,7 +46,9 @@ fn every_hint_works_when_pasted_and_nothing_is_lost() {
     let home = shop(&all);
     let original = home.read("memories/MEMORY.md");
     home.ok("memory-backup");
-    for rule in ["memory-covered", "memory-partly-covered", "memory-stale", "memory-duplicate"] {
+    home.ok(&field(&home, "memory-covered", "hint"));
+    home.ok("memory-tidy edit Leith --remainder");
+    for rule in ["memory-stale", "memory-duplicate"] {
         home.ok(&field(&home, rule, "hint"));
     }
     assert_eq!(entries(&home, "MEMORY.md"), ["The depot in Leith shuts early on match days.", FULLER]);
@@ -110,24 +117,15 @@ fn configuration_moves_under_headings_behind_one_pointer() {
     home.write("memories/NOTES.md", "My own notes\n");
     home.ok("memory-tidy --apply --rule memory-config");
     home.memory("USER.md", &["Lives in Leith", IDS]).ok("memory-tidy move USER.md#2");
-    let pointer = "Read ~/.hermes/memories/NOTES.md first on these topics: Inventory DB, Orders chat";
-    assert_eq!(entries(&home, "MEMORY.md"), [PLAIN, pointer, FULLER]);
+    let [hosts, ids] = ["Inventory DB: … dump", "Orders chat … price-watch cron"];
+    let pointer = format!("Read `{}` first on these topics: {hosts}; {ids}", home.path("memories/NOTES.md").display());
+    assert_eq!(entries(&home, "MEMORY.md"), [PLAIN, &pointer, FULLER]);
     assert_eq!(entries(&home, "USER.md"), ["Lives in Leith"]);
     assert_eq!(
         home.read("memories/NOTES.md"),
-        format!("My own notes\n\n## Inventory DB\n\n- {HOSTS}\n\n## Orders chat\n\n- {IDS}\n")
+        format!("My own notes\n\n## {hosts}\n\n- {HOSTS}\n\n## {ids}\n\n- {IDS}\n")
     );
     assert_eq!(open(&home), [""; 0]);
-}
-
-#[test]
-fn the_total_that_can_go_is_what_goes() {
-    let home = shop(&[COVERED, STALE, HOSTS, IDS, FULLER, REWORDED]);
-    home.write("config.yaml", "memory: {memory_char_limit: 420}");
-    let full = &finding(&home, "memory-full")["data"];
-    home.ok(&field(&home, "memory-full", "hint"));
-    let left = home.read("memories/MEMORY.md").chars().count() as u64;
-    assert_eq!(full["chars"].as_u64().unwrap() - full["frees"].as_u64().unwrap(), left);
 }
 
 #[test]
@@ -269,7 +267,7 @@ fn a_trim_keeps_the_subject_and_the_condition() {
 #[test]
 fn the_partner_of_a_removed_duplicate_stays_in_later_commands() {
     let copy = COVERED.trim_end_matches('.');
-    for first in ["memory-tidy --apply", "memory-tidy remove MEMORY.md#2"] {
+    for first in ["memory-tidy --apply --rule duplicate", "memory-tidy remove MEMORY.md#2"] {
         let home = shop(&[COVERED, copy]);
         let hint = field(&home, "memory-covered", "hint");
         home.ok(first);

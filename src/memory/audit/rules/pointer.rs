@@ -1,9 +1,9 @@
 //! Whether the pointer leads to this home's notes, and names all of them.
 
-use super::{Audit, proved, suggest};
+use super::{Audit, suggest};
 use crate::base::text::{excerpt, slashed};
 use crate::finding::fix::Op;
-use crate::finding::{Finding, Impact, Review, Rule};
+use crate::finding::{Finding, Fix, FixKind, Impact, Review, Rule};
 use crate::memory::draft::MemoryDraft;
 use crate::messages::{Message, msg};
 
@@ -42,7 +42,11 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
         return vec![finding.hint(msg!("memory-pointer-review", "tell Hermes \"{$reply}\"", reply))];
     }
     let summary = msg!("memory-fix-point", "write the entry that leads to the notes and names their topics");
-    vec![proved(suggest(audit.home, finding, summary, Op::Repoint))]
+    let kind = FixKind::safe_if(audit.context.is_ours() || audit.notes.iter().any(|note| note.origin.is_some()));
+    let mut finding = suggest(audit.home, finding, summary, Op::Repoint);
+    // Notes that never were in memory may not be meant for the agent.
+    finding.fix = finding.suggestion.take().map(|fix| Fix { kind, ..fix });
+    vec![finding]
 }
 
 fn fault(audit: &Audit<'_>) -> Option<Message> {
