@@ -95,7 +95,7 @@ pub trait IoContext<T>: Sized {
 
 impl<T> IoContext<T> for io::Result<T> {
     fn cannot(self, operation: Operation, path: &Path) -> Result<T> {
-        self.map_err(|error| Error::new(refusal(operation, system_cause(&error))).at(path).hint(advice(error.kind())))
+        self.map_err(|error| Error::new(refusal(operation, system_cause(&error))).at(path).hint(advice(&error)))
     }
 }
 
@@ -127,8 +127,11 @@ fn refusal(operation: Operation, cause: Message) -> Message {
     }
 }
 
-fn advice(kind: io::ErrorKind) -> Message {
-    match kind {
+fn advice(error: &io::Error) -> Message {
+    match error.kind() {
+        _ if super::sys::may_be_in_use(error) => {
+            msg!("hint-in-use", "close the program that has it open, or check that you may change it; then run again")
+        }
         io::ErrorKind::PermissionDenied => {
             msg!("hint-permission", "check its owner and mode, or run as the home's owner")
         }

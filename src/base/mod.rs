@@ -4,6 +4,7 @@ pub mod chat;
 pub mod error;
 pub mod read;
 pub mod secrets;
+pub mod shell;
 pub mod sys;
 pub mod text;
 pub mod time;

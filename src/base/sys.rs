@@ -1,6 +1,13 @@
 //! All that differs between operating systems. No other file has a `cfg` for one.
 
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
 pub use imp::*;
+
+/// Long enough for Hermes, a virus scanner or the search index to finish reading a file.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 /// The user and group of a file, where the system has such a thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +20,28 @@ impl Owner {
     pub fn is_same_user(self, other: Self) -> bool {
         self.user == other.user
     }
+}
+
+/// Whether the cause may be that another program has the file open, or a file in the folder. Only Windows minds that.
+pub fn may_be_in_use(error: &io::Error) -> bool {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    WINDOWS && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION))
+}
+
+/// Tries again for a while if a file is in use.
+pub fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    let started = Instant::now();
+    loop {
+        match attempt() {
+            Err(error) if may_be_in_use(&error) && started.elapsed() < PATIENCE => std::thread::sleep(PATIENCE / 100),
+            result => return result,
+        }
+    }
+}
+
+pub fn rename(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
+    patiently(|| fs::rename(&from, &to))
 }
 
 #[cfg(unix)]
@@ -143,16 +172,16 @@ mod imp {
         Ok(())
     }
 
-    // An access list can only be tested by writing.
+    // The standard library does not give it. A mounted drive is a link, and so is not entered anyway.
     pub fn device(_: &Metadata) -> u64 {
         0
     }
 
-    // The standard library does not give it.
-    pub fn free_bytes(_: &Path) -> Option<u64> {
-        None
+    pub fn free_bytes(path: &Path) -> Option<u64> {
+        fs4::available_space(path).ok()
     }
 
+    // An access list can only be tested by writing.
     pub fn may_write(_: &Path) -> io::Result<()> {
         Ok(())
     }

@@ -114,16 +114,19 @@ fn joined(lines: &Lines, language: Language, show_block: fn(&str) -> String) -> 
     text
 }
 
-/// One shell word.
+/// One shell word. On Windows the shell is PowerShell, for which `,` makes a list and `@` names a variable.
 pub fn quote(word: &str) -> Cow<'_, str> {
-    let plain = |c: char| c.is_alphanumeric() || "-_./:@+,".contains(c);
-    if !word.is_empty() && word.chars().all(plain) {
-        Cow::Borrowed(word)
-    } else if super::sys::WINDOWS {
-        Cow::Owned(format!("\"{}\"", word.replace('"', "\"\"")))
-    } else {
-        Cow::Owned(format!("'{}'", word.replace('\'', r"'\''")))
+    let signs = if super::sys::WINDOWS { "-_./:+" } else { "-_./:@+," };
+    if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || signs.contains(c)) {
+        return Cow::Borrowed(word);
     }
+    let inside = if super::sys::WINDOWS {
+        // A curly quote would end the word just as a straight one does.
+        ["'", "‘", "’", "‚", "‛"].iter().fold(word.to_owned(), |word, mark| word.replace(mark, &mark.repeat(2)))
+    } else {
+        word.replace('\'', r"'\''")
+    };
+    Cow::Owned(format!("'{inside}'"))
 }
 
 /// A command's last argument, which must not be taken for a flag.

@@ -115,7 +115,7 @@ impl Disk {
         let replaced = Draft::write(temporary, mode, owner, fill)
             .and_then(Draft::sync)
             .map(drop)
-            .and_then(|()| fs::rename(temporary, path).cannot(Operation::Replace, path));
+            .and_then(|()| sys::rename(temporary, path).cannot(Operation::Replace, path));
         if let Err(error) = replaced {
             self.remove(temporary)?;
             return Err(error.at(path));
@@ -133,7 +133,7 @@ impl Disk {
             self.create(&temporary.join(name), PRIVATE_FILE, |out| out.write_all(bytes))?;
         }
         self.sync([temporary.as_path()])?;
-        fs::rename(&temporary, &path).cannot(Operation::Write, &path)?;
+        sys::rename(&temporary, &path).cannot(Operation::Write, &path)?;
         self.sync([parent(&path)])
     }
 
@@ -153,9 +153,9 @@ impl Disk {
     pub fn remove(&self, path: &Path) -> Result<()> {
         let Some(metadata) = if_present(fs::symlink_metadata(path)).reading(path)? else { return Ok(()) };
         if !metadata.is_dir() {
-            return fs::remove_file(path).cannot(Operation::Remove, path);
+            return sys::patiently(|| fs::remove_file(path)).cannot(Operation::Remove, path);
         }
-        let removed = fs::remove_dir_all(path).or_else(|error| {
+        let removed = sys::patiently(|| fs::remove_dir_all(path)).or_else(|error| {
             if error.kind() != io::ErrorKind::PermissionDenied {
                 return Err(error);
             }

@@ -1,7 +1,6 @@
 //! The record of a change in progress. Its file's name says whether to undo it or to finish it.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -14,7 +13,7 @@ use super::step::RecordEdit;
 use super::{Audience, Lock, Step, by_hermes};
 use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::text::slashed;
-use crate::base::{read, time};
+use crate::base::{read, sys, time};
 use crate::finding::StoredFinding;
 use crate::finding::outbox::{self, Notice, Outbox};
 use crate::finding::{CHANGE_RECOVERED, Finding, Severity};
@@ -163,7 +162,7 @@ impl Journal {
         self.hermes_edits.iter().try_for_each(|edit| by_hermes::make(home, edit))?;
         rename_all(disk, self.moves.iter().map(|step| (&step.from, &step.to)))?;
         let committed = disk.root().join(COMMITTED);
-        fs::rename(disk.root().join(BEGUN), &committed).cannot(Operation::Write, &committed)?;
+        sys::rename(disk.root().join(BEGUN), &committed).cannot(Operation::Write, &committed)?;
         disk.sync([disk::parent(&committed)])
     }
 
@@ -282,7 +281,7 @@ fn rename_all<'a>(disk: &Disk, moves: impl IntoIterator<Item = (&'a PathBuf, &'a
         }
         // A folder that an earlier move changed cannot be found by its old path afterwards.
         disk.sync(unsynced.range(from.clone()..).map(PathBuf::as_path).take_while(|folder| folder.starts_with(&from)))?;
-        fs::rename(&from, &to).cannot(Operation::Move, &from)?;
+        sys::rename(&from, &to).cannot(Operation::Move, &from)?;
         unsynced.extend([&to, &from].map(|path| disk::parent(path).to_owned()));
     }
     disk.sync(unsynced.iter().map(PathBuf::as_path))

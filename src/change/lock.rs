@@ -127,6 +127,11 @@ pub fn flock(disk: &Disk, path: &Path, wait: Duration) -> Result<File> {
             disk.claim(path, None).map(|()| file)?
         }
     };
+    if sys::WINDOWS && file.metadata().is_ok_and(|it| it.len() == 0) {
+        // Hermes writes a space into an empty lock file, which under our lock would fail and not wait.
+        // Ours can fail only if Hermes holds the lock.
+        (&file).write_all(b" ").ok();
+    }
     wait_for(path, wait, || match file.try_lock() {
         Ok(()) => Ok(true),
         Err(TryLockError::WouldBlock) => Ok(false),

@@ -8,7 +8,7 @@ use std::path::Path;
 use super::append;
 use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER};
 use crate::base::error::{IoContext, Operation, Result, if_present};
-use crate::base::read;
+use crate::base::{read, sys};
 use crate::hermes::ledger::{self, Lines};
 use crate::hermes::tree;
 
@@ -22,18 +22,19 @@ fn starts_with(path: &Path, length: u64, sha256: &str) -> Result<bool> {
 pub fn swap_ledger(disk: &Disk, source: &Path, length: u64, was: &str, aside: &Path) -> Result<bool> {
     let (source, aside) = (disk.root().join(source), disk.root().join(aside));
     let live = disk::through_links(&disk.root().join(ledger::FILE))?;
-    let mut linked = true;
     let old = if starts_with(&live, length, was)? {
         let old = File::open(&live).reading(&live)?;
         disk.make_folder(disk::parent(&aside), PRIVATE_FOLDER)?;
         disk.remove(&aside)?;
-        if fs::hard_link(&live, &aside).is_err() {
-            linked = false;
+        let linked = fs::hard_link(&live, &aside).is_ok();
+        if !linked {
             disk.create(&aside, PRIVATE_FILE, |out| io::copy(&mut File::open(&live)?, out).map(drop))?;
         }
         disk.sync([disk::parent(&aside)])?;
+        // Windows may refuse to replace a file that is open.
+        let old = (!linked).then_some(old);
         disk.replace(&live, PRIVATE_FILE, |out| io::copy(&mut File::open(&source)?, out).map(drop))?;
-        Some(old)
+        old
     } else {
         None
     };
@@ -42,7 +43,7 @@ pub fn swap_ledger(disk: &Disk, source: &Path, length: u64, was: &str, aside: &P
         return Ok(false);
     }
     // Where the file system has no hard links, only our handle still leads to the old file.
-    let late = match old.filter(|_| !linked) {
+    let late = match old {
         Some(mut old) => io::Seek::seek(&mut old, io::SeekFrom::Start(length))
             .map(|_| Lines::over(Some(old), &live))
             .reading(&live)?,
@@ -74,7 +75,7 @@ fn move_each<'a>(disk: &Disk, from: &Path, to: &Path, names: impl Iterator<Item 
     }
     disk.make_folder(to, PRIVATE_FOLDER)?;
     for name in names {
-        if_present(fs::rename(from.join(name), to.join(name))).cannot(Operation::Move, &from.join(name))?;
+        if_present(sys::rename(from.join(name), to.join(name))).cannot(Operation::Move, &from.join(name))?;
     }
     disk.sync([to, from])
 }

@@ -123,7 +123,7 @@ fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
             let (copy, blob) = (staging_dir.join(sha256), folder.join(sha256));
             // A file that has changed or gone since the plan is for the guards to find.
             if tree::hash_file(&copy)?.as_ref() == Some(sha256) {
-                fs::rename(&copy, &blob).cannot(Operation::Write, &blob)?;
+                sys::rename(&copy, &blob).cannot(Operation::Write, &blob)?;
             }
         }
     }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::config;
 use crate::base::error::{Error, IoContext, Operation, Result};
-use crate::base::read;
 use crate::base::text::quote;
+use crate::base::{read, shell};
 use crate::messages::{Message, msg};
 
 const ROOT_PROFILE: &str = "default";
@@ -78,11 +78,12 @@ impl Location {
 
     /// A `hermes` command for this home. Without `-p`, Hermes would follow `active_profile`.
     pub fn hermes_command(&self, arguments: &str) -> String {
-        let home = match self.flags.starts_with(" --home") {
-            true => format!("HERMES_HOME={} ", quote(&self.top().to_string_lossy())),
-            false => String::new(),
-        };
-        format!("{home}hermes -p {} {arguments}", quote(self.profile_name()))
+        let command = format!("hermes -p {} {arguments}", quote(self.profile_name()));
+        if self.flags.starts_with(" --home") {
+            shell::with_variable("HERMES_HOME", self.top(), &command)
+        } else {
+            command
+        }
     }
 
     pub fn check(&self) -> Result<()> {

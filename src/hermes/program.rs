@@ -17,10 +17,11 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 /// On `PATH`, or where Hermes's installer puts it, since a scheduler's `PATH` is often short.
 static PROGRAM: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let installed = std::env::home_dir().map(|home| home.join(".local").join("bin"));
-    let name = format!("hermes{}", std::env::consts::EXE_SUFFIX);
-    let folders = std::env::split_paths(&path).chain(installed).filter(|folder| folder.is_absolute());
-    folders.map(|folder| folder.join(&name)).find(|program| program.is_file())
+    let for_user = std::env::home_dir().map(|home| home.join(".local").join("bin"));
+    let in_home = sys::default_home().filter(|_| sys::WINDOWS).map(|home| home.join("bin"));
+    let names: &[&str] = if sys::WINDOWS { &["hermes.exe", "hermes.cmd"] } else { &["hermes"] };
+    let folders = std::env::split_paths(&path).chain(in_home).chain(for_user).filter(|folder| folder.is_absolute());
+    folders.flat_map(|folder| names.iter().map(move |name| folder.join(name))).find(|program| program.is_file())
 });
 
 pub fn is_installed() -> bool {
@@ -31,6 +32,8 @@ pub fn is_installed() -> bool {
 pub fn command(home: &Location) -> Command {
     let mut command = Command::new(PROGRAM.as_deref().unwrap_or("hermes".as_ref()));
     command.env("HERMES_HOME", home.top()).args(["-p", home.profile_name()]);
+    // On Windows, Python would write to a file or a pipe in the local code page.
+    command.env("PYTHONIOENCODING", "utf-8");
     command
 }
 

@@ -36,6 +36,7 @@ cannot-remove = 无法删除：{$cause}
 cannot-lock = 无法加锁：{$cause}
 cannot-set-attributes = 无法设置所有者、权限或日期：{$cause}
 hint-damaged-file = 修好这个文件，或换回一份完好的副本
+hint-in-use = 关闭正在使用它的程序，或确认你有权修改它，然后再运行一次
 hint-permission = 检查它的所有者和权限，或以主目录所有者的身份运行
 hint-disk-full = 腾出一些磁盘空间后重试
 hint-read-only = 让主目录可写，或加 --dry-run 只查看

@@ -63,7 +63,11 @@ pub fn in_editor(text: &str) -> Result<String> {
     let chosen =
         ["VISUAL", "EDITOR"].into_iter().find_map(|name| std::env::var(name).ok().filter(|editor| !editor.is_empty()));
     let usual = console::is_watched().then(|| if sys::WINDOWS { "notepad" } else { "vi" }.to_owned());
-    let words = chosen.or(usual).and_then(|editor| shlex::split(&editor)).unwrap_or_default();
+    let words = chosen
+        .or(usual)
+        .map(|editor| crate::base::text::slashed(editor.as_ref()))
+        .and_then(|editor| shlex::split(&editor));
+    let words = words.unwrap_or_default();
     let Some((editor, arguments)) = words.split_first() else {
         return Err(failed(msg!("memory-editor-none", "there is no editor to ask for the new text")));
     };

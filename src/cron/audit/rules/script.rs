@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{IoContext, Result, if_present};
 use crate::base::read;
+use crate::base::shell;
 use crate::base::text::{excerpt, quote};
 use crate::cron::audit::{Audit, about, name, subject};
 use crate::finding::{Finding, Fix, FixKind, Impact, Rule, Severity};
@@ -59,10 +60,6 @@ pub fn check_unrunnable(audit: &mut Audit<'_>) {
     }
 }
 
-fn shell_word(path: &Path) -> String {
-    quote(&path.to_string_lossy()).into_owned()
-}
-
 fn missing(audit: &Audit<'_>, job: &Job, path: &Path) -> Option<Finding> {
     let (home, written) = (audit.cx.home, job.text("script").unwrap_or_default());
     let (folder, script) = (home.path(cron::SCRIPTS), excerpt(written, 60));
@@ -97,9 +94,7 @@ fn missing(audit: &Audit<'_>, job: &Job, path: &Path) -> Option<Finding> {
             script,
             found = found.display()
         );
-        let parent = shell_word(path.parent().unwrap_or(&folder));
-        let copy = format!("mkdir -p {parent} && cp {} {}", shell_word(&found), shell_word(path));
-        return Some(about(&MISSING, job, message).hint_command(copy));
+        return Some(about(&MISSING, job, message).hint_command(shell::copy_file(&found, path)));
     }
     // A copy of a home may lack the whole folder. If it is really gone, the next run fails.
     if !folder.exists() && job.text("last_status") == Some("ok") {
@@ -109,7 +104,7 @@ fn missing(audit: &Audit<'_>, job: &Job, path: &Path) -> Option<Finding> {
     let hint = msg!(
         "cron-script-gone-hint",
         "put it back at {$path}, or {$pause}",
-        path = shell_word(path),
+        path = shell::path(path),
         pause = audit.hermes("pause", job, "")
     );
     Some(Finding { fix: audit.pause_fix(job), ..about(&MISSING, job, message).hint(hint) })
@@ -184,7 +179,7 @@ fn unrunnable(audit: &Audit<'_>, job: &Job, real: &Path) -> Result<Option<Findin
             job = name(job),
             script
         );
-        return found(message, Message::text(format!("perl -pi -e 's/\\r$//' {}", shell_word(real))));
+        return found(message, Message::text(format!("perl -pi -e 's/\\r$//' {}", shell::path(real))));
     }
     Ok(None)
 }

@@ -1,6 +1,7 @@
 //! Archives that hold nothing, or a skill that is live too.
 
-use crate::base::text::{operand, quote, slashed};
+use crate::base::shell;
+use crate::base::text::{operand, slashed};
 use crate::finding::fix::Op;
 use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::Home;
@@ -84,7 +85,7 @@ fn check_also_live(lint: &Lint<'_>, outcome: &mut Outcome) {
                 .hint_command(home.command(&format!("curator-ctl purge {}", operand(name))))
                 .fix(removal(home, archived))
         } else {
-            let command = format!("diff -r {} {}", quote(&dir.to_string_lossy()), quote(&live.dir.to_string_lossy()));
+            let command = shell::compare_folders(&dir, &live.dir);
             finding(msg!("lint-also-live-differs", "Hermes uses the one in {$folder}, which differs from this", folder))
                 .hint_command(command)
         };

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::text::{quote, slashed};
+use crate::base::shell;
+use crate::base::text::slashed;
 use crate::finding::fix::Op;
 use crate::finding::{Check, Finding, Impact, Rule, Severity};
 use crate::hermes::ledger;
@@ -58,8 +59,7 @@ fn finding(lint: &Lint<'_>, inner: &LintedSkill<'_>, outer: &Skill) -> Finding {
             Message::text(home.command("curator-ctl repair"))
         }
         _ => {
-            let (outer, inner) = (outer.dir.to_string_lossy(), inner.dir.to_string_lossy());
-            let command = format!("diff -r {} {}", quote(&outer), quote(&inner));
+            let command = shell::compare_folders(&outer.dir, &inner.dir);
             msg!("lint-hint-keep-one", "keep one: {$command}", command)
         }
     };
