@@ -23,6 +23,7 @@ mod loss_fixes;
 mod losses;
 mod memory;
 mod pending;
+mod ported;
 mod prune;
 mod reply;
 mod rollback;

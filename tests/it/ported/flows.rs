@@ -1,0 +1,69 @@
+//! The main things that an owner does, on every system.
+
+use serde_json::Value;
+
+use super::{MEMORY, SKILL, files, home, with_crlf};
+use crate::support::{Home, assert_has};
+
+#[test]
+#[ignore = "needs .ci/cross"]
+fn the_demo_runs_in_both_languages() {
+    let home = Home::new();
+    assert_has(&home.ok("hermes-upkeep demo"), "hermes-upkeep undo");
+    assert_has(&home.ok("hermes-upkeep demo --lang zh"), "撤销");
+}
+
+#[test]
+#[ignore = "needs .ci/cross"]
+fn a_round_finds_what_it_finds_on_this_machine() {
+    let found = |report: Value| -> Vec<String> {
+        let findings = report["findings"].as_array().unwrap().iter();
+        findings.map(|it| ["rule", "subject", "path", "line"].map(|key| it[key].to_string()).join(" ")).collect()
+    };
+    for home in [home(), with_crlf(Home::ordinary())] {
+        let here = found(home.report(&format!("{} run --all", env!("CARGO_BIN_EXE_hermes-upkeep"))));
+        assert!(here.len() > 5);
+        assert_eq!(found(home.report("hermes-upkeep run --all")), here);
+    }
+}
+
+#[test]
+#[ignore = "needs .ci/cross"]
+fn a_round_archives_and_prunes_and_the_next_is_silent() {
+    let home = home();
+    let skill = files(&home, "skills/影音 tools/旧的");
+    assert_has(&home.ok("hermes-upkeep run"), "旧的");
+    assert!(home.has("skills/.archive/旧的/references/说明.md") && !home.has("skills/影音 tools/旧的"));
+    assert!(!home.logged("id").contains(&"a1".to_owned()));
+    assert_eq!(home.ok("hermes-upkeep run"), "");
+    home.ok("curator-ctl restore 旧的");
+    assert_eq!(files(&home, "skills/影音 tools/旧的"), skill);
+}
+
+#[test]
+#[ignore = "needs .ci/cross"]
+fn a_fix_keeps_the_line_ends_and_undo_gives_back_every_byte() {
+    let home = home();
+    let before = home.read(SKILL);
+    home.ok("skill-lint --fix");
+    assert_eq!(home.read(SKILL), before.replace("Use when: 做字幕", "\"Use when: 做字幕\""));
+    home.ok("hermes-upkeep undo -y");
+    assert_eq!(home.read(SKILL), before);
+
+    let home = with_crlf(Home::ordinary());
+    let before = (home.read(MEMORY), files(&home, "skills/blog"));
+    home.ok("hermes-upkeep fix --all -y");
+    assert!(home.read(MEMORY).len() < before.0.len() && files(&home, "skills/blog") != before.1);
+    home.ok("hermes-upkeep undo -y");
+    assert_eq!((home.read(MEMORY), files(&home, "skills/blog")), before);
+}
+
+#[test]
+#[ignore = "needs .ci/cross"]
+fn wiped_memory_comes_back() {
+    let home = home();
+    let before = home.read(MEMORY);
+    home.ok("memory-backup");
+    home.write(MEMORY, "").ok("memory-backup restore latest");
+    assert_eq!(home.read(MEMORY), before);
+}
