@@ -27,6 +27,18 @@ pub fn bin_dir() -> &'static Path {
     OTHER_BUILD.as_deref().unwrap_or(Path::new(env!("CARGO_BIN_EXE_hermes-upkeep")).parent().unwrap())
 }
 
+/// In memory where there is room, since the programs spend much of their time waiting for `fsync`. `TMPDIR` overrides
+/// that, and the benchmark always uses the disk.
+fn scratch_folder() -> PathBuf {
+    const NO_EXEC: u64 = 8;
+    let is_usable = |it: rustix::fs::StatVfs| it.f_bavail * it.f_frsize > 2 << 30 && it.f_flag.bits() & NO_EXEC == 0;
+    let is_free_to_choose = env!("CARGO_CRATE_NAME") == "it" && std::env::var_os("TMPDIR").is_none();
+    if is_free_to_choose && rustix::fs::statvfs("/dev/shm").is_ok_and(is_usable) {
+        return "/dev/shm".into();
+    }
+    std::env::temp_dir()
+}
+
 /// A scratch user, whose `~/.hermes` is the home under test.
 pub struct Home {
     _scratch: tempfile::TempDir,
@@ -54,7 +66,7 @@ impl Home {
     }
 
     fn at(now: DateTime<Utc>) -> Self {
-        let scratch = tempfile::tempdir().unwrap();
+        let scratch = tempfile::tempdir_in(scratch_folder()).unwrap();
         let user = scratch.path().canonicalize().unwrap();
         fs::create_dir_all(user.join(".hermes/skills")).unwrap();
         Self { root: user.join(".hermes"), user, now, _scratch: scratch }
