@@ -30,7 +30,7 @@ fn median(runs: usize, measure: impl FnMut() -> f64) -> f64 {
 fn settled(home: &Home, line: &str) -> f64 {
     milliseconds(&mut home.command(line));
     sync();
-    median(11, || milliseconds(&mut home.command(line)))
+    median(7, || milliseconds(&mut home.command(line)))
 }
 
 /// Each run gets its own copy of the home.
@@ -135,64 +135,56 @@ fn prune() {
     );
 }
 
-/// What a large database and many files add to a quiet round.
-fn disk() {
+/// What a large database and many files add to a quiet round, and then the records of a job that runs every five minutes.
+fn crowded() {
     const ROUND: &str = "hermes-upkeep run";
-    let (plain, small, large) =
-        (homes::library(200, 1, false), homes::crowded(200, 20_000), homes::crowded(2000, 200_000));
-    let (without, with) = (settled(&plain, ROUND), settled(&large, ROUND));
-    println!("the round, with a 2 GB state.db and 200,000 files: {with:.0} ms, {:.0} ms more", with - without);
-    println!("the same: at most {:.0} MB of memory", peak_megabytes(&large, ROUND));
-    beside("the same, against a tenth of both", with, "tenth", settled(&small, ROUND));
+    let small = homes::crowded(200, 20_000);
+    let large = homes::crowded(2000, 200_000);
+    let plain = settled(&homes::library(200, 1, false), ROUND);
     beside("disk-audit, 200,000 files", settled(&large, "disk-audit"), "20,000", settled(&small, "disk-audit"));
-    beside("disk-audit, 200,000 files", settled(&large, "disk-audit"), "du", settled(&large, "du -s .hermes"));
-}
 
-/// The same, where a job that runs every five minutes has left its records too.
-fn cost() {
-    const ROUND: &str = "hermes-upkeep run";
-    let (plain, small, large) =
-        (homes::library(200, 1, false), homes::crowded(200, 20_000), homes::crowded(2000, 200_000));
     homes::add_frequent_job(&small, 50);
     homes::add_frequent_job(&large, 5);
     sync();
-    println!(
-        "cost-audit, with all of 2 GB to read: {:.0} ms",
-        median(3, || milliseconds(&mut large.command("cost-audit --dry-run")))
-    );
-    println!("the first round there: at most {:.0} MB of memory", peak_megabytes(&large, ROUND));
-    let (without, with) = (settled(&plain, ROUND), settled(&large, ROUND));
-    println!("a quiet round there: {with:.0} ms, {:.0} ms more than in a plain home", with - without);
-    beside("the same, against a tenth of all", with, "tenth", settled(&small, ROUND));
+    println!("a crowded home, first round: at most {:.0} MB of memory", peak_megabytes(&large, ROUND));
+    let quiet = settled(&large, ROUND);
+    println!("a crowded home, quiet round: {quiet:.0} ms, {:.0} ms more than in a plain home", quiet - plain);
+    beside("the same, against a tenth of all", quiet, "tenth", settled(&small, ROUND));
     beside("cost-audit, 2 GB, nothing new", settled(&large, "cost-audit"), "tenth", settled(&small, "cost-audit"));
 }
 
-/// The target is half a second.
-fn reply() {
-    let home = homes::library(200, 1, false);
-    home.write("skills/digest/SKILL.md", "---\nname: digest\ndescription: Use when: it is Friday.\n---\n");
-    let status = home.report("hermes-upkeep status");
-    let item = status["items"].as_array().unwrap().iter().find(|item| item["title"].to_string().contains("digest"));
-    let line = format!("hermes-upkeep reply fix {}", item.unwrap()["number"]);
-    println!("a reply that makes a small fix, 200 skills: {:.0} ms", fresh(&home, 5, |copy| copy.command(&line)));
+/// Leaves the homes of `round` and `curator` in `target/tmp`, for a profiler.
+fn keep_homes() {
+    for (name, home) in [("round", homes::library(2000, 1, false)), ("curator", homes::library(200, 1, true))] {
+        let kept = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        std::fs::remove_dir_all(&kept).ok();
+        support::run(Command::new("cp").arg("-a").arg(&home.root).arg(&kept)).ok();
+        println!("{}", kept.display());
+    }
 }
 
 fn main() {
-    let sections: [(&str, fn()); _] = [
+    let usual: &[(&str, fn())] = &[
         ("curator", || [false, true].into_iter().for_each(|due| curator(200, due, 3))),
         ("index", || [200, 2000].into_iter().for_each(index)),
         ("round", round),
         ("scale", scale),
         ("prune", prune),
-        ("disk", disk),
-        ("cost", cost),
-        ("reply", reply),
-        // Hermes's pass is quadratic, and takes minutes.
-        ("large", || curator(2000, true, 1)),
+        ("crowded", crowded),
     ];
+    // Hermes's pass is quadratic, and takes minutes at 2,000 skills.
+    let only_by_name: &[(&str, fn())] = &[("large", || curator(2000, true, 1)), ("keep", keep_homes)];
+
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    sections
-        .iter()
-        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name))
-        .for_each(|(_, section)| section());
+    let mut sections = usual.to_vec();
+    if !wanted.is_empty() {
+        sections.extend(only_by_name);
+        sections.retain(|(name, _)| wanted.iter().any(|it| it == name));
+        assert_eq!(sections.len(), wanted.len(), "there is no such section");
+    }
+    for (name, section) in sections {
+        let started = Instant::now();
+        section();
+        eprintln!("({name} took {} s)", started.elapsed().as_secs());
+    }
 }
