@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::disk;
 use super::lock::Lock;
 use super::stage::{OWN_STAGING, Stage};
-use super::step::{RecordEdit, Source, Step};
+use super::step::{Expect, RecordEdit, Source, Step};
 use super::undo_log::{Earlier, Recording};
 use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::time::Time;
@@ -18,34 +18,11 @@ use crate::base::{read, sys, text};
 use crate::finding::Finding;
 use crate::hermes::curator_state;
 use crate::hermes::edit::HermesEdit;
-use crate::hermes::ledger::{self, FileRef, Row};
+use crate::hermes::ledger::{self, Row};
 use crate::hermes::tree::{self, Tree};
 use crate::hermes::usage::{self, Usage};
 use crate::messages::{Message, msg};
 use crate::store;
-
-/// What must be at a path for a step to go ahead.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Expect {
-    Anything,
-    Nothing,
-    Hash(String),
-}
-
-impl Expect {
-    /// The file as it was read; `None` for a missing one.
-    pub fn content(bytes: Option<&[u8]>) -> Self {
-        Self::hash(bytes.map(text::sha256))
-    }
-
-    pub fn hash(sha256: Option<String>) -> Self {
-        sha256.map_or(Self::Nothing, Self::Hash)
-    }
-
-    pub(super) fn holds(&self, path: &Path) -> Result<bool> {
-        Ok(*self == Self::Anything || *self == Self::hash(tree::hash_file(path)?))
-    }
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Move {
@@ -80,6 +57,8 @@ pub struct Plan {
     pub(super) steps: Vec<Step>,
     /// Where the moves lead.
     pub(super) destinations: BTreeSet<PathBuf>,
+    /// Where they start.
+    sources: BTreeSet<PathBuf>,
     pub(super) recording: Recording,
     /// Those of our own files that an undo takes back.
     pub(super) undoable_files: BTreeSet<PathBuf>,
@@ -144,14 +123,16 @@ impl Plan {
 
     /// Renames a folder or a file. With `tree`, it must be that before and after.
     pub fn rename(&mut self, from: impl Into<PathBuf>, to: impl Into<PathBuf>, tree: Option<&Tree>) {
-        self.rename_as_digested(from, to, tree.map(Tree::digest));
+        let step = Move { from: from.into(), to: to.into(), digest: tree.map(Tree::digest) };
+        self.sources.insert(step.from.clone());
+        self.destinations.insert(step.to.clone());
+        self.moves.push(step);
     }
 
-    /// Likewise, with only the tree's [`Tree::digest`].
-    pub fn rename_as_digested(&mut self, from: impl Into<PathBuf>, to: impl Into<PathBuf>, digest: Option<String>) {
-        let to = to.into();
-        self.destinations.insert(to.clone());
-        self.moves.push(Move { from: from.into(), to, digest });
+    /// Renames before all other moves, which may take away the folder that it is in.
+    pub(super) fn rename_first(&mut self, from: PathBuf, to: PathBuf) {
+        self.rename(from, to, None);
+        self.moves.rotate_right(1);
     }
 
     /// Deletes a folder in one step, by way of a staging folder on the same file system.
@@ -162,6 +143,16 @@ impl Plan {
     /// Whether an earlier part of the plan moves something to `path`.
     pub fn fills(&self, path: &Path) -> bool {
         self.destinations.contains(path)
+    }
+
+    /// Whether it moves something to `folder` or into it.
+    pub(super) fn fills_part_of(&self, folder: &Path) -> bool {
+        self.destinations.range(folder.to_owned()..).next().is_some_and(|to| to.starts_with(folder))
+    }
+
+    /// Whether it moves away what is now at `path`.
+    pub fn vacates(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.sources.contains(above))
     }
 
     pub fn write(&mut self, path: impl Into<PathBuf>, content: Vec<u8>, was: Expect) {
@@ -205,17 +196,17 @@ impl Plan {
         self.step(Step::Write { path, source, sha256, was, mode, private: false, sets_mode });
     }
 
-    /// Writes the file that a ledger row recorded, from its blob.
-    pub fn write_blob(&mut self, blob: PathBuf, path: PathBuf, file: &FileRef, was: Expect) {
-        self.step(Step::Write {
-            path,
-            source: Source::File(blob),
-            sha256: file.sha256.clone(),
-            was,
-            mode: Some(file.mode().unwrap_or(disk::SHARED_FILE)),
-            private: false,
-            sets_mode: false,
+    /// What a step writes.
+    pub(super) fn content_of<'a>(&'a self, source: &'a Source) -> &'a [u8] {
+        let file = match source {
+            Source::Text(text) => return text.as_bytes(),
+            Source::File(file) => file,
+        };
+        let staged = self.stages.iter().find_map(|stage| match stage {
+            Stage::Bytes { at, content } if at == file => Some(content.as_slice()),
+            _ => None,
         });
+        staged.unwrap_or_default()
     }
 
     /// Replaces one of our own files.
@@ -313,13 +304,23 @@ impl Plan {
 
     /// Where the file that will be at `path` after the moves is before them.
     pub fn before_moves(&self, path: &Path) -> PathBuf {
-        if !path.ancestors().any(|above| self.fills(above)) {
-            return path.to_owned();
+        self.source_of(path).unwrap_or_else(|| path.to_owned())
+    }
+
+    /// Likewise, but `None` if the moves leave nothing at `path`.
+    pub(super) fn source_of(&self, path: &Path) -> Option<PathBuf> {
+        let mut path = path.to_owned();
+        if !self.vacates(&path) && !path.ancestors().any(|above| self.fills(above)) {
+            return Some(path);
         }
-        let back = |path: PathBuf, step: &Move| {
-            path.strip_prefix(&step.to).map(|rest| tree::under(&step.from, rest)).unwrap_or(path)
-        };
-        self.moves.iter().rev().fold(path.to_owned(), back)
+        for step in self.moves.iter().rev() {
+            if let Ok(rest) = path.strip_prefix(&step.to) {
+                path = tree::under(&step.from, rest);
+            } else if path.starts_with(&step.from) {
+                return None;
+            }
+        }
+        Some(path)
     }
 
     /// Refuses now what would be refused after the commit, where it would hold up every later change.
@@ -356,9 +357,8 @@ impl Plan {
                 return Ok(Some(usage::FILE.into()));
             }
         }
-        let vacated: BTreeSet<_> = self.moves.iter().map(|step| step.from.as_path()).collect();
         let stale = |step: &Move| {
-            if read::exists(&root.join(&step.to))? && !step.to.ancestors().any(|above| vacated.contains(above)) {
+            if read::exists(&root.join(&step.to))? && !self.vacates(&step.to) {
                 return Ok(Some(step.to.clone()));
             }
             Ok((!step.is_whole_at(&root.join(&step.from))?).then(|| step.from.clone()))

@@ -7,15 +7,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use serde_json::Value;
 
 use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER, SHARED_FILE, SHARED_FOLDER};
+use super::past::{Old, Past};
 use crate::base::error::{IoContext, Operation, Result};
 use crate::base::{read, sys};
-use crate::hermes::snapshot::{self, Member, Survey};
-use crate::hermes::{curator_state, ledger, library, tree, value};
+use crate::hermes::snapshot::{self, Survey};
+use crate::hermes::{curator_state, ledger, tree, value};
 use crate::store;
 
 /// Hermes neither scans `.hub` for skills nor replaces it in a rollback.
@@ -38,23 +39,19 @@ pub type Fill = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync>;
 pub enum Stage {
     /// A private file in a staging folder.
     File { at: PathBuf, fill: Fill },
+    /// Likewise, with content that is known.
+    Bytes { at: PathBuf, content: Vec<u8> },
     /// A file's content in the ledger's blobs. One that no row comes to name does no harm.
     Blob { from: PathBuf, sha256: String },
     /// A snapshot's tarball, and its manifest with the tarball's size added.
     Snapshot { at: PathBuf, survey: Survey, manifest: Value },
-    /// What a tarball has at or under the paths in `only` but not those in `except`, and some more `folders`.
-    Unpacked {
-        at: PathBuf,
-        tarball: PathBuf,
-        only: BTreeSet<PathBuf>,
-        except: BTreeSet<PathBuf>,
-        folders: BTreeSet<PathBuf>,
-    },
+    /// Files, links and folders, by their paths in a staging folder.
+    Built(Past),
 }
 
 impl Stage {
     pub fn bytes(at: PathBuf, content: Vec<u8>) -> Self {
-        Self::File { at, fill: Box::new(move |out| out.write_all(&content)) }
+        Self::Bytes { at, content }
     }
 }
 
@@ -63,6 +60,7 @@ pub fn build(disk: &Disk, stages: &[Stage]) -> Result<()> {
     stages.iter().try_for_each(|stage| match stage {
         Stage::Blob { .. } => Ok(()),
         Stage::File { at, fill } => file(disk, &root.join(at), fill),
+        Stage::Bytes { at, content } => file(disk, &root.join(at), |out| out.write_all(content)),
         Stage::Snapshot { at, survey, manifest } => {
             let (tarball, mut manifest) = (root.join(at).join(snapshot::TARBALL), manifest.clone());
             file(disk, &tarball, |out| survey.pack(root, out))?;
@@ -70,12 +68,7 @@ pub fn build(disk: &Disk, stages: &[Stage]) -> Result<()> {
             manifest.as_object_mut().map(|fields| fields.insert("archive_bytes".into(), size.into()));
             file(disk, &root.join(at).join(snapshot::MANIFEST), |out| out.write_all(&value::encode(manifest)))
         }
-        Stage::Unpacked { at, tarball, only, except, folders } => {
-            let is_under =
-                |member: &Path, tops: &BTreeSet<PathBuf>| member.ancestors().any(|above| tops.contains(above));
-            unpack(disk, tarball, &root.join(at), |member| is_under(member, only) && !is_under(member, except))?;
-            folders.iter().try_for_each(|folder| disk.make_folder(&root.join(at).join(folder), SHARED_FOLDER))
-        }
+        Stage::Built(past) => tree(disk, past),
     })?;
     let wanted = stages
         .iter()
@@ -130,45 +123,33 @@ fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
     disk.sync([folder.as_path()])
 }
 
-fn unpack(disk: &Disk, tarball: &Path, into: &Path, wanted: impl Fn(&Path) -> bool) -> Result<()> {
-    make_staging_folder(disk, into)?;
-    let mut folders = BTreeMap::new();
-    snapshot::unpack(tarball, |member, kind| {
-        if !wanted(member) {
-            return Ok(());
-        }
-        let path = into.join(member);
+fn tree(disk: &Disk, past: &Past) -> Result<()> {
+    make_staging_folder(disk, &disk.root().join(SKILLS_STAGING))?;
+    let mut folders = BTreeSet::new();
+    for (path, old) in past {
+        let path = disk.root().join(path);
         disk.make_folder(disk::parent(&path), SHARED_FOLDER)?;
-        folders.entry(disk::parent(&path).to_owned()).or_insert(SHARED_FOLDER);
-        match kind {
-            Member::Folder { mode } => {
-                folders.insert(path.clone(), mode);
-                disk.make_folder(&path, SHARED_FOLDER)
+        folders.insert(disk::parent(&path).to_owned());
+        match old {
+            Old::File { content, mode } => {
+                disk.create(&path, mode.unwrap_or(SHARED_FILE), |out| out.write_all(content))?;
             }
-            Member::Link { target } => {
-                sys::symlink(&target, &path).cannot(Operation::Create, &path).and_then(|()| disk.claim(&path, None))
+            Old::Link { target } => {
+                sys::symlink(target, &path).cannot(Operation::Create, &path)?;
+                disk.claim(&path, None)?;
             }
-            Member::Same { original } => {
-                // The first name of the file may be in a folder that is not wanted, being the same as the live one.
-                let original = if wanted(&original) {
-                    into.join(original)
-                } else {
-                    disk.root().join(library::FOLDER).join(original)
-                };
-                let mut content = File::open(&original).reading(&original)?;
-                let mode = content.metadata().map_or(SHARED_FILE, |file| sys::mode(&file));
-                disk.create(&path, mode, |out| io::copy(&mut content, out).map(drop)).map(drop)
-            }
-            Member::File { mode, modified, content } => {
-                let file = disk.create(&path, mode, |out| io::copy(content, out).map(drop))?;
-                let modified = SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(modified));
-                modified.map_or(Ok(()), |time| file.set_modified(time)).cannot(Operation::SetAttributes, &path)
-            }
+            Old::Folder { .. } => disk.make_folder(&path, SHARED_FOLDER)?,
+            Old::NowAt(_) | Old::Absent => {}
         }
-    })?;
-    disk.sync(folders.keys().map(PathBuf::as_path))?;
+    }
+    disk.sync(folders.iter().map(PathBuf::as_path))?;
     // Innermost first, and last of all: a folder may be read-only.
-    folders.iter().rev().try_for_each(|(path, mode)| disk.claim(path, Some(*mode)))
+    for (path, old) in past.iter().rev() {
+        if let Old::Folder { mode } = old {
+            disk.claim(&disk.root().join(path), Some(*mode))?;
+        }
+    }
+    Ok(())
 }
 
 /// Empties every staging folder. Only to be called when no journal is open.

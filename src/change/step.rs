@@ -11,11 +11,33 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER, SHARED_FILE, SHARED_FOLDER};
-use super::plan::Expect;
 use super::{append, prune};
 use crate::base::error::{IoContext, Operation, Result, if_present};
-use crate::base::{read, sys};
-use crate::hermes::{curator_state, ledger, library, usage, value};
+use crate::base::{read, sys, text};
+use crate::hermes::{curator_state, ledger, library, tree, usage, value};
+
+/// What must be at a path for a step to go ahead.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Expect {
+    Anything,
+    Nothing,
+    Hash(String),
+}
+
+impl Expect {
+    /// The file as it was read; `None` for a missing one.
+    pub fn content(bytes: Option<&[u8]>) -> Self {
+        Self::hash(bytes.map(text::sha256))
+    }
+
+    pub fn hash(sha256: Option<String>) -> Self {
+        sha256.map_or(Self::Nothing, Self::Hash)
+    }
+
+    pub(super) fn holds(&self, path: &Path) -> Result<bool> {
+        Ok(*self == Self::Anything || *self == Self::hash(tree::hash_file(path)?))
+    }
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Source {

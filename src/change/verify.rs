@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::past::Old;
 use super::plan::{Move, Plan};
-use super::stage::is_staged;
-use super::step::{Source, Step};
+use super::stage::{Stage, is_staged};
+use super::step::Step;
 use crate::base::error::{Error, Result};
 use crate::base::read;
-use crate::hermes::edit::HermesEdit;
 use crate::hermes::index::{Index, View};
 use crate::hermes::ledger::BLOBS_SET_ASIDE;
 use crate::hermes::library::{self, CATEGORY_FILE, Category, Library, SKILL_FILE, SUPPORT, Skill};
-use crate::hermes::{Home, archive, tree};
+use crate::hermes::{Home, archive, config, tree};
 use crate::messages::{Message, msg};
 
 /// The skill index, measured before a change and again after it.
@@ -86,28 +86,33 @@ pub fn predict(home: &Home, plan: &Plan) -> Option<Library> {
     let staged = plan.moves.iter().filter(|step| is_staged(&step.from));
     let staged: HashMap<_, _> = staged.map(|step| (step.from.as_path(), &step.to)).collect();
     for step in &plan.moves {
-        // What is put inside a staged folder goes on with that folder.
-        let onward = |above| Some(tree::under(staged.get(above)?, step.to.strip_prefix(above).ok()?));
-        let to = step.to.ancestors().find_map(onward).unwrap_or_else(|| step.to.clone());
-        if let Some(dir) = to.parent().filter(|_| is_walked(&to) && to.ends_with(SKILL_FILE)) {
-            let content = read::bytes(&home.path(&step.from), read::TEXT_LIMIT).map(Option::unwrap_or_default);
-            library.skills.push(Skill::new(&base, &home.path(dir), content).into());
-        } else if is_walked(&to) {
+        let to = onward(&step.to, &staged).unwrap_or_else(|| step.to.clone());
+        if is_walked(&to) {
             library.absorb(Library::scan_as_moved(&base, &home.path(&step.from), &home.path(&to), home.version()));
         }
     }
-    library = without(&library, &mut plan.steps.iter().filter_map(|step| step.expects()).map(|(path, _)| path));
-    for step in plan.steps.iter().filter(|step| is_walked(step.path())) {
-        let Step::Write { path, source, .. } = step else { continue };
-        let Some(dir) = path.parent().map(|dir| home.path(dir)) else { continue };
-        let content = || match source {
-            Source::Text(text) => Ok(text.clone().into_bytes()),
-            Source::File(file) => read::bytes(&home.path(file), read::TEXT_LIMIT).map(Option::unwrap_or_default),
-        };
+    let mut written: Vec<(PathBuf, &[u8])> = Vec::new();
+    for stage in &plan.stages {
+        let Stage::Built(past) = stage else { continue };
+        for (path, old) in past {
+            if let (Some(path), Old::File { content, .. }) = (onward(path, &staged), old) {
+                written.push((path, content));
+            }
+        }
+    }
+    let changed = plan.steps.iter().filter_map(Step::expects).map(|(path, _)| path);
+    library = without(&library, &mut changed.chain(written.iter().map(|(path, _)| path.as_path())));
+    for step in &plan.steps {
+        if let Step::Write { path, source, .. } = step {
+            written.push((path.clone(), plan.content_of(source)));
+        }
+    }
+    for (path, content) in written.iter().filter(|(path, _)| is_walked(path)) {
+        let dir = home.path(path.parent().unwrap_or(path));
         if path.ends_with(SKILL_FILE) {
-            library.skills.push(Skill::new(&base, &dir, content()).into());
+            library.skills.push(Skill::new(&base, &dir, Ok(content.to_vec())).into());
         } else if path.ends_with(CATEGORY_FILE) {
-            library.categories.splice(..0, Category::new(&base, &dir, content()));
+            library.categories.splice(..0, Category::new(&base, &dir, Ok(content.to_vec())));
         }
     }
     let dirs: BTreeSet<_> = library.iter().map(|skill| skill.dir.clone()).collect();
@@ -117,6 +122,11 @@ pub fn predict(home: &Home, plan: &Plan) -> Option<Library> {
     library.skills.retain(|skill| !skill.dir.ancestors().any(is_support));
     library.sort();
     Some(library)
+}
+
+/// Where something in a staged folder goes with that folder. `staged` has the place of each.
+fn onward(path: &Path, staged: &HashMap<&Path, &PathBuf>) -> Option<PathBuf> {
+    path.ancestors().find_map(|above| Some(tree::under(staged.get(above)?, path.strip_prefix(above).ok()?)))
 }
 
 /// What a plan says that the home will be.
@@ -130,7 +140,8 @@ impl Prediction {
         // A change to the archive alone must leave the index as it is, which is worth measuring too.
         let moved = plan.moves.iter().flat_map(|step| [step.from.as_path(), &step.to]);
         let in_archive = moved.chain(plan.steps.iter().map(Step::path)).any(|path| path.starts_with(archive::FOLDER));
-        let in_settings = plan.hermes_edits.iter().any(|edit| matches!(edit, HermesEdit::Skills { .. }));
+        let in_settings = plan.steps.iter().any(|step| step.path() == Path::new(config::FILE))
+            || plan.hermes_edits.iter().any(|edit| edit.file() == config::FILE);
         let after = predict(home, plan).or_else(|| (in_archive || in_settings).then(|| home.library().clone()));
         Self { skills: after.map(|after| (measure(home.library(), home), after)) }
     }

@@ -65,8 +65,7 @@ impl Draft<'_> {
         proposal.remarks = remarks;
 
         proposal.add_json("files", self.file_sizes(&written));
-        // What comes out of a snapshot is not known until it is unpacked.
-        if let Some(after) = after.filter(|_| !self.skills.unpacks()) {
+        if let Some(after) = after {
             proposal
                 .add_json("index", IndexSize { bytes_before: index_bytes(self.cx.home), bytes: index_bytes(&after) });
         }

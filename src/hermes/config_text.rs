@@ -13,12 +13,13 @@ use yaml_edit::{Document, ScalarValue, Sequence, YamlFile};
 
 use super::{Home, config, value, yaml};
 
-/// `text` with the dotted `key` set to a number, a boolean or a list of strings. `None` where that cannot be done
-/// without changing something else, as when the section is an alias of another.
+/// `text` with the dotted `key` set to a number, a boolean or a list of strings, or for null taken out. `None` where
+/// that cannot be done without changing something else, as when the section is an alias of another.
 pub fn with_setting(text: &str, key: &str, new: &Value) -> Option<String> {
     let body = text.trim_start_matches('\u{feff}');
     let mut wanted = yaml::parse(body).ok()?;
-    let old = std::mem::replace(place_of(&mut wanted, key)?, new.clone());
+    let old = value::at(&wanted, key).clone();
+    let key = set(&mut wanted, key, new)?;
 
     let edited = edit(&body.replace("\r\n", "\n"), key, &old, new)?;
     let line_end = if body.contains("\r\n") { "\r\n" } else { "\n" };
@@ -27,6 +28,21 @@ pub fn with_setting(text: &str, key: &str, new: &Value) -> Option<String> {
         return None;
     }
     Some(format!("{}{edited}", text.strip_suffix(body)?))
+}
+
+/// Makes the same change in parsed settings. Gives the key that has changed: a section goes with its last setting,
+/// because Hermes would take an empty one to replace its defaults.
+pub fn set<'a>(settings: &mut Value, key: &'a str, new: &Value) -> Option<&'a str> {
+    if !new.is_null() {
+        *place_of(settings, key)? = new.clone();
+        return Some(key);
+    }
+    let Some((section, name)) = key.rsplit_once('.') else {
+        return settings.as_object_mut()?.shift_remove(key).map(|_| key);
+    };
+    let others = place_of(settings, section)?.as_object_mut()?;
+    others.shift_remove(name);
+    if others.is_empty() { set(settings, section, new) } else { Some(key) }
 }
 
 /// The setting in `settings`, with the sections above it made if they are missing.
@@ -47,6 +63,7 @@ fn edit(text: &str, key: &str, old: &Value, new: &Value) -> Option<String> {
         Value::Bool(flag) => document.try_set_path(key, *flag).ok()?,
         Value::Number(number) => document.try_set_path(key, number.as_i64()?).ok()?,
         Value::Array(items) => edit_list(&document, key, old.as_array().map_or(&[], Vec::as_slice), items)?,
+        Value::Null => _ = document.try_remove_path(key).ok()?,
         _ => return None,
     }
     Some(file.to_string())

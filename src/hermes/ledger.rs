@@ -80,8 +80,8 @@ impl FileRef {
         recorded(tree).map(file).collect()
     }
 
-    pub fn mode(&self) -> Option<u32> {
-        Some((self.unknown.get("mode")?.as_u64()? & 0o777) as u32)
+    pub fn mode(&self) -> u32 {
+        self.unknown.get("mode").and_then(Value::as_u64).map_or(0o644, |mode| (mode & 0o777) as u32)
     }
 
     pub fn is_skill_file(&self) -> bool {
@@ -129,6 +129,16 @@ impl Row {
 
     pub fn files(&self) -> impl Iterator<Item = &FileRef> {
         self.before.iter().chain(&self.after)
+    }
+
+    /// The `pre-rollback` and `rollback` rows that undo it, by changing the files from `before` to `after`.
+    pub fn reversal(&self, before: Vec<FileRef>, after: Vec<FileRef>, now: Time) -> [Self; 2] {
+        [("pre-rollback", before.clone()), ("rollback", after)].map(|(action, after)| Self {
+            before: before.clone(),
+            after,
+            evidence: serde_json::json!({"rollback_target": self.id}),
+            ..Self::new("user", action, &self.skill, now)
+        })
     }
 
     /// The row that this `pre-rollback` or `rollback` row undid.

@@ -1,5 +1,6 @@
 //! `skills/.curator_backups/`: the whole skills folder as a tarball, with a manifest.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
@@ -179,7 +180,7 @@ pub fn append(tar: &mut tar::Builder<impl Write>, path: &Path, member: &Path) ->
 pub enum Member<'a> {
     File {
         mode: u32,
-        modified: u64,
+        size: u64,
         content: &'a mut dyn Read,
     },
     Folder {
@@ -213,7 +214,7 @@ pub fn unpack(tarball: &Path, mut visit: impl FnMut(&Path, Member<'_>) -> Result
     };
     let (file, _) = read::open(tarball)?.ok_or_else(|| damaged(msg!("tarball-missing", "is missing")))?;
     let mut archive = tar::Archive::new(MultiGzDecoder::new(BufReader::new(file)));
-    let mut leaves = std::collections::HashMap::new();
+    let mut leaves: HashMap<PathBuf, EntryType> = HashMap::new();
     for entry in archive.entries().map_err(broken)? {
         let mut entry = entry.map_err(broken)?;
         let path = inside(&entry.path().map_err(broken)?)?;
@@ -230,7 +231,7 @@ pub fn unpack(tarball: &Path, mut visit: impl FnMut(&Path, Member<'_>) -> Result
             EntryType::Directory => Member::Folder { mode },
             EntryType::Symlink => Member::Link { target },
             EntryType::Link => match inside(&target)? {
-                original if leaves.get(&original).is_some_and(|kind| *kind != EntryType::Symlink) => {
+                original if leaves.get(&original).is_some_and(|kind| !kind.is_symlink() && !kind.is_hard_link()) => {
                     Member::Same { original }
                 }
                 _ => {
@@ -239,7 +240,7 @@ pub fn unpack(tarball: &Path, mut visit: impl FnMut(&Path, Member<'_>) -> Result
                 }
             },
             EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
-                Member::File { mode, modified: entry.header().mtime().unwrap_or(0), content: &mut entry }
+                Member::File { mode, size: entry.size(), content: &mut entry }
             }
             _ => continue,
         };

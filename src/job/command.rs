@@ -78,6 +78,20 @@ impl Proposal {
         self.done.push(msg!("step-done", "Done: {$step}.", step));
     }
 
+    /// Adds a line to what it will do, and one to what it has done.
+    pub fn say(&mut self, would: Message, did: Message) {
+        self.preview.push(would);
+        self.done.push(did);
+    }
+
+    /// Adds details of the last line, which read the same before and after.
+    pub fn add_details(&mut self, details: impl IntoIterator<Item = Message>) {
+        for detail in details {
+            self.preview.push_indented(detail.clone());
+            self.done.push_indented(detail);
+        }
+    }
+
     pub fn add_json(&mut self, field: &str, value: impl Serialize) {
         self.json.insert(field.to_owned(), serde_json::to_value(value).unwrap_or_default());
     }

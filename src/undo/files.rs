@@ -1,18 +1,19 @@
 //! Reverses writes. A file that nobody has touched since gets its old bytes; any other is merged.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
-use super::folders::MovedBack;
-use super::{Reversal, detail, merge};
+use super::{Reversal, merge};
 use crate::base::error::{Error, Result};
 use crate::base::{read, sys};
+use crate::change::Expect;
+use crate::change::restore::{self, Old, Past};
 use crate::change::undo_log::{self, FileChange};
-use crate::change::{Expect, Lock, Step};
 use crate::hermes::memory::{DELIMITER, MemoryFile, Target};
 use crate::hermes::origin::HUB_LOCK;
+use crate::hermes::{config, library};
 use crate::memory::backup;
 use crate::messages::{Message, msg};
 use crate::{settings, store};
@@ -35,28 +36,56 @@ fn is_own_json(path: &Path) -> bool {
 }
 
 impl<'a> Reversal<'a> {
-    pub(super) fn plan_files(&mut self, moved: &MovedBack) -> Result<Vec<Rewritten<'a>>> {
+    pub(super) fn plan_files(&mut self) -> Result<Vec<Rewritten<'a>>> {
         if self.record.files.is_empty() {
             return Ok(Vec::new());
         }
-        let (home, mut rewritten) = (self.cx.home, Vec::new());
+        let home = self.cx.home;
+        let mut rewritten = Vec::new();
         let contents = self.entry.contents(&home.root)?;
         // Backwards, so that what went from one file to another is in one of them at every moment.
         for change in self.record.files.iter().rev() {
-            rewritten.extend(self.reversed(change, &contents, moved)?);
+            rewritten.extend(self.reversed(change, &contents)?);
         }
         let memory = rewritten.iter().filter(|file| self.is_memory(&file.change.path));
         let memory: Vec<_> = memory.map(|it| (it.change.path.clone(), it.wanted.clone().unwrap_or_default())).collect();
         if !memory.is_empty() {
             backup::before_change(home, self.cx.settings, self.cx.now, &mut self.plan, &memory)?;
         }
-        // What is written goes before what is removed, for the same reason.
-        rewritten.sort_by_key(|file| file.wanted.is_none());
-        for file in &rewritten {
-            self.write(file);
-            self.describe(file);
-        }
         Ok(rewritten)
+    }
+
+    /// Has the files, and all else that has been noted, made as they were.
+    pub(super) fn restore(&mut self, rewritten: &[Rewritten<'_>]) -> Result<()> {
+        let mut turns = Vec::new();
+        for file in rewritten {
+            let path = file.change.was_at.clone();
+            self.plan.make_undoable(&path);
+            let old = self.old_state(file);
+            // Outside the skills, the order of the writes matters.
+            if file.wanted.is_some() && !path.starts_with(library::FOLDER) {
+                turns.push(Past::from([(path, old)]));
+            } else {
+                self.past.insert(path, old);
+            }
+        }
+        turns.push(std::mem::take(&mut self.past));
+        for past in turns {
+            for restored in restore::restore(self.cx.home, &mut self.plan, past)? {
+                let file = rewritten.iter().find(|file| file.change.was_at == restored.path);
+                let detail = match file.zip(target_of(&restored.path)) {
+                    _ if is_own_json(&restored.path) => continue,
+                    Some((file, target)) => self.describe_memory(target, file),
+                    None => restored.describe(),
+                };
+                if file.is_some_and(|file| file.is_merged) {
+                    self.details.push(detail.then(msg!("undo-merged", "later edits are kept")));
+                } else {
+                    self.details.push(detail);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn is_memory(&self, path: &Path) -> bool {
@@ -68,23 +97,21 @@ impl<'a> Reversal<'a> {
         &mut self,
         change: &'a FileChange,
         contents: &HashMap<String, Vec<u8>>,
-        moved: &MovedBack,
     ) -> Result<Option<Rewritten<'a>>> {
         let home = self.cx.home;
-        let content = |hash: &Option<String>| {
-            let missing = || Error::damaged(&self.entry.tarball(&home.root), msg!("undo-no-content", "lacks a file"));
-            hash.as_ref().map(|hash| contents.get(hash).map(Vec::as_slice).ok_or_else(missing)).transpose()
-        };
-        let (before, after) = (content(&change.before)?, content(&change.after)?);
-        // Its folder was not moved back: either it is back already, or it has gone.
-        let is_stranded = change.path != change.was_at && !moved.vacates(&change.path);
-        let path: &PathBuf = if is_stranded { &change.was_at } else { &change.path };
-        let now = read::bytes(&home.path(path), u64::MAX)?;
-        if let (Some(target), None) = (&change.link, &now) {
-            self.plan.step(Step::Link { path: change.was_at.clone(), target: target.clone() });
-            self.details.push(detail::bring_back(&change.was_at));
+        if let Some(target) = &change.link {
+            if !read::exists(&home.path(self.plan.before_moves(&change.was_at)))? {
+                self.past.insert(change.was_at.clone(), Old::Link { target: target.clone() });
+            }
             return Ok(None);
         }
+        let before = self.content(change.before.as_ref(), contents)?;
+        let after = self.content(change.after.as_ref(), contents)?;
+        // Its folder was not moved back: either it is back already, or it has gone.
+        let is_stranded = change.path != change.was_at && !self.plan.vacates(&change.path);
+        let path = if is_stranded { &change.was_at } else { &change.path };
+        let now = read::bytes(&home.path(path), u64::MAX)?;
+        self.plan.guard_file(path, Expect::content(now.as_deref()));
         if now.as_deref() == before || (is_stranded && now.is_none()) {
             return Ok(None);
         }
@@ -105,8 +132,24 @@ impl<'a> Reversal<'a> {
         Ok((wanted != now).then_some(Rewritten { change, now, wanted, is_merged: true }))
     }
 
+    fn content<'c>(&self, hash: Option<&String>, contents: &'c HashMap<String, Vec<u8>>) -> Result<Option<&'c [u8]>> {
+        let Some(hash) = hash else { return Ok(None) };
+        match contents.get(hash) {
+            Some(content) => Ok(Some(content)),
+            None => {
+                Err(Error::damaged(&self.entry.tarball(&self.cx.home.root), msg!("undo-no-content", "lacks a file")))
+            }
+        }
+    }
+
     /// `now`, less the change from `before` to `after`.
-    fn merged(&self, path: &Path, before: Option<&[u8]>, after: Option<&[u8]>, now: Option<&[u8]>) -> Option<Vec<u8>> {
+    fn merged(
+        &mut self,
+        path: &Path,
+        before: Option<&[u8]>,
+        after: Option<&[u8]>,
+        now: Option<&[u8]>,
+    ) -> Option<Vec<u8>> {
         if target_of(path).is_some() {
             let entries = |bytes: Option<&[u8]>| {
                 let file = MemoryFile::parse(bytes.unwrap_or_default().to_vec(), path);
@@ -123,22 +166,19 @@ impl<'a> Reversal<'a> {
             return serde_json::to_vec(&merge::json(&before, &after, &parse(now)?)).ok();
         }
         // Notes make sense without the lines that we put beside them. The rest of a skill's file does not.
-        let before = before.or(self.is_memory(path).then_some(&[]))?;
+        let is_config = path == Path::new(config::FILE);
+        let before = before.or((is_config || self.is_memory(path)).then_some(&[]))?;
         let [before, after, now] = [before, after, now].map(|bytes| std::str::from_utf8(bytes).ok());
+        if is_config {
+            return self.merged_config(before?, after?, now?).map(String::into_bytes);
+        }
         merge::lines(before?, after?, now?).map(String::into_bytes)
     }
 
-    fn write(&mut self, file: &Rewritten<'_>) {
-        let (path, was) = (&file.change.was_at, Expect::content(file.now.as_deref()));
-        if let Some(target) = target_of(path) {
-            self.plan.lock(Lock::Memory(target));
-        }
-        self.plan.make_undoable(path);
-        match (file.wanted.clone(), self.mode_to_restore(file.change)) {
-            (None, _) => self.plan.step(Step::Remove { path: path.clone(), was }),
-            (Some(content), Some(mode)) => self.plan.write_setting_mode(path, content, was, mode),
-            (Some(content), None) => self.plan.write_with_mode(path, content, was, file.change.mode),
-        }
+    fn old_state(&self, file: &Rewritten<'_>) -> Old {
+        let Some(content) = file.wanted.clone() else { return Old::Absent };
+        let mode = if file.now.is_none() { file.change.mode } else { self.mode_to_restore(file.change) };
+        Old::File { content, mode }
     }
 
     /// The mode that a file had before the change gave it another, unless that one has been changed again or is needed.
@@ -155,28 +195,11 @@ impl<'a> Reversal<'a> {
         (now == after && after != before && !is_needed).then_some(before)
     }
 
-    fn describe(&mut self, file: &Rewritten<'_>) {
-        let path = &file.change.was_at;
-        if is_own_json(path) {
-            return;
-        }
-        let detail = match (target_of(path), &file.now, &file.wanted) {
-            (Some(target), ..) => self.describe_memory(target, file),
-            (None, _, None) => detail::remove(path),
-            (None, None, _) => detail::bring_back(path),
-            (None, ..) => detail::put_back(path),
-        };
-        self.details.push(if file.is_merged {
-            detail.then(msg!("undo-merged", "later edits are kept"))
-        } else {
-            detail
-        });
-    }
-
     fn describe_memory(&mut self, target: Target, file: &Rewritten<'_>) -> Message {
-        let parse = |bytes: &Option<Vec<u8>>| MemoryFile::parse(bytes.clone().unwrap_or_default(), &target.path());
-        let (now, wanted) = (parse(&file.now), parse(&file.wanted));
-        let (limit, file) = (target.limit(self.cx.home.config_or_empty()), target.file_name());
+        let now = MemoryFile::parse(file.now.clone().unwrap_or_default(), &target.path());
+        let wanted = MemoryFile::parse(file.wanted.clone().unwrap_or_default(), &target.path());
+        let limit = target.limit(self.cx.home.config_or_empty());
+        let file = target.file_name();
         if wanted.chars() > limit {
             self.remarks.push(msg!(
                 "undo-memory-over",

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use serde_json::json;
-
 use super::Reversal;
 use super::files::Rewritten;
 use crate::base::error::{IoContext, Result};
@@ -32,14 +30,14 @@ impl Reversal<'_> {
             for (from, file) in blobs.into_iter().zip(row.files()) {
                 self.plan.stage(Stage::Blob { from, sha256: file.sha256.clone() });
             }
-            let (mut before, mut after) = (row.after.clone(), row.before.clone());
+            let mut before = row.after.clone();
+            let mut after = row.before.clone();
             for file in rewritten.iter().filter(|file| file.is_merged) {
                 self.set_content(&mut before, &file.change.path, file.now.as_deref());
                 self.set_content(&mut after, &file.change.was_at, file.wanted.as_deref());
             }
-            for (action, after) in [("pre-rollback", before.clone()), ("rollback", after)] {
-                let (before, evidence) = (before.clone(), json!({"rollback_target": row.id}));
-                self.plan.ledger(&Row { before, after, evidence, ..Row::new("user", action, &row.skill, self.cx.now) });
+            for reversal in row.reversal(before, after, self.cx.now) {
+                self.plan.ledger(&reversal);
             }
         }
     }

@@ -1,13 +1,14 @@
 //! `hermes-upkeep undo`: plans the reverse of an entry in the undo log, over whatever has been done since.
 
 pub mod choice;
-mod detail;
+mod config;
 mod files;
 mod folders;
 mod ledger;
 mod merge;
 mod records;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::Serialize;
@@ -17,8 +18,9 @@ use crate::base::error::{Error, Result};
 use crate::base::text::slashed;
 use crate::base::time;
 use crate::change::Plan;
+use crate::change::restore::Past;
 use crate::change::undo_log::{self, Entry, Record};
-use crate::hermes::edit::Progress;
+use crate::hermes::edit::{HermesEdit, Progress};
 use crate::job::{Answer, Context, Proposal};
 use crate::messages::{Lines, Message, msg};
 
@@ -30,6 +32,12 @@ struct Reversal<'a> {
     entry: &'a Entry,
     record: &'a Record,
     plan: Plan,
+    /// What is still to be made as it was, once the folders are back.
+    past: Past,
+    /// The names of the skills that come out of the archive.
+    unarchived: HashSet<String>,
+    /// Whether something was no longer where the change had put it.
+    misses_a_folder: bool,
     /// What the plan does, a line each.
     details: Vec<Message>,
     /// What will not be as it was before the change.
@@ -53,7 +61,17 @@ pub fn propose(cx: Context<'_>, number: u64) -> Result<Proposal> {
     }
     let change = &describe(&entry, number);
     let plan = Plan::new(msg!("undo-title", "undo {$change}", change));
-    let mut reversal = Reversal { cx, entry: &entry, record, plan, details: Vec::new(), remarks: Vec::new() };
+    let mut reversal = Reversal {
+        cx,
+        entry: &entry,
+        record,
+        plan,
+        past: Past::new(),
+        unarchived: HashSet::new(),
+        misses_a_folder: false,
+        details: Vec::new(),
+        remarks: Vec::new(),
+    };
     reversal.plan_all().map_err(|error| {
         or_skip(cx, number, error.with_consequence(msg!("undo-refused", "so {$change} was not undone", change)))
     })?;
@@ -77,11 +95,8 @@ pub fn propose(cx: Context<'_>, number: u64) -> Result<Proposal> {
         let rest = details.split_off(MOST_DETAILS - 1).len();
         details.push(msg!("undo-more", "and {$rest} more", rest));
     }
-    for line in details.into_iter().chain(remarks) {
-        proposal.preview.push_indented(line.clone());
-        proposal.done.push_indented(line);
-    }
-    proposal.json.insert("change".into(), json!(listed(&entry, number)));
+    proposal.add_details(details.into_iter().chain(remarks));
+    proposal.add_json("change", listed(&entry, number));
     Ok(proposal)
 }
 
@@ -188,10 +203,11 @@ impl Reversal<'_> {
     fn plan_all(&mut self) -> Result<()> {
         self.record.locks.iter().for_each(|lock| self.plan.lock(lock.clone()));
         self.plan_hermes_edits()?;
-        let moved = self.plan_moves()?;
-        let rewritten = self.plan_files(&moved)?;
+        self.plan_moves()?;
+        let rewritten = self.plan_files()?;
         self.plan_layout();
-        self.plan_usage(&moved)?;
+        self.restore(&rewritten)?;
+        self.plan_usage()?;
         self.plan_curator_state()?;
         self.plan_pruning()?;
         self.plan_rows(&rewritten);
@@ -207,14 +223,19 @@ impl Reversal<'_> {
                     self.details.push(edit.describe());
                     self.plan.ask_hermes(edit);
                 }
-                Progress::ChangedOtherwise | Progress::JobGone => self.remarks.push(msg!(
-                    "undo-edit-overtaken",
-                    "left out, since it has been changed again or removed: {$edit}",
-                    edit = edit.describe()
-                )),
+                Progress::ChangedOtherwise | Progress::JobGone => self.leave_out(&edit),
             }
         }
         Ok(())
+    }
+
+    fn leave_out(&mut self, edit: &HermesEdit) {
+        let edit = edit.describe();
+        self.remarks.push(msg!(
+            "undo-edit-overtaken",
+            "left out, since it has been changed again or removed: {$edit}",
+            edit
+        ));
     }
 
     /// Why the undo is refused.

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::folders::MovedBack;
 use super::{Reversal, merge};
 use crate::base::error::Result;
 use crate::base::{read, time};
@@ -26,25 +25,27 @@ fn reversed(change: &UsageChange, now: Option<&Value>) -> Option<Value> {
 }
 
 impl Reversal<'_> {
-    pub(super) fn plan_usage(&mut self, moved: &MovedBack) -> Result<()> {
+    pub(super) fn plan_usage(&mut self) -> Result<()> {
         if self.record.usage.is_empty() {
             return Ok(());
         }
-        let (usage, mut names) = (self.cx.home.usage()?, Vec::new());
+        let usage = self.cx.home.usage()?;
+        let mut names = Vec::new();
         for change in &self.record.usage {
-            let (key, now) = (&change.key, usage.records.get(&change.key));
+            let key = &change.key;
+            let now = usage.records.get(key);
             let mut wanted = reversed(change, now);
-            let comes_back = moved.unarchived.contains(key);
+            let comes_back = self.unarchived.contains(key);
             if comes_back {
-                self.refuse_second_skill(key, moved)?;
+                self.refuse_second_skill(key)?;
                 // Its clock restarts, as after `curator-ctl restore`, or the next pass would take it again.
                 if let Some(record) = wanted.as_mut().and_then(Value::as_object_mut) {
                     record.insert("state".into(), json!("active"));
                     record.insert("last_viewed_at".into(), json!(time::iso(self.cx.now)));
                 }
-            } else if moved.misses_some && is_archived(now) != is_archived(wanted.as_ref()) {
+            } else if self.misses_a_folder && is_archived(now) != is_archived(wanted.as_ref()) {
                 // The state follows the folder, which may be one of those that were not moved back.
-                let is_live = self.live_folder(key, moved).is_some();
+                let is_live = self.live_folder(key).is_some();
                 if is_live == is_archived(wanted.as_ref()) {
                     continue;
                 }
@@ -63,13 +64,13 @@ impl Reversal<'_> {
     }
 
     /// The folder of a skill of this name that is live and stays so.
-    fn live_folder(&self, name: &str, moved: &MovedBack) -> Option<&std::path::Path> {
+    fn live_folder(&self, name: &str) -> Option<&std::path::Path> {
         let named = self.cx.home.library().local().filter(|skill| skill.name == name);
-        named.map(|skill| self.cx.home.relative(&skill.dir)).find(|dir| !moved.vacates(dir))
+        named.map(|skill| self.cx.home.relative(&skill.dir)).find(|dir| !self.plan.vacates(dir))
     }
 
-    fn refuse_second_skill(&self, name: &str, moved: &MovedBack) -> Result<()> {
-        let Some(dir) = self.live_folder(name, moved) else { return Ok(()) };
+    fn refuse_second_skill(&self, name: &str) -> Result<()> {
+        let Some(dir) = self.live_folder(name) else { return Ok(()) };
         let fault =
             msg!("undo-name-taken", "is a newer skill named {$name}, and Hermes could load neither of two", name);
         Err(self.refusal(dir, fault))

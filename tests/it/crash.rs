@@ -358,7 +358,7 @@ fn recovery_respects_what_happened_in_between() {
         let edited = home();
         edited.ok("curator-ctl snapshot create");
         kill_at(
-            edited.write("skills/media/gif/later.md", "later"),
+            edited.remove("skills/media/gif").write("skills/a/bystander/later.md", "later"),
             "journal.committed",
             "curator-ctl snapshot restore -y",
         );
@@ -366,10 +366,17 @@ fn recovery_respects_what_happened_in_between() {
         kill_at(edited.write(edit, "edited in between"), "upkeep-rescued", "curator-ctl pause");
         kill_at(&edited, "outbox.json", "curator-ctl pause");
         assert_has(&edited.run("curator-ctl pause").stderr, "is kept in skills/.hub/upkeep-rescued-");
-        assert!(edited.has("skills/media/gif/later.md"));
+        assert!(edited.has("skills/a/bystander/later.md"));
         assert!(edited.tree("skills/.hub").values().any(|content| content.contains("edited in between")));
         assert_has(&edited.ok("curator-ctl verify"), "could not put back");
     }
+
+    // A skill that is there is changed file by file, so an edit of it stays where it is.
+    let stayed = home();
+    stayed.ok("curator-ctl snapshot create");
+    kill_at(stayed.write("skills/media/gif/later.md", "later"), "journal.committed", "curator-ctl snapshot restore -y");
+    stayed.write("skills/media/gif/SKILL.md", "edited in between").run("curator-ctl pause");
+    assert!(stayed.has("skills/media/gif/later.md") && stayed.read("skills/media/gif/SKILL.md") == "edited in between");
 
     let trimmed = home();
     trimmed

@@ -179,3 +179,24 @@ fn a_snapshot_holds_the_history_only_where_hermes_would_otherwise_delete_it() {
         assert_has(&home.ok("curator-ctl snapshot diff"), "0 files differ");
     }
 }
+
+#[test]
+fn what_has_changed_its_kind_or_mode_comes_back_exactly_and_the_undo_keeps_work_beside_it() {
+    let home = Home::new();
+    awkward_skill(&home, "a/x", 1);
+    home.skill("a/y").skill("b/z").write("skills/a/y/notes", "notes").write("far/z/SKILL.md", "not ours");
+    home.ok("curator-ctl snapshot create");
+    let trees = || ["skills/a/x", "skills/a/y", "skills/b", "far"].map(|dir| home.tree(dir));
+    let saved = trees();
+    home.remove("skills/a/x/latest").link("skills/a/x/latest", "SKILL.md").chmod("skills/a/x/scripts/run.sh", 0o600);
+    home.remove("skills/a/x/empty").write("skills/a/x/empty", "now a file");
+    home.remove("skills/a/y/notes").write("skills/a/y/notes/one.md", "now a folder");
+    home.remove("skills/b").link("skills/b", "../far");
+    let changed = trees();
+
+    let done = home.ok("curator-ctl snapshot restore -y");
+    assert_eq!(trees(), saved);
+    home.skill("a/later").ok(crate::undo::printed(&done));
+    assert_eq!(trees(), changed);
+    assert!(home.has("skills/a/later/SKILL.md") && home.path("skills/b").is_symlink());
+}

@@ -369,3 +369,38 @@ fn a_command_that_is_still_running_is_waited_for() {
         assert_has(&undo.join().unwrap(), "Undid");
     });
 }
+
+#[test]
+fn a_setting_is_put_back_by_its_key_however_the_file_has_been_rewritten() {
+    let cases = [
+        // Only another line has changed, so the owner's spelling comes back too.
+        (
+            "memory:\n  memory_char_limit: 100 # mine\n",
+            "model: x\n{}",
+            "model: x\nmemory:\n  memory_char_limit: 100 # mine\n",
+        ),
+        (
+            "memory:\n  memory_char_limit: 100\n",
+            "memory: {memory_char_limit: LIMIT, a: 1}\n",
+            "memory: {memory_char_limit: 100, a: 1}\n",
+        ),
+        ("model: x\n", "memory:\n    memory_char_limit: LIMIT\n    a: 1\nmodel: y\n", "memory:\n    a: 1\nmodel: y\n"),
+        ("model: x\n", "memory:\n    memory_char_limit: LIMIT\nmodel: y\n", "model: y\n"),
+        ("model: x\n", "memory:\n  memory_char_limit: 9000\n", "memory:\n  memory_char_limit: 9000\n"),
+    ];
+    for (before, rewritten, wanted) in cases {
+        let home = Home::new();
+        let size = if before.contains("100") { 16 } else { 360 };
+        home.write("config.yaml", before).memory("MEMORY.md", &[&"Never ".repeat(size)]);
+        let findings = home.report("memory-audit --all")["findings"].clone();
+        let full = findings.as_array().unwrap().iter().find(|finding| finding["rule"] == "memory-full").unwrap();
+        let done = home.ok(&format!("hermes-upkeep fix -y --finding {}", full["fingerprint"].as_str().unwrap()));
+        let raised = home.read("config.yaml");
+        let limit: String = raised.chars().filter(char::is_ascii_digit).collect();
+        home.write("config.yaml", rewritten.replace("{}", &raised).replace("LIMIT", &limit));
+
+        let undone = home.ok(printed(&done));
+        assert_eq!(home.read("config.yaml"), wanted);
+        assert_eq!(undone.contains("changed again"), wanted.contains("9000"), "{undone}");
+    }
+}

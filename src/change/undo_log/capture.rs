@@ -231,9 +231,9 @@ impl Capture<'_> {
             }
             Step::Folder { path, .. } => self.add_missing_folders(&self.plan.before_moves(path)),
             Step::Sweep { path, .. } => {
-                let path = self.plan.before_moves(path);
-                let is_empty = fs::read_dir(root.join(&path)).is_ok_and(|mut entries| entries.next().is_none());
-                if is_empty && let Ok(folder) = root.join(&path).metadata() {
+                if let Some(path) = self.plan.source_of(path)
+                    && let Ok(folder) = root.join(&path).metadata()
+                {
                     self.record.folders_removed.push((path, sys::mode(&folder)));
                 }
             }

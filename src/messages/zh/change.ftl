@@ -51,3 +51,10 @@ hermes-timeout = 运行 {$seconds} 秒仍未结束，已被终止
 hermes-edit-raced = 刚刚被其他程序改动了
 hermes-edit-failed = `hermes` 没能{$edit}：{$said}
 hermes-edit-left = `hermes` 没能撤回这些改动：{$edits}。等它恢复正常后，请运行：{$command}
+
+restore-in-the-way = 之后又被重新创建，占用了这个位置
+restore-in-the-way-hint = 把它移走，再重新运行命令
+restore-broken-link = 链接到的 {$target} 不存在
+restore-broken-link-hint = 放回它指向的内容，或删除这个链接
+restore-too-large = 要找回的内容超过 {$limit} GiB
+restore-too-large-hint = 先用 tar 解出最大的文件

@@ -85,8 +85,6 @@ commands-name-is-live = 已有同名技能在用；请先归档它，再恢复 {
 commands-two-archives = 这些归档中有两个同名，同时恢复的话 Hermes 一个也加载不了
 commands-restore-one = 只恢复其中一个
 commands-skill-in-place = 技能 {$inner} 在它的文件夹里；请先归档该技能，再把两个一起恢复
-commands-in-the-way = {$place} 已被占用
-commands-move-folder = 移走那个文件夹，再重新恢复
 commands-pass-restored = 无需恢复：上次整理归档的技能都已不在归档中。
 commands-last-pass-was = 最近一次有归档的整理由 {$who} 在 {$day}（{$days}前）执行。仍在归档中的有 {$skills}。
 
@@ -108,14 +106,8 @@ commands-would-roll-back = 将回滚对 {$skill} 的 {$action} 操作（记录 {
 commands-rolled-back = 已回滚对 {$skill} 的 {$action} 操作（记录 {$id}）：
 commands-already-rolled-back = 无需回滚：{$skill} 已经是记录 {$id} 之前的样子。
 commands-edited-since = {$files} 之后又被修改过（加 --force 会把这些修改保存在变更账本里）
-commands-step-move = 把 {$from} 移到 {$to}
 commands-step-record = 还原 {$skill} 的使用记录
 commands-step-leave-out = 跳过从未存在过的 {$path}
-commands-step-rewrite = 改写 {$path}
-commands-step-bring-back = 找回 {$path}
-commands-step-remove = 删除 {$path}
-commands-step-remove-folder = 如果 {$path} 为空则删除
-commands-step-edited = {$step}（之后被修改过）
 commands-live-elsewhere = {$name} 正在 {$dir} 使用，而 Hermes 无法加载两个同名技能
 commands-moved-since = {$name} 后来被移到了 skills/{$key}
 commands-archived-since = {$name} 后来被归档了
@@ -153,9 +145,6 @@ commands-live-again = 重新启用：{$names}
 commands-archived-again = 重新归档：{$names}
 commands-skills-in-safety = 只保存在保险快照中（该快照不会被淘汰）：{$names}
 commands-files-in-safety = 只保存在保险快照中的文件和修改（该快照不会被淘汰）：{$names}
-commands-lost-place-taken = 会丢失，因为快照在 {$path} 处有别的内容
-commands-lost-no-folder = 会丢失，因为快照里没有文件夹 {$path}
-commands-move-out = 先把它移出技能文件夹，再重新恢复
 
 ## pending
 

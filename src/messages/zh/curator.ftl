@@ -112,4 +112,3 @@ held-fix-archive = 照样归档
 lost-fix = 找回 {$names}
 lost-will-bring-back = 从 {$source} 找回 {$name}。
 lost-brought-back = 已从 {$source} 找回 {$name}。
-lost-blob-damaged = 无法找回：变更账本里的副本已损坏

@@ -52,7 +52,6 @@ undo-interrupted = 先了结了一次被中断的改动，因此没有再撤销�
 undo-record-missing = 不见了
 undo-no-content = 里面缺少一个文件
 undo-folder-changed = 之后又有改动，撤销会丢掉这些改动
-undo-place-taken = 之后又被重新创建，占用了这个位置
 undo-file-gone = 之后已被删除
 undo-file-changed = 同一处之后又被修改过，撤销会丢掉这些修改
 undo-name-taken = 是后来新建的同名技能 {$name}，两个同名技能 Hermes 都无法加载

@@ -51,3 +51,11 @@ pub fn noted<'a>(row: &'a Row, side: &str) -> Vec<(&'a str, Node)> {
     };
     row.evidence[side].as_array().into_iter().flatten().filter_map(read).collect()
 }
+
+pub fn link_or_folder(path: &Path) -> Option<Node> {
+    let metadata = path.symlink_metadata().ok()?;
+    if metadata.is_dir() {
+        return Some(Node::Folder { mode: crate::base::sys::mode(&metadata) });
+    }
+    path.read_link().ok().map(|target| Node::Link { target })
+}

@@ -1,13 +1,34 @@
 //! Keeps usage records and suppressions in step with the folders.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use crate::base::error::Result;
 use crate::base::time::{self, Time};
-use crate::change::{Lock, Plan};
+use crate::change::{self, Lock, Plan};
 use crate::hermes::ledger::Row;
 use crate::hermes::usage::State;
 use crate::job::Context;
+
+/// The names of the skills that a plan brings back, and of those that it takes away.
+#[derive(Default)]
+pub struct Followed {
+    pub back: Vec<String>,
+    pub gone: Vec<String>,
+}
+
+/// Records as live each skill that the plan so far brings back.
+pub fn follow_folders(cx: Context<'_>, plan: &mut Plan) -> Result<Followed> {
+    let Some(after) = change::predict(cx.home, plan) else { return Ok(Followed::default()) };
+    let before = BTreeSet::from_iter(cx.home.library().local().map(|skill| skill.name.clone()));
+    let after = BTreeSet::from_iter(after.local().map(|skill| skill.name.clone()));
+    let back = Vec::from_iter(after.difference(&before).cloned());
+    for name in &back {
+        mark_live(cx, plan, name)?;
+    }
+    Ok(Followed { back, gone: before.difference(&after).cloned().collect() })
+}
 
 /// For a skill that is live again. Its clock restarts, or the next pass would take it back. Hermes
 /// has no field for that, and of the three that make its clock, "viewed" claims least.

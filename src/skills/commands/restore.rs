@@ -1,19 +1,18 @@
 //! `restore`: the folder itself is moved back, so modes, links and empty folders come with it.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 
 use super::names::archives_named;
 use super::original_location::OriginalLocations;
 use super::records;
 use crate::base::error::{Error, Result};
 use crate::base::text::{operand, slashed};
-use crate::change::{Plan, SKILLS_STAGING, Step};
+use crate::change::{Plan, Step, restore};
 use crate::hermes::Home;
 use crate::hermes::archive::Archived;
 use crate::hermes::ledger::{FileRef, Row};
 use crate::hermes::library::{FOLDER, Library, Skill};
-use crate::hermes::tree::{Node, Tree};
+use crate::hermes::tree::Tree;
 use crate::job::{Context, Proposal};
 use crate::messages::{Message, msg};
 use crate::skills::curator::archive_log::{Actor, ArchiveLog};
@@ -100,12 +99,9 @@ fn plan_restores(cx: Context<'_>, log: &mut ArchiveLog, chosen: &[&Archived], pr
             );
             return Err(refusal(reason).hint_command(archive_command(inner)));
         }
-        let (tree, place) = (Tree::read(&home.path(&archived.dir))?, &slashed(&to));
-        if !clear_place(home, plan, &to, &archived.dir, &tree)? {
-            return Err(refusal(msg!("commands-in-the-way", "{$place} is in the way", place))
-                .hint(msg!("commands-move-folder", "move that folder, then restore again")));
-        }
-        plan.rename(&archived.dir, &to, Some(&tree));
+        let tree = Tree::read(&home.path(&archived.dir))?;
+        let place = &slashed(&to);
+        restore::move_back(home, plan, &archived.dir, &to, Some(&tree)).map_err(Error::nothing_changed)?;
         plan.step(Step::Sweep { path: archived.dir.clone(), below: FOLDER.into() });
         plan.action("restore", &archived.name);
         let arriving =
@@ -123,22 +119,4 @@ fn plan_restores(cx: Context<'_>, log: &mut ArchiveLog, chosen: &[&Archived], pr
     }
     rows.iter().for_each(|row| plan.ledger(row));
     Ok(())
-}
-
-/// Plans to free `place` for `tree`, now at `archive`, if that loses nothing. A `.git` or the like that
-/// is alone in the place joins the skill again.
-fn clear_place(home: &Home, plan: &mut Plan, place: &Path, archive: &Path, tree: &Tree) -> Result<bool> {
-    let there = Tree::read(&home.path(place))?;
-    let fits = |path: &PathBuf| {
-        !tree.left_out.contains(path)
-            && path.parent().and_then(|above| tree.nodes.get(above)).is_some_and(Node::is_folder)
-    };
-    if plan.fills(place) || !there.nodes.values().all(Node::is_folder) || !there.left_out.iter().all(fits) {
-        return Ok(false);
-    }
-    if !there.nodes.is_empty() && !place.ancestors().any(|above| plan.fills(above)) {
-        there.left_out.iter().for_each(|path| plan.rename(place.join(path), archive.join(path), None));
-        plan.discard(place, SKILLS_STAGING, Some(&there));
-    }
-    Ok(true)
 }

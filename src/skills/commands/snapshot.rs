@@ -32,21 +32,16 @@ pub fn create(cx: Context<'_>, reason: &str) -> Result<Proposal> {
         done = done.then(note);
     }
     let mut proposal = Proposal { plan, preview: preview.into(), done: done.into(), ..Proposal::default() };
-    proposal.preview.append(expiries(&proposal.plan));
-    proposal.done.append(expiries(&proposal.plan));
-    proposal.json.insert("id".into(), id.into());
+    proposal.add_details(expiries(&proposal.plan));
+    proposal.add_json("id", id);
     Ok(proposal)
 }
 
 /// A line for each old snapshot that the plan's new one displaces.
-pub(super) fn expiries(plan: &Plan) -> Lines {
-    let mut lines = Lines::default();
+pub(super) fn expiries(plan: &Plan) -> Vec<Message> {
+    let mut lines = Vec::new();
     for action in plan.actions.iter().filter(|it| it.action == snapshots::EXPIRE) {
-        lines.push_indented(msg!(
-            "commands-rotated-out",
-            "rotated out, by curator.backup.keep: {$id}",
-            id = &action.subject
-        ));
+        lines.push(msg!("commands-rotated-out", "rotated out, by curator.backup.keep: {$id}", id = &action.subject));
     }
     lines
 }

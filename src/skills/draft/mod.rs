@@ -18,7 +18,7 @@ use super::curator::archiving;
 use crate::base::error::Result;
 use crate::base::text::slashed;
 use crate::change::Lock;
-use crate::finding::fix::{LostSkill, SkillCopy};
+use crate::finding::fix::LostSkill;
 use crate::hermes::tree::Tree;
 use crate::job::{Context, Proposal};
 use crate::messages::{Message, msg};
@@ -98,11 +98,6 @@ impl<'a> SkillsDraft<'a> {
     /// The skills that must still be offered afterwards, for the change to make sense.
     pub fn relied_on(&self) -> impl Iterator<Item = &String> {
         self.archived.values().flatten().chain(&self.pinned)
-    }
-
-    /// Whether a skill comes out of a snapshot.
-    pub fn unpacks(&self) -> bool {
-        self.brought_back.iter().any(|skill| matches!(skill.copy, SkillCopy::Snapshot(_)))
     }
 
     pub fn add_to(&self, proposal: &mut Proposal) -> Result<()> {

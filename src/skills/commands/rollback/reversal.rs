@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
 use crate::base::read;
-use crate::base::text::{operand, slashed};
+use crate::base::text::{self, operand, slashed};
 use crate::hermes::ledger::{self, FileRef, Row};
 use crate::hermes::library::{FOLDER, SKILL_FILE, Skill};
 use crate::hermes::tree::{self, Node, Tree};
@@ -23,29 +23,29 @@ pub struct Relocation {
 }
 
 /// A file that is not as it should be.
-pub struct FileChange<'a> {
+pub struct FileChange {
     /// Where it is once the folder has been moved.
     pub path: PathBuf,
     /// Where it is now, and its hash if it is there.
     pub now_at: PathBuf,
     pub now: Option<String>,
-    /// What it should be, and the blob that has that; `None` if it should not exist.
-    pub wanted: Option<(&'a FileRef, PathBuf)>,
+    /// What it should be, and its content; `None` if it should not exist.
+    pub wanted: Option<(FileRef, Vec<u8>)>,
     /// It is not as the row left it either.
     pub edited: bool,
 }
 
-pub struct Reversal<'a> {
+pub struct Reversal {
     pub relocation: Option<Relocation>,
-    pub files: Vec<FileChange<'a>>,
+    pub files: Vec<FileChange>,
     /// The links and folders to bring back.
     pub missing: BTreeMap<PathBuf, Node>,
     /// The links and folders that the row made, and that are still there.
-    pub surplus: BTreeMap<PathBuf, Node>,
+    pub surplus: Vec<PathBuf>,
 }
 
-impl<'a> Reversal<'a> {
-    pub fn of(home: &Home, row: &'a Row) -> Result<Self> {
+impl Reversal {
+    pub fn of(home: &Home, row: &Row) -> Result<Self> {
         let phantoms: HashSet<_> = row.phantoms().into_iter().collect();
         let mut before = resolve(home, row.before.iter().filter(|file| !phantoms.contains(file)))?;
         let mut after = resolve(home, row.after.iter())?;
@@ -87,7 +87,10 @@ impl<'a> Reversal<'a> {
         let after: Side<'_> = after.into_iter().map(|(path, file)| (moved(&path, true), file)).collect();
         let mut files = Vec::new();
         for path in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-            let wanted = before.get(path).map(|file| blob(home, path, file).map(|blob| (*file, blob))).transpose()?;
+            let wanted = match before.get(path) {
+                Some(&file) => Some((file.clone(), old_content(home, path, file)?)),
+                None => None,
+            };
             let now_at = moved(path, false);
             // Hermes records a link as the file that it leads to. It moves with its folder, as a link.
             if now_at != *path
@@ -146,8 +149,9 @@ fn own_skills(home: &Home) -> impl Iterator<Item = &Skill> {
 }
 
 /// The links and folders that are missing, and those that are surplus.
-fn layout_changes(home: &Home, row: &Row) -> Result<(BTreeMap<PathBuf, Node>, BTreeMap<PathBuf, Node>)> {
-    let (mut missing, mut surplus) = (BTreeMap::new(), BTreeMap::new());
+fn layout_changes(home: &Home, row: &Row) -> Result<(BTreeMap<PathBuf, Node>, Vec<PathBuf>)> {
+    let mut missing = BTreeMap::new();
+    let mut surplus = Vec::new();
     for (recorded, node) in layout::noted(row, layout::BEFORE) {
         let path = resolve_path(home, recorded)?;
         if !read::exists(&home.path(&path))? {
@@ -157,20 +161,12 @@ fn layout_changes(home: &Home, row: &Row) -> Result<(BTreeMap<PathBuf, Node>, BT
     }
     for (recorded, made) in layout::noted(row, layout::AFTER) {
         let path = resolve_path(home, recorded)?;
-        if let Some(node) = link_or_folder(&home.path(&path)).filter(|node| node.has_content_of(&made)) {
+        if layout::link_or_folder(&home.path(&path)).is_some_and(|node| node.has_content_of(&made)) {
             stays_inside(home, path.parent().unwrap_or(&path))?;
-            surplus.insert(path, node);
+            surplus.push(path);
         }
     }
     Ok((missing, surplus))
-}
-
-pub fn link_or_folder(path: &Path) -> Option<Node> {
-    let metadata = path.symlink_metadata().ok()?;
-    if metadata.is_dir() {
-        return Some(Node::Folder { mode: crate::base::sys::mode(&metadata) });
-    }
-    path.read_link().ok().map(|target| Node::Link { target })
 }
 
 /// For a row that changed a skill in place: where the skill was, and where it is if that differs.
@@ -268,10 +264,15 @@ fn relocation(home: &Home, from: Option<PathBuf>, to: Option<PathBuf>) -> Result
     Ok(Some(Relocation { tree: Tree::read(&home.path(&from))?, from, to }))
 }
 
-fn blob(home: &Home, path: &Path, file: &FileRef) -> Result<PathBuf> {
+/// What a row's `file`, which belongs at `path`, held.
+pub fn old_content(home: &Home, path: &Path, file: &FileRef) -> Result<Vec<u8>> {
     let path = slashed(path);
-    let fault = match ledger::find_blob(&home.root, &file.sha256) {
-        Some(blob) if tree::hash_file(&home.path(&blob))?.as_ref() == Some(&file.sha256) => return Ok(blob),
+    let content = match ledger::find_blob(&home.root, &file.sha256) {
+        Some(blob) => read::bytes(&home.path(blob), u64::MAX)?,
+        None => None,
+    };
+    let fault = match content {
+        Some(content) if text::sha256(&content) == file.sha256 => return Ok(content),
         Some(_) => msg!("commands-blob-damaged", "the blob for {$path} fails its hash", path),
         None => msg!("commands-blob-missing", "the blob for {$path} is missing", path),
     };

@@ -7,9 +7,8 @@ use serde_json::Value;
 
 use crate::base::error::Result;
 use crate::base::read;
-use crate::hermes::library::{FOLDER, SKILL_FILE, Skill};
+use crate::hermes::library::{SKILL_FILE, Skill};
 use crate::hermes::snapshot::{self, Member};
-use crate::skills::commands::original_location::is_live_place;
 
 /// The skills and usage records in a snapshot.
 #[derive(Default)]
@@ -39,9 +38,5 @@ impl Inventory {
             Ok(())
         })?;
         Ok(inventory)
-    }
-
-    pub fn live(&self) -> impl Iterator<Item = (&PathBuf, &String)> {
-        self.names.iter().filter(|(dir, _)| is_live_place(&Path::new(FOLDER).join(dir)))
     }
 }
