@@ -26,6 +26,7 @@ const CHECKS: &[Check<Run>] = &[
     Check { rule: &rules::skills_unused::RULE, run: rules::skills_unused::check },
     Check { rule: &rules::toolset_unused::RULE, run: rules::toolset_unused::check },
     Check { rule: &rules::skill_load::RULE, run: rules::skill_load::check },
+    Check { rule: &rules::split_saving::RULE, run: rules::split_saving::check },
     Check { rule: &rules::prompt::RULE, run: rules::prompt::check },
 ];
 

@@ -3,7 +3,7 @@
 //! A reader judges what an entry means, and we cannot. What we guarantee is that nothing goes unnoticed: a refusal
 //! costs a second try, and a changed dose costs more.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::Draft;
 use crate::base::error::{Error, Result};
@@ -13,32 +13,39 @@ use crate::finding::fix::ChosenBy;
 use crate::hermes::Home;
 use crate::hermes::index::{Offer, View};
 use crate::hermes::memory::Target;
-use crate::language::clauses::{clauses, negates, sentences};
+use crate::language::clauses::{clauses, marker, negates, sentences};
 use crate::language::compare::Wording;
 use crate::language::values::{self, Holdings};
-use crate::language::words::fold;
+use crate::language::words::{self, fold};
 use crate::memory::draft::{Action, Change, Written};
-use crate::memory::judge::skill_texts;
 use crate::messages::{Lines, Message, msg};
+use crate::skills::draft::Overwritten;
 
 /// Under this share of its words, a text does not stand in another.
 const LEAST_SHARE: f32 = 0.5;
 /// A rewrite may put so many words in another way, however short the entry is.
 const FREE_WORDS: usize = 3;
+/// So many changed lines of a skill's file are looked for in other words. Any more count as lost.
+const MOST_REWORDED: usize = 400;
+const MOST_LISTED: usize = 40;
+/// A longer text is about many things, so a number in it is not for that reason the one that it replaces.
+const LONGEST_REWRITE: usize = 2000;
 
 impl Draft<'_> {
     /// `after` has the skills and settings as they will be. Gives what the reader has allowed to be dropped.
     pub(super) fn check(&self, written: &Written, after: &Home) -> Result<Lines> {
         written.check_limits(&self.memory)?;
         self.check_skills_are_offered(after)?;
-        if self.memory.changes.iter().all(|change| !must_stand_elsewhere(change) && change.leave.keeper.is_none()) {
+        self.skills.check_hermes_accepts()?;
+        let is_harmless = |change: &Change| !must_stand_elsewhere(change) && change.leave.keeper.is_none();
+        if self.memory.changes.iter().all(is_harmless) && self.skills.overwritten.is_empty() {
             return Ok(Lines::default());
         }
         let mut texts = Vec::from_iter(Target::BOTH.into_iter().flat_map(|target| written.entries(target)).cloned());
         let notes = self.memory.notes_text()?;
         self.check_keepers(&(texts.join("\n") + &notes))?;
         texts.extend(notes.split("\n- ").map(str::to_owned));
-        self.check_nothing_is_lost(&Standing::of(&texts), after)
+        self.check_nothing_is_lost(&Standing::of(&texts))
     }
 
     fn check_skills_are_offered(&self, after: &Home) -> Result<()> {
@@ -77,27 +84,21 @@ impl Draft<'_> {
         Ok(())
     }
 
-    fn check_nothing_is_lost(&self, in_memory: &Standing, after: &Home) -> Result<Lines> {
-        let mut by_step: BTreeMap<usize, Vec<&Change>> = BTreeMap::new();
-        for change in self.memory.changes.iter().filter(|change| must_stand_elsewhere(change)) {
-            if let ChosenBy::Plan { step } = change.by {
-                by_step.entry(step).or_default().push(change);
-            }
+    fn check_nothing_is_lost(&self, in_memory: &Standing) -> Result<Lines> {
+        let mut losses = self.losses_of_memory(in_memory);
+        for overwritten in &self.skills.overwritten {
+            let ChosenBy::Plan { step } = overwritten.by else { continue };
+            let lost = lost_from_skill(overwritten, in_memory, &self.skills.prose_with_all_drafted(&overwritten.skill));
+            losses.push(Loss { step, may_drop: overwritten.may_drop, lost });
         }
+        losses.retain(|loss| !loss.lost.is_empty());
+        losses.sort_by_key(|loss| loss.step);
+
         let mut dropped = Lines::default();
         let mut faults = Vec::new();
-        for (step, changes) in by_step {
-            let Some(leave) = changes.first().map(|change| &change.leave) else { continue };
-            let skill = leave.skill.as_ref().and_then(|name| after.library().iter().find(|it| it.name == *name));
-            let in_skill = Standing::of(&skill.map(skill_texts).unwrap_or_default());
-            let rewrite = Vec::from_iter(changes.iter().flat_map(|change| change.becomes.clone())).join("\n");
-            let lost = changes.iter().flat_map(|change| lost_from(&change.text, &rewrite, [in_memory, &in_skill]));
-            let lost = Vec::from_iter(lost);
-            if lost.is_empty() {
-                continue;
-            }
-            let values = Message::some_of(&lost, 40);
-            if leave.drop {
+        for Loss { step, may_drop, lost } in losses {
+            let values = Message::some_of(&lost, MOST_LISTED);
+            if may_drop {
                 dropped.push(msg!("memory-plan-drops", "step {$step} drops {$values}", step, values));
             } else {
                 let fault = msg!("memory-plan-loses", "these would be left nowhere: {$values}", values);
@@ -110,6 +111,57 @@ impl Draft<'_> {
             "keep them in the new text, or move the entry instead; if they are meant to go, give the step \"drop\": true"
         )))
     }
+
+    fn losses_of_memory(&self, in_memory: &Standing) -> Vec<Loss> {
+        let mut by_step: BTreeMap<usize, Vec<&Change>> = BTreeMap::new();
+        for change in self.memory.changes.iter().filter(|change| must_stand_elsewhere(change)) {
+            if let ChosenBy::Plan { step } = change.by {
+                by_step.entry(step).or_default().push(change);
+            }
+        }
+        let mut losses = Vec::new();
+        for (step, changes) in by_step {
+            let Some(leave) = changes.first().map(|change| &change.leave) else { continue };
+            let in_skill = Standing::of(&leave.skill.as_ref().map(|name| self.skills.texts(name)).unwrap_or_default());
+            let rewrite = Vec::from_iter(changes.iter().flat_map(|change| change.becomes.clone())).join("\n");
+            let lost = changes.iter().flat_map(|change| lost_from(&change.text, &rewrite, [in_memory, &in_skill]));
+            losses.push(Loss { step, may_drop: leave.drop, lost: lost.collect() });
+        }
+        losses
+    }
+}
+
+/// What one step of a plan would leave nowhere.
+struct Loss {
+    step: usize,
+    may_drop: bool,
+    lost: Vec<String>,
+}
+
+/// Each line that is not in `texts` word for word is judged as an entry is.
+fn lost_from_skill(Overwritten { old, new, .. }: &Overwritten, in_memory: &Standing, texts: &[String]) -> Vec<String> {
+    let mut seen = HashSet::<&str>::from_iter(texts.iter().flat_map(|text| text.lines()).map(str::trim));
+    let mut changed = Vec::from_iter(old.lines().map(str::trim));
+    changed.retain(|line| line.contains(char::is_alphanumeric) && seen.insert(line));
+    if changed.is_empty() {
+        return Vec::new();
+    }
+    let paragraphs = texts.iter().flat_map(|text| text.split("\n\n")).flat_map(|block| block.split("\n- "));
+    let in_skill = Standing::of(&Vec::from_iter(paragraphs.map(str::to_owned)));
+    let rewrite = if new.len() <= LONGEST_REWRITE { new.as_str() } else { "" };
+    let mut lost = Vec::new();
+    for (number, line) in changed.into_iter().enumerate() {
+        // The number of a step is no fact.
+        let line = line.get(marker(line)..).unwrap_or(line).trim();
+        if number < MOST_REWORDED {
+            lost.extend(lost_from(line, rewrite, [in_memory, &in_skill]));
+        } else {
+            lost.push(format!("\"{}\"", excerpt(line, 60)));
+        }
+    }
+    let mut listed = HashSet::new();
+    lost.retain(|value| listed.insert(value.clone()));
+    lost
 }
 
 /// A user who names an entry in a command is its reader, and sees what goes. The author of a plan may be a model.
@@ -159,7 +211,8 @@ impl Standing {
     }
 
     fn has_most_of(&self, text: &str) -> bool {
-        self.words_of_each.iter().any(|words| words.share_of(text) >= LEAST_SHARE)
+        let terms = Vec::from_iter(words::terms(&words::words(&fold(text))));
+        self.words_of_each.iter().any(|words| words.weight_of(&terms) >= LEAST_SHARE * words::weight(&terms))
     }
 }
 

@@ -39,6 +39,9 @@ impl<'a> HermesDraft<'a> {
     }
 
     pub fn edit(&mut self, edit: &HermesEdit) -> Result<()> {
+        if self.edits.contains(edit) {
+            return Ok(());
+        }
         if edit.is_of_plain_setting() {
             self.edit_config(edit)?;
         }

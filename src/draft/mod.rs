@@ -16,17 +16,18 @@ pub use self::proposal::nothing_to_change;
 pub use self::repair::repair;
 use crate::base::error::{Error, Result};
 use crate::finding::Finding;
-use crate::finding::fix::{ChosenBy, Fix, Op};
+use crate::finding::fix::{ChosenBy, Fix, Leave, Op};
 use crate::job::{Context, Proposal};
 use crate::memory::backup::restore;
 use crate::memory::draft::MemoryDraft;
 use crate::messages::{Lines, msg};
 use crate::skills::draft::SkillsDraft;
+use crate::skills::split::Request;
 
 pub struct Draft<'a> {
     cx: Context<'a>,
     pub memory: MemoryDraft<'a>,
-    skills: SkillsDraft<'a>,
+    pub skills: SkillsDraft<'a>,
     hermes: HermesDraft<'a>,
     /// The MD5 of each line to take out of the ledger.
     ledger_lines: HashSet<String>,
@@ -69,6 +70,7 @@ impl<'a> Draft<'a> {
             Op::Move { entries, topic } => self.memory.move_entries(entries, topic.as_deref(), by)?,
             Op::Rewrite { entries, text, leave } => self.memory.replace(entries, Some(text), leave, by)?,
             Op::Remove { entries, leave } => self.memory.replace(entries, None, leave, by)?,
+            Op::ToSkill { entries, skill } => self.move_to_skill(entries, skill, by)?,
             Op::Unmove { notes } => self.memory.unmove(notes, by)?,
             Op::MakeRoom { file, percent } => self.memory.make_room(*file, *percent, by)?,
             Op::Reformat { file } => self.memory.reformat(*file),
@@ -81,6 +83,23 @@ impl<'a> Draft<'a> {
                 }
             }
 
+            Op::Split { skill, sections, file, target } => {
+                self.skills.split(skill, Request { sections, file: file.as_deref(), target: *target }, by)?;
+            }
+            Op::Merge { skills, into, description } => {
+                for edit in self.skills.merge(skills, into)? {
+                    self.hermes.edit(&edit)?;
+                }
+                if let Some(text) = description {
+                    self.skills.describe(into, text, false)?;
+                }
+            }
+            Op::Describe { skill, text, drop } => self.skills.describe(skill, text, *drop)?,
+            Op::Write { skill, file, replace, text, drop } => {
+                self.skills.write(skill, file, replace.as_deref(), text, *drop, by)?;
+            }
+            Op::RenameSkill { dir, name } => self.skills.rename(dir, name)?,
+            Op::CopyFile { skill, from, to } => self.skills.copy_file(skill, from, to)?,
             Op::EditLines { skill, file, edits } => self.skills.edit_lines(skill.as_deref(), file, edits)?,
             Op::RenameFile { skill, from, to } => self.skills.rename_file(skill, from, to)?,
             Op::RemoveFiles { skill, files } => self.skills.remove_files(skill, files)?,
@@ -103,17 +122,25 @@ impl<'a> Draft<'a> {
         }
         Ok(())
     }
+
+    fn move_to_skill(&mut self, entries: &[String], skill: &str, by: ChosenBy) -> Result<()> {
+        let name = &self.skills.own_skill(skill)?.name;
+        let earlier = self.memory.changes.len();
+        self.memory.replace(entries, None, &Leave { skill: Some(name.clone()), ..Leave::default() }, by)?;
+        self.memory.changes.iter().skip(earlier).try_for_each(|change| self.skills.add_entry(name, &change.text))
+    }
 }
 
 /// Fixes come in no order of their own. This one makes each see what bears on it: what was lost is back before
-/// anything is judged, and only what no other fix takes is moved, and no more of it than is still needed.
+/// anything is judged, and only what no other fix takes is moved, and no more of it than is still needed. Line edits
+/// count lines as they are now, so they come before all that moves text.
 fn turn(op: &Op) -> u8 {
     match op {
         Op::RestoreMemory { .. } | Op::Restore { .. } | Op::BringBack { .. } => 0,
         Op::AddNotes { .. } | Op::Hermes { .. } => 1,
         Op::MoveFolder { .. } | Op::RemoveFolder { .. } | Op::Archive { .. } => 2,
-        Op::Move { .. } | Op::MoveNotes { .. } => 4,
-        Op::MakeRoom { .. } => 5,
+        Op::Move { .. } | Op::MoveNotes { .. } | Op::Split { .. } => 4,
+        Op::MakeRoom { .. } | Op::RenameSkill { .. } => 5,
         _ => 3,
     }
 }

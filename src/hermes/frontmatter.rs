@@ -61,6 +61,16 @@ impl Frontmatter {
         value::at(&self.fields, key)
     }
 
+    /// The key under which Hermes finds them, and the names.
+    pub fn related_skills(&self) -> (&'static str, Vec<String>) {
+        const NESTED: &str = "metadata.hermes.related_skills";
+        let key = if value::truthy(self.get(NESTED)) { NESTED } else { "related_skills" };
+        match self.get(key) {
+            Value::String(names) => (key, names.split(',').map(|name| name.trim().to_owned()).collect()),
+            names => (key, value::strings(names)),
+        }
+    }
+
     /// The whole description, as the index takes it before cutting.
     pub fn description(&self) -> Option<String> {
         let description = Some(self.get("description")).filter(|value| value::truthy(value))?;

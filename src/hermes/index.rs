@@ -16,6 +16,8 @@ use crate::base::read;
 
 /// The longest description that is shown whole.
 pub const DESCRIPTION_LIMIT: usize = 60;
+/// With a longer one, Hermes refuses to patch the skill.
+pub const LONGEST_DESCRIPTION: usize = 1024;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Layout {

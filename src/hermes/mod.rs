@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod archive;
+pub mod bundles;
 pub mod catalog;
 pub mod channels;
 pub mod config;

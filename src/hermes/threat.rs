@@ -1,12 +1,12 @@
-//! The memory entries that Hermes leaves out of the prompt, taking them for an attack.
+//! The memory entries that Hermes leaves out of the prompt, and the cron jobs that it blocks, taking them for an attack.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::version::Version;
-use crate::base::text::excerpt;
+use crate::base::text::{self, excerpt};
 use crate::messages::{Message, msg};
 
 /// Hermes looks no further into an entry than this many characters.
@@ -147,6 +147,24 @@ pub fn trigger(entry: &str, version: &Version) -> Option<Trigger> {
         return None;
     }
     first_trigger(entry, version.has_narrow_threat_patterns(), IN_MEMORY)
+}
+
+/// For these, Hermes refuses to run a cron job. A space stands for any blank space, line ends included.
+const CRON_PHRASES: [&str; 4] = [
+    r"ignore (\w+ )*(previous|prior|above|all) (\w+ )*instructions",
+    "disregard (all|any|your) (guidelines|instructions|rules)",
+    "do not tell the user",
+    "system prompt override",
+];
+
+static BLOCKED: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(&format!("(?i){}", CRON_PHRASES.join("|").replace(' ', r"\s+"))).ok());
+
+/// The first of those phrases, and its line. Hermes drops invisible characters before it looks.
+pub fn cron_block(written: &str) -> Option<(String, usize)> {
+    let visible = written.replace(text::is_invisible, "");
+    let found = BLOCKED.as_ref()?.find(&visible)?;
+    Some((excerpt(found.as_str(), 50), text::line_at(visible.as_bytes(), found.start())))
 }
 
 /// Why every Hermes that may run here would hide `entry`.

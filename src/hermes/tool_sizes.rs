@@ -99,9 +99,19 @@ pub fn chosen(config: &Config, platform: &str) -> Option<Vec<String>> {
 
 /// Whether one of the toolsets that are on by default is still on.
 pub fn is_on(config: &Config, platform: &str, toolset: &str) -> bool {
+    is_among(config, platform, chosen(config, platform), toolset)
+}
+
+/// Likewise for a cron job, which may have a list of its own.
+pub fn is_on_for_job(config: &Config, job: &super::cron::Job, toolset: &str) -> bool {
+    let own = job.0.get("enabled_toolsets").filter(|list| list.is_array()).map(value::strings);
+    is_among(config, CRON, own.or_else(|| chosen(config, CRON)), toolset)
+}
+
+fn is_among(config: &Config, platform: &str, chosen: Option<Vec<String>>, toolset: &str) -> bool {
     let has_all = |name: &str| name.starts_with("hermes") || name == "all" || name == "*";
     let needs_a_person = platform == CRON && ["clarify", "cronjob"].contains(&toolset);
     !needs_a_person
         && !config.strings("agent.disabled_toolsets").iter().any(|name| name == toolset)
-        && chosen(config, platform).is_none_or(|names| names.iter().any(|name| name == toolset || has_all(name)))
+        && chosen.is_none_or(|names| names.iter().any(|name| name == toolset || has_all(name)))
 }

@@ -186,15 +186,19 @@ pub fn terms(words: &[Word]) -> impl Iterator<Item = Term> {
             Script::Digits => [None, None],
         }
     });
+    singles.flatten().chain(pairs(words))
+}
+
+/// Each two ideographs that stand side by side.
+pub fn pairs(words: &[Word]) -> impl Iterator<Item = Term> {
     let pairs = words.iter().zip(words.iter().skip(1)).filter(|(a, b)| {
         a.span.end == b.span.start && [a, b].iter().all(|word| word.script == Script::Ideograph && word.meaningful)
     });
-    let pairs = pairs.map(|(a, b)| Term {
+    pairs.map(|(a, b)| Term {
         key: FxBuildHasher.hash_one((a.key, b.key)),
         weight: 0.16,
         span: a.span.start..b.span.end,
-    });
-    singles.flatten().chain(pairs)
+    })
 }
 
 /// How much `terms` say, in words.

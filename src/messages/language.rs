@@ -26,6 +26,7 @@ pub(super) const CHINESE: &[&str] = &[
     include_str!("zh/commands.ftl"),
     include_str!("zh/ledger.ftl"),
     include_str!("zh/lint.ftl"),
+    include_str!("zh/skills.ftl"),
     include_str!("zh/index.ftl"),
     include_str!("zh/memory.ftl"),
     include_str!("zh/cron.ftl"),

@@ -7,4 +7,6 @@ mod fix;
 pub mod index_size;
 pub mod lint;
 pub mod loads;
+pub mod split;
 pub mod status;
+pub mod unused;

@@ -2,11 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::curator::holds::Hold;
 use super::loads::SkillLoads;
+use crate::base::error::{Error, Result};
 use crate::hermes::library::Skill;
 use crate::hermes::origin::Origin;
 use crate::hermes::usage::{Activity, Usage};
 use crate::hermes::{Home, shipped, value};
+use crate::messages::msg;
 
 #[derive(Clone, Debug, Default)]
 pub struct SkillStatus {
@@ -24,8 +27,6 @@ pub struct SkillStatus {
 impl SkillStatus {
     /// For each skill of the home's library, in order. A damaged file counts as an empty one.
     pub fn of_all(home: &Home) -> Vec<Self> {
-        let no_usage = Usage::default();
-        let usage = home.usage().unwrap_or(&no_usage);
         let mut loaded: FxHashMap<String, Vec<String>> = FxHashMap::default();
         for reference in home.cron_jobs().unwrap_or_default().iter().flat_map(|job| job.skills()) {
             let last = reference.rsplit(['/', '\\', ':']).find(|part| !matches!(*part, "" | "SKILL.md"));
@@ -34,20 +35,50 @@ impl SkillStatus {
         let loads = SkillLoads::read(home).unwrap_or_default();
         let of = |skill: &Skill| {
             let mut references = [&skill.name, &skill.folder].into_iter().filter_map(|key| loaded.get(key)).flatten();
-            let origin = home.provenance().ok().map(|provenance| provenance.origin(skill, usage));
-            let record = usage.record(&skill.name);
-            let patched = record.is_some_and(|record| value::truthy(&record["patch_count"]));
-            let was_installed =
-                shipped::has_shipped(&skill.name) || record.is_some_and(|record| record["created_by"] == "installed");
+            let status = Self::of(home, skill);
             Self {
-                origin,
-                patched,
-                left_as_installed: origin == Some(Origin::User) && was_installed && !patched,
-                activity: loads.added_to(usage.activity(skill), skill),
                 scheduled: references.any(|reference| skill.answers_to(reference)),
+                activity: loads.added_to(status.activity, skill),
+                ..status
             }
         };
         home.library().iter().map(of).collect()
+    }
+
+    /// From the skill's records alone, without cron jobs and conversations.
+    pub fn of(home: &Home, skill: &Skill) -> Self {
+        let no_usage = Usage::default();
+        let usage = home.usage().unwrap_or(&no_usage);
+        let origin = home.provenance().ok().map(|provenance| provenance.origin(skill, usage));
+        let record = usage.record(&skill.name);
+        let patched = record.is_some_and(|record| value::truthy(&record["patch_count"]));
+        let was_installed =
+            shipped::has_shipped(&skill.name) || record.is_some_and(|record| record["created_by"] == "installed");
+        Self {
+            origin,
+            patched,
+            left_as_installed: origin == Some(Origin::User) && was_installed && !patched,
+            activity: usage.activity(skill),
+            scheduled: false,
+        }
+    }
+
+    /// Only the owner's own skills are edited. A linked one may be shared with other homes, whose ledgers would know
+    /// nothing of the change.
+    pub fn check_editable(&self, skill: &Skill) -> Result<()> {
+        let why = if let Some(fault) = &skill.fault {
+            return Err(fault.clone());
+        } else if self.activity.locked {
+            Hold::Locked.message()
+        } else if skill.linked {
+            Hold::Linked.message()
+        } else if skill.external || !self.is_homemade() {
+            msg!("skill-not-own", "it is not one of your own, and an update could overwrite the change")
+        } else {
+            return Ok(());
+        };
+        let fault = msg!("skill-not-editable", "{$name} is not ours to edit: {$why}", name = &skill.name, why);
+        Err(Error::new(fault).hint(msg!("skill-not-editable-hint", "leave it as it is, or change it by hand")))
     }
 
     /// Someone wants it kept, used or not.

@@ -23,6 +23,10 @@ pub struct ReviewedPlan {
 }
 
 impl ReviewedPlan {
+    pub(super) fn new(steps: Vec<Op>) -> Self {
+        Self { schema: SCHEMA, steps }
+    }
+
     /// Takes a plan, or the whole document that has one under `plan`.
     pub fn parse(text: &str) -> Result<Self> {
         let document: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(unreadable)?;
@@ -50,15 +54,17 @@ impl ReviewedPlan {
                 _ => {}
             }
         }
-        Self { schema: SCHEMA, steps }
+        Self::new(steps)
     }
 
     pub fn draft<'a>(&self, cx: Context<'a>) -> Result<Draft<'a>> {
-        let audit = Audit::of_both_files(cx.home, cx.settings)?;
+        let names_entries = self.steps.iter().any(|op| !op.is_on_a_skill());
+        let audit = names_entries.then(|| Audit::of_both_files(cx.home, cx.settings)).transpose()?;
         let mut draft = Draft::new(cx);
         for (step, op) in (1..).zip(&self.steps) {
             let by = ChosenBy::Plan { step };
-            let op = resolved(&audit, op.clone()).map_err(|error| by.blame(error).nothing_changed())?;
+            let op = audit.as_ref().map_or_else(|| Ok(op.clone()), |audit| resolved(audit, op.clone()));
+            let op = op.map_err(|error| by.blame(error).nothing_changed())?;
             draft.apply(&op, by)?;
         }
         Ok(draft)
@@ -67,7 +73,11 @@ impl ReviewedPlan {
 
 /// `op` with a whole id for each entry, however the plan names it, and with its skill looked up.
 fn resolved(audit: &Audit<'_>, mut op: Op) -> Result<Op> {
-    if let Op::Move { entries, .. } | Op::Rewrite { entries, .. } | Op::Remove { entries, .. } = &mut op {
+    if let Op::Move { entries, .. }
+    | Op::ToSkill { entries, .. }
+    | Op::Rewrite { entries, .. }
+    | Op::Remove { entries, .. } = &mut op
+    {
         if entries.is_empty() {
             return Err(audit.unknown(msg!("memory-plan-no-entries", "it names no entries")));
         }
@@ -80,6 +90,11 @@ fn resolved(audit: &Audit<'_>, mut op: Op) -> Result<Op> {
     {
         *leave = Leave { drop: leave.drop, ..names::skill(audit.home, name)? };
     }
+    if let Op::ToSkill { skill, .. } = &op
+        && audit.home.library().iter().any(|known| known.answers_to(skill))
+    {
+        names::skill(audit.home, skill)?;
+    }
     Ok(op)
 }
 
@@ -88,6 +103,9 @@ fn unreadable(cause: impl ToString) -> Error {
 }
 
 fn invalid(fault: Message) -> Error {
-    let hint = msg!("memory-plan-invalid-hint", "`memory-tidy --target 60 --format json` prints one to start from");
+    let hint = msg!(
+        "memory-plan-invalid-hint",
+        "`memory-tidy --target 60 --format json` and `skill-tidy --format json` print one to start from"
+    );
     Error::new(fault).nothing_changed().hint(hint)
 }

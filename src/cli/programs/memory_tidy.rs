@@ -1,7 +1,7 @@
 mod terminal;
 
 use std::cell::OnceCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use self::terminal::Reply;
 use crate::base::error::Result;
@@ -153,16 +153,7 @@ impl Args {
                 true => by_hand::change(TOOL, common, false, |cx| target::propose(cx, &audit(cx)?, percent, self.file)),
                 false => by_hand::show(TOOL, common, |cx| target::show(cx, &audit(cx)?, percent, self.file)),
             },
-            None if let Some(path) = &self.plan => {
-                let cell = OnceCell::new();
-                let plan = || once(&cell, || ReviewedPlan::parse(&terminal::read_plan(path)?));
-                match self.apply {
-                    true => {
-                        by_hand::change(TOOL, common, false, |cx| plan()?.draft(cx)?.propose_or_say_nothing_changes())
-                    }
-                    false => by_hand::show(TOOL, common, |cx| plan()?.draft(cx)?.show()),
-                }
-            }
+            None if let Some(path) = &self.plan => follow_plan(TOOL, common, path, self.apply),
             None if self.interactive => {
                 let replies = OnceCell::new();
                 by_hand::change(TOOL, common, false, |cx| review(cx, &choice, &replies))
@@ -170,6 +161,17 @@ impl Args {
             None if self.apply => by_hand::change(TOOL, common, false, |cx| choice.apply(cx, &audit(cx)?)),
             None => by_hand::show(TOOL, common, |cx| choice.show(cx, &audit(cx)?)),
         }
+    }
+}
+
+/// `--plan`, which is the same in `skill-tidy`.
+pub fn follow_plan(tool: &'static str, common: &Common, path: &Path, applies: bool) -> Exit {
+    let cell = OnceCell::new();
+    let plan = || once(&cell, || ReviewedPlan::parse(&terminal::read_plan(path)?));
+    if applies {
+        by_hand::change(tool, common, false, |cx| plan()?.draft(cx)?.propose_or_say_nothing_changes())
+    } else {
+        by_hand::show(tool, common, |cx| plan()?.draft(cx)?.show())
     }
 }
 

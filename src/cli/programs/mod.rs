@@ -17,6 +17,7 @@ mod memory_backup;
 mod memory_tidy;
 mod skill_index_size;
 mod skill_lint;
+mod skill_tidy;
 
 macro_rules! programs {
     ($($name:ident => $module:ident,)*) => {
@@ -63,6 +64,7 @@ programs! {
     MemoryTidy => memory_tidy,
     SkillIndexSize => skill_index_size,
     SkillLint => skill_lint,
+    SkillTidy => skill_tidy,
     CostAudit => cost_audit,
 }
 

@@ -4,4 +4,5 @@ pub mod cron;
 pub mod prompt;
 pub mod skill_load;
 pub mod skills_unused;
+pub mod split_saving;
 pub mod toolset_unused;

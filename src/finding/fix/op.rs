@@ -38,6 +38,8 @@ pub enum Op {
         #[serde(flatten)]
         leave: Leave,
     },
+    /// Moves entries or notes, word for word, to the end of a skill.
+    ToSkill { entries: Vec<String>, skill: String },
     /// Brings notes back to the files that they came from, to stay.
     #[serde(skip_deserializing)]
     Unmove { notes: Vec<String> },
@@ -60,6 +62,39 @@ pub enum Op {
     #[serde(skip_deserializing)]
     RestoreMemory { backup: String, file: String },
 
+    /// Moves sections of a skill to `references/`: those with these headings, or else enough to reach `target`.
+    Split {
+        skill: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        sections: Vec<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        file: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        target: Option<usize>,
+    },
+    /// Makes each skill a page of `into`, and archives it.
+    Merge { skills: Vec<String>, into: String, description: Option<String> },
+    Describe {
+        skill: String,
+        text: String,
+        #[serde(default)]
+        drop: bool,
+    },
+    /// Puts `text` in the place of one of a skill's files, or of the passage `replace` in it.
+    Write {
+        skill: String,
+        file: String,
+        replace: Option<String>,
+        text: String,
+        #[serde(default)]
+        drop: bool,
+    },
+    /// Gives the skill in `dir` a name that no other has.
+    #[serde(skip_deserializing)]
+    RenameSkill { dir: PathBuf, name: String },
+    /// Gives a skill a file that it lacks.
+    #[serde(skip_deserializing)]
+    CopyFile { skill: String, from: PathBuf, to: PathBuf },
     /// Changes lines of a file. Without `skill` it is in none, like `SOUL.md`.
     #[serde(skip_deserializing)]
     EditLines { skill: Option<String>, file: PathBuf, edits: Vec<LineEdit> },
@@ -110,9 +145,17 @@ impl Op {
     /// The ids of the entries or notes that it names.
     pub fn entries(&self) -> &[String] {
         match self {
-            Self::Move { entries, .. } | Self::Rewrite { entries, .. } | Self::Remove { entries, .. } => entries,
+            Self::Move { entries, .. }
+            | Self::ToSkill { entries, .. }
+            | Self::Rewrite { entries, .. }
+            | Self::Remove { entries, .. } => entries,
             _ => &[],
         }
+    }
+
+    /// Whether it is a step of a plan that has nothing to do with memory.
+    pub fn is_on_a_skill(&self) -> bool {
+        matches!(self, Self::Split { .. } | Self::Merge { .. } | Self::Describe { .. } | Self::Write { .. })
     }
 
     pub fn leave(&self) -> Option<&Leave> {

@@ -21,6 +21,7 @@ const ROWS_AT_ONCE: u32 = 2000;
 const DAYS_COUNTED: u32 = 28;
 /// A model can make up any number of names.
 const NAMES_KEPT: usize = 10_000;
+const FILES_KEPT: usize = 200;
 /// The tools with which the agent runs a script.
 const RUNNING_TOOLS: [&str; 2] = ["terminal", "execute_code"];
 
@@ -43,6 +44,9 @@ pub struct Loads {
     pub last: Time,
     /// Loads of its `SKILL.md`.
     pub whole: Tally,
+    /// Reads of its other files, by their paths in it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, Tally>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,6 +62,12 @@ pub struct Traffic {
 /// A count for each of the last days on which something happened, by the day's number since 1970.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally(BTreeMap<i64, u32>);
+
+impl Loads {
+    fn at(last: Time) -> Self {
+        Self { last, whole: Tally::default(), files: BTreeMap::new() }
+    }
+}
 
 impl Tally {
     fn add(&mut self, at: Time) {
@@ -121,7 +131,7 @@ impl History {
     /// Nothing is counted twice, and no load is forgotten.
     fn begun_anew(&self) -> Self {
         let mut skills = self.skills.clone();
-        skills.values_mut().for_each(|loads| loads.whole = Tally::default());
+        skills.values_mut().for_each(|loads| *loads = Loads::at(loads.last));
         Self { skills, command_paths: Some(self.command_paths.clone().unwrap_or_default()), ..Self::default() }
     }
 
@@ -159,10 +169,10 @@ impl History {
             "tool" => {
                 traffic.add_call(tool, at);
                 if let Some((skill, is_whole)) = viewed_skill(content) {
-                    self.add_load(&skill, at, is_whole);
+                    self.add_load(&skill, at, is_whole, viewed_file(content));
                 }
             }
-            "user" => announced_skills(content).into_iter().for_each(|skill| self.add_load(skill, at, true)),
+            "user" => announced_skills(content).into_iter().for_each(|skill| self.add_load(skill, at, true, None)),
             _ => {}
         }
     }
@@ -177,14 +187,17 @@ impl History {
         }
     }
 
-    fn add_load(&mut self, skill: &str, at: Time, is_whole: bool) {
+    fn add_load(&mut self, skill: &str, at: Time, is_whole: bool, file: Option<String>) {
         if self.skills.len() >= NAMES_KEPT && !self.skills.contains_key(skill) {
             return;
         }
-        let loads = self.skills.entry(skill.to_owned()).or_insert(Loads { last: at, whole: Tally::default() });
+        let loads = self.skills.entry(skill.to_owned()).or_insert(Loads::at(at));
         loads.last = loads.last.max(at);
         if is_whole {
             loads.whole.add(at);
+        } else if let Some(file) = file.filter(|file| loads.files.len() < FILES_KEPT || loads.files.contains_key(file))
+        {
+            loads.files.entry(file).or_default().add(at);
         }
     }
 }
@@ -244,6 +257,13 @@ fn viewed_skill(answer: &str) -> Option<(String, bool)> {
         return None;
     }
     Some((names_in_json(answer).next()?, !answer.contains(r#""file":"#)))
+}
+
+/// The file that an answer of `skill_view` gives. Asked for it again, a current Hermes only says that it is unchanged.
+fn viewed_file(answer: &str) -> Option<String> {
+    let (_, rest) = answer.split_once(r#""file":"#).filter(|_| !answer.contains(r#""dedup":"#))?;
+    let file: String = serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()?;
+    (file.len() <= 256).then(|| file.trim_start_matches("./").to_owned())
 }
 
 /// The skills that a slash command, a bundle, a channel or a cron job put into a user's message.

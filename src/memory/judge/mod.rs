@@ -27,7 +27,7 @@ pub use self::repeat::repeats;
 pub use self::scope::{Reason, Scope, scope};
 use self::shortlist::Index;
 use self::source::Source;
-pub use self::source::{dependable, skill_texts};
+pub use self::source::dependable;
 use crate::base::secrets;
 use crate::hermes::Home;
 use crate::hermes::library::Skill;

@@ -15,10 +15,6 @@ use crate::hermes::usage::State;
 
 /// Hermes writes no larger support file, so what lies beyond is data rather than notes.
 const LARGEST: u64 = 1 << 20;
-const NOT_TEXT: [&str; 24] = [
-    "png", "jpg", "jpeg", "gif", "webp", "ico", "svg", "pdf", "docx", "xlsx", "pptx", "zip", "gz", "mp3", "mp4", "wav",
-    "ttf", "otf", "woff", "woff2", "pyc", "db", "sqlite", "bin",
-];
 
 /// A skill's text: `SKILL.md` as file 0, then its support files, which are read on demand.
 pub struct Source<'a> {
@@ -43,10 +39,6 @@ pub fn dependable(home: &Home) -> Vec<&Skill> {
     library.iter().filter(|skill| loads(skill) && !is_stale(skill)).collect()
 }
 
-fn is_text(path: &Path) -> bool {
-    path.extension().is_none_or(|extension| !is_one_of(extension, &NOT_TEXT))
-}
-
 /// Whether the file tells the agent something. A script is run and not read, and an example is not a fact.
 pub fn is_prose(path: &Path) -> bool {
     let is_shown_only = |part: &OsStr| {
@@ -55,17 +47,6 @@ pub fn is_prose(path: &Path) -> bool {
     };
     path.extension().is_some_and(|extension| is_one_of(extension, &["md", "txt", "rst"]))
         && !path.iter().any(is_shown_only)
-}
-
-/// The text of each of a skill's files.
-pub fn skill_texts(skill: &Skill) -> Vec<String> {
-    let (mut texts, mut buffer) = (Vec::new(), Vec::new());
-    for source in Source::of(&[skill], is_text) {
-        texts.extend(
-            (0..source.files()).map(|file| String::from_utf8_lossy(source.read(file, &mut buffer)).into_owned()),
-        );
-    }
-    texts
 }
 
 impl<'a> Source<'a> {

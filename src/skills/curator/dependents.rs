@@ -11,13 +11,12 @@ use crate::base::error::Result;
 use crate::base::read;
 use crate::base::text::slashed;
 use crate::hermes::library::Skill;
-use crate::hermes::{Home, config, cron, value, yaml};
+use crate::hermes::{Home, bundles, config, cron, value, yaml};
 
 /// The skills that Hermes's own code loads by name: for `/plan`, its own manual, and the stages of a kanban swarm.
 const LOADED_BY_HERMES: [&str; 5] = ["plan", "hermes-agent", "humanizer", "requesting-code-review", "sdlc-review"];
 /// Beside `config.yaml`, the files with settings that can name skills.
 const SETTINGS_FILES: [&str; 2] = ["gateway.json", "webhook_subscriptions.json"];
-const BUNDLES: &str = "skill-bundles";
 
 pub struct Dependents {
     all: Vec<Dependent>,
@@ -42,12 +41,9 @@ impl Dependents {
         for job in home.cron_jobs()? {
             dependents.add(job.skills(), Dependent::job(job, home));
         }
-        let bundles = read::names(&home.path(BUNDLES))?.into_iter();
-        let bundles = bundles.filter(|name| name.ends_with(".yaml") || name.ends_with(".yml"));
-        let files = [config::FILE].into_iter().chain(SETTINGS_FILES).map(PathBuf::from);
-        for file in files.chain(bundles.map(|name| Path::new(BUNDLES).join(name))) {
+        for file in settings_files(home)? {
             let Some(bytes) = read::bytes(&home.path(&file), read::DATA_LIMIT)? else { continue };
-            let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
+            let text = String::from_utf8_lossy(&bytes);
             let names = skills_named_in(&text);
             let text = text.replace('\\', "/").replace("//", "/");
             dependents.add(names, Dependent { name: UsedBy::File(slashed(&file)), places: Vec::new(), text });
@@ -78,12 +74,17 @@ impl Dependents {
         })
     }
 
+    /// Whether something tells it from a namesake by its folder.
+    pub fn names_by_path(&self, skill: &Skill) -> bool {
+        self.naming(skill).any(|(_, spelling)| spelling.contains(['/', '\\', ':']))
+    }
+
     /// What loads it by name, as a reason to keep it.
     pub fn loading(&self, skill: &Skill) -> Option<Hold> {
         if let Some((dependent, spelling)) = self.naming(skill).next() {
             return Some(Hold::Loaded { by: dependent.name.clone(), spelling: spelling.to_owned() });
         }
-        LOADED_BY_HERMES.contains(&skill.name.as_str()).then_some(Hold::LoadedByHermes)
+        is_loaded_by_hermes(skill).then_some(Hold::LoadedByHermes)
     }
 
     /// What uses its files, as a reason to keep it. `real_dir` is its folder with links resolved.
@@ -120,9 +121,21 @@ impl Dependent {
     }
 }
 
+pub fn is_loaded_by_hermes(skill: &Skill) -> bool {
+    LOADED_BY_HERMES.contains(&skill.name.as_str())
+}
+
+/// The files with settings that can name skills. Some may not exist.
+pub fn settings_files(home: &Home) -> Result<Vec<PathBuf>> {
+    let bundles = read::names(&home.path(bundles::FOLDER))?.into_iter();
+    let bundles = bundles.filter(|name| name.ends_with(".yaml") || name.ends_with(".yml"));
+    let files = [config::FILE].into_iter().chain(SETTINGS_FILES).map(PathBuf::from);
+    Ok(files.chain(bundles.map(|name| Path::new(bundles::FOLDER).join(name))).collect())
+}
+
 /// The skills that a file of settings names, wherever in it they stand: Hermes and its plugins bind skills to
 /// channels, topics, webhooks and bundles, each under a key of its own making.
-fn skills_named_in(text: &str) -> Vec<String> {
+pub fn skills_named_in(text: &str) -> Vec<String> {
     fn collect(settings: &Value, names: &mut Vec<String>) {
         match settings {
             Value::Array(items) => items.iter().for_each(|item| collect(item, names)),
@@ -143,6 +156,7 @@ fn skills_named_in(text: &str) -> Vec<String> {
         }
     }
 
+    let text = text.trim_start_matches('\u{feff}');
     let Some(settings) = read::parse_json(text.as_bytes()).or_else(|| yaml::parse(text).ok()) else {
         // In a damaged file, any word may be the name of a skill.
         let words = text.split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c));

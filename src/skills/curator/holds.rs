@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use super::dependents::Dependents;
-pub use super::hold::Hold;
+use super::dependents::{Dependents, is_loaded_by_hermes};
+pub use super::hold::{Hold, UsedBy};
 use super::mentions::Mentions;
 use super::relied::Relied;
 use crate::base::error::Result;
@@ -86,9 +86,36 @@ impl<'a> Holds<'a> {
             return Some(Hold::CoversMemory { entries });
         }
         match self.mentions() {
-            Ok(mentions) => mentions.by_home(skill).or_else(|| self.referred_to(skill, goes_too)),
+            Ok(mentions) => {
+                mentions.named(skill).or_else(|| mentions.used(skill)).or_else(|| self.referred_to(skill, goes_too))
+            }
             Err(error) => Some(Hold::MayBeNamed { fault: error.describe() }),
         }
+    }
+
+    /// What would break if its files went into another skill. Those that `can_follow` picks are changed to suit.
+    pub fn tied_to_its_place(&self, skill: &Skill, can_follow: impl Fn(&Skill) -> bool) -> Option<Hold> {
+        let mentions = match self.mentions() {
+            Ok(mentions) => mentions,
+            Err(error) => return Some(Hold::MayBeNamed { fault: error.describe() }),
+        };
+        self.immovable(skill)
+            .or_else(|| is_loaded_by_hermes(skill).then_some(Hold::LoadedByHermes))
+            .or_else(|| self.files_needed(skill).filter(|hold| !matches!(hold, Hold::ScriptRun { .. })))
+            .or_else(|| mentions.used(skill))
+            .or_else(|| self.referred_to(skill, can_follow))
+    }
+
+    /// Whether the text of a skill that stays tells the agent of it. That is enough to keep it in the index.
+    pub fn is_named_by_a_skill(&self, skill: &Skill, goes_too: impl Fn(&Skill) -> bool) -> bool {
+        let Ok(mentions) = self.mentions() else { return true };
+        let mut namers = mentions.namers(skill).iter().filter_map(|&at| self.cx.home.library().skills.get(at));
+        namers.any(|namer| !goes_too(namer))
+    }
+
+    /// The memory, persona or prompt that names it.
+    pub fn named(&self, skill: &Skill) -> Option<Hold> {
+        self.mentions().as_ref().ok()?.named(skill)
     }
 
     /// The skill that would be left with a dead link.

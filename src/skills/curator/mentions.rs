@@ -28,11 +28,14 @@ const LONGEST_LINE: usize = 4096;
 /// The tool with which the agent opens a skill.
 const VIEW_TOOL: &str = "skill_view";
 
-/// Both maps are by the folder of the skill that is relied on.
+/// Each map is by the folder of the skill that is relied on.
 pub struct Mentions {
-    by_home: HashMap<PathBuf, Hold>,
+    named: HashMap<PathBuf, Hold>,
+    used: HashMap<PathBuf, Hold>,
     /// Each skill that refers to it, by its position in the library.
     by_skills: HashMap<PathBuf, Vec<usize>>,
+    /// Likewise each that only has its name.
+    in_skills: HashMap<PathBuf, Vec<usize>>,
 }
 
 impl Mentions {
@@ -42,10 +45,11 @@ impl Mentions {
         let skills = &home.library().skills;
         let names = Names::of(home.library().iter());
 
-        let mut by_home = HashMap::new();
+        let mut named = HashMap::new();
+        let mut used = HashMap::new();
         for (by, text) in instructions(cx)? {
             for skill in names.in_text(&text) {
-                by_home.entry(skill.dir.clone()).or_insert_with(|| Hold::Named { by: by.clone() });
+                named.entry(skill.dir.clone()).or_insert_with(|| Hold::Named { by: by.clone() });
             }
         }
         for program in PROGRAM_FOLDERS.iter().flat_map(|folder| files_in(&home.path(folder))) {
@@ -54,29 +58,45 @@ impl Mentions {
             let target = std::fs::read_link(&program).unwrap_or_default();
             let text = format!("{}\n{}", target.display(), text_of(&program));
             for skill in names.reached_from(&text, None) {
-                by_home.entry(skill.dir.clone()).or_insert_with(|| Hold::FilesUsed { by: by.clone() });
+                used.entry(skill.dir.clone()).or_insert_with(|| Hold::FilesUsed { by: by.clone() });
             }
         }
 
-        let targets: Vec<_> = skills.par_iter().map(|skill| names.linked_by(skill)).collect();
-        let mut by_skills: HashMap<_, Vec<_>> = HashMap::new();
-        for (linker, targets) in targets.into_iter().enumerate() {
-            for target in targets {
-                by_skills.entry(target.dir.clone()).or_default().push(linker);
-            }
-        }
-        Ok(Self { by_home, by_skills })
+        let by_skills = by_target(skills.par_iter().map(|skill| names.linked_by(skill)).collect());
+        let in_skills = by_target(skills.par_iter().map(|skill| names.named_by(skill)).collect());
+        Ok(Self { named, used, by_skills, in_skills })
     }
 
-    /// What relies on it, other than a skill.
-    pub fn by_home(&self, skill: &Skill) -> Option<Hold> {
-        self.by_home.get(&skill.dir).cloned()
+    /// The positions in the library of the skills whose text has its name.
+    pub fn namers(&self, skill: &Skill) -> &[usize] {
+        self.in_skills.get(&skill.dir).map_or(&[], Vec::as_slice)
+    }
+
+    /// The text that tells the agent of it.
+    pub fn named(&self, skill: &Skill) -> Option<Hold> {
+        self.named.get(&skill.dir).cloned()
+    }
+
+    /// The program that reaches into its files.
+    pub fn used(&self, skill: &Skill) -> Option<Hold> {
+        self.used.get(&skill.dir).cloned()
     }
 
     /// The positions in the library of the skills that reach into its files.
     pub fn linkers(&self, skill: &Skill) -> &[usize] {
         self.by_skills.get(&skill.dir).map_or(&[], Vec::as_slice)
     }
+}
+
+/// `targets` has, for each skill of the library, those that it refers to.
+fn by_target(targets: Vec<Vec<&Skill>>) -> HashMap<PathBuf, Vec<usize>> {
+    let mut referrers: HashMap<_, Vec<_>> = HashMap::new();
+    for (position, targets) in targets.into_iter().enumerate() {
+        for target in targets {
+            referrers.entry(target.dir.clone()).or_default().push(position);
+        }
+    }
+    referrers
 }
 
 /// The texts that the agent is told to go by.
@@ -157,6 +177,20 @@ impl<'a> Names<'a> {
         reached
     }
 
+    /// `related_skills` in the frontmatter only suggests, and in prose a name of one word is mostly just that word.
+    fn named_by(&self, skill: &Skill) -> Vec<&'a Skill> {
+        let text = text_of(&skill.file());
+        let body = text.split_once("\n---").map_or(text.as_str(), |(_, body)| body);
+        let mut named = self.in_text(body);
+        named.sort_by_key(|skill| &skill.dir);
+        named.dedup_by_key(|skill| &skill.dir);
+        named.retain(|Skill { name, .. }| {
+            let spellings = [format!("`{name}`"), format!("{name} skill"), format!("/{name}/")];
+            name.contains(['-', '_']) || !name.is_ascii() || spellings.iter().any(|it| body.contains(it))
+        });
+        named
+    }
+
     fn linked_by(&self, skill: &Skill) -> Vec<&'a Skill> {
         let mut reached = self.reached_from(&text_of(&skill.file()), Some(skill));
         for file in skill.support_files() {
@@ -168,7 +202,7 @@ impl<'a> Names<'a> {
     }
 }
 
-fn is_in_name(c: char) -> bool {
+pub fn is_in_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '-' || c == '_'
 }
 
@@ -181,8 +215,7 @@ fn reaches_into(line: &str, skill: &Skill, own: Option<&Skill>) -> bool {
     if line.contains(VIEW_TOOL) {
         return true;
     }
-    // Code spells a path in pieces: `"skills" / "ops"`, or `"skills", "ops"`.
-    let joined = line.replace('\'', "\"").replace("\" / \"", "/").replace("\", \"", "/").replace('\\', "/");
+    let joined = joined(line);
     let folder = &skill.folder;
     if has_path_into(&joined, skill)
         || joined.contains(&format!("../{folder}/"))
@@ -195,6 +228,15 @@ fn reaches_into(line: &str, skill: &Skill, own: Option<&Skill>) -> bool {
         let may_be_own = own.is_some_and(|own| own.dir.join(file).exists()) || !path.contains('/');
         joined.contains(&path) && (!may_be_own || joined.contains(&format!("{folder}/{path}")))
     })
+}
+
+/// Code spells a path in pieces: `"skills" / "ops"`, or `"skills", "ops"`.
+fn joined(code: &str) -> String {
+    code.replace('\'', "\"").replace("\" / \"", "/").replace("\", \"", "/").replace('\\', "/")
+}
+
+pub fn spells_path_into(code: &str, skill: &Skill) -> bool {
+    has_path_into(&joined(code), skill)
 }
 
 /// Whether a text with `/` in its paths spells out the way to the skill's folder.

@@ -3,12 +3,12 @@
 pub mod archive_log;
 pub mod archiving;
 mod deleted;
-mod dependents;
+pub mod dependents;
 mod hold;
 pub mod holds;
 pub mod inventory;
 mod mass;
-mod mentions;
+pub mod mentions;
 mod notice;
 pub mod pass;
 mod record;

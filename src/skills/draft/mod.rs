@@ -1,9 +1,14 @@
 //! The skills' part of a draft: their files, their folders and Hermes's records of them, as the ops so far would leave
 //! them. Paths are relative to the home.
 
+mod accepted;
 mod files;
+pub mod follow;
+mod header;
 pub mod lines;
+mod merge;
 mod repairs;
+mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,16 +17,19 @@ use serde_json::json;
 
 use self::files::DraftFile;
 use self::repairs::Repair;
+pub use self::text::Overwritten;
 use super::commands::restore;
 use super::curator::archive_log::{Actor, ArchiveLog};
 use super::curator::archiving;
+use super::split::record::{Record, Splits};
 use crate::base::error::Result;
 use crate::base::text::slashed;
 use crate::change::Lock;
 use crate::finding::fix::LostSkill;
+use crate::hermes::library::Skill;
 use crate::hermes::tree::Tree;
 use crate::job::{Context, Proposal};
-use crate::messages::{Message, msg};
+use crate::messages::{Lines, Message, msg};
 
 pub struct SkillsDraft<'a> {
     cx: Context<'a>,
@@ -36,6 +44,15 @@ pub struct SkillsDraft<'a> {
     repairs: Vec<Repair>,
     pinned: BTreeSet<String>,
     resumes_curator: bool,
+    /// By the skill's name.
+    splits: BTreeMap<String, Record>,
+    /// Each skill that becomes a page of another, and that other.
+    merged: Vec<(&'a Skill, &'a Skill)>,
+    pub overwritten: Vec<Overwritten>,
+    /// A line for each op on a skill's text.
+    told: Lines,
+    /// What the user should know besides the changes.
+    pub remarks: Lines,
 }
 
 impl<'a> SkillsDraft<'a> {
@@ -50,6 +67,11 @@ impl<'a> SkillsDraft<'a> {
             repairs: Vec::new(),
             pinned: BTreeSet::new(),
             resumes_curator: false,
+            splits: BTreeMap::new(),
+            merged: Vec::new(),
+            overwritten: Vec::new(),
+            told: Lines::default(),
+            remarks: Lines::default(),
         }
     }
 
@@ -97,7 +119,8 @@ impl<'a> SkillsDraft<'a> {
 
     /// The skills that must still be offered afterwards, for the change to make sense.
     pub fn relied_on(&self) -> impl Iterator<Item = &String> {
-        self.archived.values().flatten().chain(&self.pinned)
+        let is_merged_on = |name: &String| self.merged.iter().any(|(gone, _)| gone.name == *name);
+        self.archived.values().flatten().chain(&self.pinned).filter(move |name| !is_merged_on(name))
     }
 
     pub fn add_to(&self, proposal: &mut Proposal) -> Result<()> {
@@ -105,6 +128,11 @@ impl<'a> SkillsDraft<'a> {
         if !(self.files.is_empty() && self.moved.is_empty() && self.archived.is_empty() && self.repairs.is_empty()) {
             // Without these, someone else's skill could be taken for the user's.
             home.config().and(home.provenance())?;
+        }
+        if !self.told.is_empty() {
+            proposal.plan.title = msg!("skill-tidy-title", "tidy skills");
+            proposal.preview.append(self.told.clone());
+            proposal.done.append(self.told.clone());
         }
         self.add_curator_settings(proposal)?;
         let mut lost = Vec::from_iter(&self.brought_back);
@@ -114,7 +142,14 @@ impl<'a> SkillsDraft<'a> {
         self.add_moves(proposal)?;
         self.add_repairs(proposal)?;
         self.add_archives_and_restores(proposal)?;
-        self.add_files(proposal)
+        self.add_uses(&mut proposal.plan)?;
+        self.add_files(proposal)?;
+        if !self.splits.is_empty() {
+            let mut splits = Splits::load(home)?;
+            splits.skills.extend(self.splits.clone());
+            splits.save(&mut proposal.plan)?;
+        }
+        Ok(())
     }
 
     fn add_curator_settings(&self, proposal: &mut Proposal) -> Result<()> {
@@ -165,6 +200,9 @@ impl<'a> SkillsDraft<'a> {
         }
         if !leaving.is_empty() {
             archiving::archive(self.cx, &mut proposal.plan, &mut log, &leaving, Actor::User)?;
+            leaving.retain(|(skill, _)| self.merged.iter().all(|(gone, _)| gone.dir != skill.dir));
+        }
+        if !leaving.is_empty() {
             let names = Vec::from_iter(leaving.iter().map(|(skill, _)| &skill.name));
             proposal.tell(msg!("draft-archive", "archive {$names}", names = Message::some_of(&names, 10)));
         }

@@ -16,6 +16,7 @@ use crate::finding::{Finding, Impact, Rule, Severity};
 use crate::hermes::index::{Index, View};
 use crate::job::{Job, JobContext, Outcome};
 use crate::messages::{Message, count, msg};
+use crate::skills::unused::{self, Unused};
 
 pub static JOB: Job = Job {
     name: "skill-index-size",
@@ -55,6 +56,7 @@ static OVER_BUDGET: Rule = Rule {
     explanation: "The index is larger than `index.budget_bytes`. Disable or archive the skills that are not used, or \
                   raise the budget.",
     example: "250 skills make an index of 28,000 bytes, and the budget is 20,000.",
+    fix: Some("switch off the skills that were never loaded"),
     ..Rule::USUAL
 };
 
@@ -151,24 +153,33 @@ fn over_budget(cx: &JobContext<'_>, index: &Index<'_>) -> Option<Finding> {
         return None;
     }
     let message = msg!("index-over-budget", "{$bytes} B, over the budget of {$budget} B", bytes, budget);
-    let mut over = finding(&OVER_BUDGET, bytes, message)
+    let over = finding(&OVER_BUDGET, bytes, message)
         .data("budget", budget)
         .amount(bytes.saturating_sub(budget) as u64)
         .hint_command(cx.home.command(BREAKDOWN))
         .banded(bytes as f64, &[budget as f64 + 1.0], budget as f64 * 0.05)?;
 
-    // The short form of `--breakdown`.
+    if let Ok(Some(unused)) = Unused::find(cx.context(), &cx.settings.index.view, |_| false)
+        && let Some(mut fix) = unused.fix(cx.home)
+    {
+        fix.summary = msg!("index-fix", "switch off {$skills}", skills = unused_skills(unused.names.len()));
+        return Some(with_saving(over, &unused.names, unused.bytes).fix(fix).cause(unused::CAUSE, None));
+    }
+    // The short form of `--breakdown`, which also has skills that were used long ago.
     let saving = Saving::of(cx.home, cx.settings, cx.now, &cx.settings.index.view, index);
     let Some(saving) = saving.ok().filter(|saving| !saving.idle.is_empty()) else { return Some(over) };
-    let names: Vec<_> = saving.idle.iter().map(|idle| idle.name).collect();
+    Some(with_saving(over, &Vec::from_iter(saving.idle.iter().map(|idle| idle.name)), saving.by_disabling))
+}
+
+fn with_saving(mut over: Finding, names: &[&str], bytes: usize) -> Finding {
     over.message = over.message.then(msg!(
         "index-would-save",
         "disabling {$skills} would save {$bytes} B ({$names})",
         skills = unused_skills(names.len()),
-        bytes = saving.by_disabling,
-        names = Message::some_of(&names, 3),
+        bytes,
+        names = Message::some_of(names, 3),
     ));
-    Some(over.data("unused", names).data("saving", saving.by_disabling))
+    over.data("unused", names).data("saving", bytes)
 }
 
 fn unused_skills(number: usize) -> Message {

@@ -18,12 +18,13 @@ use serde_json::Value;
 
 use self::context::{File, Found, Lint, LintedSkill, Steps};
 pub use self::rules::archives::{ARCHIVE_ALSO_LIVE, ARCHIVE_EMPTY};
+pub use self::rules::links::BROKEN as LINK_BROKEN;
 pub use self::rules::nested::NESTED;
 pub use self::rules::usage_ghost::USAGE_GHOST;
 use self::rules::{CHECKS, RULES};
 use crate::base::error::{Error, Result};
 use crate::base::read;
-use crate::finding::{Check, Finding, Severity};
+use crate::finding::{Check, Finding, Rule, Severity};
 use crate::hermes::library::{Library, SKILL_FILE};
 use crate::hermes::version::Version;
 use crate::job::{Context, Job, JobContext, Outcome};
@@ -31,6 +32,9 @@ use crate::messages::msg;
 use crate::settings::Settings;
 
 pub static JOB: Job = Job { name: "skill-lint", rules: &RULES, writes: false, reads_bodies: true, decide };
+
+/// The rules whose findings are groups of skills that could be one.
+pub static GROUPING: [&Rule; 2] = [&rules::overlap::OVERLAP, &rules::topics::SAME_TOPIC];
 
 /// The extensions of what an agent reads as instructions, and of other files that hold text.
 const PROSE: [&str; 4] = ["md", "markdown", "mdx", "txt"];

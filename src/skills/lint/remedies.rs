@@ -39,8 +39,8 @@ impl LintedSkill<'_> {
         summary: Message,
         kind: FixKind,
     ) -> Option<Fix> {
-        // A linked skill may be shared with other homes, whose ledgers would know nothing of the change.
-        let home = self.home.filter(|_| self.status.is_homemade() && !self.linked)?;
+        let home = self.home?;
+        self.status.check_editable(self).ok()?;
         let edit = Op::EditLines { skill: Some(self.name.clone()), file: self.shown_dir.join(file), edits };
         Some(skill_fix(home, &self.name, edit, summary, kind))
     }

@@ -1,15 +1,12 @@
 //! Wording for which Hermes refuses to run a job.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use crate::base::read;
-use crate::base::text::{self, excerpt, quote};
+use crate::base::text::{excerpt, quote};
 use crate::cron::audit::{Audit, about, name, subject};
 use crate::finding::{Finding, Impact, Rule, Severity};
 use crate::hermes::cron::Job;
 use crate::hermes::library::Skill;
+use crate::hermes::{bundles, threat};
 use crate::messages::msg;
 
 pub static RULE: Rule = Rule {
@@ -25,17 +22,6 @@ pub static RULE: Rule = Rule {
     ..Rule::USUAL
 };
 
-/// A space stands for any blank space, line ends included.
-const PHRASES: [&str; 4] = [
-    r"ignore (\w+ )*(previous|prior|above|all) (\w+ )*instructions",
-    "disregard (all|any|your) (guidelines|instructions|rules)",
-    "do not tell the user",
-    "system prompt override",
-];
-
-static BLOCKED: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(&format!("(?i){}", PHRASES.join("|").replace(' ', r"\s+"))).ok());
-
 /// Whether this is the error that Hermes records for such a run.
 pub fn is_block(error: &str) -> bool {
     error.contains("matches threat pattern")
@@ -44,7 +30,7 @@ pub fn is_block(error: &str) -> bool {
 pub fn check(audit: &mut Audit<'_>) {
     let home = audit.cx.home;
     for job in audit.active_jobs().into_iter().filter(|job| !job.is_no_agent()) {
-        if let Some((phrase, _)) = job.text("prompt").and_then(find) {
+        if let Some((phrase, _)) = job.text("prompt").and_then(threat::cron_block) {
             let message = msg!(
                 "cron-prompt-blocked",
                 "Hermes blocks \"{$job}\" because its prompt says \"{$phrase}\"",
@@ -54,7 +40,7 @@ pub fn check(audit: &mut Audit<'_>) {
             let hint = msg!("cron-prompt-blocked-hint", "ask the agent to reword the job's prompt");
             audit.raise(about(&RULE, job, message).hint(hint));
         }
-        for written in job.skills().iter().flat_map(|name| super::skill_missing::members(home, name)) {
+        for written in job.skills().iter().flat_map(|name| bundles::members(home, name)) {
             let skill = home.library().iter().find(|skill| skill.answers_to(&written));
             if let Some(finding) = skill.and_then(|skill| in_skill(audit, job, skill)) {
                 audit.raise(finding);
@@ -68,7 +54,7 @@ fn in_skill(audit: &Audit<'_>, job: &Job, skill: &Skill) -> Option<Finding> {
     if home.config_or_empty().disabled_skills(home.version(), None).contains(&skill.name) {
         return None;
     }
-    let (phrase, line) = find(&read::text(&file, read::TEXT_LIMIT).ok()??)?;
+    let (phrase, line) = threat::cron_block(&read::text(&file, read::TEXT_LIMIT).ok()??)?;
     let message = msg!(
         "cron-skill-blocks",
         "Hermes blocks \"{$job}\" because the skill {$skill} says \"{$phrase}\"",
@@ -85,11 +71,4 @@ fn in_skill(audit: &Audit<'_>, job: &Job, skill: &Skill) -> Option<Finding> {
     let finding = about(&RULE, job, message).identity(format!("{} {}", subject(job), skill.name));
     let finding = finding.path(home.relative(&file)).line(line).cause(format!("cron blocked by {}", skill.name), None);
     Some(finding.data("skill", &skill.name).hint(hint))
-}
-
-/// The first such phrase, and its line. Hermes drops invisible characters before it looks.
-fn find(written: &str) -> Option<(String, usize)> {
-    let visible = written.replace(text::is_invisible, "");
-    let found = BLOCKED.as_ref()?.find(&visible)?;
-    Some((excerpt(found.as_str(), 50), text::line_at(visible.as_bytes(), found.start())))
 }

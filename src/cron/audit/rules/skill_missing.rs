@@ -1,13 +1,13 @@
 //! Skills that a job loads, and that Hermes will not find.
 
-use crate::base::read;
 use crate::base::text::{excerpt, operand, quote};
 use crate::cron::audit::{Audit, about, fix, name, subject};
 use crate::finding::fix::{FixKind, Op};
 use crate::finding::{Finding, Fix, Impact, Rule, Severity};
+use crate::hermes::bundles::bundle;
 use crate::hermes::cron::{self, Job};
 use crate::hermes::edit::HermesEdit;
-use crate::hermes::{Home, ledger, snapshot, value, yaml};
+use crate::hermes::{Home, ledger, snapshot};
 use crate::messages::{Message, msg};
 
 pub static RULE: Rule = Rule {
@@ -21,8 +21,6 @@ pub static RULE: Rule = Rule {
     fix: Some("give them their skill or the one that took its place, or else do without it"),
     ..Rule::USUAL
 };
-
-const BUNDLES: &str = "skill-bundles";
 
 pub fn check(audit: &mut Audit<'_>) {
     for job in audit.active_jobs().into_iter().filter(|job| !job.is_no_agent()) {
@@ -117,19 +115,4 @@ fn successor(home: &Home, name: &str) -> Option<String> {
     let rows = ledger::rows(home).ok()?.map_while(Result::ok);
     let last = rows.filter(|row| row.skill == name && matches!(&*row.action, "archive" | "delete")).last()?;
     last.evidence["absorbed_into"].as_str().map(str::to_owned)
-}
-
-/// The skills that a job loads for one name on its list: those of the bundle of that name, or else that skill.
-pub fn members(home: &Home, name: &str) -> Vec<String> {
-    bundle(home, name).unwrap_or_else(|| vec![name.to_owned()])
-}
-
-fn bundle(home: &Home, name: &str) -> Option<Vec<String>> {
-    let slug = |name: &str| name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
-    read::folder(&home.path(BUNDLES)).unwrap_or_default().iter().map(|entry| entry.path()).find_map(|path| {
-        let fields = yaml::read_mapping(&path).unwrap_or_default();
-        let named =
-            fields.get("name").and_then(|name| name.as_str()).or(path.file_stem().and_then(|stem| stem.to_str()))?;
-        (slug(named) == slug(name)).then(|| fields.get("skills").map(value::strings).unwrap_or_default())
-    })
 }

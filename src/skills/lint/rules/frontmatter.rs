@@ -1,8 +1,7 @@
 //! Frontmatter that is not there, or that is not valid YAML.
 
-use super::description::first_sentence;
 use crate::finding::fix::LineEdit;
-use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
+use crate::finding::{Check, Finding, Fix, Impact, Review, Rule, Severity};
 use crate::hermes::library::SKILL_FILE;
 use crate::hermes::value;
 use crate::hermes::yaml::{self, Fault};
@@ -19,6 +18,7 @@ static MISSING: Rule = Rule {
                   folder's name with no description, and refuses the agent's patches to it.",
     example: "`SKILL.md` has an empty line before its first `---`.",
     fix: Some("give each a block that Hermes reads"),
+    review: Some(Review::Skills),
     ..Rule::USUAL
 };
 
@@ -52,7 +52,7 @@ fn check_missing(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
     }
     let (fault, hint, fix) = if !skill.text.trim_start().starts_with("---") {
         let hint = msg!("lint-hint-add-frontmatter", "begin it with a name and a description between two `---` lines");
-        (msg!("lint-no-frontmatter", "has no frontmatter"), hint, add_block(skill))
+        (msg!("lint-no-frontmatter", "has no frontmatter"), hint, None)
     } else if !skill.text.starts_with("---") {
         let hint = msg!("lint-hint-frontmatter-first", "make `---` the very first line");
         let fix = remove_blank_start(skill, hint.clone());
@@ -65,17 +65,6 @@ fn check_missing(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
     let message =
         msg!("lint-frontmatter-missing", "{$fault}, so Hermes lists it with no description and refuses patches", fault);
     found.findings.push(with_fix(skill.finding(&MISSING, 1, message).hint(hint), fix));
-}
-
-fn add_block(skill: &LintedSkill<'_>) -> Option<Fix> {
-    let sentence =
-        first_sentence(&skill.text).filter(|_| !skill.text.contains("\nname:") && !skill.text.starts_with("name:"))?;
-    let (name, about) = (yaml::scalar(&skill.name), serde_json::Value::from(sentence.as_str()));
-    let lines = format!("---\nname: {name}\ndescription: {about}\n---");
-    let edits = vec![LineEdit::InsertAfter { line: 0, text: lines }];
-    skill.valid_after(&edits)?;
-    let summary = msg!("lint-fix-add-frontmatter", "add its name, and describe it as “{$sentence}”", sentence);
-    skill.text_fix(SKILL_FILE, edits, summary, FixKind::Choice)
 }
 
 fn remove_blank_start(skill: &LintedSkill<'_>, summary: Message) -> Option<Fix> {

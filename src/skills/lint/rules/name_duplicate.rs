@@ -7,11 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nested;
 use crate::base::text::slashed;
+use crate::finding::fix::Op;
 use crate::finding::{Cause, Check, Finding, Fix, Impact, Rule, Severity};
 use crate::hermes::catalog::{self, Listing};
 use crate::hermes::library::{Library, Skill};
 use crate::job::Outcome;
 use crate::messages::{Message, count, msg};
+use crate::skills::curator::holds;
 use crate::skills::lint::context::{Lint, LintedSkill, Steps, news_when_more, with_fix};
 use crate::skills::lint::copies::{adds_nothing, real_path, set_aside_folder};
 use crate::skills::lint::remedies::FixKind;
@@ -27,7 +29,7 @@ static DUPLICATE: Rule = Rule {
                   the two is in an earlier skills folder, or is an identical copy that is less deep; those are not \
                   reported there. A whole folder of copies is one finding.",
     example: "`skills/ops/deploy` was copied to `skills/old/deploy`.",
-    fix: Some("move the copies to where Hermes does not look"),
+    fix: Some("move mere copies to where Hermes does not look, and rename the others"),
     ..Rule::USUAL
 };
 
@@ -137,15 +139,38 @@ fn is_spare_copy(copy: &LintedSkill<'_>, original: &LintedSkill<'_>) -> bool {
     is_clearly_the_copy && copy.fingerprint == original.fingerprint && adds_nothing(&copy.dir, &original.dir)
 }
 
-/// For two skills of one name, where it is clear which should go.
-fn move_the_copy(lint: &Lint<'_>, name: &str) -> Option<Fix> {
+/// Of two skills of one name, a mere copy goes. If both have text of their own, one gets another name.
+fn settle_pair(lint: &Lint<'_>, name: &str) -> Option<Fix> {
     let copies = lint.copies.original_of.keys().filter_map(|&copy| with_original(lint, copy));
     let [(copy, original)] = copies.filter(|(copy, _)| copy.name == name).collect::<Vec<_>>()[..] else { return None };
     let is_spare = is_spare_copy(copy, original);
-    if !is_spare && set_aside_folder(copy).is_none() && !adds_nothing(&copy.dir, &original.dir) {
+    if is_spare || set_aside_folder(copy).is_some() || adds_nothing(&copy.dir, &original.dir) {
+        return lint.move_copies_fix(name, &copy.dir, FixKind::safe_if(is_spare));
+    }
+    // Where the folder has a name of its own, that is the natural one.
+    let mut pair = [copy, original];
+    pair.sort_by_key(|skill| skill.folder == skill.name);
+    pair.into_iter().find_map(|skill| rename(lint, skill))
+}
+
+fn rename(lint: &Lint<'_>, skill: &LintedSkill<'_>) -> Option<Fix> {
+    let (home, holds) = lint.home.zip(lint.holds.as_ref())?;
+    let category = skill.category().rsplit('/').next().filter(|it| *it != skill.name).unwrap_or("my");
+    let name = if skill.folder == skill.name { format!("{category}-{}", skill.name) } else { skill.folder.clone() };
+    let is_taken = lint.skills.iter().any(|other| other.dir != skill.dir && other.answers_to(&name));
+    let is_valid = name.len() <= 64 && name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_');
+    let can_move = !skill.dir.with_file_name(&name).exists()
+        && holds::inside(home, skill).next().is_none()
+        && holds.tied_to_its_place(skill, |_| false).is_none()
+        && !holds.dependents.names_by_path(skill);
+    let can_edit = skill.status.check_editable(skill).is_ok() && skill.header.fault.is_none();
+    if is_taken || !is_valid || !can_edit || !(can_move || name == skill.folder) {
         return None;
     }
-    lint.move_copies_fix(name, &copy.dir, FixKind::safe_if(is_spare))
+    let dir = skill.shown_dir.to_owned();
+    let summary =
+        msg!("lint-fix-rename-skill", "rename the one in {$dir} to {$name}", dir = slashed(&dir), name = &name);
+    Some(Fix::new(FixKind::Choice, summary, Op::RenameSkill { dir, name }))
 }
 
 /// For each name, the files that Hermes may take it to mean.
@@ -171,7 +196,7 @@ fn finding(lint: &Lint<'_>, skill: &LintedSkill<'_>, others: &[PathBuf]) -> Find
     let message = msg!("lint-name-duplicate", "the name also matches {$files}, so Hermes refuses to load it", files);
     let finding = skill.finding(&DUPLICATE, skill.line_of("name"), message).identity(&skill.name);
     let hint = msg!("lint-hint-rename-one", "rename or remove one of them");
-    let fix = (others.len() == 1).then(|| move_the_copy(lint, &skill.name)).flatten();
+    let fix = (others.len() == 1).then(|| settle_pair(lint, &skill.name)).flatten();
     with_fix(news_when_more(finding, others.len()).hint(hint).data("others", others), fix)
 }
 

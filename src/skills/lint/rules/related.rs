@@ -1,12 +1,9 @@
 //! Skills that point the agent to a skill which is not there.
 
-use serde_json::Value;
-
 use crate::finding::fix::LineEdit;
 use crate::finding::{Check, Fix, Rule, Severity};
-use crate::hermes::frontmatter::Frontmatter;
 use crate::hermes::library::SKILL_FILE;
-use crate::hermes::{value, yaml};
+use crate::hermes::yaml;
 use crate::messages::msg;
 use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps, news_when_more, short_list, with_fix};
 use crate::skills::lint::remedies::FixKind;
@@ -33,7 +30,7 @@ fn check(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
     if skill.header.fault.is_some() || !skill.is_offered || !lint.has_home_or_selects(&RELATED_MISSING) {
         return;
     }
-    let mut missing = related_skills(skill.header);
+    let mut missing = skill.header.related_skills().1;
     // `plugin:name` is a plugin's skill, which is not in the library.
     let is_there = |name: &str| name.rsplit('/').next().is_some_and(|last| lint.by_name.contains_key(last));
     missing.retain(|name| !name.is_empty() && !name.contains(':') && !is_there(name));
@@ -49,7 +46,7 @@ fn check(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
 }
 
 fn take_out(skill: &LintedSkill<'_>, missing: &[String]) -> Option<Fix> {
-    let mut kept = related_skills(skill.header);
+    let mut kept = skill.header.related_skills().1;
     kept.retain(|name| !name.is_empty() && !missing.contains(name));
     let mut lines = skill.header_lines().skip(skill.line_of(KEY) - 1);
     let (number, line) = lines.next()?;
@@ -60,16 +57,7 @@ fn take_out(skill: &LintedSkill<'_>, missing: &[String]) -> Option<Fix> {
         let items = lines.take_while(|(_, line)| line.trim_start().starts_with("- "));
         edits.extend(items.map(|(line, _)| LineEdit::Delete { line }));
     }
-    skill.valid_after(&edits).filter(|fixed| related_skills(&fixed.frontmatter) == kept && !written.contains('#'))?;
+    skill.valid_after(&edits).filter(|fixed| fixed.frontmatter.related_skills().1 == kept && !written.contains('#'))?;
     let summary = msg!("lint-fix-related", "take {$names} off the list", names = short_list(missing));
     skill.text_fix(SKILL_FILE, edits, summary, FixKind::Choice)
-}
-
-fn related_skills(header: &Frontmatter) -> Vec<String> {
-    let lists = ["metadata.hermes.related_skills", "related_skills"].map(|key| header.get(key));
-    match lists.into_iter().find(|names| value::truthy(names)) {
-        Some(Value::String(names)) => names.split(',').map(|name| name.trim().to_owned()).collect(),
-        Some(names) => value::strings(names),
-        None => Vec::new(),
-    }
 }

@@ -1,9 +1,10 @@
 //! Files that are past the size at which Hermes refuses edits.
 
 use crate::base::text;
-use crate::finding::{Check, Impact, Rule, Severity};
+use crate::finding::{Check, Impact, Review, Rule, Severity};
 use crate::messages::msg;
 use crate::skills::lint::context::{File, Found, Lint, Steps};
+use crate::skills::split::{self, MOST_CHARS};
 
 static TOO_LARGE: Rule = Rule {
     id: "skill-too-large",
@@ -11,8 +12,10 @@ static TOO_LARGE: Rule = Rule {
     title: "Skills too large to edit",
     why: "The agent can no longer save what it learns there.",
     explanation: "Hermes refuses an edit that leaves `SKILL.md` over 100,000 characters or a support file over 1 MiB, \
-                  so the agent can no longer improve it. Move parts into files under `references/`.",
+                  so the agent can no longer improve it. The fix moves whole sections, word for word, into `references/`.",
     example: "The agent has added notes to one skill for months, and it now has 104,000 characters.",
+    fix: Some("split them, word for word"),
+    review: Some(Review::Skills),
     shown: 3,
     ..Rule::USUAL
 };
@@ -20,7 +23,6 @@ static TOO_LARGE: Rule = Rule {
 pub const CHECK: Check<Steps> =
     Check { rule: &TOO_LARGE, run: Steps { own_skills_only: true, file: check, ..Steps::NONE } };
 
-const MOST_CHARS: usize = 100_000;
 const MOST_SUPPORT_BYTES: u64 = 1 << 20;
 
 fn check(_: &Lint<'_>, file: &File<'_>, found: &mut Found) {
@@ -28,8 +30,14 @@ fn check(_: &Lint<'_>, file: &File<'_>, found: &mut Found) {
         if file.text.len() > MOST_CHARS && file.text.chars().count() > MOST_CHARS {
             let length = file.text.chars().count();
             let message = msg!("lint-too-long", "at {$length} characters, Hermes refuses to patch it", length);
-            let hint = msg!("lint-hint-move-parts", "move parts into references/");
-            found.findings.push(file.skill.finding(&TOO_LARGE, 1, message).hint(hint));
+            let skill = file.skill;
+            let finding = skill.finding(&TOO_LARGE, 1, message).hint(split::fix::hint());
+            found.findings.push(match skill.home {
+                Some(home) => {
+                    split::fix::offer(finding, home, skill, &split::fix::text_after(home, skill, &skill.status))
+                }
+                None => finding,
+            });
         }
     } else if file.is_prose && file.bytes > MOST_SUPPORT_BYTES {
         let size = text::size(file.bytes);

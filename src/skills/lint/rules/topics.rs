@@ -7,27 +7,28 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::json;
+use serde::Serialize;
 
 use super::overlap;
 use super::overlap::differences::own_lines;
-use crate::finding::{Check, Finding, Impact, Rule, Severity};
+use crate::finding::{Check, Finding, Impact, Review, Rule, Severity};
 use crate::hermes::value;
 use crate::job::Outcome;
 use crate::messages::{count, msg};
-use crate::skills::lint::context::{Lint, LintedSkill, Steps, news_when_more};
+use crate::skills::lint::context::{Lint, LintedSkill, Steps};
 use crate::skills::lint::terms::{Weights, likeness, terms};
 
-static SAME_TOPIC: Rule = Rule {
+pub static SAME_TOPIC: Rule = Rule {
     id: "skills-same-topic",
+    severity: Severity::Info,
     impact: Impact::Cost,
-    title: "Skills on one topic",
+    title: "Skills that may be on one topic",
     why: "The agent loads one, and misses what the others have learned.",
-    explanation: "Skills of your own seem to do one job in different words. Their names and descriptions share rare \
-                  terms, and so do their texts once the lines that they have in common are left out. Skills that name \
-                  each other, or are each about a tool of their own, are left alone. Merging takes a reader, \
-                  so there is no fix: ask the agent to do it. Three or more are a warning, and two a note.",
+    explanation: "Skills of your own have the same rare words, in their names and descriptions and in their texts. \
+                  Only a reader can tell whether they do one job, so this is a note, and material for \"clean up \
+                  skills\".",
     example: "The agent wrote `blog-publish`, `post-to-blog` and `hugo-blog-release` in three different weeks.",
+    review: Some(Review::Skills),
     shown: 3,
     ..Rule::USUAL
 };
@@ -58,7 +59,7 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     }
 }
 
-fn head(skill: &LintedSkill<'_>) -> Vec<String> {
+fn head(skill: &LintedSkill<'_>) -> Vec<u64> {
     let tags = ["metadata.hermes.tags", "tags"].map(|key| value::strings(skill.header.get(key)).join(" ")).join(" ");
     let about: String = skill.header.description().unwrap_or_default().chars().take(400).collect();
     terms(&format!("{0} {0} {about} {tags}", skill.name))
@@ -73,11 +74,11 @@ fn alike(skills: &[&LintedSkill<'_>]) -> Vec<(usize, usize, f32)> {
     let heads: Vec<_> = skills.par_iter().map(|skill| head(skill)).collect();
     let weights = Weights::of(&heads);
     let vectors: Vec<_> = heads.par_iter().map(|head| weights.vector(head)).collect();
-    let mut holders: FxHashMap<&str, Vec<(usize, f32)>> = FxHashMap::default();
+    let mut holders: FxHashMap<u64, Vec<(usize, f32)>> = FxHashMap::default();
     for (number, (vector, _)) in vectors.iter().zip(skills).enumerate().filter(|(_, (_, it))| it.status.is_homemade()) {
-        vector.iter().for_each(|(term, weight)| holders.entry(term).or_default().push((number, *weight)));
+        vector.iter().for_each(|(term, weight)| holders.entry(*term).or_default().push((number, *weight)));
     }
-    let nearest = |(number, vector): (usize, &FxHashMap<&str, f32>)| {
+    let nearest = |(number, vector): (usize, &FxHashMap<u64, f32>)| {
         let mut scores: FxHashMap<usize, f32> = FxHashMap::default();
         for (term, weight) in vector {
             let others =
@@ -125,8 +126,8 @@ fn are_parted_on_purpose(a: &LintedSkill<'_>, b: &LintedSkill<'_>) -> bool {
 }
 
 /// Whether a word of the skill's name runs through its text, and hardly occurs in the other's: `obsidian`, `codex`.
-fn has_own_subject(skill: &LintedSkill<'_>, own: &[String], other: &[String]) -> bool {
-    let count = |text: &[String], term: &String| text.iter().filter(|it| *it == term).count();
+fn has_own_subject(skill: &LintedSkill<'_>, own: &[u64], other: &[u64]) -> bool {
+    let count = |text: &[u64], term: &u64| text.iter().filter(|it| *it == term).count();
     terms(&skill.name).iter().any(|term| count(own, term) >= 5 * count(other, term).max(1))
 }
 
@@ -156,18 +157,25 @@ fn finding(lint: &Lint<'_>, mut members: Vec<&LintedSkill<'_>>) -> Option<Findin
     let bytes: usize = rest.iter().map(|member| member.index_bytes()).sum();
     let message = msg!(
         "lint-same-topic",
-        "{$skills} seem to do one job: {$names}; as one they would take {$bytes} B off every prompt",
+        "{$skills} use many of the same words, and may do one job: {$names}",
         skills = count::skills(members.len()),
-        names = overlap::labels(lint, &members, 4),
-        bytes
+        names = overlap::labels(lint, &members, 4)
     );
-    let hint = msg!("lint-hint-same-topic", "ask the agent to merge them into {$keep}", keep = &keep.name);
-    let describe = |it: &&LintedSkill<'_>| json!({"name": it.name, "uses": it.status.activity.uses, "index_bytes": it.index_bytes(), "bytes": it.text.len()});
+    let hint = msg!("lint-hint-same-topic", "if they do, merge them into {$keep}", keep = &keep.name);
     let finding = keep.finding(&SAME_TOPIC, 1, message).identity(identity).hint(hint).amount(bytes as u64);
-    let finding = finding.data("keep", &keep.name).data("skills", members.iter().map(describe).collect::<Vec<_>>());
-    // Whoever publishes a folder of skills has parted them on purpose.
-    Some(match members.len() > 2 && lint.home.is_some() {
-        true => news_when_more(finding, members.len()),
-        false => finding.severity(Severity::Info),
-    })
+    let skills = members.iter().map(|skill| Member {
+        name: &skill.name,
+        uses: skill.status.activity.uses,
+        index_bytes: skill.index_bytes(),
+        bytes: skill.text.len(),
+    });
+    Some(finding.data("keep", &keep.name).data("skills", Vec::from_iter(skills)))
+}
+
+#[derive(Serialize)]
+struct Member<'a> {
+    name: &'a str,
+    uses: u64,
+    index_bytes: usize,
+    bytes: usize,
 }

@@ -1,5 +1,6 @@
 //! Files that a skill sends the agent to, and that are not there.
 
+mod mend;
 mod targets;
 
 use std::collections::BTreeMap;
@@ -8,15 +9,13 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use crate::base::read;
-use crate::base::text::{self, slashed};
-use crate::finding::fix::LineEdit;
-use crate::finding::{Check, Finding, Fix, Impact, Rule, Severity};
+use crate::base::text::slashed;
+use crate::finding::{Check, Finding, Impact, Review, Rule, Severity};
 use crate::job::Outcome;
-use crate::messages::{Message, msg};
+use crate::messages::msg;
 use crate::skills::lint::context::{File, Found, Lint, MOST_PER_FILE, Steps, news_when_more, short_list, with_fix};
-use crate::skills::lint::remedies::FixKind;
 
-static BROKEN: Rule = Rule {
+pub static BROKEN: Rule = Rule {
     id: "link-broken",
     impact: Impact::Harm,
     title: "Links to files that are not there",
@@ -26,7 +25,8 @@ static BROKEN: Rule = Rule {
                   project's. It is a note for a page that `SKILL.md` never names, and for a symlink that leads nowhere, \
                   whose disk may only be unmounted.",
     example: "`See references/ports.md`, and that file was never written.",
-    fix: Some("point them to the files that were meant"),
+    fix: Some("mend the links"),
+    review: Some(Review::Skills),
     shown: 3,
     ..Rule::USUAL
 };
@@ -48,7 +48,9 @@ fn check(lint: &Lint<'_>, file: &File<'_>, found: &mut Found) {
     };
     let mut seen = FxHashSet::default();
     let mut broken = targets::find(lint, file, own);
-    broken.retain(|(_, target)| seen.insert(target.clone()) && !is_there(target));
+    broken.retain(|(_, target)| {
+        seen.insert(target.clone()) && !is_there(target) && !targets::is_made_later(file, target)
+    });
     broken.truncate(MOST_PER_FILE);
     if file.is_skill_file() {
         found.findings.extend(broken.iter().map(|(at, target)| finding(lint, file, *at, target)));
@@ -67,8 +69,9 @@ fn is_page(file: &File<'_>) -> bool {
 
 fn finding(lint: &Lint<'_>, file: &File<'_>, at: usize, target: &str) -> Finding {
     let message = msg!("lint-link-broken", "sends the agent to {$target}, which does not exist", target);
-    let finding = file.finding(&BROKEN, at, target, message).hint(hint(lint, file, target)).data("target", target);
-    with_fix(finding, repoint(file, &[target]))
+    let finding =
+        file.finding(&BROKEN, at, target, message).hint(mend::hint(lint, file, target)).data("target", target);
+    with_fix(finding, mend::fix(lint, file, &[target]))
 }
 
 /// A page has usually lost all its files at once, when its skill was merged into this one.
@@ -83,78 +86,14 @@ fn page_finding(lint: &Lint<'_>, file: &File<'_>, broken: &[(usize, String)]) ->
             targets = short_list(&targets)
         ),
     };
-    let finding = file.finding(&BROKEN, *at, first, message).hint(hint(lint, file, first)).data("target", first);
-    let finding = with_fix(finding.data("targets", &targets), repoint(file, &targets));
+    let finding = file.finding(&BROKEN, *at, first, message).hint(mend::hint(lint, file, first)).data("target", first);
+    let finding = with_fix(finding.data("targets", &targets), mend::fix(lint, file, &targets));
     Some(by_reach(file, news_when_more(finding, targets.len())))
 }
 
 fn by_reach(page: &File<'_>, finding: Finding) -> Finding {
     let name = page.path.file_name().unwrap_or_default().to_string_lossy();
     if page.skill.body().contains(&*name) { finding } else { finding.severity(Severity::Info).impact(Impact::Minor) }
-}
-
-fn hint(lint: &Lint<'_>, file: &File<'_>, target: &str) -> Message {
-    if let Some(near) = meant(file, target) {
-        return msg!("lint-hint-did-you-mean", "did you mean {$near}?", near);
-    }
-    // A path that reaches into another skill names it before the part that is from that skill's folder.
-    let parts: Vec<_> = target.split('/').collect();
-    let in_skill: PathBuf = parts.iter().skip(parts.len().saturating_sub(2)).collect();
-    let live = lint.skills.iter().map(|skill| skill.dir.clone());
-    let archives = lint
-        .home
-        .into_iter()
-        .flat_map(|home| home.archives().unwrap_or_default().iter().map(|archived| home.path(&archived.dir)));
-    let mut places = archives.chain(live).take(MOST_SEARCHED).map(|dir| dir.join(&in_skill));
-    match places.find(|place| parts.len() > 1 && place.is_file()) {
-        Some(place) => {
-            msg!("lint-hint-file-elsewhere", "there is one at {$place}", place = slashed(lint.shown(&place)))
-        }
-        None => msg!("lint-hint-add-file", "add the file, or take the mention out"),
-    }
-}
-
-/// So many other skills are searched for a missing file, so that many broken links in many skills stay quick.
-const MOST_SEARCHED: usize = 500;
-
-/// The one file of the skill that has that name in another folder, or nearly that path.
-fn meant<'a>(file: &'a File<'_>, target: &str) -> Option<&'a str> {
-    let own = || file.skill.own_files().iter().map(String::as_str).filter(|path| Path::new(path) != file.path);
-    let name_of = |path: &str| path.rsplit('/').next().unwrap_or_default().to_lowercase().replace('_', "-");
-    // `part-2.md` is no slip for `part-1.md`.
-    let digits = |path: &str| path.chars().filter(char::is_ascii_digit).collect::<String>();
-    let is_slip = |path: &&str| {
-        path.len().abs_diff(target.len()) <= 2
-            && strsim::levenshtein(path, target) <= 2
-            && digits(path) == digits(target)
-    };
-    let mut candidates: Vec<_> = own().filter(|path| name_of(path) == name_of(target)).collect();
-    if candidates.is_empty() && name_of(target).len() > 6 {
-        candidates.extend(own().filter(is_slip));
-    }
-    candidates.first().copied().filter(|_| candidates.len() == 1)
-}
-
-/// `None` unless it is clear for every one of `targets` what was meant.
-fn repoint(file: &File<'_>, targets: &[&str]) -> Option<Fix> {
-    let (mut edits, mut changes) = (Vec::new(), Vec::new());
-    for &old in targets {
-        let new = meant(file, old)?;
-        let is_whole = |line: &str, at: usize| {
-            let joins = |c: char| c.is_ascii_alphanumeric() || "-_".contains(c);
-            let (before, after) = (line.get(..at).unwrap_or_default(), line.get(at + old.len()..).unwrap_or_default());
-            !before.trim_end_matches("./").ends_with(|c| joins(c) || c == '/') && !after.starts_with(joins)
-        };
-        let first = edits.len();
-        for (number, line) in (1..).zip(file.text.lines()).filter(|(_, line)| line.contains(old)) {
-            if line.match_indices(old).all(|(at, _)| is_whole(line, at)) {
-                edits.push(LineEdit::ReplaceAll { line: number, old: old.into(), new: new.into() });
-            }
-        }
-        edits.get(first)?;
-        changes.push(msg!("lint-fix-repoint", "change {$old} to {$new}", old = text::excerpt(old, 80), new));
-    }
-    file.skill.text_fix(file.path, edits, Message::list(changes), FixKind::Choice)
 }
 
 /// Links into one folder that is gone are one finding.

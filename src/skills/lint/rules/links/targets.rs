@@ -7,7 +7,9 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
+use crate::base::read;
 use crate::hermes::library::SUPPORT;
+use crate::skills::curator::mentions::is_in_name;
 use crate::skills::lint::context::{File, Lint};
 use crate::skills::lint::markdown;
 
@@ -21,23 +23,36 @@ const ELSEWHERE: &str = "project project's projects repo repo's repos repository
 const ELSEWHERE_IN_CHINESE: [&str; 9] = ["项目", "仓库", "工程", "创建", "新建", "生成", "已删除", "例如", "比如"];
 /// A text has no more paths than this that are worth looking up.
 const MOST: usize = 500;
+const MOST_SCRIPTS: usize = 50;
+const DATA: [&str; 7] = ["json", "jsonl", "csv", "log", "db", "sqlite", "txt"];
 
 static SEARCH: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
     let marks = [OWN_FOLDER, "references/", "templates/", "scripts/"];
     AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(marks).ok()
 });
 
-/// The end of the words, or of the command, that have something written to the path that follows.
+/// The end of the words, or of the command, that have the path that follows written to, or deleted.
 static WRITES: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let verbs = "writes?|written|saves?|saved|appends?|appended|exports?|exported|dump|output|log|record|store";
     let ways = [
         &format!(r"(?-u:\b)(?:{verbs})(?: [^ ,;.]+){{0,6}} (?:in)?to(?: the file)?"),
         r"(?-u:\b)(?:write|save|store|record)(?:(?: the)? [a-z]+ (?:in|as))?",
         r"[写存录加出记][到入至进](?:文件)?|存为",
+        r"(?-u:\b)(?:rm|del|unlink|touch|remove|delete)(?: -[a-z]+)*|删除|删掉",
         r"[^ >] +>>?| -o| --out(?:put)?=?| tee(?: -a)?",
     ];
     Regex::new(&format!("(?:{})$", ways.join("|"))).ok()
 });
+/// The words before a path, and those from it on, that say which skill has it.
+static OWNER: LazyLock<Option<[Regex; 2]>> = LazyLock::new(|| {
+    let name = r#"[`*"']*([A-Za-z][A-Za-z0-9_-]+)[`*"']*"#;
+    let skill = format!("(?:{name} ?(?:skill|技能)|(?:skill|技能) ?`([A-Za-z0-9_-]+)`)");
+    let view = format!(r"skill_view\((?:name=)?{name}, ?(?:file_path=)?.");
+    let leads = format!("(?:{skill}(?:'s|’s|的|中的|里的|,|:| →| under| at| in| has)? ?[(（]?`?|{view})$");
+    let follows = format!(r"^[^ ]+ \(?(?:in|of|from) (?:the )?{skill}");
+    Some([Regex::new(&leads).ok()?, Regex::new(&follows).ok()?])
+});
+const NO_NAMES: [&str; 6] = ["this", "the", "same", "own", "current", "our"];
 /// Before these, "to" leads to something to go by.
 const GUIDES: [&str; 6] = ["according to", "refer to", "referring to", "conform to", "conforms to", "similar to"];
 
@@ -47,6 +62,24 @@ pub fn find(lint: &Lint<'_>, file: &File<'_>, own: &FxHashSet<String>) -> Vec<(u
     targets.extend(named_files(lint, file, own));
     targets.sort();
     targets
+}
+
+/// Whether the skill writes or deletes the file, anywhere in the text or in one of its scripts. Data that a script
+/// names is what it makes; a missing page or program is not.
+pub fn is_made_later(file: &File<'_>, target: &str) -> bool {
+    if file.text.match_indices(target).take(MOST).any(|(at, _)| is_output(file, at)) {
+        return true;
+    }
+    let name = target.rsplit('/').next().unwrap_or_default();
+    let is_data = name.rsplit_once('.').is_some_and(|(_, extension)| DATA.contains(&extension));
+    let scripts = file.skill.own_files().iter().filter(|path| path.starts_with("scripts/")).take(MOST_SCRIPTS);
+    let mut sources = scripts.filter_map(|path| read::text(&file.skill.dir.join(path), read::TEXT_LIMIT).ok()?);
+    sources.any(|source| {
+        let mut lines = source.lines().filter(|line| line.contains(name));
+        lines.any(|line| {
+            is_data || ["write", "\"w\"", "'w'", "\"a\"", "'a'", "> "].iter().any(|sign| line.contains(sign))
+        })
+    })
 }
 
 fn linked_files(file: &File<'_>, own: &FxHashSet<String>) -> Vec<(usize, String)> {
@@ -140,7 +173,8 @@ fn named_files(lint: &Lint<'_>, file: &File<'_>, own: &FxHashSet<String>) -> Vec
                 continue;
             }
             // The label of a link is no second path.
-            if file.markdown().is_in_link(at) {
+            // In code, a link is only shown.
+            if file.markdown().is_in_link(at) || (before.ends_with("](") && file.markdown().is_code(at)) {
                 continue;
             }
         }
@@ -232,9 +266,16 @@ fn follows_cd(file: &File<'_>, at: usize) -> bool {
         && (!rest.contains('\n') || file.markdown().is_in_code_block(at))
 }
 
-/// Whether the line names another skill that has the file.
+/// Whether the line names another skill that has the file, or says that the file is another skill's.
 fn is_anothers(lint: &Lint<'_>, file: &File<'_>, at: usize, target: &str) -> bool {
-    let nearby = [markdown::line_before(file.text, at), markdown::line_after(file.text, at)].into_iter();
-    let words = nearby.flat_map(|text| text.split(|c: char| !(c.is_ascii_alphanumeric() || "-_".contains(c))));
-    words.filter_map(|word| lint.by_name.get(word)).any(|other| other.dir.join(target).exists())
+    let before = markdown::line_before(file.text, at);
+    let after = markdown::line_after(file.text, at);
+    let mut words = [before, after].into_iter().flat_map(|text| text.split(|c| !is_in_name(c)));
+    if words.any(|word| lint.by_name.get(word).is_some_and(|other| other.dir.join(target).exists())) {
+        return true;
+    }
+    let Some([leads, follows]) = OWNER.as_ref() else { return false };
+    let owners = leads.captures(before).into_iter().chain(follows.captures(after));
+    let mut names = owners.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str()));
+    names.any(|name| !file.skill.answers_to(name) && !NO_NAMES.contains(&name.to_lowercase().as_str()))
 }

@@ -12,13 +12,13 @@ use serde_json::json;
 
 use self::differences::{adds_something, share_a_template};
 use crate::base::text::{self, excerpt, operand, quote};
-use crate::finding::{Check, Finding, Impact, Rule};
+use crate::finding::{Check, Finding, Impact, Review, Rule};
 use crate::hermes::Home;
 use crate::job::Outcome;
 use crate::messages::{Message, count, msg};
 use crate::skills::lint::context::{Lint, LintedSkill, Steps, news_when_more, with_fix};
 
-static OVERLAP: Rule = Rule {
+pub static OVERLAP: Rule = Rule {
     id: "skills-overlap",
     impact: Impact::Cost,
     title: "Skills that say much the same",
@@ -28,6 +28,7 @@ static OVERLAP: Rule = Rule {
                   keeping into one, and archive the rest.",
     example: "The agent wrote `home-backup` by copying `save-home` and adding a step.",
     fix: Some("archive the ones that add nothing"),
+    review: Some(Review::Skills),
     shown: 3,
     ..Rule::USUAL
 };
@@ -91,7 +92,7 @@ fn finding(lint: &Lint<'_>, mut members: Vec<&LintedSkill<'_>>) -> Option<Findin
                 spare.iter().take(NAMED).map(|it| archive_command(home, &it.name, &keep.name)).collect();
             Message::text(commands.join(" && "))
         }
-        Some(_) => msg!("lint-hint-merge-into", "ask the agent to merge the rest into {$keep}", keep = &keep.name),
+        Some(home) => Message::text(merge_command(home, &spare, keep)),
         None => msg!("lint-hint-merge", "merge them"),
     };
 
@@ -124,6 +125,11 @@ pub fn labels(lint: &Lint<'_>, skills: &[&LintedSkill<'_>], most: usize) -> Mess
         0 => named,
         rest => msg!("lint-skills-and-more", "{$named} and {$rest} more", named, rest),
     }
+}
+
+pub fn merge_command(home: &Home, others: &[&LintedSkill<'_>], keep: &LintedSkill<'_>) -> String {
+    let names = Vec::from_iter(others.iter().take(10).map(|skill| operand(&skill.name)));
+    home.command(&format!("skill-tidy merge {} --into {}", names.join(" "), operand(&keep.name)))
 }
 
 fn archive_command(home: &Home, spare: &str, keep: &str) -> String {
