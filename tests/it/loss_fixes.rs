@@ -49,7 +49,7 @@ fn lost_skills_and_memory_come_back_as_one_change() {
     home.memory("MEMORY.md", &["New.", "New."]).remove("memories/USER.md").ok("hermes-upkeep run");
     let lost = home.tree("skills/a");
     let items = home.report("hermes-upkeep status --all")["items"].as_array().unwrap().clone();
-    let numbers = Vec::from_iter(items.iter().map(|item| item["number"].to_string()));
+    let numbers = Vec::from_iter(items.iter().filter(|it| !it["fix"].is_null()).map(|item| item["number"].to_string()));
     assert_has(&home.ok(&format!("hermes-upkeep fix {} -y", numbers.join(" "))), "0 open in all");
     assert_eq!([home.tree("skills/a"), home.tree("skills/media")], before);
     assert_has(&home.read("memories/MEMORY.md"), "Tuesdays.\n§\nNew.");

@@ -83,6 +83,8 @@ impl MemoryDraft<'_> {
         if self.changes.iter().all(|change| change.leave.skill.is_none()) {
             return Ok(());
         }
+        // Without the usage records, a skill that is about to be archived would pass for one that stays.
+        self.home.usage()?;
         let mut relied = Relied::ever(self.home)?;
         for leave in self.changes.iter().map(|change| &change.leave) {
             let Some(name) = &leave.skill else { continue };

@@ -38,13 +38,13 @@ impl MemoryDraft<'_> {
         for slot in &self.slots {
             let target = slot.place.target;
             let entries = written.files.entry(target).or_default();
-            if slot.has_given_a_note {
-                written.gaps.entry(target).or_insert(entries.len());
-            }
             for text in &slot.texts {
                 // An entry that ends in a stray § could not be joined to the next and read back.
                 let parts = if text.ends_with("\n§") { split_at_marks(text) } else { vec![text.clone()] };
                 entries.extend(parts.into_iter().filter(|part| seen.insert((target, part.clone()))));
+            }
+            if slot.has_given_a_note {
+                written.gaps.entry(target).or_insert(entries.len());
             }
         }
         if let Some(notes) = &self.notes {

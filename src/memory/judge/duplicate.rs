@@ -108,7 +108,7 @@ fn rewords(keeper: &Keeper, note: &Note) -> bool {
     let reaches = |(share, least): (f32, f32)| shared >= (share * whole).max(least);
     let is_free = reaches(FREE)
         && shared_phrases(keeper, note) >= PHRASES
-        && negates(&note.lower) == negates(&keeper.note.lower)
+        && !disagree(note, keeper.note)
         && !parallel(&words(&note.lower), &words(&keeper.note.lower));
     let is_reworded = whole - shared <= OWN_WORDS && (reaches(REWORDED) || is_free);
     !has_news && (reaches(SHORT) || is_reworded)
@@ -136,17 +136,24 @@ fn contrasts(note: &Note, other: &Note) -> bool {
     let ours = words(&note.lower);
     let theirs = words(&other.lower);
     // In the same wording a "not" reverses a rule. In another, "never without asking" may be "ask first".
-    let is_changed =
-        negates(&note.lower) != negates(as_far_as_shared(other, &ours)) || substitutes(&ours, &theirs, usize::MAX);
+    let is_changed = disagree(note, other) || substitutes(&ours, &theirs, usize::MAX);
     (parallel(&ours, &theirs) && is_changed) || opposes(&ours, &theirs) || differ_in_scope(&note.lower, &other.lower)
 }
 
-/// `note` without a last statement that shares no word with `other`. A "never" there is about something else.
-fn as_far_as_shared<'a>(note: &'a Note, other: &[Word]) -> &'a str {
-    let is_shared = |word: &Word| word.meaningful && other.iter().any(|theirs| theirs.key == word.key);
-    let end = words(&note.lower).into_iter().rfind(is_shared).map_or(0, |word| word.span.end);
-    let rest = note.at(&(end..note.lower.len()));
-    note.at(&(0..end + rest.find(" and ").unwrap_or(rest.len())))
+/// Whether one is against what they have in common, and the other is against nothing.
+fn disagree(one: &Note, other: &Note) -> bool {
+    (denies_shared(one, other) && !negates(&other.lower)) || (denies_shared(other, one) && !negates(&one.lower))
+}
+
+/// Whether the clause of `note` that has most of `other` says no. What follows an "and" is about something else.
+fn denies_shared(note: &Note, other: &Note) -> bool {
+    let wording = Wording::of(other.text);
+    let closest = note.claims.iter().max_by(|a, b| wording.weight_of(&a.terms).total_cmp(&wording.weight_of(&b.terms)));
+    let Some(claim) = closest else { return false };
+    let last = claim.words.iter().rfind(|word| word.meaningful && wording.has_word(word));
+    let end = last.map_or(claim.span.end, |word| word.span.end);
+    let rest = note.at(&(end..claim.span.end));
+    negates(note.at(&(claim.span.start..end + rest.find(" and ").unwrap_or(rest.len()))))
 }
 
 /// Whether each sentence of `note` stands whole in one sentence of `other`.

@@ -15,6 +15,8 @@ pub const FOUND: f32 = 0.6;
 pub const ECHOED: f32 = 0.3;
 /// A clause with this share of a claim's words is a copy of it. In a looser rewording, a ban may be put as an "only".
 const TWIN: f32 = 0.85;
+/// A clause that says no reverses a claim with fewer of them.
+const DENIED: f32 = 0.7;
 /// This many words in a row, all missing, are a fact of their own.
 const GAP: f32 = 2.8;
 /// A line may share about one word with a claim by chance, unless that is this much of the line, as in a list.
@@ -84,7 +86,7 @@ impl<'a> Overlay<'a> {
     /// Whether the lines leave out a part of the claim, or have its words and say something else with them.
     pub fn lacks(&self, note: &Note) -> bool {
         let Some(best) = self.lines.first() else { return true };
-        self.held() < if self.is_no_chance(best) { ECHOED } else { FOUND } * self.weight()
+        self.held() < if self.is_no_chance(best) { ECHOED } else { 0.5 } * self.weight()
             || !self.claim.values().all(|value| self.lines.iter().any(|line| line.has_value(value)))
             || self.gap() >= GAP
             || self.lacks_item(note)
@@ -133,7 +135,7 @@ impl<'a> Overlay<'a> {
 
     /// Whether `line` has most of the claim in one clause, and is for what the claim is against, or the other way round.
     fn is_reversed_in(&self, line: &Passage) -> bool {
-        let least = if self.claim.negated { TWIN } else { FOUND };
+        let least = if self.claim.negated { TWIN } else { DENIED };
         let is_twin = |clause: &Range<usize>| {
             let words = line.words.iter().filter(|word| word.meaningful && clause.contains(&word.span.start));
             let shared = words.filter(|word| self.claim.words.iter().any(|own| own.key == word.key)).count();

@@ -1,17 +1,16 @@
 //! Whether an entry has to be in every prompt, or only when its subject comes up.
 //!
 //! A rule can be put in too many ways to be recognised, so an entry has to prove that it is a plain reference fact. It
-//! says where something is. Each of its clauses is a few words, or little more than a tag for the
-//! values that it gives. And it has none of the grammar that a rule needs: a person, a "not", a "must", an "only", a bound.
+//! says where something is, and it has none of the grammar that a rule needs: a person, a "not", a "must", an "only",
+//! a bound.
 
 use std::ops::Range;
 
 use super::note::Note;
 use super::signs::{Cues, binds, has_label_of_a_rule, is_about_someone};
-use crate::language::clauses::clauses;
 use crate::language::label::label;
 use crate::language::literal::Kind;
-use crate::language::words::{is_english_or_chinese, terms, words};
+use crate::language::words::is_english_or_chinese;
 use crate::memory::context::pointer;
 use crate::messages::{Message, msg};
 use crate::settings::Settings;
@@ -24,10 +23,6 @@ const MACHINE: Cues = Cues("environment|env|host|os|system|machine|环境|主机
 const INSTRUCTS: Cues =
     Cues("use|keep|put|send|save|store|write|read|run|check|if|when|before|first|all|any|把|要|先|都|如果|时，|时,");
 const QUOTES: [char; 4] = ['"', '“', '「', '『'];
-
-/// The most words in a clause with no value, and how many more each value may bring.
-const WORDS_OF_A_TAG: f32 = 4.0;
-const WORDS_FOR_A_VALUE: f32 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scope {
@@ -90,7 +85,7 @@ fn by_its_words(note: &Note) -> Scope {
     if binds(note, &whole) || quotes || (!has_subject && INSTRUCTS.any(&prose)) {
         return Scope::Unsure(Reason::MayBeRule);
     }
-    if anchors(note) == 0 || !note.sentences.iter().all(|sentence| is_record(note, sentence)) {
+    if anchors(note) == 0 || note.sentences.iter().any(|sentence| instructs(note, sentence)) {
         return Scope::Unsure(Reason::Prose);
     }
     Scope::Situational(Reason::Reference, 1.0 - prose.len() as f32 / whole.len() as f32)
@@ -103,26 +98,11 @@ fn anchors(note: &Note) -> usize {
     if note.about_user { count(Kind::Path) } else { note.places() + count(Kind::Code) }
 }
 
-/// Whether each clause has only the few words that say what its values are.
-fn is_record(note: &Note, sentence: &Range<usize>) -> bool {
-    if values(note, sentence).is_empty() && INSTRUCTS.any(note.at(sentence)) {
-        return false;
-    }
-    clauses(note.at(sentence)).into_iter().all(|span| {
-        let clause = sentence.start + span.start..sentence.start + span.end;
-        let values = values(note, &clause);
-        let mut words = words(note.at(&clause));
-        words.retain(|word| !values.iter().any(|value| value.contains(&(clause.start + word.span.start))));
-        let size: f32 = terms(&words).map(|term| term.weight).sum();
-        size.round() <= WORDS_OF_A_TAG + WORDS_FOR_A_VALUE * values.len() as f32
-    })
-}
-
-/// The paths, names and numbers that start within `span`.
-fn values<'a>(note: &'a Note, span: &Range<usize>) -> Vec<&'a Range<usize>> {
+/// Whether the sentence says what to do, with no path, name or number to say what it is for.
+fn instructs(note: &Note, sentence: &Range<usize>) -> bool {
     let literals = note.literals.iter().map(|literal| &literal.span);
-    let numbers = note.values().map(|number| &number.span);
-    literals.chain(numbers).filter(|value| span.contains(&value.start)).collect()
+    let mut values = literals.chain(note.values().map(|number| &number.span));
+    INSTRUCTS.any(note.at(sentence)) && !values.any(|value| sentence.contains(&value.start))
 }
 
 impl Scope {

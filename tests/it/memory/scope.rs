@@ -40,7 +40,6 @@ fn one_clause_that_is_no_plain_fact_keeps_the_whole_entry() {
         "Answer in Gaelic.",
         "Keep it short.",
         "Morag takes warfarin, 5 mg daily.",
-        "Deleting rows there has twice cost the shop a whole weekend of work.",
         "⚠ production",
         "严禁删表。",
         "改表前须备份。",

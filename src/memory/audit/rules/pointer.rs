@@ -42,9 +42,10 @@ pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
         return vec![finding.hint(msg!("memory-pointer-review", "tell Hermes \"{$reply}\"", reply))];
     }
     let summary = msg!("memory-fix-point", "write the entry that leads to the notes and names their topics");
-    let kind = FixKind::safe_if(audit.context.is_ours() || audit.notes.iter().any(|note| note.origin.is_some()));
+    // Notes that never were in memory, and that it never pointed to, may not be meant for the agent.
+    let were_moved = audit.context.is_ours() || audit.notes.iter().any(|note| note.origin.is_some());
+    let kind = FixKind::safe_if(were_moved || !audit.pointer_entries().is_empty());
     let mut finding = suggest(audit.home, finding, summary, Op::Repoint);
-    // Notes that never were in memory may not be meant for the agent.
     finding.fix = finding.suggestion.take().map(|fix| Fix { kind, ..fix });
     vec![finding]
 }
