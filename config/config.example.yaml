@@ -37,7 +37,9 @@ curator:
 
 memory:
   backups: 30
-  context_file: config/context.md # the notes file, to which memory-tidy moves entries
+  # context_file: memories/NOTES.md # the notes file, to which memory-tidy moves entries
+  max_memory_limit: 6600 # the highest limit that a fix gives MEMORY.md
+  max_user_limit: 4125 # and USER.md
   # An entry with a primary word counts as covered by that skill.
   # Secondary words only choose between skills that both match a primary word.
   keywords:

@@ -21,6 +21,8 @@ const DENIED: f32 = 0.7;
 const GAP: f32 = 2.8;
 /// A line may share about one word with a claim by chance, unless that is this much of the line, as in a list.
 const STRAY: f32 = 1.1;
+/// Such a line has a claim only with more than half of its words.
+const BY_CHANCE: f32 = 0.55;
 const TELLING_SHARE: f32 = 0.2;
 
 /// A claim, laid over the few lines of a skill that have most of it.
@@ -86,7 +88,7 @@ impl<'a> Overlay<'a> {
     /// Whether the lines leave out a part of the claim, or have its words and say something else with them.
     pub fn lacks(&self, note: &Note) -> bool {
         let Some(best) = self.lines.first() else { return true };
-        self.held() < if self.is_no_chance(best) { ECHOED } else { 0.5 } * self.weight()
+        self.held() < if self.is_no_chance(best) { ECHOED } else { BY_CHANCE } * self.weight()
             || !self.claim.values().all(|value| self.lines.iter().any(|line| line.has_value(value)))
             || self.gap() >= GAP
             || self.lacks_item(note)

@@ -40,12 +40,7 @@ pub struct Cues(pub &'static str);
 impl Cues {
     /// Whether lower-case `text` holds one.
     pub fn any(self, text: &str) -> bool {
-        self.count(text) > 0
-    }
-
-    /// How many different ones it holds.
-    pub fn count(self, text: &str) -> usize {
-        self.0.split('|').filter(|cue| text.contains(cue) && mentions(text, cue)).count()
+        self.0.split('|').any(|cue| text.contains(cue) && mentions(text, cue))
     }
 
     /// What follows one in `text`.

@@ -152,12 +152,17 @@ fn unreadable(audit: &Audit<'_>) -> Option<Finding> {
 fn in_old_place(audit: &Audit<'_>) -> Option<Finding> {
     let home = audit.home;
     let memory = &audit.settings.memory;
-    let is_old = !memory.is_context_file_chosen && memory.context_file == std::path::Path::new(OLD_NOTES_FILE);
+    let is_old = memory.context_file == std::path::Path::new(OLD_NOTES_FILE);
     // A link leads to where the owner keeps the file, and wants it.
     if !is_old || home.path(OLD_NOTES_FILE).is_symlink() || !audit.context.has_moved_notes() {
         return None;
     }
     let message = msg!("memory-notes-old-place", "is in config/, so a profile export would leave these notes behind");
+    if memory.is_context_file_chosen {
+        let hint =
+            msg!("memory-notes-chosen-hint", "delete `context_file` from upkeep/config.yaml, and a fix can move them");
+        return Some(finding(audit, "chosen place", message).hint(hint));
+    }
     let op = Op::MoveNotes { to: NOTES_FILE.into() };
     let fix = if audit.context.is_ours() {
         let persona = read::text(&home.path("SOUL.md"), read::TEXT_LIMIT).ok().flatten().unwrap_or_default();
