@@ -65,7 +65,7 @@ def build_archive(wheel: Path) -> Path:
         for shell, name in COMPLETIONS.items():
             script = subprocess.check_output([program, "completions", shell])
             (root / "completions" / name).write_bytes(script)
-        for name in ["LICENSE", "README.md", "README.zh.md"]:
+        for name in ["CHANGELOG.md", "LICENSE", "README.md", "README.zh.md"]:
             shutil.copy(PROJECT / name, root)
         for name in ["config", "contrib", "docs"]:
             shutil.copytree(PROJECT / name, root / name)

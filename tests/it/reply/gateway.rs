@@ -53,8 +53,9 @@ impl Drop for Chat<'_> {
 fn a_briefing_arrives_and_is_answered_with_no_model() {
     let home = Home::live();
     break_skill(&home, DIGEST);
-    let config = "# My own words.\nsecurity: {tirith_enabled: false}\nunauthorized_dm_behavior: pair\n\
-                  display: {tool_progress: 'off'}\n";
+    // We type faster than the gateway closes a turn, so it must queue what comes meanwhile.
+    let config = "security: {tirith_enabled: false}\nunauthorized_dm_behavior: pair\n\
+                  display: {tool_progress: 'off', busy_input_mode: queue, busy_ack_enabled: false}\n";
     home.write("config.yaml", format!("{config}{MOCK_MODEL_CONFIG}"));
     home.write(".env", "NTFY_TOPIC=owner\nNTFY_HOME_CHANNEL=owner\nNTFY_ALLOWED_USERS=owner,guest\n");
     home.link("../.local/bin/hermes", hermes_venv().join("bin/hermes"));
