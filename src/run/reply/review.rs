@@ -63,7 +63,7 @@ pub fn clean_up(command: Command<'_>, review: Review, home: &Location) -> Result
 fn material(cx: Context<'_>, review: Review) -> Result<Answer> {
     match review {
         Review::Memory => tidy::target::show(cx, &Audit::of_both_files(cx.home, cx.settings)?, MEMORY_TARGET, None),
-        Review::Skills => tidy::target::show(cx, &Audit::of_both_files(cx.home, cx.settings)?, MEMORY_TARGET, None),
+        Review::Skills => tidy::skills::show(cx, &[]),
     }
 }
 
