@@ -44,7 +44,7 @@ pub fn of_items(command: Command<'_>, numbers: &[String]) -> Result<Exit> {
 pub fn clean_up(command: Command<'_>, review: Review, home: &Location) -> Result<Exit> {
     let (tool, steps) = match review {
         Review::Memory => (tidy::TOOL, include_str!("memory.md")),
-        Review::Skills => ("skill-tidy", include_str!("skills.md")),
+        Review::Skills => (tidy::skills::TOOL, include_str!("skills.md")),
     };
     // The agent's terminal may have neither our folder on its `PATH`, nor this profile as its home.
     let mut words = schedule::own_command(command.common.config.as_deref())?;
