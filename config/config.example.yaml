@@ -54,6 +54,8 @@ cost:
   unused_days: 30 # the days of records needed to call a skill or toolset unused
   skill_tokens: 100000 # tokens a week spent on loading one long skill
   job_tokens: 500000 # tokens a week spent by one cron job
+  weekly_usd: 0 # a budget for seven days, in US dollars; 0 is none
+  weekly_tokens: 0 # the same in tokens, for models without a price
 
 # Limits at which disk-audit reports. A value of 0 turns one off.
 disk:

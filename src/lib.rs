@@ -27,6 +27,7 @@ mod schedule;
 mod settings;
 mod skills;
 mod store;
+mod stray;
 mod tidy;
 mod undo;
 

@@ -3,7 +3,7 @@
 use crate::base::text;
 use crate::finding::{COMMON_RULES, Rule};
 use crate::job::Job;
-use crate::{cost, cron, disk, ledger, memory, skills};
+use crate::{cost, cron, disk, ledger, memory, skills, stray};
 
 /// In the order of the round: memory is backed up before anything else can go wrong, and skills
 /// are archived before they are measured or quoted.
@@ -13,6 +13,7 @@ pub static JOBS: &[&Job] = &[
     &ledger::prune::JOB,
     &cron::audit::JOB,
     &memory::audit::JOB,
+    &stray::JOB,
     &skills::index_size::JOB,
     &skills::lint::JOB,
     &cost::JOB,

@@ -149,6 +149,18 @@ pub fn names(path: &Path) -> Result<Vec<String>> {
     Ok(folder(path)?.iter().filter_map(|entry| entry.file_name().into_string().ok()).collect())
 }
 
+/// The end of a file that only grows. It is empty where there is no file.
+pub fn tail(path: &Path, most: u64) -> Result<Vec<u8>> {
+    use std::io::{Seek, SeekFrom};
+
+    let mut bytes = Vec::new();
+    if let Some((mut file, size)) = open(path)? {
+        file.seek(SeekFrom::Start(size.saturating_sub(most))).reading(path)?;
+        file.take(most).read_to_end(&mut bytes).reading(path)?;
+    }
+    Ok(bytes)
+}
+
 /// Whether anything is at `path`, even a link that leads nowhere.
 pub fn exists(path: &Path) -> Result<bool> {
     Ok(if_present(fs::symlink_metadata(path)).reading(path)?.is_some())

@@ -1,6 +1,7 @@
 //! Bytes, tokens and money, rounded for a person.
 
-use crate::hermes::state_db::sessions::Spent;
+use super::spending::Purpose;
+use crate::hermes::state_db::sessions::{REVIEW, Spent};
 use crate::messages::{Message, msg};
 
 /// Tokenizers differ, so whatever comes of this is an estimate.
@@ -39,11 +40,59 @@ pub fn spent(spent: &Spent) -> Message {
     }
     details.extend(spent.usd.map(|amount| Message::text(dollars(amount))));
     let tokens = tokens(spent.tokens());
-    match details.is_empty() {
-        true => msg!("cost-tokens", "{$tokens} tokens", tokens),
-        false => {
-            msg!("cost-tokens-detailed", "{$tokens} tokens ({$details})", tokens, details = Message::list(details))
+    if details.is_empty() {
+        return msg!("cost-tokens", "{$tokens} tokens", tokens);
+    }
+    msg!("cost-tokens-detailed", "{$tokens} tokens ({$details})", tokens, details = Message::list(details))
+}
+
+/// What amounts are compared by. Cached tokens cost little, so money is the better measure where it is known.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    Dollars,
+    Tokens,
+}
+
+impl Unit {
+    pub fn for_all(amounts: &[Spent]) -> Self {
+        if amounts.iter().all(|spent| spent.usd.is_some()) { Self::Dollars } else { Self::Tokens }
+    }
+
+    pub fn of(self, spent: &Spent) -> f64 {
+        match self {
+            Self::Dollars => spent.usd.unwrap_or(0.0),
+            Self::Tokens => spent.tokens() as f64,
         }
+    }
+
+    /// Less than this in a week is not worth the owner's time.
+    pub fn least(self) -> f64 {
+        match self {
+            Self::Dollars => 5.0,
+            Self::Tokens => 20e6,
+        }
+    }
+
+    pub fn show(self, amount: f64) -> Message {
+        match self {
+            Self::Dollars => Message::text(dollars(amount)),
+            Self::Tokens => spent(&Spent { input_tokens: amount as u64, ..Spent::default() }),
+        }
+    }
+}
+
+/// The value that `percent` of them do not pass.
+pub fn percentile(amounts: &[f64], percent: usize) -> Option<f64> {
+    let mut sorted = amounts.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted.get(sorted.len().checked_sub(1)? * percent / 100).copied()
+}
+
+pub fn purpose(purpose: &Purpose) -> Message {
+    match purpose {
+        Purpose::Source(name) => Message::text(name),
+        Purpose::SideTask(task) if task == REVIEW => msg!("cost-task-review", "the background review"),
+        Purpose::SideTask(task) => msg!("cost-task", "the side task {$task}", task),
     }
 }
 

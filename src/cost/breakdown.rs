@@ -2,7 +2,7 @@
 
 use super::amounts;
 use super::prompt::{Basis, Prompt, requests_a_week};
-use super::spending::Spending;
+use super::spending::{Spending, Week, sort_dearest_first};
 use crate::base::text::excerpt;
 use crate::base::time;
 use crate::hermes::state_db::sessions::Spent;
@@ -10,23 +10,19 @@ use crate::job::Context;
 use crate::messages::{Lines, Message, msg};
 use crate::store;
 
-const ROWS: usize = 4;
+const ROWS: usize = 5;
 const BAR_WIDTH: usize = 16;
 
 pub fn of(cx: Context<'_>) -> Lines {
-    let (mut lines, spending) = (prompt(cx), Spending::read(cx));
+    let spending = Spending::read(cx);
+    let mut lines = prompt(cx);
     lines.push_blank();
-    match spending.weeks {
-        Some(weeks) => {
-            lines.append(last_week(&spending, &weeks[0]));
-            lines.append(jobs(&spending));
-            lines.append(trend(cx, &weeks));
-        }
-        None => {
-            lines.push(msg!("cost-weeks-unknown", "Last 7 days: not known without Hermes's state.db"));
-            lines.append(jobs(&spending));
-        }
+    match spending.last_week() {
+        Some(week) => lines.append(last_week(&spending, week)),
+        None => lines.push(msg!("cost-weeks-unknown", "Last 7 days: not known without Hermes's state.db")),
     }
+    lines.append(jobs(&spending));
+    lines.append(trend(cx, spending.weeks.as_ref().map_or(&[], |weeks| weeks)));
     lines.push_blank();
     lines
 }
@@ -56,14 +52,16 @@ fn prompt(cx: Context<'_>) -> Lines {
     lines
 }
 
-fn last_week(spending: &Spending<'_>, week: &Spent) -> Lines {
+fn last_week(spending: &Spending<'_>, week: &Week) -> Lines {
     let mut heading =
-        msg!("cost-heading-week", "Last 7 days, as Hermes recorded: {$spent}", spent = amounts::spent(week));
-    if week.usd.is_some() && spending.unpriced_sessions > 0 {
+        msg!("cost-heading-week", "Last 7 days, as Hermes recorded: {$spent}", spent = amounts::spent(&week.total));
+    if week.total.usd.is_some() && spending.unpriced_sessions > 0 {
         let sessions = spending.unpriced_sessions;
         heading = heading.then(msg!("cost-unpriced", "sessions with no price: {$sessions}", sessions));
     }
-    let rows: Vec<_> = spending.sources.iter().map(|(name, spent)| (Message::text(name), *spent)).collect();
+    let mut purposes = Vec::from_iter(&week.purposes);
+    sort_dearest_first(&mut purposes, |(_, spent)| **spent);
+    let rows = Vec::from_iter(purposes.into_iter().map(|(purpose, spent)| (amounts::purpose(purpose), *spent)));
     table(heading, &rows)
 }
 
@@ -77,10 +75,12 @@ fn jobs(spending: &Spending<'_>) -> Lines {
     if rows.is_empty() { Lines::default() } else { table(msg!("cost-heading-jobs", "Cron jobs in those days"), &rows) }
 }
 
-fn trend(cx: Context<'_>, weeks: &[Spent]) -> Lines {
+fn trend(cx: Context<'_>, weeks: &[Week]) -> Lines {
     let mut rows = Vec::new();
-    for (weeks_ago, spent) in weeks.iter().enumerate().rev().skip_while(|(_, spent)| spent.tokens() == 0) {
-        rows.push((Message::text(time::day(cx.now - time::days(7 * weeks_ago as u64))), *spent));
+    for (weeks_ago, spent) in
+        weeks.iter().map(|week| week.total).enumerate().rev().skip_while(|(_, spent)| spent.tokens() == 0)
+    {
+        rows.push((Message::text(time::day(cx.now - time::days(7 * weeks_ago as u64))), spent));
     }
     if rows.len() < 2 {
         Lines::default()
@@ -94,7 +94,7 @@ fn table(heading: Message, rows: &[(Message, Spent)]) -> Lines {
     let largest = rows.iter().map(|(_, spent)| spent.tokens()).max().unwrap_or(0);
     let mut shown: Vec<_> = rows.iter().take(ROWS).cloned().collect();
     if let Some(rest) = rows.get(ROWS..).filter(|rest| !rest.is_empty()) {
-        let total = rest.iter().map(|(_, spent)| *spent).fold(Spent::default(), Spent::plus);
+        let total = rest.iter().map(|(_, spent)| *spent).sum();
         shown.push((msg!("cost-label-rest", "{$number} more", number = rest.len()), total));
     }
     for (label, spent) in shown {

@@ -12,6 +12,7 @@ use crate::base::error::Result;
 use crate::finding::{Check, Finding, Rule, rules_of};
 use crate::hermes::state_db::history::History;
 use crate::job::{Job, JobContext, Outcome};
+use crate::messages::msg;
 use crate::store;
 
 pub static JOB: Job = Job { name: "cost-audit", rules: &RULES, writes: false, reads_bodies: true, decide };
@@ -22,6 +23,8 @@ static RULES: [&Rule; CHECKS.len()] = rules_of(CHECKS);
 type Run = fn(&mut Audit<'_>) -> Result<()>;
 
 const CHECKS: &[Check<Run>] = &[
+    Check { rule: &rules::alarm::RULE, run: rules::alarm::check },
+    Check { rule: &rules::side_task::RULE, run: rules::side_task::check },
     Check { rule: &rules::cron::RULE, run: rules::cron::check },
     Check { rule: &rules::skills_unused::RULE, run: rules::skills_unused::check },
     Check { rule: &rules::toolset_unused::RULE, run: rules::toolset_unused::check },
@@ -39,10 +42,20 @@ struct Audit<'a> {
 }
 
 fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
-    let (prompt, spending) = (Prompt::measure(cx.context()), Spending::read(cx.context()));
-    let mut outcome = Outcome { figures: vec![prompt.figure()], ..Outcome::default() };
+    let prompt = Prompt::measure(cx.context());
+    let spending = Spending::read(cx.context());
+    let figure = match spending.last_week().map(|week| week.total.tokens()) {
+        Some(tokens @ 1..) => {
+            msg!("cost-figure-week", "about {$tokens} tokens a week", tokens = amounts::tokens(tokens))
+        }
+        _ => prompt.figure(),
+    };
+    let mut outcome = Outcome { figures: vec![figure], ..Outcome::default() };
     outcome.metric("prompt", prompt.to_json());
-    outcome.metrics.extend(spending.to_json());
+    spending.add_metrics(&mut outcome);
+    if !spending.faults.is_empty() {
+        outcome.unchecked.extend([&rules::alarm::RULE, &rules::side_task::RULE]);
+    }
     for (faults, rule) in [(&prompt.faults, &rules::prompt::RULE), (&spending.faults, &rules::cron::RULE)] {
         outcome.unreadable.extend(faults.iter().cloned());
         outcome.unchecked.extend((!faults.is_empty()).then_some(rule));

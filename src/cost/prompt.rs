@@ -1,7 +1,8 @@
 //! The fixed part of every prompt, as the next session will have it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
 
 use super::amounts;
 use crate::base::error::{Error, Result};
@@ -90,7 +91,8 @@ impl Prompt {
         let recorded = recorded.map_err(|error| faults.push(error)).ok().flatten();
 
         let size = |basis| move |bytes| Size { bytes, basis };
-        let mut measured = |bytes: Result<usize>| bytes.map(size(Basis::Measured)).map_err(|it| faults.push(it)).ok();
+        let from_files = if home.version().is_newer_than_known() { Basis::Estimated } else { Basis::Measured };
+        let mut measured = |bytes: Result<usize>| bytes.map(size(from_files)).map_err(|it| faults.push(it)).ok();
         let from_record = |pick: fn(&RecordedPrompt) -> usize| recorded.as_ref().map(pick).map(size(Basis::Recorded));
         let view = View { platform: Some(platform.to_owned()), ..View::default() };
         let mut parts = vec![
@@ -122,11 +124,16 @@ impl Prompt {
         }
     }
 
-    pub fn to_json(&self) -> Value {
-        let name = |part: &Part| json!(part).as_str().unwrap_or_default().to_owned();
-        let parts: Map<_, _> = self.parts.iter().map(|(part, size)| (name(part), json!(size))).collect();
-        json!({"bytes": self.bytes(), "platform": self.platform, "parts": parts})
+    pub fn to_json(&self) -> PromptJson<'_> {
+        PromptJson { bytes: self.bytes(), platform: &self.platform, parts: self.parts.iter().copied().collect() }
     }
+}
+
+#[derive(Serialize)]
+pub struct PromptJson<'a> {
+    bytes: usize,
+    platform: &'a str,
+    parts: BTreeMap<Part, Option<Size>>,
 }
 
 /// On one platform, or on all.
@@ -165,11 +172,10 @@ fn context_files(home: &Home) -> Option<Size> {
 fn memory_bytes(home: &Home) -> Result<usize> {
     let mut bytes = 0;
     // The bytes of each heading without its three numbers: two rules and a title.
-    for (target, switch, heading) in
-        [(Target::Memory, "memory.memory_enabled", 323), (Target::User, "memory.user_profile_enabled", 325)]
-    {
-        let (file, config) = (home.memory(target)?, home.config_or_empty());
-        if file.entries.is_empty() || config.flag(switch) == Some(false) {
+    for (target, heading) in [(Target::Memory, 323), (Target::User, 325)] {
+        let file = home.memory(target)?;
+        let config = home.config_or_empty();
+        if file.entries.is_empty() || !target.is_on(config) {
             continue;
         }
         let (used, limit) = (file.chars(), target.limit(config));
@@ -222,5 +228,5 @@ pub fn is_in(home: &Home, toolset: &str, tool: &str) -> bool {
     if tool == "web_search" {
         return toolset == "web";
     }
-    toolsets::tools_of(toolset, home.version()).any(|own| own == tool || toolsets::other_name(own) == Some(tool))
+    toolsets::tools_of(toolset, home.version()).any(|own| own == tool || toolsets::other_name(tool) == Some(own))
 }

@@ -17,9 +17,11 @@ const NOT_WALKED: [&str; 2] = ["profiles", "hermes-agent"];
 const BATCH: usize = 2048;
 
 /// A file or folder of the home, less the parts inside it.
+#[derive(serde::Serialize)]
 pub struct Part {
     /// Relative to the home. It ends in `*` if it stands for several files.
     pub path: String,
+    #[serde(skip)]
     pub kind: Kind,
     pub bytes: u64,
     pub files: u64,

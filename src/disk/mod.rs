@@ -5,10 +5,10 @@ mod kind;
 mod measure;
 mod rules;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use self::history::History;
-use self::measure::Sizes;
+use self::measure::{Part, Sizes};
 use crate::base::error::Result;
 use crate::base::sys;
 use crate::base::text::size;
@@ -46,7 +46,13 @@ pub fn list(cx: Context<'_>) -> Result<Answer> {
     for part in sizes.parts.iter().take(PARTS_LISTED).filter(|part| part.bytes > 0) {
         text.push_indented(Message::text(format!("{:>9}  {}", size(part.bytes), part.path)));
     }
-    let parts: Vec<Value> =
-        sizes.parts.iter().map(|part| json!({"path": part.path, "bytes": part.bytes, "files": part.files})).collect();
-    Ok(Answer::new(text, json!({"bytes": sizes.bytes(), "files": sizes.files(), "free_bytes": free, "parts": parts})))
+    Ok(Answer::new(text, Listing { bytes: sizes.bytes(), files: sizes.files(), free_bytes: free, parts: &sizes.parts }))
+}
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    bytes: u64,
+    files: u64,
+    free_bytes: Option<u64>,
+    parts: &'a [Part],
 }

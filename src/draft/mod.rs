@@ -76,6 +76,7 @@ impl<'a> Draft<'a> {
             Op::Reformat { file } => self.memory.reformat(*file),
             Op::Repoint => self.memory.repoint()?,
             Op::MoveNotes { to } => self.memory.move_notes(to)?,
+            Op::AddEntries { file, texts } => self.memory.add_entries(*file, texts)?,
             Op::AddNotes { texts } => self.memory.add_notes(texts)?,
             Op::RestoreMemory { backup, file } => {
                 for (target, content) in restore::with_what_is_missing(self.cx, backup, file, &mut self.remarks)? {

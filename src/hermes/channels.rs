@@ -3,39 +3,8 @@
 use std::path::PathBuf;
 
 use super::cron::Job;
+pub use super::platforms::{PLATFORMS, targets};
 use super::{Home, value};
-
-/// The platforms that Hermes and its bundled plugins deliver to.
-pub const PLATFORMS: [&str; 28] = [
-    "telegram",
-    "discord",
-    "slack",
-    "whatsapp",
-    "whatsapp_cloud",
-    "signal",
-    "matrix",
-    "mattermost",
-    "email",
-    "sms",
-    "dingtalk",
-    "feishu",
-    "wecom",
-    "wecom_callback",
-    "weixin",
-    "qqbot",
-    "yuanbao",
-    "bluebubbles",
-    "homeassistant",
-    "webhook",
-    "irc",
-    "teams",
-    "ntfy",
-    "google_chat",
-    "line",
-    "simplex",
-    "photon",
-    "buzz",
-];
 
 /// Platforms whose home channel is by default the one that they listen on, and the variable that names it.
 const OWN_CHANNELS: [(&str, &str); 3] = [("irc", "IRC_CHANNEL"), ("ntfy", "NTFY_TOPIC"), ("buzz", "BUZZ_CHANNELS")];
@@ -117,6 +86,7 @@ impl Channels {
 
         let mut mentioned = configured;
         mentioned.extend(env.keys().filter_map(|key| key.split('_').next()).map(str::to_lowercase));
+        mentioned.extend(home.version().may_have_rooms().then(|| "room".to_owned()));
         let bot_profiles = home.version().may_have_current_cron().then(|| home.top().join("profiles"));
         Self { platforms, mentioned, bot_profiles }
     }
@@ -176,9 +146,4 @@ impl Channels {
         }
         reach
     }
-}
-
-/// The targets in a comma-separated list.
-pub fn targets(list: &str) -> Vec<String> {
-    list.split(',').map(str::trim).filter(|target| !target.is_empty()).map(str::to_owned).collect()
 }

@@ -13,7 +13,7 @@ use yaml_edit::{Document, ScalarValue, Sequence, YamlFile};
 
 use super::{Home, config, value, yaml};
 
-/// `text` with the dotted `key` set to a number, a boolean or a list of strings, or for null taken out. `None` where
+/// `text` with the dotted `key` set to a scalar or a list of strings, or for null taken out. `None` where
 /// that cannot be done without changing something else, as when the section is an alias of another.
 pub fn with_setting(text: &str, key: &str, new: &Value) -> Option<String> {
     let body = text.trim_start_matches('\u{feff}');
@@ -62,6 +62,7 @@ fn edit(text: &str, key: &str, old: &Value, new: &Value) -> Option<String> {
     match new {
         Value::Bool(flag) => document.try_set_path(key, *flag).ok()?,
         Value::Number(number) => document.try_set_path(key, number.as_i64()?).ok()?,
+        Value::String(text) => document.try_set_path(key, ScalarValue::double_quoted(text)).ok()?,
         Value::Array(items) => edit_list(&document, key, old.as_array().map_or(&[], Vec::as_slice), items)?,
         Value::Null => _ = document.try_remove_path(key).ok()?,
         _ => return None,

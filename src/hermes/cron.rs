@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use chrono::{DateTime, FixedOffset, Offset, Utc};
 use serde_json::Value;
 
-use super::locate::Location;
-use super::{Home, channels, config, value};
+use super::{config, platforms, value};
 use crate::base::error::{Error, IoContext, Result};
 use crate::base::read;
 use crate::base::time::{self, Time};
@@ -65,15 +64,6 @@ fn with_id(key: String, mut job: Value) -> Option<Job> {
 pub fn is_keyed(path: &Path) -> bool {
     read::json_object(path)
         .is_ok_and(|file| file.get("jobs").and_then(Value::as_object).is_some_and(|it| !it.is_empty()))
-}
-
-/// `hermes gateway VERB`, for the gateway that runs this home's jobs.
-pub fn gateway_command(home: &Home, verb: &str) -> String {
-    let top = Home::new(Location::at(home.top().to_owned()));
-    let is_multiplexed = top.config_or_empty().flag("gateway.multiplex_profiles") == Some(true);
-    let is_shared = (is_multiplexed || home.version().has_one_gateway() || top.version().has_one_gateway())
-        && home.config_or_empty().flag("gateway.standalone") != Some(true);
-    if is_shared { &top } else { home }.hermes_command(&format!("gateway {verb}"))
 }
 
 impl Job {
@@ -144,7 +134,7 @@ impl Job {
     }
 
     pub fn targets_in(&self, key: &str) -> Vec<String> {
-        channels::targets(&value::strings(&self.0[key]).join(","))
+        platforms::targets(&value::strings(&self.0[key]).join(","))
     }
 
     /// The platform of the chat in which it was made.

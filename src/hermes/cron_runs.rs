@@ -1,13 +1,12 @@
 //! What Hermes records of each run of a cron job: how it ended, and what the model used.
 
 use std::collections::BTreeMap;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use serde::Deserialize;
 
 use super::database::{self, Database};
-use crate::base::error::{IoContext, Result};
+use crate::base::error::Result;
 use crate::base::read;
 use crate::base::time::{self, Time};
 
@@ -83,7 +82,9 @@ pub fn executions(root: &Path) -> Result<Runs<Execution>> {
                 Some("claimed" | "running") => Status::Running,
                 Some("completed") => Status::Completed,
                 Some("failed") => Status::Failed,
-                _ => Status::Unknown,
+                Some("unknown") => Status::Unknown,
+                // Later versions also book what was no run, such as one that was missed.
+                _ => return,
             };
             let (error, delivery) = (text(4).map(str::to_owned), text(5).map(str::to_owned));
             records.push((job.to_owned(), Execution { at, status, error, delivery }));
@@ -104,11 +105,7 @@ pub fn model_runs(root: &Path) -> Result<Runs<ModelRun>> {
         response_silent: Option<bool>,
         error: Option<String>,
     }
-    let (path, mut bytes) = (root.join(USAGE_AUDIT), Vec::new());
-    if let Some((mut file, size)) = read::open(&path)? {
-        file.seek(SeekFrom::Start(size.saturating_sub(AUDIT_BYTES_READ))).reading(&path)?;
-        file.take(AUDIT_BYTES_READ).read_to_end(&mut bytes).reading(&path)?;
-    }
+    let bytes = read::tail(&root.join(USAGE_AUDIT), AUDIT_BYTES_READ)?;
     let mut records = Vec::new();
     for line in bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).split(|byte| *byte == b'\n') {
         let Ok(line) = serde_json::from_slice::<Line>(line) else { continue };

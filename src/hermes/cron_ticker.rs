@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::locate::Location;
 use super::{Home, cron};
 use crate::base::error::Result;
 use crate::base::read;
@@ -43,4 +44,13 @@ pub fn pause(home: &Home) -> Option<Pause> {
     let file = [home.path(STOP_FILE), home.top().join(STOP_FILE)].into_iter().find(|file| file.exists())?;
     let since = read::json_object(&file).ok().and_then(|fields| time::from_json(fields.get("engaged_at")?));
     home.version().may_have_current_cron().then_some(Pause { file, since })
+}
+
+/// `hermes gateway VERB`, for the gateway that runs this home's jobs.
+pub fn gateway_command(home: &Home, verb: &str) -> String {
+    let top = Home::new(Location::at(home.top().to_owned()));
+    let is_multiplexed = top.config_or_empty().flag("gateway.multiplex_profiles") == Some(true);
+    let is_shared = (is_multiplexed || home.version().has_one_gateway() || top.version().has_one_gateway())
+        && home.config_or_empty().flag("gateway.standalone") != Some(true);
+    if is_shared { &top } else { home }.hermes_command(&format!("gateway {verb}"))
 }

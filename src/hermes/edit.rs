@@ -39,6 +39,8 @@ pub enum JobField {
     Schedule(String),
     Script(String),
     Skills(Vec<String>),
+    /// Whether the script is the whole job, and that script, which is empty if there is none.
+    NoAgent(bool, String),
 }
 
 /// How a home stands to an edit.
@@ -61,6 +63,7 @@ impl JobField {
             Self::FailureDeliver(_) => Self::FailureDeliver(job.targets_in("failure_deliver").join(",")),
             Self::Schedule(_) => Self::Schedule(job.schedule()),
             Self::Script(_) => Self::Script(job.text("script").unwrap_or_default().to_owned()),
+            Self::NoAgent(..) => Self::NoAgent(job.is_no_agent(), job.text("script").unwrap_or_default().to_owned()),
             Self::Skills(_) => Self::Skills(job.skills_in_order()),
         }
     }
@@ -92,6 +95,11 @@ impl HermesEdit {
         let is_inside = !old.starts_with(['/', '~']) && !old.contains(':') && !old.contains("..");
         let can_undo = is_inside && !home.version().may_have_current_cron();
         Self::of_job(home, job, JobField::Script(script.to_owned())).filter(|_| can_undo)
+    }
+
+    /// Makes `script` the whole job. Its prompt stays, unused.
+    pub fn without_model(home: &Home, job: &Job, script: &str) -> Option<Self> {
+        Self::of_job(home, job, JobField::NoAgent(true, script.to_owned()))
     }
 
     pub fn skills(home: &Home, job: &Job, skills: Vec<String>) -> Option<Self> {
@@ -140,7 +148,7 @@ impl HermesEdit {
         })
     }
 
-    /// Sets a dotted key of `config.yaml` to a number, a boolean or a list.
+    /// Sets a dotted key of `config.yaml` to a number, a boolean, a string or a list.
     pub fn setting(home: &Home, key: &str, to: Value) -> Option<Self> {
         let from = home.config().ok()?.get(key);
         if from == to {
@@ -277,6 +285,10 @@ impl HermesEdit {
                     words(&["cron", "edit", id, &format!("--failure-deliver={targets}")])
                 }
                 JobField::Script(script) => words(&["cron", "edit", id, &format!("--script={script}")]),
+                JobField::NoAgent(is_alone, script) => {
+                    let mode = if *is_alone { "--no-agent" } else { "--agent" };
+                    words(&["cron", "edit", id, mode, &format!("--script={script}")])
+                }
                 JobField::Schedule(schedule) => words(&["cron", "edit", id, &format!("--schedule={schedule}")]),
                 JobField::Skills(skills) if skills.is_empty() => words(&["cron", "edit", id, "--clear-skills"]),
                 JobField::Skills(skills) => {

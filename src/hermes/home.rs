@@ -7,16 +7,16 @@ use std::sync::OnceLock;
 
 use super::archive::{self, Archived};
 use super::config::{self, Config};
-use super::cron;
 use super::cron_runs::{self, Execution, ModelRun, Runs};
 use super::dotenv::Dotenv;
 use super::library::{Library, Skill};
 use super::locate::Location;
-use super::memory::{MemoryFile, Target};
+use super::memory::{Entry, MemoryFile, Place, Target};
 use super::origin::{Origin, Provenance};
 use super::state_db::history::History;
 use super::usage::{self, Usage};
 use super::version::Version;
+use super::{cron, detect};
 use crate::base::error::Result;
 
 pub struct Home {
@@ -172,7 +172,7 @@ impl Home {
     }
 
     pub fn version(&self) -> &Version {
-        self.version.get_or_init(|| Version::detect(&self.root, self.written_config().unwrap_or(&Config::default())))
+        self.version.get_or_init(|| detect::version(&self.root, self.written_config().unwrap_or(&Config::default())))
     }
 
     pub fn library(&self) -> &Library {
@@ -221,6 +221,12 @@ impl Home {
         let [memory, user] = &self.memory;
         let cell = if target == Target::Memory { memory } else { user };
         once(cell, || MemoryFile::read(&self.path(target.path())))
+    }
+}
+
+impl Place {
+    pub fn entry(self, home: &Home) -> Option<&Entry> {
+        home.memory(self.target).ok()?.entries.get(self.number.checked_sub(1)?)
     }
 }
 

@@ -14,28 +14,46 @@ use super::version::Version;
 use super::{Home, toolsets, value};
 use crate::base::read;
 
-/// The longest description that is shown whole.
+/// The longest description that is shown whole, unless [`description_limit`] is higher.
 pub const DESCRIPTION_LIMIT: usize = 60;
 /// With a longer one, Hermes refuses to patch the skill.
 pub const LONGEST_DESCRIPTION: usize = 1024;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Layout {
-    /// The layout of Hermes itself
-    #[default]
+    /// That of Hermes up to 0.22
     Classic,
-    /// The layout of one fork: no category descriptions, and no heading over a single skill
+    /// That of Hermes 0.23: no category descriptions, and no heading over a single skill
     Folded,
 }
 
 /// The session for which the index is built.
 #[derive(Clone, Debug, Default)]
 pub struct View {
-    pub layout: Layout,
+    /// `None` is that of the home's Hermes.
+    pub layout: Option<Layout>,
     /// A messaging platform, for `skills.platform_disabled`.
     pub platform: Option<String>,
     /// The toolsets that are on. Without a list, every condition on tools passes.
     pub toolsets: Option<Vec<String>>,
+}
+
+impl View {
+    pub fn layout_in(&self, home: &Home) -> Layout {
+        self.layout.unwrap_or(if home.version().folds_index() { Layout::Folded } else { Layout::Classic })
+    }
+}
+
+/// The longest description that this home's index shows whole.
+pub fn description_limit(home: &Home) -> usize {
+    limit_in(View::default().layout_in(home), home)
+}
+
+fn limit_in(layout: Layout, home: &Home) -> usize {
+    match (layout, home.config_or_empty().count("skills.index_desc_limit")) {
+        (Layout::Folded, Some(limit)) => (limit.min(1024) as usize).max(DESCRIPTION_LIMIT),
+        _ => DESCRIPTION_LIMIT,
+    }
 }
 
 pub struct Row<'a> {
@@ -57,6 +75,8 @@ impl<'a> Index<'a> {
     pub fn build(library: &'a Library, home: &Home, view: &View) -> Self {
         let offer = Offer::new(home, view);
         let version = home.version();
+        let layout = view.layout_in(home);
+        let limit = limit_in(layout, home);
         let listings = version.resolves_shared_names().then(|| catalog::listings(library, version));
         let row = |(number, skill): (usize, &'a std::sync::Arc<Skill>)| {
             let name = match listings.as_ref().and_then(|listings| listings.get(number)) {
@@ -69,7 +89,7 @@ impl<'a> Index<'a> {
                 return None;
             }
             let description = skill.frontmatter.as_read_by(version).description().unwrap_or_default();
-            Some((skill.as_ref(), name, shorten(description, view.layout)))
+            Some((skill.as_ref(), name, shorten(description, layout, limit)))
         };
         let offered: Vec<_> = library.skills.par_iter().enumerate().filter_map(row).collect();
         let mut by_category: BTreeMap<&str, BTreeMap<&str, (&Skill, &str)>> = BTreeMap::new();
@@ -91,9 +111,9 @@ impl<'a> Index<'a> {
         }
         let mut index = Self { text: "<available_skills>\n".into(), ..Self::default() };
         for (category, skills) in by_category {
-            let indent = if view.layout == Layout::Folded && skills.len() == 1 { "  " } else { "    " };
+            let indent = if layout == Layout::Folded && skills.len() == 1 { "  " } else { "    " };
             let start = index.text.len();
-            match (view.layout, described.get(category)) {
+            match (layout, described.get(category)) {
                 (Layout::Classic, Some(about)) if !about.is_empty() => {
                     index.text += &format!("  {category}: {about}\n")
                 }
@@ -136,16 +156,19 @@ fn listed_name(skill: &Skill, version: &Version) -> String {
     skill.frontmatter.fields.get("name").map_or_else(|| skill.folder.clone(), value::display)
 }
 
-fn shorten(description: String, layout: Layout) -> String {
-    if description.chars().count() <= DESCRIPTION_LIMIT {
+fn shorten(description: String, layout: Layout, limit: usize) -> String {
+    if description.chars().count() <= limit {
         return description;
     }
-    let head = |count| description.chars().take(count).collect::<String>();
-    let kept = match (layout, head(58).rsplit_once(' ')) {
-        (Layout::Folded, Some((words, _))) => words.trim_end_matches([' ', ',', ';', ':', '.', '-']).to_owned(),
-        _ => head(57),
-    };
-    kept + "..."
+    // One character more than fits, since a space there means that the last word is whole.
+    let mut head = String::from_iter(description.chars().take(limit - 2));
+    if layout == Layout::Folded
+        && let Some((words, _)) = head.rsplit_once(value::is_space).filter(|(words, _)| !words.is_empty())
+    {
+        return words.trim_end_matches(|c| value::is_space(c) || ".,;:-–—(/".contains(c)).to_owned() + "...";
+    }
+    head.pop();
+    head + "..."
 }
 
 /// Which skills Hermes offers to the agent.
@@ -153,7 +176,6 @@ pub struct Offer<'a> {
     disabled: HashSet<String>,
     kanban: bool,
     layout: Layout,
-    has_orgs: bool,
     version: Version,
     platform: Option<&'a str>,
     toolsets: Option<&'a [String]>,
@@ -172,8 +194,7 @@ impl<'a> Offer<'a> {
         Self {
             disabled: config.disabled_skills(&version, platform).into_iter().collect(),
             kanban,
-            layout: view.layout,
-            has_orgs: view.layout == Layout::Folded || home.version().scans_only_active_org(),
+            layout: view.layout_in(home),
             toolsets: view.toolsets.as_deref(),
             version,
             platform,
@@ -203,18 +224,18 @@ impl<'a> Offer<'a> {
         !value::truthy(frontmatter.get("requires_apps")) && (wanted.is_empty() || self.platform.is_none_or(is_wanted))
     }
 
-    /// Hermes 0.20 and the fork with the folded layout pass over more folders than the library's walk does.
+    /// Hermes 0.20 and 0.23 pass over more folders than the library's walk does.
     fn is_scanned(&self, skill: &Skill) -> bool {
-        let parts = || skill.key.split('/');
-        let is_active = |org: &str| {
-            let marker = skill.dir.ancestors().nth(parts().count() - 1).map(|orgs| orgs.join(".active_org"));
-            marker
-                .and_then(|marker| read::text(&marker, read::TEXT_LIMIT).ok()?)
-                .is_some_and(|active| active.trim() == org)
-        };
-        let org = skill.key.strip_prefix("_org/").and_then(|rest| rest.split('/').next()).filter(|_| self.has_orgs);
-        let is_newly_skipped = |part| library::HERMES_OWN.contains(&part) || part == ".hermes-dist";
-        org.is_none_or(is_active) && !(self.layout == Layout::Folded && parts().any(is_newly_skipped))
+        let parts = Vec::from_iter(skill.key.split('/'));
+        if let ["_org", org, ..] = parts[..]
+            && self.version.scans_only_active_org()
+        {
+            let marker = skill.dir.ancestors().nth(parts.len() - 1).map(|orgs| orgs.join(".active_org"));
+            let active = marker.and_then(|marker| read::text(&marker, read::TEXT_LIMIT).ok()?);
+            return active.is_some_and(|active| active.trim() == org);
+        }
+        self.layout == Layout::Classic
+            || !parts.iter().any(|part| library::HERMES_OWN.contains(part) || *part == ".hermes-dist")
     }
 
     fn is_this_environment(&self, environment: &str) -> bool {

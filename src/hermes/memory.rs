@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::config::Config;
-use super::{Home, value};
+use super::value;
 use crate::base::error::{Error, Result};
 use crate::base::read;
 
@@ -78,10 +78,6 @@ impl Place {
     pub fn parse(text: &str) -> Option<Self> {
         let (file, number) = text.split_once('#')?;
         Some(Self { target: Target::parse(file)?, number: number.parse().ok()? })
-    }
-
-    pub fn entry(self, home: &Home) -> Option<&Entry> {
-        home.memory(self.target).ok()?.entries.get(self.number.checked_sub(1)?)
     }
 }
 

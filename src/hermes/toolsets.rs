@@ -76,6 +76,24 @@ const CHANGED: &[(&str, &str)] = &[
     ("todo", "todo_list"),
 ];
 
+/// The tools that 0.23 no longer has. `browser_exec` does their work.
+const SINGLE_STEP: [&str; 10] = [
+    "browser_back",
+    "browser_click",
+    "browser_console",
+    "browser_get_images",
+    "browser_navigate",
+    "browser_press",
+    "browser_scroll",
+    "browser_snapshot",
+    "browser_type",
+    "browser_vision",
+];
+
+fn is_retired(tool: &str, version: &Version) -> bool {
+    !version.has_single_step_browser_tools() && SINGLE_STEP.contains(&tool)
+}
+
 fn toolsets(renamed: bool) -> impl Iterator<Item = &'static (&'static str, &'static str)> {
     let changed = if renamed { CHANGED } else { &[] };
     TOOLSETS.iter().filter(move |(name, _)| changed.iter().all(|(other, _)| other != name)).chain(changed)
@@ -101,7 +119,7 @@ fn names(kind: Kind, renamed: bool) -> Vec<&'static str> {
 /// The names that a condition may be able to meet on this Hermes.
 pub fn possible(kind: Kind, version: &Version) -> Vec<&'static str> {
     match version.has_renamed_tools() {
-        Some(renamed) => names(kind, renamed),
+        Some(_) => certain(kind, version),
         None => [names(kind, false), names(kind, true)].concat(),
     }
 }
@@ -109,7 +127,7 @@ pub fn possible(kind: Kind, version: &Version) -> Vec<&'static str> {
 /// The names that a condition can meet on this Hermes, whichever it turns out to be.
 pub fn certain(kind: Kind, version: &Version) -> Vec<&'static str> {
     if let Some(renamed) = version.has_renamed_tools() {
-        return names(kind, renamed);
+        return names(kind, renamed).into_iter().filter(|name| !is_retired(name, version)).collect();
     }
     let current = names(kind, true);
     names(kind, false).into_iter().filter(|name| current.contains(name)).collect()
@@ -117,15 +135,16 @@ pub fn certain(kind: Kind, version: &Version) -> Vec<&'static str> {
 
 pub fn tools_of(toolset: &str, version: &Version) -> impl Iterator<Item = &'static str> {
     let known = toolsets(version.has_renamed_tools() == Some(true));
-    known.filter(move |(name, _)| *name == toolset).flat_map(|(_, tools)| tools.split_whitespace())
+    let tools = known.filter(move |(name, _)| *name == toolset).flat_map(|(_, tools)| tools.split_whitespace());
+    tools.filter(|tool| !is_retired(tool, version))
 }
 
-/// What the other version calls a tool that was renamed.
+/// What another version calls a tool that was renamed or replaced.
 pub fn other_name(tool: &str) -> Option<&'static str> {
-    let pairs = [("cronjob", "cronjob_manage"), ("process", "process_manage"), ("todo", "todo_list")];
-    pairs
-        .into_iter()
-        .flat_map(|(old, new)| [(old, new), (new, old)])
-        .find(|(name, _)| *name == tool)
-        .map(|(_, other)| other)
+    for (old, new) in [("cronjob", "cronjob_manage"), ("process", "process_manage"), ("todo", "todo_list")] {
+        if tool == old || tool == new {
+            return Some(if tool == old { new } else { old });
+        }
+    }
+    SINGLE_STEP.contains(&tool).then_some("browser_exec")
 }

@@ -1,34 +1,31 @@
-//! Which Hermes runs in a home, and all that differs between versions. No other file compares versions.
+//! All that differs between versions of Hermes. No other file compares versions.
 
 use std::fmt;
-use std::path::Path;
 
-use super::config::{self, Config};
-use super::state_db;
-use crate::base::read;
 use crate::messages::{Message, msg};
 
-const GATEWAY_STATE: &str = "gateway_state.json";
-const PROMPT_SNAPSHOT: &str = ".skills_prompt_snapshot.json";
 /// The locks on skills and on the ledger.
 pub const LOCKS: &str = "skills/.locks";
 
 /// Versions that treat a home alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Generation {
+pub(super) enum Generation {
     V19,
     V20,
     V22,
+    /// Its changes first came out in 0.22.6.
+    V23,
+    /// It is treated like the last one that we know.
+    Newer,
 }
 
 impl Generation {
-    const ALL: [Self; 3] = [Self::V19, Self::V20, Self::V22];
-
     fn name(self) -> &'static str {
         match self {
             Self::V19 => "0.19",
             Self::V20 => "0.20",
             Self::V22 => "0.22",
+            Self::V23 | Self::Newer => "0.23",
         }
     }
 }
@@ -37,7 +34,7 @@ impl Generation {
 #[derive(Clone, Debug)]
 pub struct Version {
     /// It is this one, or if not `is_certain` perhaps a later one.
-    generation: Generation,
+    pub(super) generation: Generation,
     is_certain: bool,
     /// The whole version number, where something gives it.
     number: Option<String>,
@@ -57,41 +54,23 @@ pub struct CuratorDefaults {
 impl Version {
     pub const UNKNOWN: Self = Self { generation: Generation::V19, is_certain: false, number: None, source: None };
 
-    /// The newest version that any file shows, since an update leaves the old marks until each file is next written.
-    pub fn detect(root: &Path, config: &Config) -> Self {
-        let field = |file: &str, key: &str| read::json_object(&root.join(file)).ok()?.remove(key);
-        let mut marks = Vec::new();
-        if let Some(number) = config.count("_config_version") {
-            // Only an update raises it, so the running code may be later.
-            let version = Self::from_counter(number, [33, 38, 44], config::FILE);
-            marks.push(Self { is_certain: version.generation == Generation::V22, ..version });
-        }
-        if root.join(LOCKS).is_dir() {
-            marks.push(Self { generation: Generation::V22, is_certain: true, number: None, source: Some(LOCKS) });
-        }
-        if let Some(number) = field(PROMPT_SNAPSHOT, "version").and_then(|version| version.as_u64()) {
-            marks.push(Self::from_counter(number, [1, 2, 4], PROMPT_SNAPSHOT));
-        }
-        if let Ok(Some(number)) = state_db::schema_version(root) {
-            marks.push(Self::from_counter(number, [22, 26, 31], state_db::FILE));
-        }
-        if let Some(number) = field(GATEWAY_STATE, "code_version") {
-            marks.extend(number.as_str().and_then(|number| Self::parse(number, GATEWAY_STATE)));
-        }
-        let newest = marks.into_iter().max_by_key(|mark| (mark.generation, mark.is_certain));
-        newest.filter(|mark| mark.is_certain || mark.generation > Generation::V19).unwrap_or(Self::UNKNOWN)
+    /// What a file without a version number shows.
+    pub(super) fn shown_by(source: &'static str, generation: Generation, is_certain: bool) -> Self {
+        Self { generation, is_certain, number: None, source: Some(source) }
     }
 
     /// From a version number such as `0.22.2`.
     pub fn parse(number: &str, source: &'static str) -> Option<Self> {
         let number = number.trim().trim_start_matches('v');
-        let mut parts = number.split('.').map(|part| part.parse::<u32>().ok());
-        let generation = match (parts.next()??, parts.next()??) {
-            // YAML reads an unquoted 0.20 as 0.2.
-            (0, 0..=9) => return None,
-            (0, 10..=19) => Generation::V19,
-            (0, 20) => Generation::V20,
-            _ => Generation::V22,
+        let mut parts = number.split(|c: char| !c.is_ascii_digit()).map(|part| part.parse::<u32>().ok());
+        let generation = match (parts.next()??, parts.next()??, parts.next().flatten().unwrap_or(0)) {
+            // YAML reads an unquoted 0.20 as 0.2, and some builds are named by their date.
+            (0, 0..=9, _) | (2000.., _, _) => return None,
+            (0, 10..=19, _) => Generation::V19,
+            (0, 20, _) => Generation::V20,
+            (0, 21, _) | (0, 22, 0..=5) => Generation::V22,
+            (0, 22 | 23, _) => Generation::V23,
+            _ => Generation::Newer,
         };
         Some(Self {
             generation,
@@ -99,14 +78,6 @@ impl Version {
             number: Some(number.chars().take(40).collect()),
             source: Some(source),
         })
-    }
-
-    /// From a counter that Hermes raises now and then. `known` has its value in each generation.
-    fn from_counter(number: u64, known: [u64; 3], source: &'static str) -> Self {
-        let reached = Generation::ALL.into_iter().zip(known).rfind(|(_, first)| number >= *first);
-        let (generation, first) = reached.unwrap_or((Generation::V19, number));
-        let is_certain = number == first || generation == Generation::V22;
-        Self { generation, is_certain, number: None, source: Some(source) }
     }
 
     /// If not, it may be any version from the one shown on.
@@ -119,13 +90,45 @@ impl Version {
         match &self.number {
             Some(number) => Message::text(number),
             None if self.source.is_none() => msg!("version-unknown", "unknown"),
+            None if self.is_newer_than_known() => msg!("version-newer", "newer than 0.23.5"),
             None if self.is_certain && !self.is_current() => Message::text(self.generation.name()),
             None => msg!("version-or-later", "{$number} or later", number = self.generation.name()),
         }
     }
 
+    /// Whether it is 0.22 or later.
     fn is_current(&self) -> bool {
-        self.generation == Generation::V22
+        self.generation >= Generation::V22
+    }
+
+    /// If so, what we work out about its prompt is an estimate.
+    pub fn is_newer_than_known(&self) -> bool {
+        self.generation == Generation::Newer
+    }
+
+    /// Whether its index has no descriptions of categories, and no heading over a single skill.
+    pub fn folds_index(&self) -> bool {
+        self.generation >= Generation::V23
+    }
+
+    /// Whether it has the ten tools such as `browser_click`, whose work `browser_exec` took over.
+    pub fn has_single_step_browser_tools(&self) -> bool {
+        self.generation < Generation::V23
+    }
+
+    /// Whether a cron job may be able to deliver to `room:ID@PROFILE`.
+    pub fn may_have_rooms(&self) -> bool {
+        self.generation >= Generation::V23 || self.number.is_none() && self.may_have_current_cron()
+    }
+
+    /// Whether a memory provider may be a Python package, with no folder in `plugins/`.
+    pub fn may_load_providers_from_packages(&self) -> bool {
+        self.generation > Generation::V19 || !self.is_certain
+    }
+
+    /// Whether `plugins.disabled` also switches off a memory provider.
+    pub fn can_disable_memory_provider(&self) -> bool {
+        self.is_current()
     }
 
     /// In doubt: the longer waits, more snapshots, and bundled skills left alone.
@@ -156,7 +159,7 @@ impl Version {
 
     /// Whether it deletes old conversations unless `sessions.auto_prune` says not to.
     pub fn prunes_sessions_by_default(&self) -> bool {
-        self.is_current()
+        self.generation == Generation::V22
     }
 
     /// Whether `hermes sessions optimize-storage` exists, which also shrinks the search index.

@@ -84,8 +84,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn metric(&mut self, name: &str, value: impl Into<Value>) {
-        self.metrics.insert(name.to_owned(), value.into());
+    pub fn metric(&mut self, name: &str, value: impl Serialize) {
+        self.metrics.insert(name.to_owned(), serde_json::to_value(value).unwrap_or_default());
     }
 
     pub fn remember(&mut self, memo: &impl Serialize) {

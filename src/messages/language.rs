@@ -30,6 +30,7 @@ pub(super) const CHINESE: &[&str] = &[
     include_str!("zh/index.ftl"),
     include_str!("zh/memory.ftl"),
     include_str!("zh/cron.ftl"),
+    include_str!("zh/stray.ftl"),
     include_str!("zh/cost.ftl"),
     include_str!("zh/settings.ftl"),
     include_str!("zh/schedule.ftl"),

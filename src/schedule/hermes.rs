@@ -11,6 +11,7 @@ use crate::change::{self, Expect, Step};
 use crate::hermes::Home;
 use crate::hermes::channels::{self, Channels, PLATFORMS, Reach};
 use crate::hermes::cron::{self, Job};
+use crate::hermes::cron_ticker;
 use crate::hermes::locate::Location;
 use crate::hermes::program::command;
 use crate::messages::{Lines, Message, msg};
@@ -101,7 +102,7 @@ impl Scheduler for Hermes<'_> {
                 "schedule-no-gateway",
                 "Hermes runs jobs only while its gateway does, and none has run here:"
             ));
-            text.push_indented(Message::text(cron::gateway_command(self.home, "install")));
+            text.push_indented(Message::text(cron_ticker::gateway_command(self.home, "install")));
         }
         text
     }

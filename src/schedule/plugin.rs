@@ -14,7 +14,7 @@ use crate::change::{self, Expect, OWN_STAGING, Plan, Step};
 use crate::cron::plugin::{self, COMMAND, DISABLED, ENABLED, FOLDER, NAME, RECORD, Record};
 use crate::hermes::locate::Location;
 use crate::hermes::tree::Tree;
-use crate::hermes::{Home, config, config_text, cron, value, yaml};
+use crate::hermes::{Home, config, config_text, cron_ticker, value, yaml};
 use crate::messages::{Lines, Message, msg};
 
 const SHIPPED: [(&str, &str); 2] = [
@@ -50,7 +50,7 @@ pub fn install_in_all(
             continue;
         }
         profiles.push(profile.to_owned());
-        let restart = cron::gateway_command(&home, "restart");
+        let restart = cron_ticker::gateway_command(&home, "restart");
         if plugin::awaits_restart(&home) && !restarts.contains(&restart) {
             restarts.push(restart);
         }

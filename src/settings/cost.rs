@@ -13,10 +13,21 @@ pub struct Cost {
     pub skill_tokens: u64,
     /// A week.
     pub job_tokens: u64,
+    /// The budget for seven days. 0 is none.
+    pub weekly_usd: f64,
+    /// Likewise, for models without a price.
+    pub weekly_tokens: u64,
 }
 
 impl Default for Cost {
     fn default() -> Self {
-        Self { prompt_bytes: 100_000, unused_days: 30, skill_tokens: 100_000, job_tokens: 500_000 }
+        Self {
+            prompt_bytes: 100_000,
+            unused_days: 30,
+            skill_tokens: 100_000,
+            job_tokens: 500_000,
+            weekly_usd: 0.0,
+            weekly_tokens: 0,
+        }
     }
 }

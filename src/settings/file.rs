@@ -204,6 +204,7 @@ fn describe(fault: &Fault, key: String) -> Message {
         Fault::NotNumber { least } => {
             msg!("setting-not-number", "`{$key}` should be a whole number, {$least} or more", key, least = *least)
         }
+        Fault::NotAmount => msg!("setting-not-amount", "`{$key}` should be a number such as 12.50", key),
         Fault::NotText => msg!("setting-not-text", "`{$key}` should be text", key),
         Fault::NotList => msg!("setting-not-list", "`{$key}` should be a list", key),
         Fault::NotMapping => msg!("setting-not-mapping", "`{$key}` should be a mapping", key),

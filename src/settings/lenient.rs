@@ -24,6 +24,7 @@ pub enum Fault {
     MissingKey(&'static str),
     NotFlag,
     NotNumber { least: u64 },
+    NotAmount,
     NotText,
     NotList,
     NotMapping,
@@ -97,6 +98,11 @@ impl<'de> Deserializer<'de> for Lenient {
         visitor.visit_u64(self.number(0)?)
     }
 
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let amount = value::display(&self.value).trim().parse().ok();
+        visitor.visit_f64(amount.filter(|amount| (0.0..f64::INFINITY).contains(amount)).ok_or(Fault::NotAmount)?)
+    }
+
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
         match self.value {
             Value::Null | Value::Array(_) | Value::Object(_) => Err(Fault::NotText),
@@ -160,7 +166,7 @@ impl<'de> Deserializer<'de> for Lenient {
     }
 
     forward_to_deserialize_any! {
-        i8 i16 i32 i64 u8 u16 u32 f32 f64 char str bytes byte_buf unit unit_struct tuple tuple_struct identifier
+        i8 i16 i32 i64 u8 u16 u32 f32 char str bytes byte_buf unit unit_struct tuple tuple_struct identifier
         ignored_any
     }
 }

@@ -5,6 +5,7 @@ mod fixes;
 mod hermes;
 mod jobs;
 mod skills;
+mod spending;
 
 use serde_json::{Value, json};
 

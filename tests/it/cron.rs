@@ -1,6 +1,7 @@
 //! `cron-audit`: for each rule, what raises it and what nearly does.
 
 mod fixes;
+mod rhythm;
 mod silent;
 mod why;
 

@@ -37,6 +37,7 @@ mod shipped_skill;
 mod snapshot;
 mod source;
 mod stored;
+mod stray;
 mod together;
 mod undo;
 mod undo_with_hermes;

@@ -8,7 +8,7 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use regex::Regex;
 
 /// Each imports only from those before it.
-const LAYERS: &str = "messages base language hermes store finding settings change job ledger skills memory cron cost disk \
+const LAYERS: &str = "messages base language hermes store finding settings change job ledger skills memory cron stray cost disk \
                       registry draft tidy undo report deliver schedule run demo cli";
 
 /// Each file of the library by its path from `src/`, without its tests.
@@ -40,6 +40,28 @@ fn imports_go_one_way() {
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn no_two_formats_of_hermes_depend_on_each_other() {
+    // `super::a` or `super::{a, b}`. In a folder's own files, `super` is that folder.
+    let import = Regex::new(r"(super|crate::hermes)::(\w+|\{[^;]*)").unwrap();
+    let mut imports: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for (path, text) in sources() {
+        let Some(path) = path.strip_prefix("hermes/") else { continue };
+        let is_inner = path.contains('/') && !path.ends_with("/mod.rs");
+        let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        let used = imports.entry(path.split(['/', '.']).next().unwrap().to_owned()).or_default();
+        for found in import.captures_iter(&code).filter(|found| !is_inner || &found[1] != "super") {
+            used.extend(found[2].split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_lowercase));
+        }
+    }
+    while let Some(free) =
+        imports.iter().find(|(name, used)| used.iter().all(|it| it == *name || !imports.contains_key(it)))
+    {
+        imports.remove(&free.0.clone());
+    }
+    assert!(imports.is_empty(), "these are in a circle, or import from one: {:?}", imports.keys());
 }
 
 /// One use of `msg!`, or one text of a rule.

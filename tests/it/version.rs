@@ -62,6 +62,83 @@ fn the_newest_marker_wins_and_the_setting_wins_over_all() {
 }
 
 #[test]
+fn each_marker_of_0_23_and_of_a_later_version_is_known() {
+    let shown = |file: &str, content: &str| version(Home::new().write(file, content))["version"].clone();
+    assert_eq!(shown("config.yaml", "_config_version: 53"), "0.22 or later");
+    assert_eq!(shown("config.yaml", "_config_version: 54"), "0.23 or later");
+    assert_eq!(shown("config.yaml", "_config_version: 55"), "newer than 0.23.5");
+    assert_eq!(shown(".skills_prompt_snapshot.json", r#"{"version": 5}"#), "0.23 or later");
+    assert_eq!(shown("gateway_state.json", r#"{"code_version": "2026.9.24"}"#), "unknown");
+    for (schema, expected) in [(32, "0.22 or later"), (33, "0.23 or later"), (34, "newer than 0.23.5")] {
+        let home = Home::new();
+        home.state_db()
+            .connection
+            .execute(&format!("CREATE TABLE schema_version AS SELECT {schema} version"), [])
+            .unwrap();
+        assert_eq!(version(&home)["version"], expected);
+    }
+}
+
+fn running(number: &str) -> Home {
+    let home = Home::new();
+    home.write("gateway_state.json", json!({"code_version": number}).to_string());
+    home
+}
+
+#[test]
+fn the_index_of_0_23_is_chosen_with_no_flag() {
+    let home = running("0.23.5");
+    let words = "Plan a trip by train or by boat, with the tickets\u{a0}(and\u{a0}accommodation) booked";
+    home.write("skills/b/trip/SKILL.md", format!("---\ndescription: {words}\n---\n"));
+    home.write("skills/b/word/SKILL.md", format!("---\ndescription: {}\n---\n", "长".repeat(61))).skill("a/one");
+    let expected = format!(
+        "<available_skills>\n  - one: Does one.\n  b:\n    - trip: Plan a trip by train or by boat, with the tickets\u{a0}(and...\n    - word: {}...\n</available_skills>",
+        "长".repeat(57)
+    );
+    assert_eq!(home.ok("skill-index-size --render"), expected);
+    assert_has(&home.ok("skill-index-size --render --layout classic"), "  a:\n    - one");
+    assert_eq!(home.write("config.yaml", "skills: {index_desc_limit: 5}").ok("skill-index-size --render"), expected);
+    assert_has(&home.write("config.yaml", "skills: {index_desc_limit: '200'}").ok("skill-index-size --render"), words);
+}
+
+#[test]
+fn the_tools_rooms_and_locks_of_0_23_are_followed() {
+    for (number, is_retired) in [("0.22.2", false), ("0.23.0", true)] {
+        let home = running(number);
+        let text = "---\nname: one\ndescription: x\nmetadata: {hermes: {requires_tools: [browser_click]}}\n---\nx";
+        let report = home.write("skills/a/one/SKILL.md", text).ok("skill-lint");
+        assert_eq!(report.replace('`', "").contains("change browser_click to browser_exec"), is_retired, "{report}");
+    }
+    let home = running("0.23.0");
+    let job = json!({"id": "a", "prompt": "Look.", "deliver": "room:7@work", "next_run_at": home.ago(-1),
+        "schedule": {"kind": "interval", "minutes": 1440}});
+    home.write(".env", "A=1").write("cron/jobs.json", json!([job]).to_string());
+    assert_eq!(home.ok("cron-audit --all"), "");
+
+    home.write("skills/a/one/SKILL.md", "---\nname: one\ndescription: Use when: x\nplatforms: [linux]\n---\nx");
+    let before = home.record("one", json!({"locked": true})).tree("skills/a");
+    assert!(home.findings("skill-lint --all").contains(&"frontmatter-invalid one".to_owned()));
+    home.run("hermes-upkeep fix --all -y");
+    home.run("skill-lint --fix");
+    assert_eq!(home.tree("skills/a"), before);
+    home.record("one", json!({"locked": false})).ok("hermes-upkeep fix --all -y");
+    assert_ne!(home.tree("skills/a"), before);
+}
+
+#[test]
+fn a_version_that_we_do_not_know_is_named_once_and_gets_no_exact_figure() {
+    for (number, is_known) in [("0.23.9", true), ("0.24.0", false), ("1.0.0rc1", false)] {
+        let home = running(number);
+        let said = home.skill("a/one").ok("hermes-upkeep run --scheduled");
+        assert_eq!(said.contains(number), !is_known, "{said}");
+        assert_eq!(home.ok("hermes-upkeep run --scheduled"), "");
+        assert_eq!(home.report("skill-index-size")["metrics"]["exact"], is_known);
+        let index = &home.report("cost-audit")["metrics"]["prompt"]["parts"]["index"];
+        assert_eq!(index["basis"], if is_known { "measured" } else { "estimated" });
+    }
+}
+
+#[test]
 fn a_damaged_marker_shows_nothing() {
     for content in ["", "{", "[4]", r#"{"version": "x", "code_version": 22}"#, "SQLite format 3\0 cut short"] {
         let home = Home::new();

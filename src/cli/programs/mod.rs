@@ -11,6 +11,7 @@ mod curator_ctl;
 mod curator_run;
 mod disk_audit;
 mod hermes_upkeep;
+mod home_audit;
 mod ledger_prune;
 mod memory_audit;
 mod memory_backup;
@@ -54,6 +55,7 @@ macro_rules! programs {
 
 programs! {
     CronAudit => cron_audit,
+    HomeAudit => home_audit,
     CuratorCtl => curator_ctl,
     CuratorRun => curator_run,
     DiskAudit => disk_audit,

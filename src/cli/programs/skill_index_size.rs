@@ -37,9 +37,9 @@ pub struct Args {
     /// Apply the skills' conditions, with these toolsets on
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     toolsets: Option<Vec<String>>,
-    /// The layout to measure
-    #[arg(long, value_enum, default_value_t)]
-    layout: Layout,
+    /// The layout to measure [default: that of the home's Hermes]
+    #[arg(long, value_enum)]
+    layout: Option<Layout>,
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
@@ -64,7 +64,7 @@ impl Args {
         let index = Index::build(home.library(), home, view);
         if self.history {
             let memos = Reader::ALL.map(|reader| State::load(&home.root, JOB.name, reader).reported.memo);
-            let points = history::points(&memos, view, &index, now);
+            let points = history::points(&memos, home, view, &index, now);
             return Ok(Answer::new(history::chart(&points), BTreeMap::from([("history", &points)])));
         }
         let breakdown = Breakdown::of(home, settings, now, view, &index)?;

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
                   outputs. The hint gives the safe way to bound that part. It is only a note for files that are not \
                   Hermes's or that Hermes needs. So it is for conversations that Hermes prunes already, until they \
                   reach four times the limit.",
-    example: "`state.db` holds 7.8 GB, because Hermes before 0.22 never deletes a conversation.",
+    example: "`state.db` holds 7.8 GB, because Hermes deletes no conversation unless `sessions.auto_prune` is on.",
     fix: Some("have Hermes delete the old ones, for good"),
     ..Rule::USUAL
 };

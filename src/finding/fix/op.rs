@@ -55,6 +55,9 @@ pub enum Op {
     /// Moves our notes to another file, which is the notes file from then on.
     #[serde(skip_deserializing)]
     MoveNotes { to: PathBuf },
+    /// Adds entries at the end of a memory file.
+    #[serde(skip_deserializing)]
+    AddEntries { file: Target, texts: Vec<String> },
     /// Writes notes again that the notes file has lost.
     #[serde(skip_deserializing)]
     AddNotes { texts: Vec<String> },
@@ -104,7 +107,7 @@ pub enum Op {
     /// Deletes some of a skill's files. The ledger keeps the content.
     #[serde(skip_deserializing)]
     RemoveFiles { skill: String, files: Vec<PathBuf> },
-    /// Moves a folder to where Hermes does not look.
+    /// Moves a folder to where Hermes does not look, or from there.
     #[serde(skip_deserializing)]
     MoveFolder { from: PathBuf, to: PathBuf },
     /// Deletes a folder that holds nothing of its own, and those above it inside `below` that this empties.

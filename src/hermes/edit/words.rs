@@ -12,6 +12,7 @@ impl JobField {
             Self::Deliver(text) | Self::FailureDeliver(text) | Self::Schedule(text) | Self::Script(text) => {
                 Message::text(text)
             }
+            Self::NoAgent(_, script) => Message::text(script),
             Self::Skills(skills) => Message::list(skills.iter().map(Message::text)),
         }
     }
@@ -65,6 +66,12 @@ impl HermesEdit {
                 from = from.message(),
                 to
             ),
+            Self::Job { name, to: JobField::NoAgent(true, script), .. } => {
+                msg!("edit-without-model", "have the cron job \"{$name}\" run {$script} without a model", name, script)
+            }
+            Self::Job { name, to: JobField::NoAgent(false, _), .. } => {
+                msg!("edit-with-model", "have the cron job \"{$name}\" call a model again", name)
+            }
             Self::Job { name, from, to: JobField::Schedule(to), .. } => msg!(
                 "edit-schedule",
                 "change the schedule of the cron job \"{$name}\" from `{$from}` to `{$to}`",

@@ -6,8 +6,8 @@ pub mod sessions;
 
 use std::path::Path;
 
-use super::channels;
 use super::database::Database;
+use super::platforms;
 use crate::base::error::Result;
 
 pub const FILE: &str = "state.db";
@@ -28,7 +28,7 @@ fn version_in(database: &Database) -> Result<Option<f64>> {
 pub fn platform_of(source: &str) -> Option<&'static str> {
     match source {
         CLI | "oneshot" | "tui" | "desktop" => Some(CLI),
-        _ => channels::PLATFORMS.into_iter().chain([CRON, "api_server"]).find(|platform| *platform == source),
+        _ => platforms::PLATFORMS.into_iter().chain([CRON, "api_server"]).find(|platform| *platform == source),
     }
 }
 

@@ -80,7 +80,8 @@ fn split(prompt: &str) -> RecordedPrompt {
         context_files = later.into_iter().flatten().filter(|end| *end > start).min().unwrap_or(prompt.len()) - start;
     }
     let index = index.map_or("", |(_, block)| block);
-    let names = index.lines().filter_map(|line| line.strip_prefix("    - ")?.split(": ").next());
+    let names =
+        index.lines().filter_map(|line| line.strip_prefix("  ")?.trim_start().strip_prefix("- ")?.split(": ").next());
     RecordedPrompt {
         instructions: prompt.len().saturating_sub(persona + context_files + memory + index.len()),
         context_files,

@@ -1,6 +1,6 @@
 //! The tokens and the money that Hermes recorded for each session.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use rusqlite::Row;
@@ -10,13 +10,18 @@ use crate::base::error::Result;
 use crate::base::time::Time;
 use crate::hermes::database::{self, Database};
 
-const SPENT: [&str; 6] = [
+/// The side task that reads a conversation again, to update memory and skills. Hermes 0.19 does not record it.
+pub const REVIEW: &str = "background_review";
+
+const USAGE: &str = "session_model_usage";
+const SPENT: [&str; 7] = [
     "input_tokens",
     "output_tokens",
     "cache_read_tokens",
     "cache_write_tokens",
     "estimated_cost_usd",
     "actual_cost_usd",
+    "api_call_count",
 ];
 
 #[derive(Clone, Debug)]
@@ -26,7 +31,12 @@ pub struct Session {
     /// The session that delegated to it, or that it continues after a compression.
     pub parent: Option<String>,
     pub started: Time,
-    pub spent: Spent,
+    /// Its last request to a model. A chat can go on for months.
+    pub last_active: Time,
+    /// On the conversation itself.
+    pub own: Spent,
+    /// On what Hermes does beside it, such as `background_review`, `compression` and `title_generation`.
+    pub tasks: BTreeMap<String, Spent>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -38,6 +48,8 @@ pub struct Spent {
     pub cache_write_tokens: u64,
     /// Hermes stores a price that it does not know as 0.
     pub usd: Option<f64>,
+    #[serde(skip)]
+    pub requests: u64,
 }
 
 impl Spent {
@@ -50,13 +62,20 @@ impl Spent {
         self.combined(other, u64::saturating_add, |a, b| a + b)
     }
 
-    fn combined(self, other: Self, tokens: fn(u64, u64) -> u64, money: fn(f64, f64) -> f64) -> Self {
+    /// A share of it.
+    pub fn times(self, share: f64) -> Self {
+        let tokens = |tokens: u64, _| (tokens as f64 * share).round() as u64;
+        Self { usd: self.usd.map(|usd| usd * share), ..self.combined(self, tokens, f64::max) }
+    }
+
+    fn combined(self, other: Self, tokens: impl Fn(u64, u64) -> u64, money: fn(f64, f64) -> f64) -> Self {
         Self {
             input_tokens: tokens(self.input_tokens, other.input_tokens),
             output_tokens: tokens(self.output_tokens, other.output_tokens),
             cache_read_tokens: tokens(self.cache_read_tokens, other.cache_read_tokens),
             cache_write_tokens: tokens(self.cache_write_tokens, other.cache_write_tokens),
             usd: self.usd.into_iter().chain(other.usd).reduce(money),
+            requests: tokens(self.requests, other.requests),
         }
     }
 
@@ -70,7 +89,14 @@ impl Spent {
             cache_read_tokens: tokens(2),
             cache_write_tokens: tokens(3),
             usd: amount(5).or(amount(4)),
+            requests: tokens(6),
         }
+    }
+}
+
+impl std::iter::Sum for Spent {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), Self::plus)
     }
 }
 
@@ -79,42 +105,61 @@ impl Session {
     pub fn job(&self) -> Option<&str> {
         self.id.strip_prefix("cron_")?.rsplitn(3, '_').nth(2)
     }
+
+    /// With its side tasks. Only the conversation's own requests are counted.
+    pub fn spent(&self) -> Spent {
+        Spent { requests: self.own.requests, ..self.own.plus(self.tasks.values().copied().sum()) }
+    }
 }
 
-/// Those that started between two times, oldest first. `None` where there is no database.
+/// Those that were active between two times, oldest first. `None` where there is no database.
 pub fn between(root: &Path, from: Time, to: Time) -> Result<Option<Vec<Session>>> {
     let span = [from.timestamp(), to.timestamp() + 1];
     super::read(root, |database| {
-        let by_model = spent_by_model(database, span)?;
+        let mut wanted = "started_at BETWEEN ?1 AND ?2".to_owned();
+        if database.has_column(USAGE, "last_seen")? {
+            wanted += &format!(" OR started_at < ?1 AND id IN (SELECT session_id FROM {USAGE} WHERE last_seen >= ?1)");
+        }
+        let mut by_session = usage(database, &wanted, span)?;
         let columns = database.columns("sessions", &[&SPENT[..], &["source", "parent_session_id"]].concat())?;
-        let query = format!(
-            "SELECT {columns}, id, started_at FROM sessions WHERE started_at BETWEEN ? AND ? ORDER BY started_at"
-        );
+        let query = format!("SELECT {columns}, id, started_at FROM sessions WHERE {wanted} ORDER BY started_at");
         let mut sessions = Vec::new();
         database.each_row(&query, span, |row| {
             let text = |column| database::text(row, column).map(str::to_owned);
-            let Some((id, started)) = text(8).zip(database::time(row, 9)) else { return };
-            let spent = Spent::of(row).combined(by_model.get(&id).copied().unwrap_or_default(), u64::max, f64::max);
-            sessions.push(Session { id, source: text(6).unwrap_or_default(), parent: text(7), started, spent });
+            let Some((id, started)) = text(9).zip(database::time(row, 10)) else { return };
+            let Usage { mut tasks, last_seen } = by_session.remove(&id).unwrap_or_default();
+            // Either count of the conversation itself can be incomplete.
+            let own = Spent::of(row).combined(tasks.remove("").unwrap_or_default(), u64::max, f64::max);
+            let last_active = last_seen.unwrap_or(started).min(to).max(started);
+            let source = text(7).unwrap_or_default();
+            sessions.push(Session { id, source, parent: text(8), started, last_active, own, tasks });
         })?;
         Ok(sessions)
     })
 }
 
-/// A second count for each session, which also has the calls for titles, summaries and pictures.
-fn spent_by_model(database: &Database, span: [i64; 2]) -> Result<HashMap<String, Spent>> {
-    let mut by_session: HashMap<String, Spent> = HashMap::new();
-    if !database.has_column("session_model_usage", "session_id")? {
+/// A second count for a session.
+#[derive(Default)]
+struct Usage {
+    /// The conversation itself is under the empty name.
+    tasks: BTreeMap<String, Spent>,
+    last_seen: Option<Time>,
+}
+
+fn usage(database: &Database, wanted: &str, span: [i64; 2]) -> Result<HashMap<String, Usage>> {
+    let mut by_session: HashMap<String, Usage> = HashMap::new();
+    if !database.has_column(USAGE, "session_id")? {
         return Ok(by_session);
     }
+    let columns = database.columns(USAGE, &[&SPENT[..], &["task", "last_seen"]].concat())?;
     let query = format!(
-        "SELECT {}, session_id FROM session_model_usage
-         WHERE session_id IN (SELECT id FROM sessions WHERE started_at BETWEEN ? AND ?)",
-        database.columns("session_model_usage", &SPENT)?
+        "SELECT {columns}, session_id FROM {USAGE} WHERE session_id IN (SELECT id FROM sessions WHERE {wanted})"
     );
     database.each_row(&query, span, |row| {
-        let spent = by_session.entry(database::text(row, 6).unwrap_or_default().to_owned()).or_default();
+        let usage = by_session.entry(database::text(row, 9).unwrap_or_default().to_owned()).or_default();
+        let spent = usage.tasks.entry(database::text(row, 7).unwrap_or_default().to_owned()).or_default();
         *spent = spent.plus(Spent::of(row));
+        usage.last_seen = usage.last_seen.max(database::time(row, 8));
     })?;
     Ok(by_session)
 }

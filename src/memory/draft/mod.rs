@@ -37,6 +37,8 @@ pub struct MemoryDraft<'a> {
     reformatted: BTreeSet<Target>,
     /// Files that get entries back from a backup.
     restored: BTreeSet<Target>,
+    /// Files that get new entries.
+    added_to: BTreeSet<Target>,
     notes_path: PathBuf,
     /// Read when an op first needs it. From then on the pointer is brought up to date too.
     notes: Option<ContextFile>,
@@ -107,6 +109,7 @@ impl<'a> MemoryDraft<'a> {
             limits: BTreeMap::new(),
             reformatted: BTreeSet::new(),
             restored: BTreeSet::new(),
+            added_to: BTreeSet::new(),
             notes_path: settings.memory.context_file.clone(),
             notes: None,
             former_notes: None,
@@ -158,6 +161,16 @@ impl<'a> MemoryDraft<'a> {
         self.slots.retain(|slot| slot.place.target != target);
         self.add_slots(target, &MemoryFile::parse(content, &target.path()));
         self.restored.insert(target);
+        Ok(())
+    }
+
+    pub fn add_entries(&mut self, target: Target, texts: &[String]) -> Result<()> {
+        for text in texts {
+            let number = self.slots.iter().filter(|slot| slot.place.target == target).count() + 1;
+            let texts = self.new_entries(text)?;
+            self.slots.push(Slot { place: Place { target, number }, texts, has_given_a_note: false });
+        }
+        self.added_to.insert(target);
         Ok(())
     }
 

@@ -71,6 +71,7 @@ impl MemoryDraft<'_> {
     fn actions(&self, written: &Written) -> Vec<(&'static str, String)> {
         let mut actions = Vec::from_iter(self.changes.iter().map(|it| (it.action.name(), it.subject.clone())));
         actions.extend(self.reformatted.iter().map(|target| ("mend", target.file_name().to_owned())));
+        actions.extend(self.added_to.iter().map(|target| ("add", target.file_name().to_owned())));
         actions.extend(self.restored.iter().map(|target| ("restore", target.file_name().to_owned())));
         if written.pointer.is_some() && self.changes.is_empty() {
             actions.push(("point", self.notes_name()));

@@ -172,7 +172,8 @@ impl Written {
 
     /// Refuses new text that takes a file over its limit. Hermes still loads such a file, so what only mends one may.
     pub fn check_limits(&self, draft: &MemoryDraft<'_>) -> Result<()> {
-        let has_new_text = draft.changes.iter().any(|change| change.action != Action::Remove);
+        let has_new_text =
+            !draft.added_to.is_empty() || draft.changes.iter().any(|change| change.action != Action::Remove);
         for target in Target::BOTH {
             let before = draft.home.memory(target).map_or(0, MemoryFile::chars);
             let chars = self.chars(target);

@@ -33,7 +33,35 @@ rule-cost-cron =
     .why = 每次运行都发送整条提示词，却没人盯着账单。
     .explanation = 同一个任务排了两遍；或者每周消耗超过 `cost.job_tokens`（或 1 美元），却几乎从不说话；或者单次运行的花费翻了一倍；或者调用模型只是为了跑一个脚本。其他任务的消耗达到该值的四倍时，只提示一次。
     .example = 一个任务每五分钟查一次邮箱，每次发送 30,000 token，只回一句 `[SILENT]`。
-    .fix = 暂停它们，或降低运行频率
+    .fix = 暂停它们、降低运行频率，或改为不调用模型
+rule-cost-spending =
+    .title = 花费远高于平常
+    .why = 在账单到来之前，没有别的提醒。
+    .explanation = 最近 7 天的花费达到平常一周的三倍，或者某一次对话的花费达到较贵的那些对话的三倍。多花的部分至少 5 美元；没有价格时至少 2,000 万 token。一周的花费超过 `cost.weekly_usd` 或 `cost.weekly_tokens` 时也会报告。
+    .example = 智能体整夜陷在循环里，一次对话花了 145 美元，而平常一周只花 3 美元。
+rule-cost-side-task =
+    .title = 比聊天本身还贵的附带任务
+    .why = 它们在后台运行，不另行指定就用主模型。
+    .explanation = 某一项附带任务（如后台复盘或压缩）占了最近 7 天花费的一半以上，且至少 5 美元；没有价格时至少 2,000 万 token。
+    .example = 后台复盘把每段长对话再读一遍，占了账单的五分之四。
+    .fix = 降低后台复盘的频率
+
+## Spending
+
+cost-figure-week = 每周约 {$tokens} token
+cost-task-review = 后台复盘
+cost-task = 附带任务 {$task}
+cost-one-run = {$day} 「{$job}」的一次运行
+cost-one-chat = {$day} 开始的一次 {$source} 对话
+cost-dear-conversation = {$what}花了 {$amount}，平常只要 {$usual}
+cost-dear-conversation-hint = 看看它当时在做什么：{$open}
+cost-dear-week = 最近 7 天花了 {$amount}，平常只要 {$usual}
+cost-over-budget = 最近 7 天花了 {$amount}，超过了 {$budget} 的预算
+cost-most = 其中 {$amount} 用在{$purpose}
+cost-spending-hint = 看看花在了哪里：{$breakdown}
+cost-side-task = {$task} 7 天花了 {$amount}，占全部花费的 {$percent}%
+cost-side-task-hint = 在 config.yaml 的 {$key} 下给它指定更便宜的 `provider` 和 `model`
+cost-fix-review = 改为每 {$steps} 步才运行一次；智能体自己学到的东西会变少
 
 ## Amounts
 
@@ -93,6 +121,9 @@ cost-cron-dearer = 「{$job}」每次运行的消耗从 {$before} 涨到了 {$no
 cost-cron-pricier = 「{$job}」每次运行的花费从 {$before} 涨到了 {$now}
 cost-cron-dearer-hint = 看看是什么变了：提示词、技能、模型，还是它读取的内容
 cost-cron-script = 「{$job}」调用模型只是为了跑一个脚本
+cost-fix-no-model = 不调用模型，直接运行脚本并发送它的输出
+edit-without-model = 让定时任务「{$name}」直接运行 {$script}，不调用模型
+edit-with-model = 让定时任务「{$name}」重新调用模型
 cost-cron-script-hint = 把命令写进 scripts/{$file}，然后运行：{$command}
 
 ## The breakdown

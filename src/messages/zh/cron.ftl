@@ -214,7 +214,7 @@ cron-hidden-failure = 「{$job}」显示为 ok，但最近 {$times} 次运行其
 rule-cron-missed-runs =
     .title = 漏跑的定时任务
     .why = Hermes 会直接等下一次，并显示任务正常。
-    .explanation = 任务已两次到期却两天没有运行，或实际运行次数不到应有的一半，或 Hermes 记录了某次没能启动。已知处于暂停或使用其他时间安排的时段不计在内。上一次只是启动晚了，则只作提示。
+    .explanation = 任务已两次到期却两天没有运行，或实际运行次数不到应有的一半，或每周至多运行两次的任务跳过了一次，或 Hermes 记录了某次没能启动。已知处于暂停或使用其他时间安排的时段不计在内。上一次只是启动晚了，则只作提示。
     .example = 机器夜里休眠，03:00 的备份两周只运行了两次。
 cron-skip-together = 多个定时任务漏跑，常见于关机或网关没有运行
 cron-missed-hint = 让 Hermes 在任务到期时保持运行；查看运行记录：{$why}
@@ -252,12 +252,23 @@ cron-still-runs = 「{$job}」标为已暂停，却仍在运行
 
 ## cron/audit/rules/twice.rs
 
+rule-cron-same-message =
+    .title = 整天重复同一句话的定时任务
+    .why = 真正的警报会被淹没。
+    .explanation = 这个任务昼夜不停、至少每两小时运行一次，或每天运行 24 次以上。最近两天里，九成的运行发的都是同一条消息，只有数字不同。
+    .example = 磁盘检查每半小时发一次“空间充足：已用 31%”。
+    .fix = 改为每天运行一次
 rule-cron-runs-twice =
     .title = 两个配置档都在运行的定时任务
     .why = 同一件事做两遍、花两份钱、发两次。
     .explanation = 另一个配置档也在运行时间安排、提示词、技能和脚本都相同的任务，并投递到同一个会话，而且两者同名或在同一时刻运行。处理时保留默认配置档（或名称排在最前的配置档）里的那个，暂停其余的。
     .example = 克隆配置档时连任务一起复制了，早间摘要现在会收到两份。
     .fix = 暂停多出来的那份
+cron-same-message = 「{$job}」每天把同一条消息发 {$times} 次：“{$words}”
+cron-same-message-hint = 让智能体把这个任务改成有变化时才说话
+cron-fix-daily = 改为每天只在 09:00 运行
+cron-skipped-rare = 「{$job}」跳过了一次运行，已有 {$span}没运行，下一次要等到 {$next}
+cron-skipped-rare-hint = 现在就运行一次：{$run}
 cron-twice = 「{$job}」也在配置档 {$profile} 里运行
 
 ## cron/audit/rules/workdir.rs

@@ -35,6 +35,7 @@ home-unknown-hint = 用 --home DIR 指定
 profile-missing = 没有名为 {$name} 的配置档
 profile-missing-hint = 现有的配置档：{$names}
 version-unknown = 未知
+version-newer = 比 0.23.5 更新
 version-or-later = {$number} 或更高
 
 ## YAML

@@ -18,6 +18,7 @@ rule-index-over-budget =
     .fix = 停用从未加载过的技能
 index-fix = 停用 {$skills}
 index-cost = {$skills}共 {$bytes} B，每条提示词约占 {$tokens} token
+index-cost-estimated = {$skills}，每条提示词约 {$tokens} token
 index-over-budget = {$bytes} B，超出了 {$budget} B 的预算
 index-would-save = 停用 {$skills}可省下 {$bytes} B（{$names}）
 index-unused-skills = {$number} 个不用的技能

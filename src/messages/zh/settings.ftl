@@ -8,6 +8,7 @@ setting-unknown = 没有 `{$key}` 这项设置
 setting-did-you-mean = 是不是想写 `{$meant}`？
 setting-known-keys = 这里可用的设置有 {$known}
 setting-not-flag = `{$key}` 应为 true 或 false
+setting-not-amount = `{$key}` 应为数字，如 12.50
 setting-not-number = `{$key}` 应为不小于 {$least} 的整数
 setting-not-text = `{$key}` 应为文本
 setting-not-list = `{$key}` 应为列表

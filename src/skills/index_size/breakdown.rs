@@ -100,7 +100,7 @@ impl<'a> Breakdown<'a> {
         }
         let bytes: usize = self.index.headings.iter().map(|(_, bytes)| bytes).sum();
         let headings = msg!("index-category-lines", "{$bytes} B are category lines", bytes);
-        let mut lines = Lines::from(cost(self.index).then(headings));
+        let mut lines = Lines::from(cost(home, self.index).then(headings));
         for (heading, shares) in [
             (msg!("index-by-category", "bytes skills   uses last used  category"), &self.categories),
             (msg!("index-by-origin", "bytes skills   uses last used  origin"), &self.origins),

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::{Memo, bar, view_name};
 use crate::base::text::thousands;
 use crate::base::time::{self, Time};
+use crate::hermes::Home;
 use crate::hermes::index::{Index, View};
 use crate::messages::{Lines, count, msg};
 
@@ -29,10 +30,12 @@ pub fn record(points: &mut Vec<Point>, index: &Index<'_>, now: Time) {
 }
 
 /// The points in `memos`, which is what the job has remembered for each reader, oldest first; and the size now.
-pub fn points(memos: &[Value], view: &View, index: &Index<'_>, now: Time) -> Vec<Point> {
+pub fn points(memos: &[Value], home: &Home, view: &View, index: &Index<'_>, now: Time) -> Vec<Point> {
     let mut points = Vec::new();
     for memo in memos {
-        points.extend(Memo::deserialize(memo).unwrap_or_default().history.remove(&view_name(view)).unwrap_or_default());
+        points.extend(
+            Memo::deserialize(memo).unwrap_or_default().history.remove(&view_name(home, view)).unwrap_or_default(),
+        );
     }
     points.sort_by(|a, b| a.day.cmp(&b.day));
     points.dedup_by(|a, b| a.day == b.day);

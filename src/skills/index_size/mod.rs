@@ -13,6 +13,7 @@ use self::saving::Saving;
 use crate::base::error::Result;
 use crate::base::text::thousands;
 use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::hermes::Home;
 use crate::hermes::index::{Index, View};
 use crate::job::{Job, JobContext, Outcome};
 use crate::messages::{Message, count, msg};
@@ -87,9 +88,9 @@ impl Size {
     }
 }
 
-fn view_name(view: &View) -> String {
+fn view_name(home: &Home, view: &View) -> String {
     let toolsets = view.toolsets.as_ref().map_or_else(|| "*".to_owned(), |toolsets| toolsets.join(","));
-    format!("{:?} {} {toolsets}", view.layout, view.platform.as_deref().unwrap_or("*"))
+    format!("{:?} {} {toolsets}", view.layout_in(home), view.platform.as_deref().unwrap_or("*"))
 }
 
 fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
@@ -99,6 +100,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     outcome.metric("bytes", index.bytes());
     outcome.metric("entries", index.rows.len());
     outcome.metric("tokens", index.tokens());
+    outcome.metric("exact", !cx.home.version().is_newer_than_known());
     outcome.unreadable.extend(library.unreadable().cloned());
     if outcome.readable(cx.home.config(), JOB.rules).is_none() || !library.faults.is_empty() {
         // The size is not the real one, so it must not become the one that growth is measured from.
@@ -106,7 +108,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
         return Ok(outcome);
     }
 
-    let view = view_name(&settings.view);
+    let view = view_name(cx.home, &settings.view);
     for other in memo.reported.keys().filter(|other| **other != view) {
         for rule in [&BASELINE, &OVER_BUDGET] {
             outcome.findings.push(Finding::new(rule, SUBJECT, Message::text("")).identity(other).dormant());
@@ -116,7 +118,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
         return Ok(outcome);
     }
 
-    outcome.findings.push(finding(&BASELINE, index.bytes(), cost(&index)).identity(&view));
+    outcome.findings.push(finding(&BASELINE, index.bytes(), cost(cx.home, &index)).identity(&view));
     outcome.findings.extend(over_budget(cx, &index).map(|finding| finding.identity(&view)));
     history::record(memo.history.entry(view.clone()).or_default(), &index, cx.now);
 
@@ -137,8 +139,13 @@ fn finding(rule: &'static Rule, bytes: usize, message: Message) -> Finding {
     Finding::new(rule, SUBJECT, message).path("skills").data("bytes", bytes)
 }
 
-fn cost(index: &Index<'_>) -> Message {
-    let (bytes, skills, tokens) = (index.bytes(), count::skills(index.rows.len()), index.tokens());
+fn cost(home: &Home, index: &Index<'_>) -> Message {
+    let skills = count::skills(index.rows.len());
+    let tokens = index.tokens();
+    if home.version().is_newer_than_known() {
+        return msg!("index-cost-estimated", "{$skills}, about {$tokens} tokens in every prompt", skills, tokens);
+    }
+    let bytes = index.bytes();
     msg!("index-cost", "{$bytes} B for {$skills}, about {$tokens} tokens in every prompt", bytes, skills, tokens)
 }
 

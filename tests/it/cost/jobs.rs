@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{job, open, with_jobs};
-use crate::support::{Home, assert_has};
+use crate::support::{Home, assert_has, bin_dir, hermes_venv, run};
 
 fn kinds(home: &Home) -> Vec<String> {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
@@ -117,4 +117,35 @@ fn the_hint_for_a_job_that_only_runs_a_script_needs_no_filling_in() {
         let expected = format!("put the command in scripts/job-y.sh, then: {edit} --script job-y.sh");
         assert_eq!(hint(json!({"prompt": prompt})), expected, "{prompt}");
     }
+}
+
+#[test]
+fn the_record_tells_whether_a_model_only_runs_a_script() {
+    let home = Home::new();
+    let prompt = "You are the nightly mirror job. Run `python ~/.hermes/scripts/mirror.py` once. It sends its own alerts. \
+                  If it exits 0, answer [SILENT]; otherwise give the exit code.";
+    let jobs = ["new", "relays", "works"].map(|id| job(id, json!({"prompt": prompt, "workdir": id})));
+    with_jobs(&home, &jobs);
+    let database = home.state_db();
+    for day in 0..3 {
+        database.cron_run("relays", f64::from(day) + 0.5).set("input_tokens", 30_000).set("api_call_count", 2);
+        database.cron_run("works", f64::from(day) + 0.5).set("input_tokens", 30_000).set("api_call_count", 9);
+    }
+    assert_eq!(kinds(&home), ["new script info", "relays script warning"]);
+}
+
+#[test]
+fn hermes_runs_the_script_alone_after_the_fix_and_calls_the_model_again_after_the_undo() {
+    let home = Home::live();
+    home.write("scripts/b.sh", "echo hello").hermes("cron create 'every 1h' 'Run b.sh and send its output.'").ok();
+    let upkeep = |line: &str| {
+        let path = format!("{}:{}:/usr/bin:/bin", bin_dir().display(), hermes_venv().join("bin").display());
+        run(home.offline(bin_dir().join("hermes-upkeep")).env("PATH", path).args(line.split(' '))).ok()
+    };
+    let state = || ["no_agent", "script"].map(|field| home.json("cron/jobs.json")["jobs"][0][field].clone());
+    let before = state();
+    upkeep(&format!("fix --finding {} -y", open(&home, "cost-cron")[0]["fingerprint"].as_str().unwrap()));
+    assert_eq!(state(), [json!(true), json!("b.sh")]);
+    upkeep("undo -y");
+    assert_eq!(state(), before);
 }

@@ -8,7 +8,10 @@ use super::Home;
 
 const TABLES: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, source TEXT, system_prompt TEXT, parent_session_id TEXT,
-        started_at REAL, input_tokens INTEGER, output_tokens INTEGER, cache_read_tokens INTEGER, estimated_cost_usd REAL);
+        started_at REAL, input_tokens INTEGER, output_tokens INTEGER, cache_read_tokens INTEGER, estimated_cost_usd REAL,
+        api_call_count INTEGER);
+    CREATE TABLE IF NOT EXISTS session_model_usage (session_id TEXT, task TEXT, input_tokens INTEGER,
+        estimated_cost_usd REAL, last_seen REAL);
     CREATE INDEX IF NOT EXISTS by_start ON sessions (started_at DESC);
     CREATE TABLE IF NOT EXISTS messages (id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT, role TEXT, content TEXT,
         tool_calls TEXT, tool_name TEXT, timestamp REAL);";
@@ -64,6 +67,13 @@ impl Session<'_> {
         self.connection
             .execute(&format!("UPDATE sessions SET {column} = ? WHERE id = ?"), params![value, self.id])
             .unwrap();
+        self
+    }
+
+    /// Hermes's second count, for a side task or under the empty name. It was last added to `days` after the start.
+    pub fn used(&self, task: &str, tokens: u32, usd: f64, days: f64) -> &Self {
+        let values = params![self.id, task, tokens, usd, self.at + days * 86_400.0];
+        self.connection.execute("INSERT INTO session_model_usage VALUES (?, ?, ?, ?, ?)", values).unwrap();
         self
     }
 

@@ -45,12 +45,7 @@ fn doubled(spending: &JobSpending<'_>, amount: fn(&Spent) -> Option<f64>) -> Opt
     }
     // The later half of the week, so that a change in its middle is seen now and not a week on.
     let latest = recent.get((recent.len() / 2).min(recent.len().saturating_sub(3))..)?;
-    let (was, is) = (median(&earlier)?, median(latest)?);
+    let was = amounts::percentile(&earlier, 50)?;
+    let is = amounts::percentile(latest, 50)?;
     (is >= was * 2.0).then_some((was, is))
-}
-
-fn median(amounts: &[f64]) -> Option<f64> {
-    let mut sorted = amounts.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    sorted.get(sorted.len().checked_sub(1)? / 2).copied()
 }

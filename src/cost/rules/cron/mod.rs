@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use crate::base::error::Result;
 use crate::base::text::excerpt;
 use crate::base::time::{self, Time};
-use crate::cost::spending::{JobSpending, spent_json};
+use crate::cost::spending::{JobSpending, SpentJson};
 use crate::cost::{Audit, amounts};
 use crate::cron::runs;
 use crate::finding::{Finding, Impact, Rule, Severity};
@@ -27,7 +27,7 @@ pub static RULE: Rule = Rule {
                   never has anything to say; or a run costs twice what it used to; or it calls a model only to run a \
                   script. Any other job that spends four times that much is noted once.",
     example: "A job checks the inbox every five minutes, and sends 30,000 tokens each time to answer `[SILENT]`.",
-    fix: Some("pause them, or run them less often"),
+    fix: Some("pause them, run them less often, or run them without a model"),
     ..Rule::USUAL
 };
 
@@ -78,7 +78,7 @@ fn about(job: &Job, spending: Option<&JobSpending<'_>>, kind: &str, message: Mes
     let finding = Finding::new(&RULE, id(job), message).identity(format!("{} {kind}", id(job))).path(cron::FILE);
     let week = spending.map(JobSpending::week);
     let finding = finding.name(job.label()).cause(format!("cost of cron job {}", id(job)), None).data("kind", kind);
-    finding.amount(week.map_or(0, |week| week.tokens())).data("week", week.as_ref().map(spent_json))
+    finding.amount(week.map_or(0, |week| week.tokens())).data("week", week.map(SpentJson::from))
 }
 
 /// Adds what the job spent, where that is on record.

@@ -1,14 +1,16 @@
 //! A job that calls a model only to have it run a script, which Hermes can do by itself.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::{about, id, name, spending_of, with_cost};
 use crate::base::text::{quote, slashed};
-use crate::cost::Audit;
-use crate::finding::{Finding, Severity};
+use crate::cost::{Audit, amounts};
+use crate::finding::{Finding, Fix, FixKind, Severity};
 use crate::hermes::cron::{Job, SCRIPTS};
+use crate::hermes::edit::HermesEdit;
 use crate::hermes::{Home, config};
 use crate::messages::{Message, msg};
 
@@ -16,45 +18,63 @@ static SCRIPT: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"[A-Za-z0-9_~$./\\{}:-]+\.(?:sh|bash|py|js|mjs|ts|rb|pl|ps1)(?-u:\b)(?: +-[!-~]+(?: [0-9]+)?)*").ok()
 });
 
-/// All that a prompt can say beside the command and still ask for no thought. Any other word may be a task.
-static PLAIN_WORDS: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let english = "run|execute|exec|call|launch|use|using|via|please|just|only|simply|then|and|or|the|this|that|a|an|it|its|s|\
-        following|script|command|terminal|tool|shell|bash|sh|python3?|node|uv|cd|in|with|to|of|me|user|as|is|from|back|\
-        report|reply|respond|return|send|print|post|show|relay|forward|deliver|output|outputs|stdout|results?|verbatim|\
-        exactly|directly|unchanged|raw|do|not|no|nothing|else|anything|add|any|extra|without|commentary|comments?|\
-        if|there|empty|silent|stay|say|prints|daily|nightly|backup|sync";
-    let chinese = "运行|执行|调用|请|只需|只|直接|然后|并且|并|以下|下面|这个|该|脚本|命令|终端|工具|使用|用|把|将|其|的|输出|结果|内容|\
-        原样|原封不动|发送|发给|返回|回复|汇报|报告|转发|给|我|用户|不要|不用|添加|任何|额外|解释|说明|即可|如果|没有|为空|则|就|备份|同步|每日";
-    Regex::new(&format!(r"(?i)(?-u:\b)(?:{english})(?-u:\b)|{chinese}")).ok()
+/// The prompt asks for work on what the script gives. One such word is enough to leave the job alone.
+static WORK: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let english = "summar|analy|review|writ|draft|translat|explain|interpret|suggest|recommend|decid|choose|pick|compar|\
+        search|investigat|diagnos|fix|restart|retry|format|into|based on|for each";
+    let chinese = "总结|摘要|分析|整理|撰写|写|翻译|解读|建议|判断|挑|对比|搜索|排查|修复|重启|重试|根据";
+    Regex::new(&format!(r"(?i)(?-u:\b)(?:{english})|{chinese}")).ok()
 });
 
+/// The prompt speaks of passing on what the script gives, or of saying nothing.
+const RELAY: [&str; 8] = ["output", "stdout", "result", "exit", "silent", "输出", "结果", "静默"];
+
+/// Beside the script, so few bytes are only "run it with python".
+const BARE_PROMPT: usize = 20;
+/// A prompt that is longer than this may hide a task, so without a record it is only noted.
+const SHORT_PROMPT: usize = 120;
+const LONGEST_PROMPT: usize = 800;
 /// A job that is known to spend less in a week is only noted.
 const LEAST_TOKENS: u64 = 50_000;
 
 pub fn check(audit: &Audit<'_>, job: &Job) -> Option<Finding> {
-    if job.is_no_agent()
-        || !job.skills().is_empty()
-        || !only_runs_a_script(job.text("prompt")?, job.text("script").is_some())
-    {
+    let prompt = job.text("prompt")?;
+    if job.is_no_agent() || !job.skills().is_empty() || !only_runs_a_script(prompt, job.text("script").is_some()) {
         return None;
     }
+    // To run a script takes one request, and to answer takes another. A model that usually asks more is at work.
     let spending = spending_of(audit, job);
+    let requests = Vec::from_iter(spending.iter().flat_map(|it| &it.recent).map(|run| run.requests as f64));
+    if amounts::percentile(&requests, 50) > Some(3.0) {
+        return None;
+    }
+    let home = audit.cx.home;
     let message = msg!("cost-cron-script", "\"{$job}\" calls a model only to run a script", job = name(job));
-    let hint = hint(audit.cx.home, job);
-    let finding = about(job, spending, "script", with_cost(message, spending)).hint(hint);
-    let is_cheap = spending.is_some_and(|spending| spending.week().tokens() < LEAST_TOKENS);
-    Some(if is_cheap { finding.severity(Severity::Info) } else { finding })
+    let mut finding = about(job, spending, "script", with_cost(message, spending)).hint(hint(home, job));
+    // Without the model, all that the script prints is sent. So a prompt that holds some of it back needs a person.
+    if let Some(script) = usable_script(home, job).filter(|_| !prompt.contains("SILENT")) {
+        let summary = msg!("cost-fix-no-model", "run the script without a model, and send what it prints");
+        finding.fix =
+            HermesEdit::without_model(home, job, &script).map(|it| Fix::in_hermes(FixKind::Choice, summary, it));
+    }
+    let is_note = spending.map_or(prompt.len() > SHORT_PROMPT, |spending| spending.week().tokens() < LEAST_TOKENS);
+    Some(if is_note { finding.severity(Severity::Info) } else { finding })
+}
+
+/// The script that can be the whole job as it is.
+fn usable_script(home: &Home, job: &Job) -> Option<String> {
+    let prompt = job.text("prompt")?;
+    let named = ready_script(home, prompt);
+    let Some(own) = job.text("script") else { return named };
+    (named.as_deref() == Some(own) || !SCRIPT.as_ref()?.is_match(prompt)).then(|| own.to_owned())
 }
 
 fn hint(home: &Home, job: &Job) -> Message {
     let edit = |flags: &str| home.hermes_command(&format!("cron edit {} --no-agent{flags}", quote(id(job))));
-    let prompt = job.text("prompt").unwrap_or_default();
-    let (named, own) = (ready_script(home, prompt), job.text("script"));
-    if own.is_some() && (named.as_deref() == own || SCRIPT.as_ref().is_some_and(|script| !script.is_match(prompt))) {
-        return Message::text(edit(""));
-    }
-    if let Some(file) = named.filter(|_| own.is_none()) {
-        return Message::text(edit(&format!(" --script {}", quote(&file))));
+    match usable_script(home, job) {
+        Some(_) if job.text("script").is_some() => return Message::text(edit("")),
+        Some(file) => return Message::text(edit(&format!(" --script {}", quote(&file)))),
+        None => {}
     }
     let file = format!("job-{}.sh", id(job));
     let command = edit(&format!(" --script {}", quote(&file)));
@@ -83,14 +103,18 @@ fn ready_script(home: &Home, prompt: &str) -> Option<String> {
 
 /// `has_script` if Hermes runs one first, and gives the model its output.
 fn only_runs_a_script(prompt: &str, has_script: bool) -> bool {
-    let (Some(script), Some(plain_words)) = (SCRIPT.as_ref(), PLAIN_WORDS.as_ref()) else { return false };
-    let passes_output_on = ["output", "输出"].iter().any(|word| prompt.contains(word));
-    if prompt.len() > 2000 || !(script.is_match(prompt) || (has_script && passes_output_on)) {
+    let Some((script, work)) = SCRIPT.as_ref().zip(WORK.as_ref()) else { return false };
+    let scripts = HashSet::<_>::from_iter(script.find_iter(prompt).filter_map(|it| it.as_str().rsplit('/').next()));
+    let rest = script.replace_all(prompt, " ").to_lowercase();
+    if prompt.len() > LONGEST_PROMPT || scripts.len() > 1 || work.is_match(&rest) {
         return false;
     }
-    let rest = script.replace_all(prompt, " ");
-    let rest = plain_words.replace_all(&rest, " ");
-    !rest.split_whitespace().any(|word| !word.starts_with(['/', '~']) && word.chars().any(char::is_alphabetic))
+    let relays = RELAY.iter().any(|word| rest.contains(word));
+    if scripts.is_empty() {
+        has_script && relays && rest.len() <= SHORT_PROMPT
+    } else {
+        relays || rest.len() <= BARE_PROMPT
+    }
 }
 
 #[cfg(test)]
@@ -104,6 +128,8 @@ mod tests {
             ("cd /srv/app && bash sync.sh", true),
             ("Execute the script /opt/check.sh. If there is no output, reply [SILENT].", true),
             ("运行脚本 ~/scripts/report.py，并把输出原样发给我，不要添加任何解释。", true),
+            ("You are the mirror job. Run mirror.py. If it exits 0, answer [SILENT]; otherwise give the code.", true),
+            ("Run fetch.py, then send.py, and give the output.", false),
             ("Run fetch.py and summarise the output.", false),
             ("Run check.sh. If it fails, restart nginx.", false),
             ("运行 fetch.py，分析结果并给出建议", false),

@@ -1,7 +1,5 @@
 //! A job that calls a model again and again, and has nothing to say.
 
-use serde_json::json;
-
 use super::{about, id, is_slowed, name};
 use crate::base::time::{self, Time};
 use crate::cost::spending::JobSpending;
@@ -15,6 +13,14 @@ use crate::messages::{Message, msg};
 
 /// Fewer may have been silent by chance.
 const LEAST_RUNS: usize = 6;
+
+/// As `jobs.json` has it.
+#[derive(serde::Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Schedule {
+    Interval { minutes: u32 },
+    Cron { expr: String },
+}
 
 pub fn check(audit: &Audit<'_>, spending: &JobSpending<'_>) -> Option<Finding> {
     let (home, job, since) = (audit.cx.home, spending.job, audit.cx.now - time::days(7));
@@ -73,7 +79,7 @@ fn fix(home: &Home, spending: &JobSpending<'_>, now: Time) -> Option<Fix> {
 fn hourly(job: &Job) -> Option<(Job, Message)> {
     let mut summary = msg!("cost-fix-hourly", "run it once an hour");
     let schedule = match job.text("schedule.expr") {
-        None => json!({"kind": "interval", "minutes": 60}),
+        None => Schedule::Interval { minutes: 60 },
         Some(written) => {
             let [minutes, hours, days, months, weekdays] = written.split_whitespace().collect::<Vec<_>>()[..] else {
                 return None;
@@ -86,10 +92,10 @@ fn hourly(job: &Job) -> Option<(Job, Message)> {
             } else if hours != "*" {
                 summary = msg!("cost-fix-same-hours", "run it once in each of its hours ({$hours})", hours);
             }
-            json!({"kind": "cron", "expr": schedule})
+            Schedule::Cron { expr: schedule }
         }
     };
     let mut slower = job.clone();
-    slower.0.as_object_mut()?.insert("schedule".to_owned(), schedule);
+    slower.0.as_object_mut()?.insert("schedule".to_owned(), serde_json::to_value(schedule).ok()?);
     (slower.schedule() != job.schedule()).then_some((slower, summary))
 }

@@ -18,7 +18,8 @@ pub static RULE: Rule = Rule {
     title: "Cron jobs that skip runs",
     why: "Hermes moves on to the next run, and lists the job as fine.",
     explanation: "The job has not run for two days although it was due twice, or it ran less than half as often as it \
-                  was due, or Hermes recorded that it could not start a run. Time during which it was seen paused, or \
+                  was due, or it runs at most twice a week and skipped one run, \
+                  or Hermes recorded that it could not start a run. Time during which it was seen paused, or \
                   with another schedule, is not counted. A last run that only started late is a note.",
     example: "The machine sleeps at night, and the 03:00 backup ran twice in two weeks.",
     ..Rule::USUAL
@@ -79,6 +80,8 @@ pub fn check(audit: &mut Audit<'_>) {
             let hint =
                 msg!("cron-missed-hint", "keep Hermes running when it is due; its runs: {$why}", why = audit.why(job));
             audit.watch(finding.cause("cron missed runs", Some(summary)).hint(hint));
+        } else if let Some(finding) = rare_run_skipped(audit, job, &counts) {
+            audit.watch(finding);
         }
         audit.after.counts.insert(subject(job).to_owned(), counts);
     }
@@ -127,6 +130,27 @@ fn silent(audit: &Audit<'_>, job: &Job, counts: &Counts) -> Option<Message> {
             due
         ),
     })
+}
+
+/// Of a weekly or monthly job, one skipped run is worth hearing of: the next is far off.
+fn rare_run_skipped(audit: &Audit<'_>, job: &Job, counts: &Counts) -> Option<Finding> {
+    let now = audit.cx.now;
+    let next = job.time("next_run_at").filter(|next| job.is_active() && *next - now > time::days(1))?;
+    let since = job.time("last_run_at").max(job.time("created_at"))?.max(counts.restarted.unwrap_or_default());
+    // A job can have a time zone of its own, so the day after its last run does not count.
+    let is_skipped = times_due(job, since + time::days(1), now - time::hours(2))? > 0;
+    if !is_skipped || times_due(job, now, now + time::days(7))? > 2 {
+        return None;
+    }
+    let message = msg!(
+        "cron-skipped-rare",
+        "\"{$job}\" skipped a run: it has not run for {$span}, and is next due on {$next}",
+        job = name(job),
+        span = audit.since(since),
+        next = time::day(next)
+    );
+    let hint = msg!("cron-skipped-rare-hint", "run it now: {$run}", run = audit.hermes("run", job, ""));
+    Some(about(&RULE, job, message).hint(hint))
 }
 
 fn too_seldom(audit: &Audit<'_>, job: &Job, counts: &Counts) -> Option<Message> {

@@ -10,6 +10,7 @@ mod invalid;
 pub(super) mod missed;
 mod other_home;
 mod plugin;
+mod same_line;
 mod scheduler;
 mod script;
 mod skill_missing;
@@ -44,6 +45,7 @@ pub(super) const CHECKS: &[Check<fn(&mut Audit<'_>)>] = &[
     Check { rule: &workdir::RULE, run: workdir::check },
     Check { rule: &scheduler::OVERDUE, run: scheduler::check_overdue },
     Check { rule: &missed::RULE, run: missed::check },
+    Check { rule: &same_line::RULE, run: same_line::check },
     Check { rule: &twice::RULE, run: twice::check },
     Check { rule: &upkeep_overdue::RULE, run: upkeep_overdue::check },
     Check { rule: &other_home::RULE, run: other_home::check },
@@ -52,6 +54,7 @@ pub(super) const CHECKS: &[Check<fn(&mut Audit<'_>)>] = &[
 ];
 
 /// The rules that read a job's saved outputs.
-pub(super) static NEED_RUNS: [&Rule; 3] = [&hidden_failure::RULE, &failed_earlier::RULE, &undelivered::RULE];
+pub(super) static NEED_RUNS: [&Rule; 4] =
+    [&same_line::RULE, &hidden_failure::RULE, &failed_earlier::RULE, &undelivered::RULE];
 
 pub(super) static RULES: [&Rule; CHECKS.len()] = rules_of(CHECKS);

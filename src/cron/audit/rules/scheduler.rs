@@ -101,7 +101,7 @@ pub fn check_ticker(audit: &mut Audit<'_>) {
     );
     let finding = Finding::new(&TICKER_DEAD, "ticker", message).path(cron::HEARTBEAT).data("overdue", dues.len());
     let verb = if heartbeat.is_some() { "restart" } else { "install" };
-    stop_all(audit, finding.hint_command(cron::gateway_command(home, verb)));
+    stop_all(audit, finding.hint_command(cron_ticker::gateway_command(home, verb)));
 }
 
 /// The gateway lives, and each of its ticks fails. `dues` are the times at which the late jobs should have run.
@@ -122,7 +122,7 @@ fn check_ticks(audit: &mut Audit<'_>, ticker: &Ticker, dues: &[Time]) {
         None => msg!("cron-ticks-fail", "the scheduler has failed for {$span}, so no job runs", span),
     };
     let finding = Finding::new(&TICKER_DEAD, "ticker", message).identity("failing ticks").path(cron::HEARTBEAT);
-    let restart = cron::gateway_command(audit.cx.home, "restart");
+    let restart = cron_ticker::gateway_command(audit.cx.home, "restart");
     stop_all(audit, finding.data("overdue", dues.len()).hint_command(restart));
 }
 

@@ -1,0 +1,59 @@
+## Rules
+
+rule-home-misplaced =
+    .title = 放在 Hermes 不读的位置的记忆、技能或任务
+    .why = 它们保存了，智能体却永远看不到。
+    .explanation = `MEMORY.md` 或 `USER.md` 不在 `memories/` 里，技能不在 `skills/` 里，或者主目录里又长出了第二个主目录。已有内容的副本不算；自己的网关正在运行的主目录也不算。
+    .example = 在容器里，智能体把技能存到了 `~/.hermes/skills/`，实际上是 `/opt/data/.hermes/skills/`。
+    .fix = 把它们放到 Hermes 会读的位置
+rule-notes-unread =
+    .title = 没有任何地方提到的笔记
+    .why = 智能体不知道它们存在。
+    .explanation = 在 `memories/` 里，Hermes 只读 `MEMORY.md` 和 `USER.md`。记忆、`SOUL.md`、技能、定时任务和脚本都没有提到这些文件。写下不满一周，或者记忆提供方可能会读它们时，只作提示。
+    .example = 记忆满了，智能体写了 `memories/billing.md`，之后再也没打开过。
+    .fix = 在记忆里加一行指向它们
+rule-memory-path-gone =
+    .title = 记忆里的路径已不存在
+    .why = 智能体会去那里找，却什么也找不到。
+    .explanation = 记忆或笔记文件里的某一条提到的文件或文件夹，在之前某次运行时还在，现在没有了。从未见过的路径不会报告，因为它可能在别的机器上。
+    .example = “发票在 `~/docs/inv`”，而这个文件夹已经改名。
+rule-memory-provider =
+    .title = 记忆提供方丢失，或与别的配置档共用
+    .why = 智能体照常运行，却用不到存在那里的记忆。
+    .explanation = Hermes 加载不了 `memory.provider` 指定的插件：链接失效、插件丢失、放错文件夹、被停用，或上次启动时出错。如果它的数据存在另一个配置档里（常见于克隆或改名之后），则给出警告。
+    .example = 更新替换了 Hermes 的 Python 环境，而 `plugins/recallbox` 还链接到旧环境。
+    .fix = 让这个配置档使用自己的存储
+rule-hermes-newer =
+    .title = Hermes 的版本比我们已知的新
+    .why = 它读取主目录的方式可能和我们所知的不同。
+    .explanation = 我们按已知的最新版本处理，提示词的大小只作估算。只提示一次。
+    .example = Hermes 更新到了 0.24.0。
+
+## Findings
+
+stray-memory = Hermes 只读 {$real}，所以智能体不知道这里的 {$entries}，例如“{$first}”
+stray-memory-hint = 让智能体读这个文件，记住其中仍然成立的内容
+stray-fix-add = 把内容加进 {$real}
+stray-skills = Hermes 不读这里，所以智能体用不到 {$names}
+stray-fix-move = 把 {$skills}移到 skills/
+stray-jobs = 这些定时任务在第二个主目录里，没有程序运行它们：{$names}
+stray-jobs-hint = 让智能体读这个文件，再用它的定时任务工具重新创建
+stray-notes = 这里有 {$files}没有任何地方提到，Hermes 也不会主动读：{$names}
+stray-notes-hint = 让智能体读一遍，把重要的内容存进技能
+stray-pointer = 还有一些笔记，涉及相关主题时先读：{$paths}
+stray-fix-point = 在记忆里加一行指向那里
+stray-path-gone = {$path} 已不存在，“{$entry}”却还提到它
+stray-path-gone-hint = 告诉智能体它现在在哪里，或者让它忘掉这一条
+stray-provider = 智能体没有用上记忆提供方 {$provider}：{$cause}
+stray-provider-hint = 把它重新安装到 {$folder}，或另选一个：{$setup}
+stray-provider-disabled = 它在 `plugins.disabled` 里
+stray-provider-failed = Hermes 的日志写着“{$line}”
+stray-provider-not-installed = Hermes 不再自带它，自动安装也失败了
+stray-provider-link = {$link} 链接到 {$target}，而那里已不存在
+stray-provider-misplaced = 它在 {$place}，Hermes 不读那里
+stray-provider-gone = 它的插件没有安装
+stray-store-shared = 这个配置档的记忆提供方把数据存在配置档 {$profile} 里：{$path}
+stray-store-hint = 把 {$key} 设为 {$own}
+stray-fix-store = 改用这个配置档自己的存储；另一处的数据留在原地
+stray-newer = 我们不认识这个 Hermes（{$version}），会按 0.23 处理，各项大小只是估算
+stray-newer-hint = 看看 hermes-upkeep 有没有新版本
