@@ -17,7 +17,7 @@ pub fn make(home: &Home, edit: &HermesEdit) -> Result<()> {
         Progress::NotMade => {}
         Progress::ChangedOtherwise | Progress::JobGone => {
             let fault = msg!("hermes-edit-raced", "has just been changed by something else");
-            return Err(Error::new(fault).at(&home.path(edit.file())).hint(super::journal::run_again()));
+            return Err(Error::new(fault).at(&home.path(edit.file())).hint(run_again()));
         }
     }
     let arguments = edit.arguments(&before)?;
@@ -51,4 +51,8 @@ pub fn reverse(disk: &Disk, home: &Home, edits: &[HermesEdit], title: &Message, 
         edits,
         command = home.command(&format!("hermes-upkeep undo {number}"))
     )))
+}
+
+pub fn run_again() -> Message {
+    msg!("change-run-again", "run the command again")
 }

@@ -5,7 +5,6 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::Writer;
 use crate::base::error::{Error, IoContext, Operation, Result, if_present};
 use crate::base::sys;
 use crate::messages::msg;
@@ -180,27 +179,6 @@ impl Disk {
             },
             other => Ok(other.is_err_and(|error| error.kind() == io::ErrorKind::NotFound)),
         }
-    }
-}
-
-/// Writes of one file, which need no plan.
-impl Writer {
-    /// Replaces one of our own files that is not JSON.
-    pub fn store_exactly(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        self.disk.store(path, bytes)
-    }
-
-    /// Deletes all but the last `kept` files of one of our own folders, whose names begin with their times.
-    pub fn keep_newest(&self, folder: &Path, kept: usize) -> Result<()> {
-        let folder = self.disk.root().join(folder);
-        let names = crate::base::read::names(&folder)?;
-        names.iter().rev().skip(kept).try_for_each(|name| self.disk.remove(&folder.join(name)))
-    }
-
-    /// Replaces a file outside the home in one step. A new one gets the owner of its folder.
-    pub fn replace_outside(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        fs::create_dir_all(parent(path)).cannot(Operation::Create, parent(path))?;
-        Disk::new(parent(path))?.replace(path, SHARED_FILE, |out| out.write_all(bytes))
     }
 }
 

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::by_hermes::{self, run_again};
 use super::disk::{self, Disk, PRIVATE_FOLDER, SHARED_FOLDER};
+use super::lock::Lock;
 use super::plan::{Move, Plan};
 use super::stage::{self, BACKUP_STAGING, STAGING_DIRS};
-use super::step::RecordEdit;
-use super::{Audience, Lock, Step, by_hermes};
+use super::step::{RecordEdit, Step};
 use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::text::slashed;
 use crate::base::{read, sys, time};
@@ -45,6 +46,13 @@ pub struct Journal {
     rescues: Vec<(PathBuf, PathBuf)>,
     #[serde(skip)]
     committed: bool,
+}
+
+/// Who a plan's notices are for.
+#[derive(Clone, Copy, Default)]
+pub struct Audience {
+    pub job: Option<&'static str>,
+    pub scheduled: bool,
 }
 
 /// Whether a change has begun and not ended.
@@ -263,10 +271,6 @@ impl Journal {
         let finding = Finding::new(&CHANGE_RECOVERED, self.title.render(), message).severity(severity);
         finding.identity(time::iso(self.started)).data("outcome", if self.committed { "finished" } else { "undone" })
     }
-}
-
-pub(super) fn run_again() -> Message {
-    msg!("change-run-again", "run the command again")
 }
 
 fn rename_all<'a>(disk: &Disk, moves: impl IntoIterator<Item = (&'a PathBuf, &'a PathBuf)>) -> Result<()> {

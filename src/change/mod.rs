@@ -35,14 +35,14 @@ use serde::Serialize;
 use self::disk::Disk;
 pub use self::disk::NewFolder;
 use self::journal::Journal;
-pub use self::journal::{is_interrupted, rescued};
+pub use self::journal::{Audience, is_interrupted, rescued};
 pub use self::lock::Lock;
 use self::lock::Locks;
 pub use self::plan::{Action, Plan};
 pub use self::stage::{BACKUP_STAGING, BLOB_STAGING, OWN_STAGING, SKILLS_STAGING, Stage};
 pub use self::step::{Expect, Step};
 pub use self::verify::{Measured, predict};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::time::{self, Time};
 use crate::base::{read, text};
 use crate::finding::outbox::{self, Notice, Outbox};
@@ -59,13 +59,6 @@ pub struct Writer {
     disk: Disk,
     wait: Duration,
     _lock: File,
-}
-
-/// Who a plan's notices are for.
-#[derive(Clone, Copy, Default)]
-pub struct Audience {
-    pub job: Option<&'static str>,
-    pub scheduled: bool,
 }
 
 impl Writer {
@@ -169,5 +162,26 @@ impl Writer {
         self.disk.store(&path, report.as_bytes())?;
         saved.iter().rev().skip(REPORTS_KEPT - 1).try_for_each(|old| self.disk.remove(&folder.join(old)))?;
         Ok(text::slashed(&path))
+    }
+}
+
+/// Writes of one file, which need no plan.
+impl Writer {
+    /// Replaces one of our own files that is not JSON.
+    pub fn store_exactly(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.disk.store(path, bytes)
+    }
+
+    /// Deletes all but the last `kept` files of one of our own folders, whose names begin with their times.
+    pub fn keep_newest(&self, folder: &Path, kept: usize) -> Result<()> {
+        let folder = self.disk.root().join(folder);
+        let names = read::names(&folder)?;
+        names.iter().rev().skip(kept).try_for_each(|name| self.disk.remove(&folder.join(name)))
+    }
+
+    /// Replaces a file outside the home in one step. A new one gets the owner of its folder.
+    pub fn replace_outside(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        std::fs::create_dir_all(disk::parent(path)).cannot(Operation::Create, disk::parent(path))?;
+        Disk::new(disk::parent(path))?.replace(path, disk::SHARED_FILE, |out| out.write_all(bytes))
     }
 }

@@ -11,7 +11,6 @@ use super::disk;
 use super::lock::Lock;
 use super::stage::{OWN_STAGING, Stage};
 use super::step::{Expect, RecordEdit, Source, Step};
-use super::undo_log::{Earlier, Recording};
 use crate::base::error::{Error, IoContext, Operation, Result};
 use crate::base::time::Time;
 use crate::base::{read, sys, text};
@@ -37,6 +36,24 @@ pub struct Move {
 pub struct Action {
     pub action: String,
     pub subject: String,
+}
+
+/// What of a plan goes into the undo log.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Recording {
+    #[default]
+    Nothing,
+    Whole(Time),
+    /// The archives of a pass, without its marks and its clock.
+    Archiving(Time),
+}
+
+/// A change whose entry has given way to that of its undo.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Earlier {
+    pub number: u64,
+    pub run: String,
+    pub at: Time,
 }
 
 #[derive(Default)]

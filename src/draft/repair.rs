@@ -5,12 +5,12 @@ use crate::base::error::Result;
 use crate::job::silence::Silence;
 use crate::job::{Context, Proposal};
 use crate::messages::msg;
-use crate::skills::commands::faults;
+use crate::skills::commands::verify::repairable;
 
 pub fn repair(cx: Context<'_>) -> Result<Proposal> {
-    let mut faults = faults::find(cx)?;
+    let mut faults = repairable::find(cx)?;
     let silence = Silence::of(cx)?;
-    faults.retain(|fault| !silence.hides(fault));
+    faults.retain(|fault| repairable::is_repairable(cx.home, fault) && !silence.hides(fault));
     if faults.is_empty() {
         return Ok(Proposal::nothing_to_do(msg!("commands-nothing-to-repair", "Nothing to repair.")));
     }

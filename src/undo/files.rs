@@ -115,6 +115,9 @@ impl<'a> Reversal<'a> {
         if now.as_deref() == before || (is_stranded && now.is_none()) {
             return Ok(None);
         }
+        if path == Path::new(config::FILE) {
+            self.describe_settings(before, after, now.as_deref());
+        }
         if now.as_deref() == after {
             return Ok(Some(Rewritten { change, now, wanted: before.map(<[u8]>::to_vec), is_merged: false }));
         }
@@ -143,13 +146,7 @@ impl<'a> Reversal<'a> {
     }
 
     /// `now`, less the change from `before` to `after`.
-    fn merged(
-        &mut self,
-        path: &Path,
-        before: Option<&[u8]>,
-        after: Option<&[u8]>,
-        now: Option<&[u8]>,
-    ) -> Option<Vec<u8>> {
+    fn merged(&self, path: &Path, before: Option<&[u8]>, after: Option<&[u8]>, now: Option<&[u8]>) -> Option<Vec<u8>> {
         if target_of(path).is_some() {
             let entries = |bytes: Option<&[u8]>| {
                 let file = MemoryFile::parse(bytes.unwrap_or_default().to_vec(), path);
@@ -170,7 +167,7 @@ impl<'a> Reversal<'a> {
         let before = before.or((is_config || self.is_memory(path)).then_some(&[]))?;
         let [before, after, now] = [before, after, now].map(|bytes| std::str::from_utf8(bytes).ok());
         if is_config {
-            return self.merged_config(before?, after?, now?).map(String::into_bytes);
+            return super::config::merged(before?, after?, now?).map(String::into_bytes);
         }
         merge::lines(before?, after?, now?).map(String::into_bytes)
     }

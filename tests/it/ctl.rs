@@ -330,3 +330,14 @@ fn every_command_that_changes_something_takes_a_yes() {
     home.ok(&format!("curator-ctl rollback {id} --yes"));
     assert!(home.has("skills/ops/a") && home.has("skills/ops/b"));
 }
+
+#[test]
+fn repair_keeps_the_records_that_may_still_be_needed() {
+    let home = Home::new();
+    home.idle_skill("a/outer", 1).idle_skill("a/outer/inner", 1).ok("curator-ctl archive outer --force");
+    home.record("pinned", json!({"pinned": true})).record("bundled", json!({"use_count": 1}));
+    home.write("skills/.bundled_manifest", "bundled:0\n").record("purged", json!({"state": "archived"}));
+    assert_eq!(home.findings("curator-ctl verify"), ["usage-ghost purged"]);
+    home.ok("curator-ctl repair -y");
+    assert_eq!(Vec::from_iter(home.usage().as_object().unwrap().keys()), ["bundled", "inner", "outer", "pinned"]);
+}

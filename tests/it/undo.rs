@@ -348,9 +348,9 @@ fn what_a_failing_hermes_leaves_made_can_be_undone() {
     let findings = home.report("cron-audit --all")["findings"].clone();
     let fixable = findings.as_array().unwrap().iter().filter(|finding| finding["rule"] == "cron-failing");
     let flags: String = fixable.map(|it| format!(" --finding {}", it["fingerprint"].as_str().unwrap())).collect();
-    assert_has(&home.fails(&format!("hermes-upkeep fix -y{flags}")), "run: hermes-upkeep undo 2");
+    assert_has(&home.fails(&format!("hermes-upkeep fix -y{flags}")), "run: hermes-upkeep undo 1");
     assert_ne!(home.read("cron/jobs.json"), before);
-    home.write("../mended", "").ok("hermes-upkeep undo 2");
+    home.write("../mended", "").ok("hermes-upkeep undo 1");
     assert_eq!(home.read("cron/jobs.json"), before);
 }
 

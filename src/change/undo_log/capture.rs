@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::{FieldChange, FileChange, Moved, Pruning, RECORD, RUN, Record, Recording, TARBALL, UsageChange, numbers};
+use super::{FieldChange, FileChange, Moved, Pruning, RECORD, RUN, Record, TARBALL, UsageChange, numbers};
 use crate::base::error::{IoContext, Result};
 use crate::base::time::Time;
 use crate::base::{read, sys, text};
 use crate::change::NewFolder;
 use crate::change::disk::Disk;
-use crate::change::plan::{Move, Plan};
+use crate::change::plan::{Move, Plan, Recording};
 use crate::change::stage::{self, OWN_STAGING, Stage, is_staged};
 use crate::change::step::{RecordEdit, Source, Step};
 use crate::hermes::edit::HermesEdit;

@@ -16,6 +16,7 @@ use serde_json::Value;
 pub use self::capture::too_large_to_keep;
 pub(super) use self::capture::{add_entry, add_left_edits};
 pub use self::numbers::last as last_number;
+use super::plan::Earlier;
 use super::{Expect, Lock, Plan, Step};
 use crate::base::error::{Error, Result};
 use crate::base::read;
@@ -49,16 +50,6 @@ pub fn is_by_reply(run: &str) -> bool {
     run.ends_with(BY_REPLY)
 }
 
-/// What of a plan goes into the log.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Recording {
-    #[default]
-    Nothing,
-    Whole(Time),
-    /// The archives of a pass, without its marks and its clock.
-    Archiving(Time),
-}
-
 /// One change. Paths are relative to the home.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -87,14 +78,6 @@ pub struct Record {
     pub suppressed: Vec<(String, bool)>,
     pub ledger_rows: Vec<String>,
     pub pruning: Option<Pruning>,
-}
-
-/// A change whose entry has given way to that of its undo.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Earlier {
-    pub number: u64,
-    pub run: String,
-    pub at: Time,
 }
 
 #[derive(Serialize, Deserialize)]

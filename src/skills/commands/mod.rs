@@ -3,7 +3,6 @@
 
 pub mod adopt;
 pub mod archive;
-pub mod faults;
 pub mod layout;
 pub mod listing;
 mod names;
@@ -17,6 +16,7 @@ pub mod restore;
 pub mod restore_last_run;
 pub mod rollback;
 pub mod snapshot;
+mod snapshot_inventory;
 pub mod snapshot_restore;
 mod snapshot_trees;
 pub mod status;

@@ -5,12 +5,12 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use crate::base::read;
+use super::snapshot_inventory::Inventory;
 use crate::hermes::Home;
 use crate::hermes::archive::{self, Archived};
 use crate::hermes::ledger::{self, FileRef};
-use crate::hermes::library::{self, FOLDER, SKILL_FILE, Skill};
-use crate::hermes::snapshot::{self, Member, Snapshot};
+use crate::hermes::library::{self, FOLDER};
+use crate::hermes::snapshot::{self, Snapshot};
 use crate::ledger::dropped::each_row_ever;
 use crate::skills::curator::archive_log::ArchiveLog;
 
@@ -39,26 +39,29 @@ impl<'a> OriginalLocations<'a> {
 
     /// The folder to restore it to, relative to the home.
     pub fn of(&self, log: &ArchiveLog, archived: &Archived) -> PathBuf {
-        let in_log = || log.get(archived).map(|entry| entry.from.clone());
-        let by_ledger = || {
-            let places = self.ledger.get_or_init(|| in_ledger(self.home));
-            places.by_archive.get(&archived.dir).or_else(|| places.by_name.get(&archived.name)).cloned()
-        };
-        let nested = || {
-            (archived.category() != Path::new(""))
-                .then(|| Path::new(FOLDER).join(archived.category()).join(&archived.folder))
-        };
-        let packed = || {
-            self.snapshots.iter().find_map(|(snapshot, places)| {
-                places.get_or_init(|| in_snapshot(self.home, snapshot)).get(&archived.name).cloned()
-            })
-        };
-        let sources: [&dyn Fn() -> Option<PathBuf>; 4] = [&in_log, &by_ledger, &nested, &packed];
-        sources
-            .iter()
-            .find_map(|look_up| look_up().filter(|dir| is_live_place(dir)))
-            .unwrap_or_else(|| Path::new(FOLDER).join(&archived.folder))
+        let logged = log.get(archived).map(|entry| entry.from.clone());
+        let known = logged.filter(|dir| is_live_place(dir)).or_else(|| self.by_ledger(archived));
+        let known = known.or_else(|| by_category(archived)).or_else(|| self.by_snapshots(archived));
+        known.unwrap_or_else(|| Path::new(FOLDER).join(&archived.folder))
     }
+
+    fn by_ledger(&self, archived: &Archived) -> Option<PathBuf> {
+        let places = self.ledger.get_or_init(|| in_ledger(self.home));
+        let dir = places.by_archive.get(&archived.dir).or(places.by_name.get(&archived.name))?;
+        is_live_place(dir).then(|| dir.clone())
+    }
+
+    fn by_snapshots(&self, archived: &Archived) -> Option<PathBuf> {
+        self.snapshots.iter().find_map(|(snapshot, places)| {
+            places.get_or_init(|| in_snapshot(self.home, snapshot)).get(&archived.name).cloned()
+        })
+    }
+}
+
+/// Some versions of Hermes keep a skill's category in the archive.
+fn by_category(archived: &Archived) -> Option<PathBuf> {
+    let dir = Path::new(FOLDER).join(archived.category()).join(&archived.folder);
+    (archived.category() != Path::new("") && is_live_place(&dir)).then_some(dir)
 }
 
 /// Whether Hermes would find a skill in this folder.
@@ -90,14 +93,8 @@ fn in_ledger(home: &Home) -> LedgerPlaces {
 }
 
 fn in_snapshot(home: &Home, snapshot: &Snapshot) -> Places {
-    let mut places = Places::new();
-    let read = snapshot::unpack(&snapshot.tarball(&home.root), |path, member| {
-        let dir = Path::new(FOLDER).join(path.parent().unwrap_or(path));
-        if let (Member::File { content, .. }, true) = (member, path.ends_with(SKILL_FILE) && is_live_place(&dir)) {
-            let skill = Skill::new(Path::new(FOLDER), &dir, read::stream(content, read::TEXT_LIMIT, path));
-            places.entry(skill.name).or_insert(dir);
-        }
-        Ok(())
-    });
-    read.map(|()| places).unwrap_or_default()
+    let names = Inventory::read(&snapshot.tarball(&home.root)).unwrap_or_default().names;
+    // Of two skills of one name, the first counts.
+    let places = names.into_iter().rev().map(|(dir, name)| (name, Path::new(FOLDER).join(dir)));
+    places.filter(|(_, dir)| is_live_place(dir)).collect()
 }

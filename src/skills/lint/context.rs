@@ -74,6 +74,8 @@ pub struct Lint<'a> {
     pub copies: Copies,
     /// What depends on each skill. `None` where that cannot be told, and then no skill may be moved.
     pub holds: Option<Holds<'a>>,
+    /// Every rule says all that it can, as if it were selected.
+    pub is_thorough: bool,
 }
 
 impl<'a> Lint<'a> {
@@ -90,7 +92,7 @@ impl<'a> Lint<'a> {
             skill.status = status;
             skill.home = Some(home);
         }
-        Self { home: Some(home), now: Some(now), holds: Holds::new(cx).ok(), memo, ..lint }
+        Self { home: Some(home), now: Some(now), holds: Holds::new(cx).ok(), is_thorough: false, memo, ..lint }
     }
 
     /// For skills that belong to no home. All are taken for the user's own.
@@ -128,6 +130,7 @@ impl<'a> Lint<'a> {
             by_name,
             copies,
             holds: None,
+            is_thorough: true,
         }
     }
 
@@ -151,7 +154,7 @@ impl<'a> Lint<'a> {
 
     /// Whether the user wants all that a rule can say, and not only what harms them.
     pub fn wants_everything(&self, rule: &Rule) -> bool {
-        self.home.is_none() || self.settings.is_selected(rule)
+        self.is_thorough || self.settings.is_selected(rule)
     }
 
     /// Whether some skills may only be out of sight, so that a name which matches nothing proves nothing.
@@ -189,6 +192,12 @@ impl Deref for LintedSkill<'_> {
 }
 
 impl LintedSkill<'_> {
+    /// The same skill, with the text of `edited`.
+    pub fn as_edited<'e>(&'e self, edited: &'e Skill, version: &Version) -> LintedSkill<'e> {
+        let header = edited.frontmatter.as_read_by(version);
+        LintedSkill { skill: edited, header, status: self.status.clone(), own_files: self.own_files.clone(), ..*self }
+    }
+
     /// A finding at a line of `SKILL.md`.
     pub fn finding(&self, rule: &'static Rule, line: usize, message: Message) -> Finding {
         let finding = Finding::new(rule, &self.name, message).identity(self.identity());

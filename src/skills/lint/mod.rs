@@ -9,6 +9,7 @@ mod installed;
 mod markdown;
 mod remedies;
 mod rules;
+mod settled;
 mod terms;
 
 use std::path::{Path, PathBuf};
@@ -17,11 +18,10 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use self::context::{File, Found, Lint, LintedSkill, Steps};
-pub use self::rules::archives::{ARCHIVE_ALSO_LIVE, ARCHIVE_EMPTY};
+pub use self::remedies::repair_hint;
+pub use self::rules::archives::ARCHIVE_ALSO_LIVE;
 pub use self::rules::links::BROKEN as LINK_BROKEN;
-pub use self::rules::nested::NESTED;
-pub use self::rules::usage_ghost::USAGE_GHOST;
-use self::rules::{CHECKS, RULES};
+use self::rules::{CHECKS, OF_RECORDS, RULES};
 use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::finding::{Check, Finding, Rule, Severity};
@@ -67,6 +67,16 @@ pub fn open_findings(cx: Context<'_>) -> Result<Vec<Finding>> {
     let mut outcome = Outcome::default();
     check_all(&Lint::of_home(cx, &Value::Null), &mut outcome);
     Ok(outcome.findings)
+}
+
+/// All that the rules on nested copies, archives and usage records can say, whatever the settings turn off.
+pub fn check_records(cx: Context<'_>) -> Outcome {
+    let lint = Lint { is_thorough: true, ..Lint::of_home(cx, &Value::Null) };
+    let mut outcome = Outcome::default();
+    for check in OF_RECORDS {
+        (check.run.library)(&lint, &mut outcome);
+    }
+    outcome
 }
 
 /// Checks the skills in and under `paths`, which belong to no home. Findings name files from `root`.
@@ -130,8 +140,7 @@ fn check_skill(lint: &Lint<'_>, checks: &[&Check<Steps>], skill: &LintedSkill<'_
     if skill.fault.is_none() {
         let file = File::new(skill, Path::new(SKILL_FILE), &skill.text, skill.text.len() as u64, true);
         for step in &steps {
-            (step.skill)(lint, skill, &mut found);
-            (step.file)(lint, &file, &mut found);
+            settled::check_file(lint, step, &file, &mut found);
         }
     }
     // Each file is read, checked and dropped in turn.
@@ -144,7 +153,7 @@ fn check_skill(lint: &Lint<'_>, checks: &[&Check<Steps>], skill: &LintedSkill<'_
         let Some((text, bytes)) = read_support_file(whole, is_prose, &mut found) else { continue };
         let file = File::new(skill, whole.strip_prefix(&skill.dir).unwrap_or(whole), &text, bytes, is_prose);
         for step in &steps {
-            (step.file)(lint, &file, &mut found);
+            settled::check_file(lint, step, &file, &mut found);
         }
     }
     found

@@ -23,6 +23,11 @@ pub fn skill_fix(home: &Home, subject: &str, op: Op, summary: Message, kind: Fix
     if fix.is_safe() { fix.argv(home.argv(&["skill-lint", "--fix", "--skill", subject])) } else { fix }
 }
 
+/// The hint of each finding that `curator-ctl repair` fixes. It fixes no others, so the two cannot disagree.
+pub fn repair_hint(home: &Home) -> Message {
+    Message::text(home.command("curator-ctl repair"))
+}
+
 impl LintedSkill<'_> {
     /// The skill as Hermes would read it after `edits` to `SKILL.md`, if its frontmatter is then without fault.
     pub fn valid_after(&self, edits: &[LineEdit]) -> Option<Skill> {

@@ -85,6 +85,7 @@ fn a_good_guess_waits_for_a_yes_and_can_be_undone() {
         ),
         ("name-invalid", "---\nname: My Title\ndescription: x\n---\nx".into(), "name: s\n"),
         ("related-missing", format!("{head}related_skills:\n  - gone\n  - s\n---\nx"), "related_skills: [s]\n---"),
+        ("condition-unknown", format!("{head}platforms: [osx, win]\n---\nx"), "platforms: [macos, windows]"),
         ("condition-unknown", format!("{head}platforms: [osx]\n---\nx"), "platforms: [macos]"),
         ("condition-unknown", format!("{head}metadata: {{hermes: {{requires_toolsets: [files]}}}}\n---\nx"), "[file]"),
         (
@@ -103,6 +104,21 @@ fn a_good_guess_waits_for_a_yes_and_can_be_undone() {
         home.write("skills/a/s/SKILL.md", &before).write("skills/a/s/references/api.md", "");
         assert_eq!(home.ok("skill-lint --fix"), "Nothing that --fix can repair.\n", "{before}");
         fix_and_undo(&home, rule, || assert_has(&home.read("skills/a/s/SKILL.md"), after));
+    }
+}
+
+#[test]
+fn a_fix_that_would_leave_its_finding_open_is_not_offered() {
+    for fields in [
+        "metadata: {hermes: {requires_toolsets: [terminal, files, web_search]}}",
+        "metadata:\n  hermes:\n    requires_toolsets: no-such-toolset",
+        "requires_toolsets: [no-such-toolset]",
+        "platforms: [osx, amiga]",
+    ] {
+        let home = Home::new();
+        home.write("skills/a/s/SKILL.md", format!("---\nname: s\ndescription: x\n{fields}\n---\nx"));
+        let findings = open(&home, "condition-unknown");
+        assert!(findings.len() == 1 && findings[0]["fix"].is_null() && findings[0]["hint"].is_string(), "{fields}");
     }
 }
 

@@ -36,6 +36,11 @@ fn a_misnamed_file_is_not_listed_until_it_is_fixed() {
     assert_eq!(listed(), [false; 4]);
     assert_eq!(subjects(&home, "skill-file-misnamed"), ["flat", "lower", "plural", "saved"]);
     home.ok("skill-lint --fix");
+    assert_eq!(listed(), [true, false, false, false]);
+    for finding in home.report("skill-lint --all")["findings"].as_array().unwrap() {
+        assert_eq!(finding["fix"]["kind"], "choice");
+        home.ok(&format!("hermes-upkeep fix -y --finding {}", finding["fingerprint"].as_str().unwrap()));
+    }
     assert_eq!(listed(), [true; 4]);
     assert_eq!(home.ok("skill-lint --all"), "");
 }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::inventory::Inventory;
 use crate::base::error::Result;
 use crate::base::text::slashed;
 use crate::change::restore::{self, Old, Past};
@@ -11,6 +10,7 @@ use crate::hermes::Home;
 use crate::hermes::library::{FOLDER, SKILL_FILE};
 use crate::hermes::snapshot::{ARCHIVE, OWN_FIELD, Snapshot};
 use crate::hermes::tree::{self, Node, Tree};
+use crate::skills::commands::snapshot_inventory::Inventory;
 use crate::skills::commands::snapshot_trees::{comparable, live_tree, saved_tree};
 
 pub struct Comparison {

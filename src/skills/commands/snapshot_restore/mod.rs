@@ -6,15 +6,14 @@
 mod comparison;
 mod cron_links;
 mod hub_lock;
-mod inventory;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use self::comparison::{Comparison, skill_folders};
-use self::inventory::Inventory;
 use super::records::{self, Followed};
 use super::snapshot::{expiries, find};
+use super::snapshot_inventory::Inventory;
 use super::snapshot_trees::differences;
 use crate::base::error::{Error, Result};
 use crate::base::text::slashed;

@@ -3,23 +3,24 @@
 mod interrupted;
 mod ledger;
 mod leftovers;
-
-use std::collections::BTreeSet;
+pub mod repairable;
 
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
-use super::faults::{self, CONTRADICTED};
-use crate::base::error::{Error, Result};
-use crate::base::text::{operand, slashed};
+use crate::base::error::Error;
 use crate::finding::{Finding, Rule};
 use crate::hermes::{Home, snapshot};
 use crate::job::Context;
 use crate::messages::{Message, count, msg};
-use crate::skills::lint::ARCHIVE_ALSO_LIVE;
 
-pub static RULES: &[&Rule] =
-    &[&interrupted::INTERRUPTED, &ledger::BLOB_DAMAGED, &CONTRADICTED, &leftovers::LEFTOVER, &ledger::DIVERGED];
+pub static RULES: &[&Rule] = &[
+    &interrupted::INTERRUPTED,
+    &ledger::BLOB_DAMAGED,
+    &repairable::CONTRADICTED,
+    &leftovers::LEFTOVER,
+    &ledger::DIVERGED,
+];
 
 pub struct Verification {
     pub findings: Vec<Finding>,
@@ -44,8 +45,7 @@ pub fn verify(cx: Context<'_>) -> Verification {
         metrics.insert("snapshots".into(), snapshots.into());
         damaged_snapshots(home, &all)
     });
-    let repairable = faults::find(cx);
-    for found in [in_ledger, repairable, leftovers::check(home), archived_and_live(home), in_snapshots] {
+    for found in [in_ledger, repairable::find(cx), leftovers::check(home), in_snapshots] {
         match found {
             Ok(found) => findings.extend(found),
             Err(error) => findings.push(unreadable(home, &error)),
@@ -64,19 +64,6 @@ pub fn verify(cx: Context<'_>) -> Verification {
 
 fn unreadable(home: &Home, error: &Error) -> Finding {
     Finding::from_error(error, &home.root, "verify")
-}
-
-fn archived_and_live(home: &Home) -> Result<Vec<Finding>> {
-    let live: BTreeSet<_> = home.library().local().map(|skill| &skill.name).collect();
-    let mut findings = Vec::new();
-    for archived in home.archives()?.iter().filter(|archived| !archived.empty && live.contains(&archived.name)) {
-        let dir = slashed(&archived.dir);
-        let message = msg!("commands-also-archived", "is live, and also in {$dir}", dir = &dir);
-        let purge = home.command(&format!("curator-ctl purge {}", operand(&archived.name)));
-        let finding = Finding::new(&ARCHIVE_ALSO_LIVE, &archived.name, message);
-        findings.push(finding.identity(dir).path(&archived.dir).hint_command(purge));
-    }
-    Ok(findings)
 }
 
 fn damaged_snapshots(home: &Home, all: &[snapshot::Snapshot]) -> Vec<Finding> {

@@ -12,9 +12,9 @@ use crate::job::Outcome;
 use crate::messages::msg;
 use crate::skills::lint::context::{Lint, Steps};
 use crate::skills::lint::copies::adds_nothing;
-use crate::skills::lint::remedies::{FixKind, skill_fix};
+use crate::skills::lint::remedies::{FixKind, repair_hint, skill_fix};
 
-pub static ARCHIVE_EMPTY: Rule = Rule {
+static ARCHIVE_EMPTY: Rule = Rule {
     id: "archive-empty",
     impact: Impact::Risk,
     title: "Archives that hold no skill",
@@ -58,7 +58,7 @@ fn check_empty(lint: &Lint<'_>, outcome: &mut Outcome) {
         );
         let finding = Finding::new(&ARCHIVE_EMPTY, &archived.name, message).identity(folder).path(&archived.dir);
         let finding = if Tree::read(&home.path(&archived.dir)).is_ok_and(|tree| tree.is_hollow()) {
-            finding.hint_command(home.command("curator-ctl repair")).fix(removal(home, archived))
+            finding.hint(repair_hint(home)).fix(removal(home, archived))
         } else {
             finding.hint(msg!("lint-hint-archive-rest", "it holds other files; move out what you want, and delete it"))
         };
@@ -76,7 +76,7 @@ fn check_also_live(lint: &Lint<'_>, outcome: &mut Outcome) {
         if home.provenance().is_ok_and(|it| it.bundled.contains(name)) && !lint.wants_everything(&ARCHIVE_ALSO_LIVE) {
             continue;
         }
-        let (folder, dir) = (slashed(lint.shown(&live.dir)), home.path(&archived.dir));
+        let folder = slashed(lint.shown(&live.dir));
         let finding = |message| Finding::new(&ARCHIVE_ALSO_LIVE, name, message).path(archived.dir.join(SKILL_FILE));
         // `purge` takes every archive of the name.
         let mut namesakes = archives.iter().filter(|other| other.name == *name && !other.empty);
@@ -85,7 +85,7 @@ fn check_also_live(lint: &Lint<'_>, outcome: &mut Outcome) {
                 .hint_command(home.command(&format!("curator-ctl purge {}", operand(name))))
                 .fix(removal(home, archived))
         } else {
-            let command = shell::compare_folders(&dir, &live.dir);
+            let command = shell::compare_folders(&home.path(&archived.dir), &live.dir);
             finding(msg!("lint-also-live-differs", "Hermes uses the one in {$folder}, which differs from this", folder))
                 .hint_command(command)
         };

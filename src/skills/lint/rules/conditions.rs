@@ -99,13 +99,24 @@ fn moving(skill: &LintedSkill<'_>, key: &str, summary: Message) -> Option<Fix> {
     skill.text_fix(SKILL_FILE, edits, summary, FixKind::Choice)
 }
 
-fn renaming(skill: &LintedSkill<'_>, key: &str, old: &str, new: &str) -> Option<Fix> {
-    let renamed = |name: &Value| if name == old { new.into() } else { name.clone() };
-    let wanted = match skill.header.get(&path_of(key)) {
-        Value::Array(names) => names.iter().map(renamed).collect(),
-        name => renamed(name),
-    };
-    skill.text_fix(SKILL_FILE, correction(skill, key, (old, new), &wanted)?, change(old, new), FixKind::Choice)
+/// Changes each unknown name to the one that is meant, if all of them have one.
+fn renaming(skill: &LintedSkill<'_>, key: &str, names: &[(&str, Option<&str>)]) -> Option<Fix> {
+    let mut edits = Vec::new();
+    let mut changes = Vec::new();
+    for &(old, new) in names {
+        let wanted = renamed(skill.header.get(&path_of(key)), old, new?);
+        edits.extend(correction(skill, key, (old, new?), &wanted)?);
+        changes.push(change(old, new?));
+    }
+    skill.text_fix(SKILL_FILE, edits, Message::list(changes), FixKind::Choice)
+}
+
+fn renamed(condition: &Value, old: &str, new: &str) -> Value {
+    match condition {
+        Value::Array(names) => names.iter().map(|name| renamed(name, old, new)).collect(),
+        name if name == old => new.into(),
+        name => name.clone(),
+    }
 }
 
 fn finding(skill: &LintedSkill<'_>, key: &str, message: Message) -> Finding {
@@ -167,9 +178,7 @@ fn unknown_tools(lint: &Lint<'_>, skill: &LintedSkill<'_>, key: &str, names: &[V
     let first = excerpt(unknown.first()?, 40);
     // A hint must not name what this Hermes may lack, or following it would hide the skill.
     let certain = toolsets::certain(kind, lint.version);
-    let renamed = toolsets::other_name(&first).filter(|name| kind == Kind::Tool && certain.contains(name));
-    let is_misspelt = |name: &&str| strsim::damerau_levenshtein(&first.to_lowercase(), name) <= 1;
-    let meant = renamed.or_else(|| certain.iter().copied().find(is_misspelt));
+    let meant = tool_meant(&first, kind, &certain);
     // A plugin or a later release may bring tools that we have not heard of, but hardly a misspelt one.
     let may_be_new = meant.is_none() && may_have_other_tools(lint);
 
@@ -194,13 +203,33 @@ fn unknown_tools(lint: &Lint<'_>, skill: &LintedSkill<'_>, key: &str, names: &[V
             result
         ),
     };
-    let hint = match meant.or_else(|| text::nearest(&first, certain).filter(|_| !may_be_new)) {
+    let hint = match meant.or_else(|| text::nearest(&first, certain.iter().copied()).filter(|_| !may_be_new)) {
         Some(new) => change(&first, new),
         None => msg!("lint-hint-take-out", "take it out of {$key}", key),
     };
     let severity = if may_be_new { Severity::Info } else { Severity::Warning };
-    let fix = meant.and_then(|new| renaming(skill, key, &first, new));
+    let renames = Vec::from_iter(unknown.iter().map(|name| (name.as_str(), tool_meant(name, kind, &certain))));
+    let fix = renaming(skill, key, &renames);
     Some(with_fix(finding(skill, key, message).severity(severity).hint(hint).data("unknown", unknown), fix))
+}
+
+fn tool_meant<'a>(name: &str, kind: Kind, known: &[&'a str]) -> Option<&'a str> {
+    let renamed = toolsets::other_name(name).filter(|other| kind == Kind::Tool && known.contains(other));
+    renamed.or_else(|| one_slip_from(&name.to_lowercase(), known))
+}
+
+fn place_meant<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    let meant = match name.to_lowercase().as_str() {
+        "mac" | "osx" | "macosx" | "mac os" => "macos",
+        "win" | "win64" => "windows",
+        other => one_slip_from(other, known).filter(|name| name.len() > 3)?,
+    };
+    known.contains(&meant).then_some(meant)
+}
+
+fn one_slip_from<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    let is_near = |other: &&str| other.len().abs_diff(name.len()) <= 4 && strsim::damerau_levenshtein(name, other) <= 1;
+    known.iter().copied().find(is_near)
 }
 
 fn change(old: &str, new: &str) -> Message {
@@ -215,13 +244,9 @@ fn may_have_other_tools(lint: &Lint<'_>) -> bool {
 fn unknown_places(skill: &LintedSkill<'_>, key: &str, known: &[&str]) -> Option<Finding> {
     let named = value::strings(Some(skill.header.get(key)).filter(|it| value::truthy(it))?);
     let unknown: Vec<_> = named.iter().filter(|name| !known.contains(&name.to_lowercase().as_str())).collect();
-    let first = *unknown.first()?;
-    let meant = match first.to_lowercase().as_str() {
-        "mac" | "osx" | "macosx" | "mac os" => Some("macos"),
-        "win" | "win64" => Some("windows"),
-        other => known.iter().copied().find(|name| name.len() > 3 && strsim::damerau_levenshtein(other, name) <= 1),
-    };
-    let fix = meant.filter(|new| known.contains(new)).and_then(|new| renaming(skill, key, first, new));
+    unknown.first()?;
+    let fix =
+        renaming(skill, key, &Vec::from_iter(unknown.iter().map(|name| (name.as_str(), place_meant(name, known)))));
     let result = if key == "environments" {
         msg!("lint-offered-everywhere", "the skill is offered everywhere")
     } else if unknown.len() < named.len() {

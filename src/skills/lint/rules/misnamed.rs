@@ -64,7 +64,8 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
 fn finding(lint: &Lint<'_>, file: &Path, skill: &Skill, is_taken: bool) -> Finding {
     let (from, to) = (lint.shown(file), lint.shown(&skill.dir).join(SKILL_FILE));
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    let message = msg!("lint-misnamed", "its file is called {$name}, not SKILL.md, so Hermes never lists it", name);
+    let message =
+        msg!("lint-misnamed", "its file is called {$name}, not SKILL.md, so Hermes never lists it", name = &*name);
     let summary = msg!("lint-fix-rename", "rename it to {$to}", to = slashed(&to));
     let finding =
         Finding::new(&MISNAMED, &skill.name, message).identity(slashed(from)).path(from).hint(summary.clone());
@@ -83,5 +84,7 @@ fn finding(lint: &Lint<'_>, file: &Path, skill: &Skill, is_taken: bool) -> Findi
             && !skill.file().exists()
     };
     let edit = Op::RenameFile { skill: skill.name.clone(), from: from.to_owned(), to };
-    with_fix(finding, lint.home.filter(is_ours).map(|home| skill_fix(home, &skill.name, edit, summary, FixKind::Safe)))
+    // Under any other name, the owner may have put it out of use on purpose.
+    let kind = FixKind::safe_if(name.eq_ignore_ascii_case(SKILL_FILE));
+    with_fix(finding, lint.home.filter(is_ours).map(|home| skill_fix(home, &skill.name, edit, summary, kind)))
 }

@@ -16,7 +16,7 @@ pub mod links;
 mod misnamed;
 mod name;
 pub mod name_duplicate;
-pub mod nested;
+mod nested;
 mod outside_trusted;
 pub mod overlap;
 mod prerequisites;
@@ -29,7 +29,7 @@ mod slash_command;
 mod spec_portability;
 mod too_large;
 pub mod topics;
-pub mod usage_ghost;
+mod usage_ghost;
 
 use super::context::Steps;
 use crate::finding::{Check, Rule, rules_of};
@@ -73,5 +73,9 @@ pub const CHECKS: &[Check<Steps>] = &[
     sections::CHECK,
     spec_portability::CHECK,
 ];
+
+/// Those that `curator-ctl verify` runs too.
+pub const OF_RECORDS: [Check<Steps>; 4] =
+    [nested::CHECK, archives::CHECK_EMPTY, archives::CHECK_ALSO_LIVE, usage_ghost::CHECK];
 
 pub static RULES: [&Rule; CHECKS.len()] = rules_of(CHECKS);

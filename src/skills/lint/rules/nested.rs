@@ -8,13 +8,14 @@ use crate::finding::fix::Op;
 use crate::finding::{Check, Finding, Impact, Rule, Severity};
 use crate::hermes::ledger;
 use crate::hermes::library::Skill;
+use crate::hermes::tree::Tree;
 use crate::job::Outcome;
-use crate::messages::{Message, msg};
+use crate::messages::msg;
 use crate::skills::lint::context::{Lint, LintedSkill, Steps, with_fix};
 use crate::skills::lint::copies::{adds_nothing, real_path};
-use crate::skills::lint::remedies::{FixKind, skill_fix};
+use crate::skills::lint::remedies::{FixKind, repair_hint, skill_fix};
 
-pub static NESTED: Rule = Rule {
+static NESTED: Rule = Rule {
     id: "skill-nested",
     severity: Severity::Error,
     impact: Impact::Harm,
@@ -50,31 +51,32 @@ pub fn find<'a>(lint: &'a Lint<'a>) -> Vec<(&'a LintedSkill<'a>, &'a Skill)> {
     pairs
 }
 
+/// A copy may differ from the skill only where Hermes's rollback puts the version from a snapshot. Elsewhere it may be
+/// the one that is wanted.
+fn can_be_removed(lint: &Lint<'_>, inner: &Skill, outer: &Skill, is_spare: bool) -> bool {
+    if lint.holds.as_ref().is_none_or(|holds| holds.immovable(inner).is_some()) {
+        return false;
+    }
+    let is_from_rollback = ledger::misplaced_copy(&outer.key).is_some_and(|place| outer.dir.join(place) == inner.dir);
+    is_spare || (is_from_rollback && Tree::read(&inner.dir).is_ok_and(|tree| tree.left_out.is_empty()))
+}
+
 fn finding(lint: &Lint<'_>, inner: &LintedSkill<'_>, outer: &Skill) -> Finding {
     let is_same = inner.text == outer.text;
     let is_spare = is_same && adds_nothing(&inner.dir, &outer.dir);
-    let is_from_rollback = ledger::misplaced_copy(&outer.key).is_some_and(|place| outer.dir.join(place) == inner.dir);
-    let hint = match lint.home {
-        Some(home) if (is_spare || is_from_rollback) && !outer.external => {
-            Message::text(home.command("curator-ctl repair"))
-        }
-        _ => {
-            let command = shell::compare_folders(&outer.dir, &inner.dir);
-            msg!("lint-hint-keep-one", "keep one: {$command}", command)
-        }
-    };
-    let fix = match lint.home.filter(|_| !inner.external && !inner.linked) {
-        Some(home) if is_spare => {
+    let (hint, fix) = match lint.home.filter(|_| can_be_removed(lint, inner, outer, is_spare)) {
+        Some(home) => {
             let summary =
                 msg!("lint-fix-remove-copy", "remove the copy in {$folder}", folder = slashed(inner.shown_dir));
-            let edit = Op::RemoveFolder {
-                skill: inner.name.clone(),
-                dir: inner.shown_dir.into(),
-                below: lint.shown(&outer.dir).into(),
-            };
-            Some(skill_fix(home, &inner.name, edit, summary, FixKind::Safe))
+            let below = lint.shown(&outer.dir).into();
+            let op = Op::RemoveFolder { skill: inner.name.clone(), dir: inner.shown_dir.into(), below };
+            (repair_hint(home), Some(skill_fix(home, &inner.name, op, summary, FixKind::safe_if(is_spare))))
         }
-        _ => lint.move_copies_fix(&inner.name, &inner.dir, FixKind::Choice),
+        None => {
+            let command = shell::compare_folders(&outer.dir, &inner.dir);
+            let hint = msg!("lint-hint-keep-one", "keep one: {$command}", command);
+            (hint, lint.move_copies_fix(&inner.name, &inner.dir, FixKind::Choice))
+        }
     };
     let finding = |message| with_fix(inner.finding(&NESTED, 1, message).hint(hint).data("identical", is_same), fix);
     if lint.version.resolves_shared_names() && inner.fingerprint == outer.fingerprint {

@@ -8,11 +8,12 @@ use crate::finding::{Check, Finding, Rule, Severity};
 use crate::hermes::shipped;
 use crate::hermes::usage::{self, State};
 use crate::job::Outcome;
-use crate::messages::{Message, msg};
+use crate::messages::msg;
+use crate::skills::curator::archive_log::ArchiveLog;
 use crate::skills::lint::context::{Lint, Steps};
-use crate::skills::lint::remedies::{FixKind, skill_fix};
+use crate::skills::lint::remedies::{FixKind, repair_hint, skill_fix};
 
-pub static USAGE_GHOST: Rule = Rule {
+static USAGE_GHOST: Rule = Rule {
     id: "usage-ghost",
     severity: Severity::Info,
     title: "Usage records without a skill",
@@ -36,16 +37,19 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
         return outcome.unchecked.push(&USAGE_GHOST);
     }
 
-    let archived: FxHashSet<_> = archives.iter().flat_map(|it| [it.name.as_str(), &it.folder]).collect();
+    let Some(log) = outcome.readable(ArchiveLog::load(home), &[&USAGE_GHOST]) else { return };
+    let mut archived: FxHashSet<_> = archives.iter().flat_map(|it| [it.name.as_str(), &it.folder]).collect();
+    archived.extend(archives.iter().filter_map(|it| log.get(it)).flat_map(|entry| &entry.along).map(String::as_str));
     let is_there = |name: &str| lint.by_name.contains_key(name) || archived.contains(name);
     // `plugin:name` is a plugin's skill, which is not in the library.
     let has_skill =
         |key: &str| key.contains(':') || is_there(key) || key.rsplit(['/', '\\']).next().is_some_and(is_there);
     let is_pinned = |key: &str| usage.activity_under(&[key]).pinned;
+    let is_bundled = |key: &str| home.provenance().is_ok_and(|it| it.bundled.contains(key));
     // Hermes leaves the record of each skill that an update drops, and of each archive that it purges.
     let is_left_by_hermes = |key: &str| {
-        let is_bundled = shipped::has_shipped(key) || home.provenance().is_ok_and(|it| it.bundled.contains(key));
-        (is_bundled || usage.state(key) == State::Archived) && !is_pinned(key) && !lint.wants_everything(&USAGE_GHOST)
+        let is_usual = shipped::has_shipped(key) || is_bundled(key) || usage.state(key) == State::Archived;
+        is_usual && !is_pinned(key) && !lint.wants_everything(&USAGE_GHOST)
     };
     let keys: Vec<_> = usage.records.keys().filter(|key| !has_skill(key) && !is_left_by_hermes(key)).collect();
     if keys.is_empty() {
@@ -57,10 +61,11 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
         let message = msg!("lint-usage-ghost", "a new skill of this name would inherit the record");
         let line = lines.get(key.as_str()).copied().unwrap_or(1);
         let finding = Finding::new(&USAGE_GHOST, key, message).path(usage::FILE).line(line);
-        // `repair` leaves a pin, and a key that may be a plugin's.
-        let hint = match is_pinned(key) || key.contains('/') {
-            true => msg!("lint-hint-ghost", "bring the skill back, or drop its record"),
-            false => Message::text(home.command("curator-ctl repair")),
+        // A bundled skill may come back with an update, and a key with a slash may be a plugin's.
+        let hint = if is_pinned(key) || is_bundled(key) || key.contains('/') || usage.record(key).is_none() {
+            msg!("lint-hint-ghost", "bring the skill back, or drop its record")
+        } else {
+            repair_hint(home)
         };
         let summary = msg!("lint-fix-drop-record", "drop the usage record of {$key}", key);
         let fix = skill_fix(home, key, Op::DropRecord { name: key.to_owned() }, summary, FixKind::Choice);
