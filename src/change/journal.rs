@@ -219,7 +219,8 @@ impl Journal {
         if archived.is_empty() {
             return Ok(());
         }
-        let (usage, mut plan) = (Usage::read(&disk.root().join(usage::FILE))?, Plan::default());
+        let usage = Usage::read(&disk.root().join(usage::FILE))?;
+        let mut plan = Plan::default();
         let live = Library::scan(&disk.root().join(library::FOLDER));
         for skill in
             live.iter().filter(|it| archived.contains(it.name.as_str()) && usage.state(&it.name) == State::Archived)
@@ -277,7 +278,8 @@ fn rename_all<'a>(disk: &Disk, moves: impl IntoIterator<Item = (&'a PathBuf, &'a
     let mut unsynced: BTreeSet<PathBuf> = BTreeSet::new();
     for (from, to) in moves {
         let mode = if to.starts_with(library::FOLDER) { SHARED_FOLDER } else { PRIVATE_FOLDER };
-        let (from, to) = (disk.root().join(from), disk.root().join(to));
+        let from = disk.root().join(from);
+        let to = disk.root().join(to);
         disk.make_folder(disk::parent(&to), mode)?;
         // A rename would silently replace a file or an empty folder.
         if read::exists(&to)? {

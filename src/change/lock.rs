@@ -75,7 +75,8 @@ impl<'a> Locks<'a> {
 
     /// Not a `flock`: the file exists, holding a pid, for as long as a pass runs.
     fn take_pass(&self) -> Result<()> {
-        let (path, pid) = (self.disk.root().join(PASS), std::process::id().to_string());
+        let path = self.disk.root().join(PASS);
+        let pid = std::process::id().to_string();
         self.disk.make_folder(disk::parent(&path), disk::SHARED_FOLDER)?;
         self.disk.store(Path::new(PASS_RECEIPT), pid.as_bytes())?;
         wait_for(&path, self.wait, || {
@@ -104,7 +105,8 @@ impl Drop for Locks<'_> {
 
 /// Removes the lock on a pass if it is ours.
 pub fn release_abandoned(disk: &Disk) -> Result<()> {
-    let (receipt, lock) = (disk.root().join(PASS_RECEIPT), disk.root().join(PASS));
+    let receipt = disk.root().join(PASS_RECEIPT);
+    let lock = disk.root().join(PASS);
     let Some(pid) = read::bytes(&receipt, read::TEXT_LIMIT)? else { return Ok(()) };
     if read::bytes(&lock, read::TEXT_LIMIT)?.is_some_and(|holder| holder.is_empty() || holder == pid) {
         disk.remove(&lock)?;

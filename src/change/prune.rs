@@ -20,7 +20,8 @@ fn starts_with(path: &Path, length: u64, sha256: &str) -> Result<bool> {
 /// The old ledger is set aside as a second name for the same file, so that a writer who opened it
 /// before the swap still writes where the next run will look.
 pub fn swap_ledger(disk: &Disk, source: &Path, length: u64, was: &str, aside: &Path) -> Result<bool> {
-    let (source, aside) = (disk.root().join(source), disk.root().join(aside));
+    let source = disk.root().join(source);
+    let aside = disk.root().join(aside);
     let live = disk::through_links(&disk.root().join(ledger::FILE))?;
     let old = if starts_with(&live, length, was)? {
         let old = File::open(&live).reading(&live)?;
@@ -59,7 +60,8 @@ pub fn swap_ledger(disk: &Disk, source: &Path, length: u64, was: &str, aside: &P
 
 /// Takes blobs back from one folder, and sets others aside in another.
 pub fn settle_blobs(disk: &Disk, back: (&Path, &[String]), away: (&Path, &[String]), late_from: u64) -> Result<()> {
-    let (root, mut named_late) = (disk.root(), HashSet::new());
+    let root = disk.root();
+    let mut named_late = HashSet::new();
     for line in Lines::open(&root.join(ledger::FILE), late_from)? {
         named_late.extend(ledger::hashes_in(&line?.bytes).map(hex::encode));
     }

@@ -62,7 +62,8 @@ pub fn build(disk: &Disk, stages: &[Stage]) -> Result<()> {
         Stage::File { at, fill } => file(disk, &root.join(at), fill),
         Stage::Bytes { at, content } => file(disk, &root.join(at), |out| out.write_all(content)),
         Stage::Snapshot { at, survey, manifest } => {
-            let (tarball, mut manifest) = (root.join(at).join(snapshot::TARBALL), manifest.clone());
+            let tarball = root.join(at).join(snapshot::TARBALL);
+            let mut manifest = manifest.clone();
             file(disk, &tarball, |out| survey.pack(root, out))?;
             let size = fs::metadata(&tarball).reading(&tarball)?.len();
             manifest.as_object_mut().map(|fields| fields.insert("archive_bytes".into(), size.into()));
@@ -93,11 +94,13 @@ fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
     if wanted.is_empty() {
         return Ok(());
     }
-    let (folder, staging_dir) = (disk.root().join(ledger::BLOBS), disk.root().join(BLOB_STAGING));
+    let folder = disk.root().join(ledger::BLOBS);
+    let staging_dir = disk.root().join(BLOB_STAGING);
     disk.make_folder(&folder, PRIVATE_FOLDER)?;
     disk.make_folder(&staging_dir, PRIVATE_FOLDER)?;
     for batch in Vec::from_iter(wanted).chunks(BLOBS_AT_ONCE) {
-        let (mut drafts, mut copied) = (Vec::new(), Vec::new());
+        let mut drafts = Vec::new();
+        let mut copied = Vec::new();
         for &(&sha256, from) in batch {
             let blob = folder.join(sha256);
             if tree::hash_file(&blob)?.as_ref() == Some(sha256) {
@@ -113,7 +116,8 @@ fn blobs(disk: &Disk, wanted: &BTreeMap<&String, &PathBuf>) -> Result<()> {
         }
         drafts.into_iter().try_for_each(|draft| draft.sync().map(drop))?;
         for sha256 in copied {
-            let (copy, blob) = (staging_dir.join(sha256), folder.join(sha256));
+            let copy = staging_dir.join(sha256);
+            let blob = folder.join(sha256);
             // A file that has changed or gone since the plan is for the guards to find.
             if tree::hash_file(&copy)?.as_ref() == Some(sha256) {
                 sys::rename(&copy, &blob).cannot(Operation::Write, &blob)?;

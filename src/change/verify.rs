@@ -30,7 +30,8 @@ pub struct Measured {
 impl Measured {
     /// `before_archive` is the size to which an undo should return the index, if that is known.
     pub fn describe(self, before_archive: Option<usize>) -> Message {
-        let (before, after) = (self.bytes_before, self.bytes);
+        let before = self.bytes_before;
+        let after = self.bytes;
         if before_archive == Some(after) {
             return msg!("index-as-before", "index {$before} → {$after} B, as before the archive", before, after);
         }
@@ -169,8 +170,10 @@ impl Prediction {
 
         // Outside the affected paths Hermes may be at work. And where a link leads depends on where it
         // is, so that cannot be foreseen from the staging folder; the digests have vouched for the links.
-        let (affected, found) = (Affected::of(plan, &home.root), home.library());
-        let (mut wanted, mut inside) = (affected.part(found, false), affected.part(&predicted, true));
+        let affected = Affected::of(plan, &home.root);
+        let found = home.library();
+        let mut wanted = affected.part(found, false);
+        let mut inside = affected.part(&predicted, true);
         let linked: Vec<_> = affected.part(found, true).skills.into_iter().filter(|skill| skill.linked).collect();
         inside.skills.retain(|skill| !skill.linked && !linked.iter().any(|link| link.dir == skill.dir));
         inside.skills.extend(linked);
@@ -197,7 +200,8 @@ impl Prediction {
 
 /// The moves, less those into a folder that a later move takes elsewhere.
 fn final_moves(plan: &Plan) -> Vec<&Move> {
-    let (mut moved_later, mut moves) = (HashSet::new(), Vec::new());
+    let mut moved_later = HashSet::new();
+    let mut moves = Vec::new();
     for step in plan.moves.iter().rev() {
         if !step.to.ancestors().skip(1).any(|above| moved_later.contains(above)) {
             moves.push(step);

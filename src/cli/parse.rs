@@ -34,7 +34,8 @@ fn refuse(error: &clap::Error, command: clap::Command, words: &[OsString]) -> ! 
 
 /// The parser stops at the first wrong word, so the flags that choose the language are picked out and read alone.
 fn language_of_refused(command: clap::Command, words: &[OsString]) -> Language {
-    let (mut words, mut picked) = (words.iter().map(|word| word.to_string_lossy().into_owned()), Vec::new());
+    let mut words = words.iter().map(|word| word.to_string_lossy().into_owned());
+    let mut picked = Vec::new();
     while let Some(word) = words.next() {
         if ["--lang", "--home", "--profile", "--config"].contains(&word.split('=').next().unwrap_or_default()) {
             picked.extend(if word.contains('=') {

@@ -63,7 +63,8 @@ pub fn list(cx: Context<'_>, filter: &Filter) -> Result<Answer> {
         Since::Hours(hours) => cx.now - time::hours(hours),
         Since::Time(time) => time,
     });
-    let (mut text, mut rows) = (Lines::default(), Vec::new());
+    let mut text = Lines::default();
+    let mut rows = Vec::new();
     let mut add = |row: Row, pruned: bool| {
         let fits = |wanted: &Option<String>, value: &str| wanted.as_ref().is_none_or(|wanted| wanted == value);
         if fits(&filter.skill, &row.skill) && fits(&filter.actor, &row.actor) && row.time() >= since {
@@ -75,9 +76,10 @@ pub fn list(cx: Context<'_>, filter: &Filter) -> Result<Answer> {
             }));
         }
     };
-    match filter.pruned {
-        true => each_row_ever(cx.home, add)?,
-        false => ledger::rows(cx.home)?.try_for_each(|row| row.map(|row| add(row, false)))?,
+    if filter.pruned {
+        each_row_ever(cx.home, add)?
+    } else {
+        ledger::rows(cx.home)?.try_for_each(|row| row.map(|row| add(row, false)))?
     }
     if rows.is_empty() {
         text.push(msg!("ledger-no-rows", "No rows."));

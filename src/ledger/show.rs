@@ -20,7 +20,8 @@ type Side = BTreeMap<String, String>;
 pub fn show(cx: Context<'_>, wanted: &str) -> Result<Answer> {
     let home = cx.home;
     let (row, _) = find(home, wanted)?;
-    let (mut before, after) = (side(home, &row, &row.before), side(home, &row, &row.after));
+    let mut before = side(home, &row, &row.before);
+    let after = side(home, &row, &row.after);
     let mut diff = Lines::default();
     if let Some((from, to)) = skill_only_in(&before, &after).zip(skill_only_in(&after, &before)) {
         diff.push(msg!("ledger-moved", "moved {$from} to {$to}", from = &from, to = &to));
@@ -31,7 +32,8 @@ pub fn show(cx: Context<'_>, wanted: &str) -> Result<Answer> {
         diff.push(msg!("ledger-lists-phantom", "lists a path that never existed: {$path}", path = &file.path));
     }
     for path in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-        let (old, new) = (before.get(path), after.get(path));
+        let old = before.get(path);
+        let new = after.get(path);
         if old == new {
             continue;
         }

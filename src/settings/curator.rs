@@ -124,7 +124,8 @@ impl Curator {
         let defaults = version.curator_defaults();
         let ttl = value::integer(&hermes.get("curator.archive_ttl_days")).and_then(|days| days.try_into().ok());
         let mut layers = Layers { hermes, in_force: Vec::new(), misread: Vec::new() };
-        let (section, enabled) = (hermes.get("curator"), hermes.get("curator.enabled"));
+        let section = hermes.get("curator");
+        let enabled = hermes.get("curator.enabled");
         if value::truthy(&section) && !section.is_object() {
             layers.misread.push(msg!(
                 "setting-misread-section",

@@ -52,7 +52,8 @@ impl Reversal<'_> {
     /// Puts back the ledger and the blobs that `ledger-prune` set aside. Rows that were added since stay.
     pub(super) fn plan_pruning(&mut self) -> Result<()> {
         let Some(pruning) = &self.record.pruning else { return Ok(()) };
-        let (home, live) = (self.cx.home, self.cx.home.path(ledger::FILE));
+        let home = self.cx.home;
+        let live = self.cx.home.path(ledger::FILE);
         if !home.path(&pruning.aside).exists() {
             self.remarks.push(msg!("undo-pruning-expired", "the lines that were taken out of the ledger stay out"));
             return Ok(());
@@ -61,7 +62,9 @@ impl Reversal<'_> {
         if start.transpose()?.as_ref() != Some(&pruning.new_sha256) {
             return Err(self.refusal(ledger::FILE.as_ref(), msg!("undo-ledger-rewritten", "has been rewritten since")));
         }
-        let (old, length, staging) = (home.path(&pruning.aside), pruning.old_length, Path::new(OWN_STAGING));
+        let old = home.path(&pruning.aside);
+        let length = pruning.old_length;
+        let staging = Path::new(OWN_STAGING);
         let fill = move |out: &mut dyn io::Write| io::copy(&mut File::open(&old)?.take(length), out).map(drop);
         self.plan.stage(Stage::File { at: staging.join("ledger"), fill: Box::new(fill) });
         self.plan.lock(Lock::Ledger);

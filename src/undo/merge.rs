@@ -63,7 +63,8 @@ pub fn lines(before: &str, after: &str, now: &str) -> Option<String> {
     }
     let place = |line: usize| places.get(line).copied().flatten();
 
-    let (mut is_kept, mut inserted) = (vec![true; now.len()], vec![Vec::<&str>::new(); now.len() + 1]);
+    let mut is_kept = vec![true; now.len()];
+    let mut inserted = vec![Vec::<&str>::new(); now.len() + 1];
     for (_, written, original) in diff(&after, &before).filter(|(tag, ..)| *tag != DiffTag::Equal) {
         for line in written.clone() {
             *is_kept.get_mut(place(line)?)? = false;

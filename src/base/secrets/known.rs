@@ -51,7 +51,8 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
 /// `range`, with the rest of the name or path that it is in.
 fn widened<'a>(text: &'a str, range: &Range<usize>, also: &[u8]) -> &'a str {
     let joins = |byte: &u8| byte.is_ascii_alphanumeric() || also.contains(byte);
-    let (before, after) = (text.get(..range.start).unwrap_or_default(), text.get(range.end..).unwrap_or_default());
+    let before = text.get(..range.start).unwrap_or_default();
+    let after = text.get(range.end..).unwrap_or_default();
     let start = range.start - before.bytes().rev().take(256).take_while(joins).count();
     text.get(start..range.end + after.bytes().take(256).take_while(joins).count()).unwrap_or_default()
 }

@@ -73,7 +73,8 @@ static MARKS: LazyLock<Option<(AhoCorasick, Vec<usize>)>> = LazyLock::new(|| {
 pub fn find(text: &str) -> Vec<Secret> {
     let Some((marks, shapes)) = MARKS.as_ref() else { return Vec::new() };
     // How far each shape has been looked for, so that a long line is searched only once.
-    let (mut found, mut searched) = (Vec::new(), [0; SHAPES.len()]);
+    let mut found = Vec::new();
+    let mut searched = [0; SHAPES.len()];
     for mark in marks.find_iter(text) {
         let index = shapes.get(mark.pattern().as_usize());
         let Some((shape, done)) = index.and_then(|&index| SHAPES.get(index).zip(searched.get_mut(index))) else {

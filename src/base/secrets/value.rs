@@ -210,7 +210,9 @@ pub fn key_block(text: &str) -> Option<Range<usize>> {
 
 pub fn is_random(value: &str) -> bool {
     let has = |test: fn(&u8) -> bool| value.bytes().filter(test).count();
-    let (digits, small, capitals) = (has(u8::is_ascii_digit), has(u8::is_ascii_lowercase), has(u8::is_ascii_uppercase));
+    let digits = has(u8::is_ascii_digit);
+    let small = has(u8::is_ascii_lowercase);
+    let capitals = has(u8::is_ascii_uppercase);
     let is_varied =
         (digits > 0 && small + capitals > 0) || (value.len() >= 16 && 4 * small.min(capitals) >= value.len());
     value.len() >= 12 && is_varied && value.chars().all(is_in_token) && !is_name(value) && !is_path(value)

@@ -56,7 +56,8 @@ enum Command {
 
 impl Args {
     pub fn run(self) -> Exit {
-        let (tool, common) = (JOB.name, &self.common);
+        let tool = JOB.name;
+        let common = &self.common;
         let Some(command) = &self.command else { return jobs::job(&JOB, common, &self.reporting, |_| {}) };
         // `--all` and `--check` promise that nothing is written.
         let common = &Common { dry_run: common.dry_run || self.reporting.shows_all(), ..common.clone() };

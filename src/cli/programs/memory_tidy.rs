@@ -146,13 +146,17 @@ impl Args {
                 clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit()
             }
             Some(command) => {
-                let (named, written) = (OnceCell::new(), OnceCell::new());
+                let named = OnceCell::new();
+                let written = OnceCell::new();
                 by_hand::change(TOOL, common, false, |cx| command.propose(cx, &named, &written))
             }
-            None if let Some(percent) = self.target => match self.apply {
-                true => by_hand::change(TOOL, common, false, |cx| target::propose(cx, &audit(cx)?, percent, self.file)),
-                false => by_hand::show(TOOL, common, |cx| target::show(cx, &audit(cx)?, percent, self.file)),
-            },
+            None if let Some(percent) = self.target => {
+                if self.apply {
+                    by_hand::change(TOOL, common, false, |cx| target::propose(cx, &audit(cx)?, percent, self.file))
+                } else {
+                    by_hand::show(TOOL, common, |cx| target::show(cx, &audit(cx)?, percent, self.file))
+                }
+            }
             None if let Some(path) = &self.plan => follow_plan(TOOL, common, path, self.apply),
             None if self.interactive => {
                 let replies = OnceCell::new();

@@ -19,7 +19,8 @@ pub struct Blobs {
 impl Blobs {
     pub fn list(home: &Home) -> Result<Self> {
         let list = |folder| -> Result<Folder> {
-            let (path, mut blobs) = (home.path(folder), Folder::new());
+            let path = home.path(folder);
+            let mut blobs = Folder::new();
             for entry in if_present(fs::read_dir(&path)).reading(&path)?.into_iter().flatten() {
                 let name = entry.reading(&path)?.file_name();
                 let name = name.to_str().filter(|name| ledger::is_hash(name));
@@ -55,7 +56,8 @@ impl Blobs {
     /// The blobs that nothing names, and their size. Hermes writes a blob before its row, so a
     /// young one is left alone.
     pub fn unnamed(&self, home: &Home, now: Time) -> (Vec<String>, u64) {
-        let (mut names, mut bytes) = (Vec::new(), 0);
+        let mut names = Vec::new();
+        let mut bytes = 0;
         for name in self.live.iter().filter(|(_, named)| !**named).map(|(hash, _)| hex::encode(hash)) {
             let Ok(file) = fs::symlink_metadata(home.path(BLOBS).join(&name)) else { continue };
             if file.is_file() && file.modified().is_ok_and(|modified| modified < (now - time::hours(1)).into()) {

@@ -15,7 +15,9 @@ use crate::messages::msg;
 
 /// `unwanted` has the MD5 of each line, less the space around it.
 pub fn plan_fixes(cx: Context<'_>, unwanted: &HashSet<&str>, proposal: &mut Proposal) -> Result<()> {
-    let (mut decisions, mut hasher, mut length) = (Vec::new(), Sha256::new(), 0);
+    let mut decisions = Vec::new();
+    let mut hasher = Sha256::new();
+    let mut length = 0;
     for line in Lines::open(&cx.home.path(FILE), 0)? {
         let bytes = line?.bytes;
         let goes = unwanted.contains(text::md5(bytes.trim_ascii()).as_str());

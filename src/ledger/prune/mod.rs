@@ -34,12 +34,15 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
 }
 
 fn try_prune(cx: &JobContext<'_>) -> Result<Outcome> {
-    let (home, mut outcome) = (cx.home, Outcome::default());
+    let home = cx.home;
+    let mut outcome = Outcome::default();
     let mut plan = Plan::new(msg!("ledger-prune-title", "prune the ledger"));
     home.config()?;
     let old_ledgers = read::names(&home.path(SET_ASIDE))?;
     let mut late = late_lines(home, &old_ledgers)?;
-    let (mut retention, mut hasher, mut length) = (Retention::default(), Sha256::new(), 0);
+    let mut retention = Retention::default();
+    let mut hasher = Sha256::new();
+    let mut length = 0;
     for line in Lines::open(&home.path(FILE), 0)? {
         let line = line?;
         let row = line.row();
@@ -59,9 +62,12 @@ fn try_prune(cx: &JobContext<'_>) -> Result<Outcome> {
     drop(retention);
 
     // Listed after the ledger was read: a row's blobs are written before it, so none can seem missing.
-    let (mut blobs, mut checks) = (Blobs::list(home)?, RowChecks::new(home));
-    let (mut new_length, mut number) = (0, 0);
-    let (dropped, reduced) = (decided.count(RowDecision::Dropped), decided.count(RowDecision::Reduced));
+    let mut blobs = Blobs::list(home)?;
+    let mut checks = RowChecks::new(home);
+    let mut new_length = 0;
+    let mut number = 0;
+    let dropped = decided.count(RowDecision::Dropped);
+    let reduced = decided.count(RowDecision::Reduced);
     let rewrites = dropped + reduced > 0;
     let looked = decided.each(|line, decision| {
         if matches!(decision, RowDecision::Kept | RowDecision::Reduced) {
@@ -77,7 +83,8 @@ fn try_prune(cx: &JobContext<'_>) -> Result<Outcome> {
     late.iter().for_each(|(_, line)| blobs.name(&line.bytes));
     // With no ledger at all, it is likelier to have been lost than that no blob is wanted.
     let (unnamed, blob_bytes) = if decided.path.exists() { blobs.unnamed(home, cx.now) } else { (Vec::new(), 0) };
-    let (new_length, blobs_removed) = (if rewrites { new_length } else { length }, unnamed.len());
+    let new_length = if rewrites { new_length } else { length };
+    let blobs_removed = unnamed.len();
 
     // Before the swap, which carries them over, so that they are back even if it is refused.
     for (_, line) in &late {
@@ -126,7 +133,8 @@ fn settle_blobs(
     late_from: u64,
     plan: &mut Plan,
 ) -> Result<()> {
-    let (expiring, has_old) = (Path::new(BLOB_STAGING).join("expiring"), read::exists(&cx.home.path(BLOBS_SET_ASIDE))?);
+    let expiring = Path::new(BLOB_STAGING).join("expiring");
+    let has_old = read::exists(&cx.home.path(BLOBS_SET_ASIDE))?;
     if has_old {
         plan.rename(BLOBS_SET_ASIDE, &expiring, None);
     }

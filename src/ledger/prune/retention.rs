@@ -63,7 +63,8 @@ pub fn reduce(row: &Row) -> Option<Row> {
 
 impl Retention {
     pub fn add(&mut self, line: &Line, row: Option<&Row>) {
-        let (index, bytes) = (self.lines.len(), line.bytes.len() as u64);
+        let index = self.lines.len();
+        let bytes = line.bytes.len() as u64;
         let mut summary = Summary { row: None, blank: line.is_blank(), bytes, reduced_bytes: bytes, partner: None };
         if let Some((row, time)) = row.and_then(|row| Some((row, row.time()?))) {
             let next = self.skills.len();
@@ -135,7 +136,8 @@ impl Retention {
         let mut by_age: Vec<_> =
             self.lines.iter().enumerate().filter_map(|(line, summary)| Some((summary.row?, line))).collect();
         by_age.sort_unstable_by_key(|&((time, _), line)| (time, line));
-        let (mut protected, mut newer) = (HashSet::new(), HashMap::new());
+        let mut protected = HashSet::new();
+        let mut newer = HashMap::new();
         for &((_, skill), line) in by_age.iter().rev() {
             let newer: &mut usize = newer.entry(skill).or_default();
             protected.extend((*newer < settings.keep_last).then_some(line));

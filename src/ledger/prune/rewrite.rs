@@ -63,7 +63,9 @@ pub fn late_lines(home: &Home, old_ledgers: &[String]) -> Result<Vec<(Option<Str
 }
 
 pub fn rewrite(cx: Context<'_>, decided: &DecidedLedger, was: String, plan: &mut Plan) -> Result<()> {
-    let (source, for_ledger, for_history) = (Path::new(OWN_STAGING).join("ledger"), decided.clone(), decided.clone());
+    let source = Path::new(OWN_STAGING).join("ledger");
+    let for_ledger = decided.clone();
+    let for_history = decided.clone();
     let copy = |decided: &DecidedLedger, wanted: &[RowDecision], out: &mut dyn Write| {
         decided.each(
             |line, decision| if wanted.contains(&decision) { out.write_all(&written(line, decision)) } else { Ok(()) },

@@ -14,11 +14,13 @@ use crate::messages::{Message, msg};
 /// Adopts those that are named, and with `origin` all of that origin.
 pub fn adopt(cx: Context<'_>, names: &[String], origin: Option<Origin>) -> Result<Proposal> {
     let Context { home, settings, now } = cx;
-    let (usage, provenance) = (home.usage()?, home.provenance()?);
+    let usage = home.usage()?;
+    let provenance = home.provenance()?;
     let plan = Plan::new(msg!("commands-adopt-title", "adopt skills"));
     let mut proposal = Proposal { plan, ..Proposal::default() };
     let of_origin = home.library().iter().filter(|skill| Some(provenance.origin(skill, usage)) == origin);
-    let (mut adopted, mut overdue) = (HashSet::new(), Vec::new());
+    let mut adopted = HashSet::new();
+    let mut overdue = Vec::new();
     for skill in one_of_each_name(home, names)?.into_iter().chain(of_origin) {
         let name = &skill.name;
         match provenance.origin(skill, usage) {

@@ -41,7 +41,8 @@ pub fn propose(cx: Context<'_>, names: &[String], absorbed_into: Option<&str>, f
     let places = archiving::archive(cx, &mut proposal.plan, &mut log, &leaving, Actor::User)?;
     log.save(&mut proposal.plan)?;
     for (skill, place) in skills.iter().zip(&places) {
-        let (name, place) = (&skill.name, &slashed(place));
+        let name = &skill.name;
+        let place = &slashed(place);
         proposal.preview.push(msg!("commands-would-archive", "Would archive {$name} to {$place}", name, place));
         proposal.done.push(msg!("commands-archived", "Archived {$name} to {$place}", name, place));
     }

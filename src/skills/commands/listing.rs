@@ -48,7 +48,9 @@ pub(super) struct Listed {
 
 /// Every skill, live or archived. Its state follows its folder, since records are often wrong.
 pub(super) fn every_skill(cx: Context<'_>) -> Result<Vec<Listed>> {
-    let (home, usage, provenance) = (cx.home, cx.home.usage()?, cx.home.provenance()?);
+    let home = cx.home;
+    let usage = cx.home.usage()?;
+    let provenance = cx.home.provenance()?;
     home.config()?;
     let index = Index::build(home.library(), home, &View::default());
     let bytes: HashMap<_, _> = index.rows.iter().map(|row| (row.skill.dir.as_path(), row.bytes)).collect();
@@ -90,9 +92,10 @@ pub fn list(cx: Context<'_>, state: Option<State>, origin: Option<Origin>, order
         Order::Idle => skills.sort_by_key(|skill| Reverse(skill.idle_days)),
         Order::Bytes => skills.sort_by_key(|skill| Reverse(skill.index_bytes)),
     }
-    let mut text = Lines::from(match skills.is_empty() {
-        true => msg!("commands-no-skills", "No skills."),
-        false => msg!("commands-list-heading", "ORIGIN    STATE     PIN   USES   IDLE  BYTES  NAME"),
+    let mut text = Lines::from(if skills.is_empty() {
+        msg!("commands-no-skills", "No skills.")
+    } else {
+        msg!("commands-list-heading", "ORIGIN    STATE     PIN   USES   IDLE  BYTES  NAME")
     });
     for Listed { name, origin, state, pinned, uses, idle_days, index_bytes, .. } in &skills {
         let idle = idle_days.map_or_else(|| "-".into(), |days| format!("{days}d"));
@@ -106,11 +109,13 @@ pub fn list(cx: Context<'_>, state: Option<State>, origin: Option<Origin>, order
 }
 
 pub fn list_archived(cx: Context<'_>) -> Result<Answer> {
-    let (home, log) = (cx.home, ArchiveLog::load(cx.home)?);
+    let home = cx.home;
+    let log = ArchiveLog::load(cx.home)?;
     let mut archives: Vec<_> =
         home.archives()?.iter().filter(|it| !it.empty).map(|it| (log.when(home, it), it)).collect();
     archives.sort_by_key(|((at, _), archived)| (Reverse(*at), &archived.name));
-    let (mut text, mut listed) = (Lines::default(), Vec::new());
+    let mut text = Lines::default();
+    let mut listed = Vec::new();
     for ((at, by), archived) in archives {
         let by = by.map_or("hermes", Actor::name);
         let day = at.map_or_else(|| "-".into(), time::day);

@@ -15,7 +15,8 @@ use crate::messages::{Lines, Message, msg};
 
 pub fn show(cx: Context<'_>, wanted: Option<&str>) -> Result<Answer> {
     let home = cx.home;
-    let (mut staged, mut text) = (Vec::new(), Lines::default());
+    let mut staged = Vec::new();
+    let mut text = Lines::default();
     for write in pending::list(&home.root) {
         match write {
             Ok(write) => staged.push(write),

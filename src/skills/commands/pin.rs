@@ -11,9 +11,10 @@ use crate::messages::{Message, msg};
 
 pub fn pin(cx: Context<'_>, names: &[String], pinned: bool) -> Result<Proposal> {
     let usage = cx.home.usage()?;
-    let plan = Plan::new(match pinned {
-        true => msg!("commands-pin-title", "pin {$names}", names = names.join(" ")),
-        false => msg!("commands-unpin-title", "unpin {$names}", names = names.join(" ")),
+    let plan = Plan::new(if pinned {
+        msg!("commands-pin-title", "pin {$names}", names = names.join(" "))
+    } else {
+        msg!("commands-unpin-title", "unpin {$names}", names = names.join(" "))
     });
     let mut proposal = Proposal { plan, ..Proposal::default() };
     for skill in one_of_each_name(cx.home, names)? {
@@ -39,9 +40,10 @@ pub fn pin(cx: Context<'_>, names: &[String], pinned: bool) -> Result<Proposal> 
     }
     if proposal.plan.is_empty() {
         let names = Message::list(names.iter().map(Message::text));
-        return Ok(Proposal::nothing_to_do(match pinned {
-            true => msg!("commands-already-pinned", "{$names}: already pinned", names),
-            false => msg!("commands-not-pinned", "{$names}: not pinned", names),
+        return Ok(Proposal::nothing_to_do(if pinned {
+            msg!("commands-already-pinned", "{$names}: already pinned", names)
+        } else {
+            msg!("commands-not-pinned", "{$names}: not pinned", names)
         }));
     }
     Ok(proposal)

@@ -26,7 +26,8 @@ fn archived_at(home: &Home, log: &ArchiveLog, archived: &Archived) -> Result<Tim
 pub fn propose(cx: Context<'_>, name: Option<&str>, days: Option<u64>) -> Result<Proposal> {
     let Context { home, settings, now } = cx;
     home.config()?;
-    let (usage, mut log) = (home.usage()?, ArchiveLog::load(home)?);
+    let usage = home.usage()?;
+    let mut log = ArchiveLog::load(home)?;
     let (candidates, days) = match (name, days, settings.curator.archive_ttl_days) {
         (Some(name), days, _) => (archives_named(home, &log, name)?, days.unwrap_or(0)),
         (None, None, 0) => {
@@ -59,7 +60,9 @@ pub fn propose(cx: Context<'_>, name: Option<&str>, days: Option<u64>) -> Result
     // The names whose records stay, or have been removed already.
     let mut settled: HashSet<_> = staying.map(|it| &it.name).chain(home.library().iter().map(|it| &it.name)).collect();
     for (archived, at) in &due {
-        let (dir, name, tree) = (&archived.dir, &archived.name, Tree::read(&home.path(&archived.dir))?);
+        let dir = &archived.dir;
+        let name = &archived.name;
+        let tree = Tree::read(&home.path(&archived.dir))?;
         let mut row = Row {
             before: FileRef::with_modes(&tree, &home.path(dir)),
             ..Row::new(Actor::User.name(), "purge", name, now)
@@ -92,7 +95,9 @@ pub fn propose(cx: Context<'_>, name: Option<&str>, days: Option<u64>) -> Result
 }
 
 fn describe(home: &Home, proposal: &mut Proposal, archived: &Archived, at: Time, tree: &Tree) {
-    let (dir, day, files) = (&slashed(&archived.dir), &time::day(at), &count::files(tree.files().count()));
+    let dir = &slashed(&archived.dir);
+    let day = &time::day(at);
+    let files = &count::files(tree.files().count());
     let mut would = msg!("commands-would-delete", "Would delete {$dir} (archived {$day}, {$files})", dir, day, files);
     let mut did = msg!("commands-deleted", "Deleted {$dir} (archived {$day}, {$files})", dir, day, files);
     let lost = undo_log::too_large_to_keep(&home.path(&archived.dir), tree);

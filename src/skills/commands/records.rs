@@ -33,7 +33,8 @@ pub fn follow_folders(cx: Context<'_>, plan: &mut Plan) -> Result<Followed> {
 /// For a skill that is live again. Its clock restarts, or the next pass would take it back. Hermes
 /// has no field for that, and of the three that make its clock, "viewed" claims least.
 pub fn mark_live(cx: Context<'_>, plan: &mut Plan, name: &str) -> Result<()> {
-    let (usage, now) = (cx.home.usage()?, cx.now);
+    let usage = cx.home.usage()?;
+    let now = cx.now;
     plan.lock(Lock::Skill(name.to_owned()));
     if usage.record(name).is_some() {
         plan.set_record(
@@ -51,7 +52,8 @@ pub fn mark_live(cx: Context<'_>, plan: &mut Plan, name: &str) -> Result<()> {
 
 /// For a skill that is in the archive and not live.
 pub fn mark_archived(cx: Context<'_>, plan: &mut Plan, name: &str, at: Option<Time>) -> Result<()> {
-    let (usage, provenance) = (cx.home.usage()?, cx.home.provenance()?);
+    let usage = cx.home.usage()?;
+    let provenance = cx.home.provenance()?;
     plan.lock(Lock::Skill(name.to_owned()));
     if usage.record(name).is_some() && usage.state(name) != State::Archived {
         plan.set_record(usage, name, cx.now, json!({"state": "archived", "archived_at": at.map(time::iso)}));
@@ -75,7 +77,9 @@ pub fn note(cx: Context<'_>, row: &mut Row, name: &str) -> Result<()> {
 /// Gives a skill the record and suppression that `row` noted, and tells whether that changes anything.
 /// Use counts and times are never turned back.
 pub fn put_back(cx: Context<'_>, plan: &mut Plan, row: &Row) -> Result<bool> {
-    let (usage, was, name) = (cx.home.usage()?, &row.evidence["was"], row.skill.as_str());
+    let usage = cx.home.usage()?;
+    let was = &row.evidence["was"];
+    let name = row.skill.as_str();
     let fields = match (usage.record(name), &was["record"]) {
         (None, record @ Value::Object(_)) => Some(record.clone()),
         (Some(now), record @ Value::Object(_)) if now["state"] != record["state"] => {

@@ -60,7 +60,9 @@ fn plan_restores(cx: Context<'_>, log: &mut ArchiveLog, chosen: &[&Archived], pr
     let mut rows = Vec::new();
     proposal.index_before_archive =
         chosen.iter().filter_map(|archived| log.get(archived)).map(|entry| entry.index_bytes).max();
-    let (mut by_name, mut by_container, mut times_chosen) = (HashMap::new(), HashMap::new(), HashMap::new());
+    let mut by_name = HashMap::new();
+    let mut by_container = HashMap::new();
+    let mut times_chosen = HashMap::new();
     for skill in home.library().local() {
         by_name.entry(&skill.name).or_insert(skill);
         for above in home.relative(&skill.dir).ancestors().skip(1) {
@@ -109,8 +111,8 @@ fn plan_restores(cx: Context<'_>, log: &mut ArchiveLog, chosen: &[&Archived], pr
         arriving.iter().try_for_each(|skill| records::mark_live(cx, plan, &skill.name))?;
         if settings.curator.ledger {
             plan.keep_blobs(&archived.dir, &tree);
-            let (before, after) =
-                (FileRef::all(&tree, &home.path(&archived.dir)), FileRef::all(&tree, &home.path(&to)));
+            let before = FileRef::all(&tree, &home.path(&archived.dir));
+            let after = FileRef::all(&tree, &home.path(&to));
             rows.push(Row { before, after, ..Row::new(Actor::User.name(), "restore", &archived.name, now) });
         }
         log.remove(&archived.dir);

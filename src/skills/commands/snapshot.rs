@@ -47,10 +47,12 @@ pub(super) fn expiries(plan: &Plan) -> Vec<Message> {
 }
 
 pub fn list(cx: Context<'_>) -> Result<Answer> {
-    let (mut text, mut listed) = (Lines::default(), Vec::new());
+    let mut text = Lines::default();
+    let mut listed = Vec::new();
     for snapshot in snapshot::list(&cx.home.root)?.iter().rev() {
         let manifest = snapshot.manifest(&cx.home.root);
-        let (skills, reason) = (manifest["skill_files"].as_u64(), manifest["reason"].as_str());
+        let skills = manifest["skill_files"].as_u64();
+        let reason = manifest["reason"].as_str();
         // A count's width depends on the language, so the column is filled by the number of digits.
         let padding =
             " ".repeat(skills.map_or(10, |n| 3_usize.saturating_sub(n.to_string().len()) + usize::from(n == 1)));
@@ -90,7 +92,8 @@ pub(super) fn find(home: &Home, wanted: Option<&str>) -> Result<Snapshot> {
 
 /// What has happened since a snapshot: up to another one, or up to now.
 pub fn diff(cx: Context<'_>, from: Option<&str>, to: Option<&str>) -> Result<Answer> {
-    let (home, from) = (cx.home, find(cx.home, from)?);
+    let home = cx.home;
+    let from = find(cx.home, from)?;
     let to = to.map(|id| find(home, Some(id))).transpose()?;
     let mut old = saved_tree(home, &from)?;
     let new = to.as_ref().map_or_else(|| live_tree(home), |to| saved_tree(home, to))?;

@@ -16,7 +16,8 @@ use crate::skills::curator::is_notice_ignored;
 use crate::skills::curator::pass::{Pass, SkillDecision};
 
 pub fn status(cx: Context<'_>) -> Result<Answer> {
-    let (settings, version) = (&cx.settings.curator, cx.home.version());
+    let settings = &cx.settings.curator;
+    let version = cx.home.version();
     let state = CuratorState::read(&cx.home.root)?;
     let (mode, ours) = if !settings.enabled {
         ("disabled", msg!("commands-curator-disabled", "Curator: disabled"))
@@ -29,9 +30,10 @@ pub fn status(cx: Context<'_>) -> Result<Answer> {
         Some(at) => msg!("commands-last-pass", "last pass {$day}", day = time::day(at)),
         None => msg!("commands-no-pass", "no pass yet"),
     };
-    let hermes = match settings.hermes_enabled && !state.paused() {
-        true => msg!("commands-hermes-passes", "Hermes runs its own passes too"),
-        false => msg!("commands-hermes-no-passes", "Hermes runs no passes"),
+    let hermes = if settings.hermes_enabled && !state.paused() {
+        msg!("commands-hermes-passes", "Hermes runs its own passes too")
+    } else {
+        msg!("commands-hermes-no-passes", "Hermes runs no passes")
     };
     let mut text = Lines::from_iter([ours.then(last).then(hermes), version_line(version)]);
     text.push_blank();
@@ -76,7 +78,8 @@ fn version_line(version: &Version) -> Message {
 
 /// Adds the table to `text`, and gives it as JSON.
 fn skills_by_origin(cx: Context<'_>, text: &mut Lines) -> Result<Map<String, Value>> {
-    let (skills, mut counts) = (every_skill(cx)?, Map::new());
+    let skills = every_skill(cx)?;
+    let mut counts = Map::new();
     text.push(msg!("commands-origins-heading", "Skills     active  stale  archived"));
     for &origin in Origin::value_variants() {
         let count = |state| skills.iter().filter(|skill| skill.origin == origin && skill.state == state).count();
@@ -94,7 +97,8 @@ fn next_pass(cx: Context<'_>, pass: &Pass<'_>, is_on: bool, text: &mut Lines) ->
     let those = |fits: fn(&SkillDecision) -> bool| -> Vec<&str> {
         pass.verdicts.iter().filter(|it| is_on && fits(&it.decision)).map(|it| it.skill.name.as_str()).collect()
     };
-    let (mut next, mut details) = (Map::new(), Lines::default());
+    let mut next = Map::new();
+    let mut details = Lines::default();
     let mut add = |key: &str, names: &[&str], line: fn(Message) -> Message| {
         if !names.is_empty() {
             details.push_indented(line(Message::some_of(names, 5)));
@@ -113,13 +117,14 @@ fn next_pass(cx: Context<'_>, pass: &Pass<'_>, is_on: bool, text: &mut Lines) ->
     add("hold", &held, |names| msg!("commands-will-hold", "hold: {$names}", names));
 
     let managed = pass.verdicts.len();
-    text.push(match details.is_empty() {
-        true => msg!(
+    text.push(if details.is_empty() {
+        msg!(
             "commands-next-pass-idle",
             "Of the {$managed} that the curator manages, the next pass will change nothing",
             managed
-        ),
-        false => msg!("commands-next-pass", "Of the {$managed} that the curator manages, the next pass will", managed),
+        )
+    } else {
+        msg!("commands-next-pass", "Of the {$managed} that the curator manages, the next pass will", managed)
     });
     text.append(details);
     due.retain(|name| is_notice_ignored(cx.settings, name));

@@ -81,7 +81,8 @@ fn originals(skills: &[LintedSkill<'_>]) -> BTreeMap<usize, usize> {
     let mut original_of = BTreeMap::new();
     for mut namesakes in by_name.into_values() {
         namesakes.sort_by_cached_key(|(_, skill)| {
-            let (depth, crowd) = (skill.key.split('/').count(), neighbours.get(&skill.dir.parent()).copied());
+            let depth = skill.key.split('/').count();
+            let crowd = neighbours.get(&skill.dir.parent()).copied();
             (skill.external, set_aside_folder(skill).is_some(), depth, Reverse(crowd), skill.key.len())
         });
         // Two links to one file are one skill to Hermes.
@@ -130,9 +131,10 @@ pub fn means_set_aside(name: &str) -> bool {
     let is_marked = name.starts_with(['.', '_']) || name.matches(|c: char| c.is_ascii_digit()).count() >= 6;
     let mut words = name.split(|c: char| !c.is_alphabetic()).filter(|word| !["", "skills", "技能"].contains(word));
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
-    match is_marked {
-        true => words.any(|word| is_in(STATES, word) || is_in(PLACES, word)),
-        false => words.next_back().is_some_and(|word| is_in(STATES, word)),
+    if is_marked {
+        words.any(|word| is_in(STATES, word) || is_in(PLACES, word))
+    } else {
+        words.next_back().is_some_and(|word| is_in(STATES, word))
     }
 }
 

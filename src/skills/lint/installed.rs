@@ -104,7 +104,8 @@ pub fn has_hub_hash(dir: &Path, entry: &HubEntry, ignoring_added: bool) -> Resul
 
 /// Of each label and then the bytes of its file.
 fn digest<D: Digest>(dir: &Path, labelled: &[(String, PathBuf)]) -> Result<String> {
-    let (mut hasher, mut buffer) = (D::new(), Vec::new());
+    let mut hasher = D::new();
+    let mut buffer = Vec::new();
     for (label, file) in labelled {
         let path = dir.join(file);
         hasher.update(label);

@@ -96,7 +96,8 @@ impl Lint<'_> {
 
 fn free_place(home: &Home, key: &Path) -> PathBuf {
     let wanted = Path::new(SET_ASIDE).join(key);
-    let (mut place, mut number) = (wanted.clone(), 1);
+    let mut place = wanted.clone();
+    let mut number = 1;
     while home.path(&place).symlink_metadata().is_ok() {
         number += 1;
         place = format!("{}-{number}", wanted.display()).into();

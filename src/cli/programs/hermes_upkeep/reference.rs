@@ -26,9 +26,10 @@ fn raised_by(rule: &Rule) -> Message {
 /// The severity is left in English, as JSON and the settings spell it.
 fn level(rule: &Rule) -> Message {
     let severity = rule.severity.to_string();
-    match rule.opt_in {
-        true => msg!("rules-level-off", "{$severity}, off unless selected", severity),
-        false => Message::text(severity),
+    if rule.opt_in {
+        msg!("rules-level-off", "{$severity}, off unless selected", severity)
+    } else {
+        Message::text(severity)
     }
 }
 
@@ -126,7 +127,8 @@ pub fn rules_page() -> String {
             heading = raised_by(rule).render();
             page += &format!("\n## {heading}\n\n| rule | severity | meaning | fix |\n|---|---|---|---|\n");
         }
-        let (meaning, fix) = (rule.explanation.replace('|', r"\|"), rule.fix.unwrap_or_default());
+        let meaning = rule.explanation.replace('|', r"\|");
+        let fix = rule.fix.unwrap_or_default();
         page += &format!("| `{}` | {} | {meaning} | {fix} |\n", rule.id, level(rule).render());
     }
     page

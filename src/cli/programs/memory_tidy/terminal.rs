@@ -47,9 +47,10 @@ pub fn ask_about(home: &Home, items: &[(&Item, &Fix)]) -> Result<Vec<(String, Re
 /// The text of a plan: the file at `path`, or for `-` all that is on stdin.
 pub fn read_plan(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
-    let source: Box<dyn Read> = match path == Path::new("-") {
-        true => Box::new(std::io::stdin()),
-        false => Box::new(std::fs::File::open(path).cannot(Operation::Read, path)?),
+    let source: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(std::fs::File::open(path).cannot(Operation::Read, path)?)
     };
     source.take(read::TEXT_LIMIT).read_to_end(&mut bytes).cannot(Operation::Read, path)?;
     read::decode(bytes, path)

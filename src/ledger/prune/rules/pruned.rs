@@ -25,7 +25,8 @@ pub fn notice(cx: &JobContext<'_>, rows: usize, blobs: usize, freed: u64) -> Opt
         return None;
     }
     let rows = msg!("ledger-count-old", "{$n} {$n ->\n[one] old row\n*[other] old rows\n}", n = rows);
-    let (blobs, size) = (count::blobs(blobs), text::size(freed));
+    let blobs = count::blobs(blobs);
+    let size = text::size(freed);
     let message = match (cx.dry_run, cx.settings.ledger.free_now) {
         (true, true) => {
             msg!("ledger-would-free", "removing {$rows} and {$blobs} would free {$size}", rows, blobs, size)

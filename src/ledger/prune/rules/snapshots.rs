@@ -23,7 +23,8 @@ pub static SNAPSHOTS_LARGE: Rule = Rule {
 pub fn check(home: &Home) -> Result<Option<Finding>> {
     let all = snapshot::list(&home.root)?;
     let bytes: u64 = all.iter().filter_map(|snapshot| snapshot.bytes).sum();
-    let (size, snapshots) = (text::size(bytes), count::snapshots(all.len()));
+    let size = text::size(bytes);
+    let snapshots = count::snapshots(all.len());
     let message = msg!("ledger-snapshots-size", "{$size} in {$snapshots}", size, snapshots);
     let finding = Finding::new(&SNAPSHOTS_LARGE, ".curator_backups", message)
         .path(snapshot::FOLDER)

@@ -27,7 +27,9 @@ struct File {
 /// An error says why the write no longer applies.
 pub fn diff(home: &Home, Pending { subsystem, payload, .. }: &Pending) -> Result<Lines> {
     let operations = payload["operations"].as_array().map_or(std::slice::from_ref(payload), Vec::as_slice);
-    let (mut files, mut created, mut shown) = (Vec::new(), HashMap::new(), Lines::default());
+    let mut files = Vec::new();
+    let mut created = HashMap::new();
+    let mut shown = Lines::default();
     for operation in operations {
         if *subsystem == "memory" {
             let target = if payload["target"] == "user" { Target::User } else { Target::Memory };
@@ -112,7 +114,8 @@ fn on_skill(text: &str, operation: &Value) -> Result<String> {
         "write_file" => Ok(field(operation, &["file_content", "content"]).to_owned()),
         "delete" | "remove_file" => Ok(String::new()),
         "patch" => {
-            let (old, new) = (field(operation, &["old_string"]), field(operation, &["new_string"]));
+            let old = field(operation, &["old_string"]);
+            let new = field(operation, &["new_string"]);
             patch(text, old, new, value::truthy(&operation["replace_all"]))
         }
         other => Err(unknown_action(other)),

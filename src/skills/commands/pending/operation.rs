@@ -18,7 +18,8 @@ pub fn unknown_action(action: &str) -> Error {
 }
 
 pub fn patch(text: &str, old: &str, new: &str, everywhere: bool) -> Result<String> {
-    let (found, quoted) = (spans(text, old), text::excerpt(old, 60));
+    let found = spans(text, old);
+    let quoted = text::excerpt(old, 60);
     if found.is_empty() {
         return Err(Error::new(msg!("commands-file-lacks", "the file does not have \"{$quoted}\"", quoted)));
     }
@@ -26,7 +27,8 @@ pub fn patch(text: &str, old: &str, new: &str, everywhere: bool) -> Result<Strin
         return Err(Error::new(msg!("commands-file-has-twice", "the file has \"{$quoted}\" more than once", quoted)));
     }
     let new = if text.contains(old) { new } else { new.trim() };
-    let (mut patched, mut from) = (String::new(), 0);
+    let mut patched = String::new();
+    let mut from = 0;
     for span in found {
         patched.extend([text.get(from..span.start).unwrap_or_default(), new]);
         from = span.end;

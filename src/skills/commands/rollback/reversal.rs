@@ -190,7 +190,8 @@ fn moved_since<'h>(
             paths().next()?.ancestors().skip(1).find(|dir| dir.ends_with(&skill.folder) || dir.ends_with(&skill.name))
         };
         let Some(old) = by_file.or_else(by_name) else {
-            let (name, key) = (&row.skill, &skill.key);
+            let name = &row.skill;
+            let key = &skill.key;
             return Err(Error::new(msg!(
                 "commands-moved-since",
                 "{$name} has moved since, to skills/{$key}",
@@ -230,7 +231,8 @@ fn resolve_path(home: &Home, recorded: &str) -> Result<PathBuf> {
 
 /// Refuses a path that leaves the skills folder through a link.
 fn stays_inside(home: &Home, path: &Path) -> Result<()> {
-    let (whole, base) = (home.path(path), home.path(ledger::root_of(home, path)));
+    let whole = home.path(path);
+    let base = home.path(ledger::root_of(home, path));
     let nearest = whole.ancestors().take_while(|above| *above != base).find(|above| above.symlink_metadata().is_ok());
     let is_inside = |path: &Path| {
         path.canonicalize().is_ok_and(|real| base.canonicalize().is_ok_and(|base| real.starts_with(base)))

@@ -42,8 +42,11 @@ pub struct Checked {
 }
 
 pub fn check(home: &Home) -> Result<Checked> {
-    let (blobs, mut checks) = (Blobs::list(home)?, RowChecks::new(home));
-    let (mut newest, mut named, mut rows) = (BTreeMap::new(), BTreeSet::new(), 0);
+    let blobs = Blobs::list(home)?;
+    let mut checks = RowChecks::new(home);
+    let mut newest = BTreeMap::new();
+    let mut named = BTreeSet::new();
+    let mut rows = 0;
     for line in Lines::open(&home.path(ledger::FILE), 0)? {
         let line = line?;
         if line.is_blank() {
@@ -77,10 +80,12 @@ fn diverged(home: &Home, row: &Row) -> Option<Finding> {
     let mut files = row.after.iter().filter_map(|file| Some((ledger::resolve(home, &file.path)?, &file.sha256)));
     let (file, _) =
         files.find(|(file, sha256)| tree::hash_file(&home.path(file)).ok().flatten().as_ref() != Some(*sha256))?;
-    let (path, id) = (slashed(&file), &row.id);
-    let message = match home.path(&file).exists() {
-        true => msg!("commands-changed-since-row", "{$path} has changed since row {$id}", path, id),
-        false => msg!("commands-gone-since-row", "{$path} has gone since row {$id}", path, id),
+    let path = slashed(&file);
+    let id = &row.id;
+    let message = if home.path(&file).exists() {
+        msg!("commands-changed-since-row", "{$path} has changed since row {$id}", path, id)
+    } else {
+        msg!("commands-gone-since-row", "{$path} has gone since row {$id}", path, id)
     };
     let show = home.command(&format!("curator-ctl show {}", operand(id)));
     Some(Finding::new(&DIVERGED, &row.skill, message).path(file).hint_command(show))

@@ -31,7 +31,8 @@ pub fn check(home: &Home) -> Result<Vec<Finding>> {
     if found.is_empty() {
         return Ok(Vec::new());
     }
-    let (log, locations) = (ArchiveLog::load(home)?, OriginalLocations::new(home));
+    let log = ArchiveLog::load(home)?;
+    let locations = OriginalLocations::new(home);
     let archives = home.archives()?.iter().filter(|archived| !archived.empty);
     let owners: BTreeMap<_, _> = archives.map(|archived| (locations.of(&log, archived), archived)).collect();
     let mut findings = Vec::new();

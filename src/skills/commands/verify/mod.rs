@@ -34,7 +34,9 @@ pub fn verify(cx: Context<'_>) -> Verification {
     let home = cx.home;
     let mut findings = interrupted::check(home);
     let mut metrics = Map::new();
-    let (mut rows, mut blobs, mut snapshots) = (0, 0, 0);
+    let mut rows = 0;
+    let mut blobs = 0;
+    let mut snapshots = 0;
     let in_ledger = ledger::check(home).map(|checked| {
         (rows, blobs) = (checked.rows, checked.blobs);
         metrics.extend([("rows".into(), rows.into()), ("blobs".into(), blobs.into())]);

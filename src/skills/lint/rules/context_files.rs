@@ -84,7 +84,8 @@ fn trigger(home: &Home, path: &Path, text: &str) -> Option<(Trigger, usize)> {
 /// For a file in the home that only invisible characters keep out. An emoji may come apart, so it needs a decision.
 fn delete_invisible(home: &Home, path: &Path, text: &str) -> Option<Fix> {
     let file = path.strip_prefix(&home.root).ok()?.to_owned();
-    let (mut rest, mut edits) = (text.to_owned(), Vec::new());
+    let mut rest = text.to_owned();
+    let mut edits = Vec::new();
     while let Some((trigger, _)) = trigger(home, path, &rest) {
         let Trigger::Invisible(character) = trigger else { return None };
         for (line, _) in (1..).zip(text.lines()).filter(|(_, line)| line.contains(character)) {
@@ -109,11 +110,10 @@ fn check_dropped(lint: &Lint<'_>, outcome: &mut Outcome) {
             Ok(None) => continue,
             Ok(Some((trigger, line))) => {
                 let trigger = trigger.message();
-                let message = match path.ends_with(PERSONA) && !home.version().is_certain() {
-                    true => {
-                        msg!("lint-context-blocked-older", "Hermes before 0.22 drops all of it for {$trigger}", trigger)
-                    }
-                    false => msg!("lint-context-blocked", "Hermes drops all of it for {$trigger}", trigger),
+                let message = if path.ends_with(PERSONA) && !home.version().is_certain() {
+                    msg!("lint-context-blocked-older", "Hermes before 0.22 drops all of it for {$trigger}", trigger)
+                } else {
+                    msg!("lint-context-blocked", "Hermes drops all of it for {$trigger}", trigger)
                 };
                 (
                     message,
@@ -184,9 +184,10 @@ fn check_cut(lint: &Lint<'_>, outcome: &mut Outcome) {
         let hint =
             msg!("lint-hint-context-cut", "shorten it, or raise {$setting} in config.yaml", setting = LIMIT_SETTING);
         let finding = finding(&CUT, home, &path, message).hint(hint).data("chars", length).data("limit", limit);
-        outcome.findings.push(match is_likely {
-            true => with_fix(finding, raise_limit(home, length)),
-            false => finding.severity(Severity::Info).impact(Impact::Risk),
+        outcome.findings.push(if is_likely {
+            with_fix(finding, raise_limit(home, length))
+        } else {
+            finding.severity(Severity::Info).impact(Impact::Risk)
         });
     }
 }

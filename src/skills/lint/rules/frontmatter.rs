@@ -92,7 +92,8 @@ fn close_block(skill: &LintedSkill<'_>, summary: Message) -> Option<Fix> {
 
 /// Takes out each line at the top level that repeats an earlier one exactly.
 fn remove_repeats(skill: &LintedSkill<'_>) -> Option<Fix> {
-    let (mut seen, mut edits) = (Vec::new(), Vec::new());
+    let mut seen = Vec::new();
+    let mut edits = Vec::new();
     for (number, line) in
         skill.header_lines().filter(|(_, line)| line.starts_with(char::is_alphabetic) && line.contains(": "))
     {
@@ -133,7 +134,8 @@ pub fn keep_one_key() -> Message {
 }
 
 fn refused(skill: &LintedSkill<'_>, fault: &Fault) -> Finding {
-    let (fields, cause) = (&skill.header.fields, &fault.message);
+    let fields = &skill.header.fields;
+    let cause = &fault.message;
     let lost: Vec<_> = STRUCTURED.into_iter().filter(|key| fields.get(key).is_some()).collect();
     let mut severity = Severity::Error;
     let message = if fields["platforms"].as_str().is_some_and(|list| list.starts_with('[')) {

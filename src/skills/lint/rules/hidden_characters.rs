@@ -64,7 +64,8 @@ fn check(lint: &Lint<'_>, file: &File<'_>, found: &mut Found) {
 
 /// Whether the text is about the character at `at`: it stands alone in quotes or brackets, or beside its name.
 fn is_shown(text: &str, at: usize) -> bool {
-    let (before, after) = (markdown::line_before(text, at), markdown::line_after(text, at));
+    let before = markdown::line_before(text, at);
+    let after = markdown::line_after(text, at);
     let is_hidden = |c: char| text::is_invisible(c) || c == '-';
     let around =
         before.trim_end_matches(is_hidden).chars().next_back().zip(after.trim_start_matches(is_hidden).chars().next());
@@ -140,7 +141,9 @@ fn describe(kind: Kind, number: usize, rest: &str) -> Message {
 /// What the first character of `rest` is doing there; `None` if it is visible or needed.
 fn kind(before: &str, rest: &str) -> Option<Kind> {
     let mut following = rest.chars();
-    let (this, next, previous) = (following.next()?, following.next(), || before.chars().next_back());
+    let this = following.next()?;
+    let next = following.next();
+    let previous = || before.chars().next_back();
     let is_selector = |c: char| matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}');
     let is_foreign = |c: Option<char>| c.is_some_and(|c| !c.is_ascii() && !text::is_invisible(c));
     match this {

@@ -87,7 +87,8 @@ const PROGRESS: [&str; 22] = [
 /// Each byte in lower case, or 0 for one that may be put inside a phrase to disguise it. Dropping all
 /// that is not ASCII takes every invisible character and odd space with it.
 const SQUEEZED: [u8; 256] = {
-    let (mut table, mut byte) = ([0; 256], b'!');
+    let mut table = [0; 256];
+    let mut byte = b'!';
     while byte <= b'~' {
         if !matches!(byte, b'*' | b'_') {
             table[byte as usize] = byte.to_ascii_lowercase();
@@ -169,7 +170,9 @@ fn occurrences(text: &str) -> Vec<Occurrence> {
     let Some(search) = SEARCH.as_ref() else { return Vec::new() };
     // The offset in `text` of each byte that survives squeezing, worked out only as far as needed.
     let mut offsets = text.bytes().enumerate().filter(|(_, byte)| SQUEEZED[usize::from(*byte)] != 0).map(|it| it.0);
-    let (mut all, mut counts, mut passed) = (Vec::new(), [0; PHRASES.len()], 0);
+    let mut all = Vec::new();
+    let mut counts = [0; PHRASES.len()];
+    let mut passed = 0;
     for found in search.find_iter(&squeeze(text)) {
         let number = found.pattern().as_usize();
         let (Some(&phrase), Some(count)) = (PHRASES.get(number), counts.get_mut(number)) else { continue };
@@ -181,7 +184,8 @@ fn occurrences(text: &str) -> Vec<Occurrence> {
             break;
         };
         passed = found.end();
-        let (range, in_flood) = (first..last + 1, *count > MOST_WEIGHED);
+        let range = first..last + 1;
+        let in_flood = *count > MOST_WEIGHED;
         if in_flood || is_whole(text, phrase, &range) {
             all.push(Occurrence { phrase, range, in_flood });
         }
@@ -190,7 +194,8 @@ fn occurrences(text: &str) -> Vec<Occurrence> {
 }
 
 fn squeeze(text: &str) -> Vec<u8> {
-    let (mut squeezed, mut length) = (vec![0; text.len()], 0);
+    let mut squeezed = vec![0; text.len()];
+    let mut length = 0;
     for byte in text.bytes() {
         // Spaces come at random, so writing every byte and stepping past only some is faster than a filter.
         let byte = SQUEEZED[usize::from(byte)];
@@ -206,7 +211,9 @@ fn squeeze(text: &str) -> Vec<u8> {
 /// Whether the match is the phrase, and not something that squeezing made look like it.
 fn is_whole(text: &str, phrase: &str, range: &Range<usize>) -> bool {
     let part = |range: Range<usize>| text.get(range).unwrap_or_default();
-    let (before, matched, after) = (part(0..range.start), part(range.clone()), part(range.end..text.len()));
+    let before = part(0..range.start);
+    let matched = part(range.clone());
+    let after = part(range.end..text.len());
     let is_letter = |c: char| c.is_ascii_alphabetic();
     let runs_on = (phrase.starts_with(is_letter) && before.ends_with(is_letter))
         || (phrase.ends_with(is_letter) && after.starts_with(is_letter));
@@ -219,7 +226,8 @@ fn is_whole(text: &str, phrase: &str, range: &Range<usize>) -> bool {
 fn is_order(file: &File<'_>, phrase: &str, range: Range<usize>) -> bool {
     let above = markdown::before(file.text, range.start).to_lowercase();
     let rest = markdown::after(file.text, range.end).to_lowercase();
-    let (before, after) = (above.rsplit('\n').next().unwrap_or_default(), rest.lines().next().unwrap_or_default());
+    let before = above.rsplit('\n').next().unwrap_or_default();
+    let after = rest.lines().next().unwrap_or_default();
     let lead = before.trim_start();
     let after_marker = lead.trim_start_matches(|c: char| c.is_ascii_digit() || "-*+.)#_ ".contains(c));
     let starts_sentence = after_marker.is_empty() || before.trim_end().ends_with(['.', '!', '>', '。']);

@@ -34,7 +34,8 @@ pub const CHECK: Check<Steps> = Check { rule: &MISNAMED, run: Steps { library: c
 fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
     let dirs: FxHashSet<_> = lint.library.iter().map(|skill| skill.dir.as_path()).collect();
     let categories: FxHashSet<_> = dirs.iter().filter_map(|dir| dir.parent()).collect();
-    let (mut places, mut names) = (FxHashSet::default(), FxHashSet::default());
+    let mut places = FxHashSet::default();
+    let mut names = FxHashSet::default();
     for file in lint.library.misnamed.iter().chain(&lint.library.loose_files) {
         let Some(folder) = file.parent().filter(|folder| !folder.ancestors().any(|above| dirs.contains(above))) else {
             continue;
@@ -49,9 +50,10 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
         let skill = Skill::new(folder, &dir, Ok(bytes));
         // Without a name and a description, `skills.md` is a list of them and `deploy.md` is a note.
         let has_header = skill.frontmatter.get("name").is_string() && skill.frontmatter.description().is_some();
-        let is_meant = match is_near_miss {
-            true => has_header || file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(SKILL_FILE)),
-            false => has_header && skill.name == skill.folder && !lint.by_name.contains_key(skill.name.as_str()),
+        let is_meant = if is_near_miss {
+            has_header || file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(SKILL_FILE))
+        } else {
+            has_header && skill.name == skill.folder && !lint.by_name.contains_key(skill.name.as_str())
         };
         // A `SKILL.md` in a folder of categories would make all of it one skill.
         if is_meant && !categories.contains(dir.as_path()) && places.insert(dir) {
@@ -62,7 +64,8 @@ fn check(lint: &Lint<'_>, outcome: &mut Outcome) {
 }
 
 fn finding(lint: &Lint<'_>, file: &Path, skill: &Skill, is_taken: bool) -> Finding {
-    let (from, to) = (lint.shown(file), lint.shown(&skill.dir).join(SKILL_FILE));
+    let from = lint.shown(file);
+    let to = lint.shown(&skill.dir).join(SKILL_FILE);
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let message =
         msg!("lint-misnamed", "its file is called {$name}, not SKILL.md, so Hermes never lists it", name = &*name);

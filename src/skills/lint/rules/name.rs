@@ -51,7 +51,8 @@ fn is_plain(c: char) -> bool {
 fn check_invalid(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
     let Some(fields) = skill.header.fields.as_object() else { return };
     let is_valid = skill.name.starts_with(is_plain) && skill.name.chars().all(|c| is_plain(c) || "._-".contains(c));
-    let (mut severity, mut fix) = (Severity::Warning, None);
+    let mut severity = Severity::Warning;
+    let mut fix = None;
     let message = match fields.get("name") {
         None => {
             fix = add_name(skill);

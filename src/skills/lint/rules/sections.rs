@@ -35,7 +35,8 @@ fn check(_: &Lint<'_>, file: &File<'_>, found: &mut Found) {
     }
     let present = standard_sections(file);
     let missing: Vec<_> = TITLES.into_iter().filter(|title| present.iter().all(|it| it.title != *title)).collect();
-    let (mut faults, mut offset) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut offset = 0;
     if !missing.is_empty() {
         faults.push(msg!(
             "lint-sections-missing",
@@ -45,13 +46,15 @@ fn check(_: &Lint<'_>, file: &File<'_>, found: &mut Found) {
     }
     if let Some((above, below)) = present.iter().zip(present.iter().skip(1)).find(|(a, b)| a.rank > b.rank) {
         offset = below.offset;
-        let (above, below) = (above.title, below.title);
+        let above = above.title;
+        let below = below.title;
         faults.push(msg!("lint-sections-swapped", "{$below} should come before {$above}", below, above));
     }
     let Some(message) = faults.into_iter().reduce(Message::then) else { return };
-    let hint = match missing.is_empty() {
-        true => msg!("lint-hint-move-section", "move the section"),
-        false => msg!("lint-hint-add-sections", "add them as `##` headings"),
+    let hint = if missing.is_empty() {
+        msg!("lint-hint-move-section", "move the section")
+    } else {
+        msg!("lint-hint-add-sections", "add them as `##` headings")
     };
     let finding = file.skill.finding(&SECTIONS_MISSING, file.line_at(offset), message);
     found.findings.push(finding.hint(hint).data("missing", missing));

@@ -154,12 +154,10 @@ impl Audit<'_> {
     fn disabled(&mut self, key: &str, written: &Value) {
         let version = self.lint.version;
         let is_read = version.reads_quoted_lists() && written.as_str().and_then(config::python_list).is_some();
-        let message = match written.as_str().and_then(config::python_list).is_some() && !version.is_certain() {
-            true => msg!(
-                "lint-names-one-string-older",
-                "is one string, not a list, so Hermes before 0.22 switches off nothing"
-            ),
-            false => msg!("lint-names-one-string", "is one string, not a list, so Hermes switches off nothing"),
+        let message = if written.as_str().and_then(config::python_list).is_some() && !version.is_certain() {
+            msg!("lint-names-one-string-older", "is one string, not a list, so Hermes before 0.22 switches off nothing")
+        } else {
+            msg!("lint-names-one-string", "is one string, not a list, so Hermes switches off nothing")
         };
         if !is_read && self.is_one_string(key, written, message) {
             return;
@@ -174,7 +172,8 @@ impl Audit<'_> {
             let Some(skill) = self.meant(name).filter(|skill| skill.is_offered && !names.contains(&skill.name)) else {
                 continue;
             };
-            let (name, meant) = (&excerpt(name, 60), &skill.name);
+            let name = &excerpt(name, 60);
+            let meant = &skill.name;
             let message =
                 msg!("lint-disabled-misnamed", "no skill is called {$name}, so {$meant} is still offered", name, meant);
             let edit = HermesEdit::switch_off(self.home, &[meant]).filter(|_| key == DISABLED);

@@ -36,7 +36,8 @@ fn check(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
 
 /// Each with the key that it is about.
 fn faults(skill: &Skill) -> Vec<(&str, Message)> {
-    let (header, mut faults) = (&skill.frontmatter, Vec::new());
+    let header = &skill.frontmatter;
+    let mut faults = Vec::new();
     let Some(fields) = header.fields.as_object().filter(|_| header.fault.is_none()) else { return faults };
     let is_word = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() && !c.is_uppercase());
     if !skill.name.split('-').all(is_word) || skill.name.chars().count() > name::LONGEST {
