@@ -134,6 +134,8 @@ fn onward(path: &Path, staged: &HashMap<&Path, &PathBuf>) -> Option<PathBuf> {
 pub struct Prediction {
     /// The index before, and the skills after; `None` if the plan leaves the skills alone.
     skills: Option<((usize, usize), Library)>,
+    /// It changes settings and no skill. Few settings bear on the index.
+    is_of_settings: bool,
 }
 
 impl Prediction {
@@ -143,8 +145,10 @@ impl Prediction {
         let in_archive = moved.chain(plan.steps.iter().map(Step::path)).any(|path| path.starts_with(archive::FOLDER));
         let in_settings = plan.steps.iter().any(|step| step.path() == Path::new(config::FILE))
             || plan.hermes_edits.iter().any(|edit| edit.file() == config::FILE);
-        let after = predict(home, plan).or_else(|| (in_archive || in_settings).then(|| home.library().clone()));
-        Self { skills: after.map(|after| (measure(home.library(), home), after)) }
+        let predicted = predict(home, plan);
+        let is_of_settings = in_settings && !in_archive && predicted.is_none();
+        let after = predicted.or_else(|| (in_archive || in_settings).then(|| home.library().clone()));
+        Self { skills: after.map(|after| (measure(home.library(), home), after)), is_of_settings }
     }
 
     /// Reads `home` afresh and compares it with the prediction.
@@ -193,6 +197,9 @@ impl Prediction {
                 wanted_bytes,
                 wanted_entries
             )));
+        }
+        if self.is_of_settings && bytes == bytes_before {
+            return Ok(None);
         }
         Ok(Some(Measured { bytes_before, bytes, entries_before, entries }))
     }

@@ -169,3 +169,15 @@ fn the_hubs_list_follows_a_restored_snapshot_and_its_undo() {
     assert_has(&said, "no longer listed as installed from the hub: first");
     assert_eq!(home.json("skills/.hub/lock.json"), second);
 }
+
+#[test]
+fn the_index_is_measured_when_a_setting_changes_it() {
+    let home = Home::new();
+    home.skill("a/my-notes").skill("a/other").write("config.yaml", "skills:\n  disabled: [My_Notes]\n");
+    let fingerprint = open(&home, "skill-setting-ignored")[0]["fingerprint"].clone();
+    let fixed = home.report(&format!("hermes-upkeep fix -y --finding {}", fingerprint.as_str().unwrap()));
+    let undone = home.report("hermes-upkeep undo -y");
+    let entries =
+        |report: &serde_json::Value| ["entries_before", "entries"].map(|it| report["metrics"]["index"][it].clone());
+    assert_eq!([entries(&fixed), entries(&undone)], [[2, 1], [1, 2]]);
+}
