@@ -13,6 +13,7 @@ mod disk;
 mod draft;
 mod finding;
 mod hermes;
+mod history;
 mod job;
 mod language;
 mod ledger;

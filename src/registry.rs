@@ -3,12 +3,13 @@
 use crate::base::text;
 use crate::finding::{COMMON_RULES, Rule};
 use crate::job::Job;
-use crate::{cost, cron, disk, ledger, memory, skills, stray};
+use crate::{cost, cron, disk, history, ledger, memory, skills, stray};
 
-/// In the order of the round: memory is backed up before anything else can go wrong, and skills
+/// In the order of the round: the home is backed up before anything else can go wrong, and skills
 /// are archived before they are measured or quoted.
 pub static JOBS: &[&Job] = &[
     &memory::backup::JOB,
+    &history::JOB,
     &skills::curator::JOB,
     &ledger::prune::JOB,
     &cron::audit::JOB,

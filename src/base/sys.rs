@@ -62,6 +62,27 @@ mod imp {
         std::env::home_dir().map(|home| home.join(".hermes"))
     }
 
+    /// Where programs keep what must outlast them, and is no setting.
+    pub fn state_folder() -> Option<PathBuf> {
+        let usual = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/state" };
+        let named = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        named.or_else(|| Some(std::env::home_dir()?.join(usual)))
+    }
+
+    /// A path as it is stored, whether or not it is text.
+    pub fn path_bytes(path: &Path) -> Vec<u8> {
+        path.as_os_str().as_encoded_bytes().to_vec()
+    }
+
+    pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
+        <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes).into()
+    }
+
+    /// What changes whenever a file is written or replaced, even if its size and date are put back.
+    pub fn change_marks(metadata: &Metadata) -> [i64; 3] {
+        [metadata.ctime(), metadata.ctime_nsec(), metadata.ino().cast_signed()]
+    }
+
     pub fn owner(metadata: &Metadata) -> Owner {
         Owner { user: metadata.uid(), group: metadata.gid() }
     }
@@ -161,6 +182,22 @@ mod imp {
     pub fn default_home() -> Option<PathBuf> {
         let local = std::env::var_os("LOCALAPPDATA").map(PathBuf::from);
         Some(local.or_else(|| Some(std::env::home_dir()?.join("AppData").join("Local")))?.join("hermes"))
+    }
+
+    pub fn state_folder() -> Option<PathBuf> {
+        default_home()?.parent().map(Path::to_owned)
+    }
+
+    pub fn path_bytes(path: &Path) -> Vec<u8> {
+        path.to_string_lossy().replace('\\', "/").into_bytes()
+    }
+
+    pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
+        String::from_utf8_lossy(&bytes).into_owned().into()
+    }
+
+    pub fn change_marks(metadata: &Metadata) -> [i64; 3] {
+        [std::os::windows::fs::MetadataExt::creation_time(metadata).cast_signed(), 0, 0]
     }
 
     pub fn owner(_: &Metadata) -> Owner {

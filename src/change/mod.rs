@@ -15,6 +15,7 @@
 mod append;
 mod by_hermes;
 mod disk;
+pub mod history;
 mod journal;
 mod lock;
 mod past;
@@ -33,7 +34,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use self::disk::Disk;
-pub use self::disk::NewFolder;
+use self::disk::NewFolder;
 use self::journal::Journal;
 pub use self::journal::{Audience, is_interrupted, rescued};
 pub use self::lock::Lock;
@@ -78,6 +79,10 @@ impl Writer {
             locks.take(&journal.locks)?;
             journal.recover(&self.disk, home, scheduled)?;
             home.refresh();
+        }
+        // Until this succeeds the old files are read where they are, so its failure need stop nothing.
+        if history::settle(&self.disk).unwrap_or(true) {
+            home.close_own_records();
         }
         stage::clear(&self.disk)
     }
@@ -125,6 +130,7 @@ impl Writer {
         locks.take(&plan.locks)?;
         let stale = plan.first_stale(self.disk.root())?;
         if stale.is_none() {
+            plan.keeping.carry_out(&self.disk)?;
             undo_log::add_entry(&self.disk, home, plan)?;
         }
         Ok(stale)
@@ -132,13 +138,10 @@ impl Writer {
 
     fn apply(&self, home: &mut Home, plan: &Plan, audience: Audience) -> Result<Option<Measured>> {
         let prediction = verify::Prediction::of(home, plan);
-        Journal::of(&self.disk, plan, audience)?.run(&self.disk, home)?;
+        if !plan.needs_no_journal() || !plan.notices.is_empty() {
+            Journal::of(&self.disk, plan, audience)?.run(&self.disk, home)?;
+        }
         prediction.check(home, plan)
-    }
-
-    /// Adds a folder with one rename. That needs no journal, so it can be done while another change is stuck.
-    pub fn add_folder(&self, folder: &NewFolder) -> Result<()> {
-        self.disk.add_folder(folder)
     }
 
     /// Replaces one of our own files, given relative to the home.

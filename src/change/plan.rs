@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::disk;
+use super::history::Keeping;
 use super::lock::Lock;
 use super::stage::{OWN_STAGING, Stage};
 use super::step::{Expect, RecordEdit, Source, Step};
@@ -67,6 +68,8 @@ pub struct Plan {
     pub number: Option<u64>,
     /// For an undo: the title of the first change, and the changes that it follows.
     pub undoes: Option<(Message, Vec<Earlier>)>,
+    /// What goes into the history before anything else is written.
+    pub keeping: Keeping,
     pub(super) stages: Vec<Stage>,
     pub(super) locks: BTreeSet<Lock>,
     pub(super) hermes_edits: Vec<HermesEdit>,
@@ -102,6 +105,10 @@ impl Plan {
     }
 
     pub fn is_empty(&self) -> bool {
+        self.keeping.is_empty() && self.needs_no_journal()
+    }
+
+    pub(super) fn needs_no_journal(&self) -> bool {
         self.hermes_edits.is_empty() && self.moves.is_empty() && self.steps.is_empty() && self.undoes.is_none()
     }
 
@@ -155,6 +162,11 @@ impl Plan {
     /// Deletes a folder in one step, by way of a staging folder on the same file system.
     pub fn discard(&mut self, path: impl Into<PathBuf>, staging_dir: &str, tree: Option<&Tree>) {
         self.rename(path, Path::new(staging_dir).join(format!("discarded-{}", self.moves.len())), tree);
+    }
+
+    /// Whether an earlier part of the plan writes or removes this file.
+    pub fn writes(&self, path: &Path) -> bool {
+        self.steps.iter().filter_map(Step::expects).any(|(written, _)| written == path)
     }
 
     /// Whether an earlier part of the plan moves something to `path`.

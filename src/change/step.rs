@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::disk::{self, Disk, PRIVATE_FILE, PRIVATE_FOLDER, SHARED_FILE, SHARED_FOLDER};
-use super::{append, prune};
+use super::{append, history, prune};
 use crate::base::error::{IoContext, Operation, Result, if_present};
 use crate::base::{read, sys, text};
 use crate::hermes::{curator_state, ledger, library, tree, usage, value};
+use crate::store::database;
 
 /// What must be at a path for a step to go ahead.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -78,6 +79,10 @@ pub enum Step {
     Append {
         path: PathBuf,
         lines: Vec<String>,
+    },
+    /// Adds to the history's record of removed memory entries. Each is JSON.
+    RecordRemoved {
+        entries: Vec<String>,
     },
     Usage {
         edits: Vec<RecordEdit>,
@@ -254,6 +259,7 @@ impl Step {
             | Self::Fields { path, .. }
             | Self::Touch { path }
             | Self::Sweep { path, .. } => path,
+            Self::RecordRemoved { .. } => Path::new(database::FILE),
             Self::SettleBlobs { .. } => Path::new(ledger::BLOBS),
             Self::Usage { .. } => Path::new(usage::FILE),
             Self::Suppress { .. } => Path::new(curator_state::SUPPRESSED),
@@ -299,6 +305,9 @@ impl Step {
                 disk.claim(path, Some(*mode))?;
             }
             Self::Append { lines, .. } => append::lines(disk, path, lines, again)?,
+            Self::RecordRemoved { entries } => {
+                history::write(disk, |history| entries.iter().try_for_each(|entry| history.add_removed_entry(entry)))?
+            }
             Self::Usage { edits } => {
                 let mut records = read::json_object(path)?;
                 edits.iter().for_each(|edit| edit.make(&mut records));
@@ -348,7 +357,11 @@ impl Step {
             Self::Suppress { names } => {
                 curator_state::suppressed(root).map(|now| names.iter().all(|(name, on)| now.contains(name) == *on))?
             }
-            Self::SwapLedger { .. } | Self::SettleBlobs { .. } | Self::Touch { .. } | Self::Sweep { .. } => true,
+            Self::SwapLedger { .. }
+            | Self::SettleBlobs { .. }
+            | Self::Touch { .. }
+            | Self::Sweep { .. }
+            | Self::RecordRemoved { .. } => true,
         })
     }
 }

@@ -181,7 +181,9 @@ impl Kind {
             Self::SkillSnapshots => hermes("config set curator.backup.keep 1"),
             Self::LedgerBlobs => msg!("disk-hint-blobs", "lower `ledger.keep_days` in upkeep/config.yaml"),
             Self::Pending => ours("curator-ctl pending"),
-            Self::Upkeep => msg!("disk-hint-upkeep", "deleting upkeep/undo costs only the means to undo past changes"),
+            Self::Upkeep => {
+                msg!("disk-hint-upkeep", "to keep fewer old versions, lower backup.keep_days or backup.max_mb")
+            }
             Self::Installed => msg!("disk-hint-installed", "keep it; Hermes runs from these files"),
             Self::AgentHome => {
                 msg!(

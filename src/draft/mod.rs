@@ -17,6 +17,7 @@ pub use self::repair::repair;
 use crate::base::error::{Error, Result};
 use crate::finding::Finding;
 use crate::finding::fix::{ChosenBy, Fix, Leave, Op};
+use crate::history::restore::Restoring;
 use crate::job::{Context, Proposal};
 use crate::memory::backup::restore;
 use crate::memory::draft::MemoryDraft;
@@ -29,6 +30,7 @@ pub struct Draft<'a> {
     pub memory: MemoryDraft<'a>,
     pub skills: SkillsDraft<'a>,
     hermes: HermesDraft<'a>,
+    history: Restoring<'a>,
     /// The MD5 of each line to take out of the ledger.
     ledger_lines: HashSet<String>,
     /// What the user should know besides the changes.
@@ -42,6 +44,7 @@ impl<'a> Draft<'a> {
             memory: MemoryDraft::new(cx.home, cx.settings),
             skills: SkillsDraft::new(cx),
             hermes: HermesDraft::new(cx.home),
+            history: Restoring::new(cx),
             ledger_lines: HashSet::new(),
             remarks: Lines::default(),
         }
@@ -78,6 +81,7 @@ impl<'a> Draft<'a> {
             Op::MoveNotes { to } => self.memory.move_notes(to)?,
             Op::AddEntries { file, texts } => self.memory.add_entries(*file, texts)?,
             Op::AddNotes { texts } => self.memory.add_notes(texts)?,
+            Op::RestoreMemory { file, .. } if self.history.has_memory_file(file) => {}
             Op::RestoreMemory { backup, file } => {
                 for (target, content) in restore::with_what_is_missing(self.cx, backup, file, &mut self.remarks)? {
                     self.memory.restore(target, content)?;
@@ -108,7 +112,7 @@ impl<'a> Draft<'a> {
             Op::RemoveFolder { skill, dir, below } => self.skills.remove_folder(skill, dir, below, by),
             Op::Archive { dirs, absorbed_into } => self.skills.archive(dirs, absorbed_into.as_deref()),
             Op::Restore { name } => self.skills.restore(name),
-            Op::BringBack { skills } => self.skills.bring_back(skills),
+            Op::BringBack { losses } => self.skills.expect_back(self.history.losses(losses)?),
             Op::Pin { name } => self.skills.pin(name),
             Op::MarkLive { name } => self.skills.mark_live(name, by),
             Op::MarkArchived { name, at } => self.skills.mark_archived(name, *at, by),
@@ -135,9 +139,10 @@ impl<'a> Draft<'a> {
 /// Fixes come in no order of their own. This one makes each see what bears on it: what was lost is back before
 /// anything is judged, and only what no other fix takes is moved, and no more of it than is still needed. Line edits
 /// count lines as they are now, so they come before all that moves text.
-fn turn(op: &Op) -> u8 {
+fn turn(op: &Op) -> i8 {
     match op {
-        Op::RestoreMemory { .. } | Op::Restore { .. } | Op::BringBack { .. } => 0,
+        Op::BringBack { .. } => -1,
+        Op::RestoreMemory { .. } | Op::Restore { .. } => 0,
         Op::AddNotes { .. } | Op::Hermes { .. } => 1,
         Op::MoveFolder { .. } | Op::RemoveFolder { .. } | Op::Archive { .. } => 2,
         Op::Move { .. } | Op::MoveNotes { .. } | Op::Split { .. } => 4,

@@ -44,6 +44,7 @@ impl Draft<'_> {
         }
         self.skills.add_to(&mut proposal)?;
         self.hermes.add_to(&mut proposal);
+        self.history.add_to(&mut proposal)?;
 
         let written = self.memory.written();
         let after = self.skills_after(&proposal);
@@ -53,6 +54,7 @@ impl Draft<'_> {
         remarks.append(self.check(&written, after.as_ref().unwrap_or(self.cx.home))?);
 
         let files = self.memory.files(&written)?;
+        files.iter().try_for_each(|file| self.history.refuse_second_fix(&file.path))?;
         if !files.is_empty() {
             if proposal.plan.is_empty() {
                 proposal.plan.title = msg!("memory-tidy-title", "tidy memory");

@@ -23,15 +23,21 @@ const OUTPUT: &str = "cron/output";
 pub struct Job(pub Value);
 
 pub fn read_jobs(path: &Path) -> Result<Vec<Job>> {
-    let jobs = match read::json(path).or_else(|damage| read_leniently(path).map(Some).ok_or(damage))? {
-        None => return Ok(Vec::new()),
-        Some(Value::Object(mut file)) => file.remove("jobs").unwrap_or_else(|| Value::Array(Vec::new())),
-        Some(bare) => bare,
+    let Some(file) = read::json(path).or_else(|damage| read_leniently(path).map(Some).ok_or(damage))? else {
+        return Ok(Vec::new());
+    };
+    jobs_in(file).ok_or_else(|| Error::damaged(path, msg!("jobs-file-not-list", "should hold a list of jobs")))
+}
+
+pub fn jobs_in(file: Value) -> Option<Vec<Job>> {
+    let jobs = match file {
+        Value::Object(mut file) => file.remove("jobs").unwrap_or_else(|| Value::Array(Vec::new())),
+        bare => bare,
     };
     match jobs {
-        Value::Array(jobs) => Ok(jobs.into_iter().map(Job).collect()),
-        Value::Object(by_id) => Ok(by_id.into_iter().filter_map(|(id, job)| with_id(id, job)).collect()),
-        _ => Err(Error::damaged(path, msg!("jobs-file-not-list", "should hold a list of jobs"))),
+        Value::Array(jobs) => Some(jobs.into_iter().map(Job).collect()),
+        Value::Object(by_id) => Some(by_id.into_iter().filter_map(|(id, job)| with_id(id, job)).collect()),
+        _ => None,
     }
 }
 

@@ -1,5 +1,6 @@
 //! A home as it was at one moment. Each part is read on first use and then shared by every job.
 
+use std::any::Any;
 use std::collections::HashSet;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
@@ -17,7 +18,8 @@ use super::state_db::history::History;
 use super::usage::{self, Usage};
 use super::version::Version;
 use super::{cron, detect};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::messages::Message;
 
 pub struct Home {
     location: Location,
@@ -39,6 +41,7 @@ pub struct Home {
     /// What was read of it before the last refresh.
     earlier_history: Option<History>,
     memory: [OnceLock<Result<MemoryFile>>; 2],
+    own_records: OnceLock<Result<Box<dyn Any + Send + Sync>>>,
 }
 
 impl Deref for Home {
@@ -73,6 +76,7 @@ impl Home {
             history: OnceLock::new(),
             earlier_history: None,
             memory: Default::default(),
+            own_records: OnceLock::new(),
         }
     }
 
@@ -215,6 +219,16 @@ impl Home {
 
     pub fn history_if_read(&self) -> Option<&History> {
         self.history.get().and_then(|read| read.as_ref().ok()).or(self.earlier_history.as_ref())
+    }
+
+    /// Our own database, opened once. Its type is not known here, since it is no format of Hermes's.
+    pub fn own_records<T: Any + Send + Sync>(&self, open: impl FnOnce() -> Result<T>) -> Result<&T> {
+        let opened = once(&self.own_records, || Ok(Box::new(open()?)))?;
+        opened.downcast_ref().ok_or_else(|| Error::new(Message::text(std::any::type_name::<T>())))
+    }
+
+    pub fn close_own_records(&mut self) {
+        self.own_records.take();
     }
 
     pub fn memory(&self, target: Target) -> Result<&MemoryFile> {

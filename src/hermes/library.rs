@@ -271,7 +271,7 @@ impl Library {
     }
 }
 
-fn create_dir(root: &Path, config: &Config) -> Option<PathBuf> {
+pub fn create_dir(root: &Path, config: &Config) -> Option<PathBuf> {
     let written = config.get("skills.create_dir");
     let dir = config.path(written.as_str().filter(|text| !text.trim().is_empty())?, root);
     // Hermes makes the folder with its first skill, so only the start of the path may exist.

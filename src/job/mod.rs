@@ -10,12 +10,13 @@ use serde_json::{Map, Value};
 pub use self::command::{Answer, Context, Exit, Proposal, UndoJson, WayBack, by_prefix};
 use crate::base::error::{Error, Result};
 use crate::base::time::Time;
-use crate::change::{NewFolder, Plan};
+use crate::change::Plan;
 use crate::finding::{Finding, Rule};
 use crate::hermes::Home;
 use crate::messages::Message;
 use crate::settings::Settings;
 use crate::store::clock::ClockCheck;
+use crate::store::database::Update;
 
 /// The `tool` of a report from `hermes-upkeep run`.
 pub const ROUND: &str = "hermes-upkeep";
@@ -71,8 +72,8 @@ pub struct Outcome {
     /// For the line of figures at the top of a briefing: `MEMORY 67%`.
     pub figures: Vec<Message>,
     pub plan: Plan,
-    /// The part of the plan to carry out even while an interrupted change cannot be settled.
-    pub urgent: Option<Vec<NewFolder>>,
+    /// What to add to the history, unless this is a dry run.
+    pub history: Option<Update>,
     /// What to remember once the report is delivered; `None` keeps what was remembered.
     pub memo: Option<Value>,
     /// Rules that could not be checked, so that what was reported under them is not forgotten.

@@ -29,6 +29,7 @@ pub(super) const CHINESE: &[&str] = &[
     include_str!("zh/skills.ftl"),
     include_str!("zh/index.ftl"),
     include_str!("zh/memory.ftl"),
+    include_str!("zh/history.ftl"),
     include_str!("zh/cron.ftl"),
     include_str!("zh/stray.ftl"),
     include_str!("zh/cost.ftl"),

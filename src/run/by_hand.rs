@@ -20,7 +20,6 @@ use crate::registry;
 use crate::report::line::FindingLine;
 use crate::report::list;
 use crate::settings::Settings;
-use crate::skills::curator::inventory::Inventory;
 
 /// One command, as it was given.
 #[derive(Clone, Copy)]
@@ -129,7 +128,6 @@ impl<'a> Command<'a> {
                     Error::new(msg!("changed-while-asked", "the home changed while you were asked; nothing was done"));
                 return Err(error.hint(msg!("hint-run-again", "run the command again")));
             }
-            Inventory::forget_removed(home, &mut proposal.plan)?;
             proposal.plan.record_for_undo(self.clock.now);
             Ok((std::mem::take(&mut proposal.plan), proposal))
         })?;

@@ -19,7 +19,6 @@ use crate::hermes::Home;
 use crate::job::silence::{self, Ignored};
 use crate::job::{Job, JobContext, Outcome, ROUND};
 use crate::messages::{Message, msg};
-use crate::registry;
 use crate::report::list::Page;
 use crate::report::news::RoundMemo;
 use crate::report::seen::{Reader, State};
@@ -28,6 +27,7 @@ use crate::settings::{Route, Settings};
 use crate::skills::curator::SKILL_ARCHIVED;
 use crate::store::clock::{self, ClockCheck, RunTimes};
 use crate::store::history;
+use crate::{memory, registry};
 
 /// Whether a run acts, and what it shows.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -237,6 +237,10 @@ impl HomeRun {
         let decide = |home: &Home| self.decide(home, settings, job, clock_check, memo);
         let Some(writer) = self.writer.as_ref().filter(|_| job.writes) else {
             let mut outcome = decide(home)?;
+            if let Some(writer) = self.writer.as_ref().filter(|_| outcome.history.is_some()) {
+                crate::history::store(writer, home, settings, &mut outcome);
+                home.close_own_records();
+            }
             if let Some(library) = change::predict(home, &outcome.plan) {
                 home.use_predicted_library(library);
             }
@@ -246,8 +250,10 @@ impl HomeRun {
         if change::is_interrupted(&home.root)
             && let Err(error) = writer.recover(home, scheduled)
         {
-            let Ok(mut outcome @ Outcome { urgent: Some(_), .. }) = decide(home) else { return Err(error) };
-            outcome.urgent.iter().flatten().try_for_each(|folder| writer.add_folder(folder))?;
+            // A backup cannot wait until the other change is settled.
+            let is_backup = job.name == memory::backup::JOB.name;
+            let Some(Ok(mut outcome)) = is_backup.then(|| decide(home)) else { return Err(error) };
+            writer.keep(&outcome.plan.keeping)?;
             outcome.unreadable.push(error);
             return Ok(Outcome { plan: Plan::default(), ..outcome });
         }

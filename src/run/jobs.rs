@@ -93,7 +93,7 @@ impl Run<'_> {
     /// `None` for a profile that is left to its own chat.
     fn work_on(&self, location: Location, clock: Clock) -> Option<PendingDelivery> {
         let mut home = Home::new(location.clone());
-        let found = location.check();
+        let found = location.check().map_err(|error| crate::history::with_way_back(&location, error));
         let settings = found.clone().and_then(|()| super::read_settings(&mut home, self.common));
         let delivery = match &settings {
             Ok(settings) => Some(settings.delivery.clone()),

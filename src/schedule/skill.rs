@@ -17,7 +17,6 @@ use crate::hermes::library::{FOLDER, SKILL_FILE, Skill};
 use crate::hermes::tree::Tree;
 use crate::hermes::{Home, file_access, value};
 use crate::messages::{Message, msg};
-use crate::skills::curator::inventory::Inventory;
 use crate::store;
 
 const NAME: &str = "hermes-upkeep";
@@ -172,7 +171,7 @@ impl<'a> Installer<'a> {
             plan.discard(home.relative(&skill.dir), SKILLS_STAGING, Some(&tree));
             plan.remove_record(home.usage()?, NAME);
             plan.step(Step::Remove { path: RECORD.into(), was: Expect::hash(hash_of(&home.path(RECORD))?) });
-            Inventory::forget_removed(home, plan)
+            Ok(())
         })
     }
 

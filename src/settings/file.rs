@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use serde_path_to_error::Segment;
 
+use super::backup::WrittenBackup;
 use super::lenient::{Fault, Lenient, Positive, Texts};
 use super::position::{self, Step};
 use super::{Cost, Route, Security};
@@ -31,6 +32,7 @@ pub struct Written {
     pub hermes_version: Option<String>,
     pub curator: WrittenCurator,
     pub memory: WrittenMemory,
+    pub backup: WrittenBackup,
     pub ledger: WrittenLedger,
     pub disk: WrittenDisk,
     pub index: WrittenIndex,

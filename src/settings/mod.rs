@@ -1,6 +1,7 @@
 //! One resolved value for all settings. Flags win over `upkeep/config.yaml`, which wins over
 //! Hermes's `config.yaml`, which wins over the defaults.
 
+mod backup;
 mod cost;
 mod curator;
 mod delivery;
@@ -14,6 +15,7 @@ use std::path::Path;
 
 use wildmatch::WildMatch;
 
+use self::backup::Backup;
 pub use self::cost::Cost;
 pub use self::curator::Curator;
 pub use self::delivery::{Delivery, Email, PingUrl, Route, Security, mailboxes};
@@ -45,6 +47,7 @@ pub struct Settings {
     pub skip: Vec<String>,
     pub curator: Curator,
     pub memory: Memory,
+    pub backup: Backup,
     pub ledger: Ledger,
     pub disk: Disk,
     pub index: Index,
@@ -110,6 +113,7 @@ impl Settings {
         }
         let mut settings = Self::resolve(&file, home.config_or_empty(), home.version(), known)?;
         settings.memory.find_notes(home);
+        settings.backup.find_copy(home);
         Ok(settings)
     }
 
@@ -150,6 +154,7 @@ impl Settings {
             skip: written.skip.0,
             curator: Curator::resolve(&written.curator, hermes, version),
             memory: Memory::resolve(file, written.memory)?,
+            backup: Backup::resolve(written.backup),
             disk: Disk {
                 large_mb: written.disk.large_mb.unwrap_or(500),
                 many_outputs: written.disk.many_outputs.unwrap_or(1000),

@@ -3,7 +3,6 @@
 pub mod commands;
 pub mod curator;
 pub mod draft;
-mod fix;
 pub mod index_size;
 pub mod lint;
 pub mod loads;

@@ -4,12 +4,10 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 
+use super::database::Database;
 use crate::base::error::Result;
-use crate::base::read;
 use crate::hermes::Home;
 use crate::hermes::memory::Target;
-
-pub const FILE: &str = "upkeep/memory-removed.jsonl";
 
 #[derive(Deserialize)]
 pub struct Removed {
@@ -31,11 +29,10 @@ pub struct Removed {
     pub is_back: bool,
 }
 
-/// A damaged row is skipped, but a file that cannot be read is an error.
+/// A damaged row is skipped, but a history that cannot be read is an error.
 pub fn load(home: &Home) -> Result<Vec<Removed>> {
-    let bytes = read::bytes(&home.path(FILE), read::DATA_LIMIT)?.unwrap_or_default();
-    let mut rows: Vec<Removed> =
-        bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect();
+    let rows = Database::of(home)?.removed_entries()?;
+    let mut rows: Vec<Removed> = rows.iter().filter_map(|row| serde_json::from_str(row).ok()).collect();
     if rows.is_empty() {
         return Ok(rows);
     }

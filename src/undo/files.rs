@@ -42,7 +42,7 @@ impl<'a> Reversal<'a> {
         }
         let home = self.cx.home;
         let mut rewritten = Vec::new();
-        let contents = self.entry.contents(&home.root)?;
+        let contents = self.entry.contents(home)?;
         // Backwards, so that what went from one file to another is in one of them at every moment.
         for change in self.record.files.iter().rev() {
             rewritten.extend(self.reversed(change, &contents)?);
@@ -139,10 +139,12 @@ impl<'a> Reversal<'a> {
         let Some(hash) = hash else { return Ok(None) };
         match contents.get(hash) {
             Some(content) => Ok(Some(content)),
-            None => {
-                Err(Error::damaged(&self.entry.tarball(&self.cx.home.root), msg!("undo-no-content", "lacks a file")))
-            }
+            None => Err(self.lacks_content()),
         }
+    }
+
+    pub(super) fn lacks_content(&self) -> Error {
+        Error::damaged(&self.cx.home.path(store::database::FILE), msg!("undo-no-content", "lacks a file"))
     }
 
     /// `now`, less the change from `before` to `after`.

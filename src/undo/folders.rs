@@ -14,6 +14,7 @@ use crate::hermes::archive;
 use crate::hermes::library::{FOLDER, Library};
 use crate::hermes::tree::{self, Tree};
 use crate::messages::{Message, msg};
+use crate::store::database::Database;
 
 impl Reversal<'_> {
     pub(super) fn plan_moves(&mut self) -> Result<()> {
@@ -41,9 +42,21 @@ impl Reversal<'_> {
                 }
             }
         }
-        if !places.is_empty() {
-            let tarball = self.entry.tarball(&home.root);
-            self.past.extend(restore::from_tarball(&tarball, |member| place_of(member, &places))?);
+        for (member, place) in places {
+            let kept = self.entry.kept(home, member)?;
+            if kept.is_empty() {
+                return Err(self.lacks_content());
+            }
+            for (path, item) in kept {
+                let old = match (item.hash, item.link) {
+                    (Some(hash), _) => {
+                        Old::File { content: Database::of(home)?.content(&hash)?, mode: Some(item.mode) }
+                    }
+                    (None, Some(target)) => Old::Link { target },
+                    (None, None) => Old::Folder { mode: item.mode },
+                };
+                self.past.insert(tree::under(place, &path), old);
+            }
         }
         Ok(())
     }
@@ -123,11 +136,4 @@ impl Reversal<'_> {
             }
         }
     }
-}
-
-/// `places` has the place of each of the tarball's top members that is wanted.
-fn place_of(member: &Path, places: &HashMap<&Path, &Path>) -> Option<PathBuf> {
-    let mut parts = member.iter();
-    let place = places.get(Path::new(parts.next()?))?;
-    Some(tree::under(place, parts.as_path()))
 }

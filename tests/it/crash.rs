@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod answers;
+mod history;
 mod installers;
 mod small_changes;
 mod undo;
@@ -130,6 +131,8 @@ fn under_strace(home: &Home, options: &str, line: &str) -> Command {
 }
 
 fn reset(home: &Home, template: &Home) {
+    // With the copy of the history, which would be that of a later home.
+    std::fs::remove_dir_all(home.user.join(".local/state")).ok();
     run(Command::new("cp").arg("-a").arg(&template.root).arg(&home.remove("").user)).ok();
 }
 

@@ -499,27 +499,3 @@ fn no_day_is_named_on_which_a_mass_would_be_held() {
         assert!(!home.has("skills/.archive"));
     }
 }
-
-#[test]
-fn a_merge_by_the_agent_is_a_loss_only_if_the_text_is_gone() {
-    let steps = "1. Ask for the signed form.\n2. Check the client's number against the register.\n";
-    let rewrapped =
-        "## Intake\n\n7. Ask for the **signed** form.\n8. Check the client's number\n   against the register.\n";
-    let old = format!("---\nname: intake\ndescription: Intake.\n---\n# Intake\n\n{steps}");
-    for (file, text, script, is_lost) in [
-        ("SKILL.md", rewrapped, "send --all", false),
-        ("references/intake.md", steps, "send --all", false),
-        ("SKILL.md", "1. Ask for the signed form.\n", "send --all", true),
-        ("SKILL.md", steps, "", true),
-    ] {
-        let home = Home::new();
-        home.idle_skill("a/intake", 1).idle_skill("a/sheets", 1).ok("curator-run");
-        home.remove("skills/a/intake").write(&format!("skills/a/sheets/{file}"), text);
-        home.write("skills/a/sheets/scripts/send.sh", script);
-        let files = [("a/intake/SKILL.md", old.as_str()), ("a/intake/scripts/send.sh", "send --all")];
-        let mut row = home.row("1 delete intake", 0, &files, &[]);
-        row["evidence"] = json!({"absorbed_into": "sheets"});
-        let findings = home.log(row).findings("curator-run");
-        assert_eq!(findings, Vec::from_iter(is_lost.then_some("skills-lost intake")), "{text}");
-    }
-}

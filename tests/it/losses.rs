@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Home, assert_has, run};
 
-const ROUND: &str = "hermes-upkeep run --scheduled --only memory-backup,curator-run";
+const ROUND: &str = "hermes-upkeep run --scheduled --only memory-backup,home-backup,curator-run";
 
 fn facts(range: std::ops::Range<usize>) -> Vec<String> {
     range.map(|number| format!("The fact with number {number} is of lasting interest.")).collect()
@@ -33,7 +33,8 @@ fn only_finding(home: &Home) -> Value {
 
 #[track_caller]
 fn follow_hint(home: &Home, finding: &Value) -> String {
-    home.ok(finding["hint"].as_str().unwrap())
+    let hint = finding["hint"].as_str().unwrap();
+    home.ok(&if hint.starts_with("home-backup") { format!("{hint} -y") } else { hint.to_owned() })
 }
 
 #[test]
@@ -132,7 +133,10 @@ fn a_link_that_leads_nowhere_is_an_error_and_is_left_alone() {
         assert_has(finding["message"].as_str().unwrap(), "unmounted, which does not exist");
         assert!(!home.user.join("unmounted").exists());
         // With nothing remembered, the link alone says enough.
-        assert_has(&home.remove("upkeep").write("config.yaml", "").report(ROUND).to_string(), "which does not exist");
+        assert_has(
+            &home.remove("upkeep").remove("../.local").write("config.yaml", "").report(ROUND).to_string(),
+            "which does not exist",
+        );
     }
 }
 
@@ -168,7 +172,7 @@ fn a_valued_skill_that_vanishes_comes_back_by_its_hint() {
     let finding = only_finding(home.remove("skills/a/used"));
     home.ok(&format!("{} -y", finding["hint"].as_str().unwrap()));
     assert_eq!(home.skill("a/unused").tree("skills/a"), before);
-    assert_eq!(home.findings("curator-run --all"), [""; 0]);
+    assert_eq!(home.findings("home-backup --all"), [""; 0]);
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod curator;
 mod delivery;
 mod disk;
 mod docs;
+mod history;
 mod hostile;
 mod index;
 mod launcher;

@@ -35,9 +35,9 @@ fn a_secret_is_reported_and_neither_printed_nor_stored() {
             }
         }
         let holders = home.tree("upkeep").into_iter().filter(|(_, content)| content.contains(VALUE));
-        let stray: Vec<_> = holders.map(|(path, _)| path).filter(|path| !path.contains("memory")).collect();
+        let stray: Vec<_> = holders.map(|(path, _)| path).filter(|path| path != "history.db").collect();
         assert_eq!(stray, [""; 0]);
-        assert_has(&home.read("upkeep/memory-removed.jsonl"), VALUE);
+        assert_has(&home.removed_entries().concat(), VALUE);
     }
 }
 
@@ -134,7 +134,7 @@ fn a_secret_that_has_left_memory_is_in_no_exported_backup_and_can_be_restored() 
         home.ok("memory-tidy remove MEMORY.md#1");
         for home in [home, by_agent] {
             assert!(!is_exported(&home), "{entry}");
-            assert_eq!(home.read("upkeep/memory-backups/20260601-090000/MEMORY.md"), original);
+            assert_has(&home.stored_text(), &original);
             home.ok("memory-backup restore 20260601-090000 -y");
             assert_eq!(home.read("memories/MEMORY.md"), original);
         }
@@ -152,5 +152,5 @@ fn a_backup_leaves_memories_only_once_all_of_it_has_a_second_copy() {
     assert!(home.has(&format!("{backup}/mine.txt")));
     home.remove(&format!("{backup}/mine.txt")).ok("memory-backup");
     assert!(!home.has(backup));
-    assert_has(&home.read("upkeep/memory-backups/20260101-000000/MEMORY.md"), VALUE);
+    assert_has(&home.stored_text(), VALUE);
 }

@@ -8,7 +8,7 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use regex::Regex;
 
 /// Each imports only from those before it.
-const LAYERS: &str = "messages base language hermes store finding settings change job ledger skills memory cron stray cost disk \
+const LAYERS: &str = "messages base language hermes store finding settings change job ledger skills memory history cron stray cost disk \
                       registry draft tidy undo report deliver schedule run demo cli";
 
 /// Each file of the library by its path from `src/`, without its tests.

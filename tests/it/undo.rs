@@ -200,8 +200,9 @@ fn the_log_is_bounded_and_a_damaged_entry_is_not_passed_over() {
         home.ok("curator-ctl resume");
     }
     assert_eq!(home.list("upkeep/undo").len(), 50);
-    let large = std::fs::File::create(home.path("upkeep/undo/000052/files.tar.gz")).unwrap();
-    large.set_len(100_000_000).unwrap();
+    home.ok("home-backup");
+    let large = "INSERT INTO contents VALUES (x'01', 0, zeroblob(100000001)); INSERT INTO kept VALUES ('change/52', x'61', x'01', 0, NULL)";
+    home.history().execute_batch(large).unwrap();
     home.ok("curator-ctl pause");
     assert_eq!(home.list("upkeep/undo"), ["000053", "000054", "000055"]);
     assert_has(&home.write("upkeep/undo/000055/change.json", "{").fails(UNDO), "is cut short");

@@ -2,27 +2,28 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::{FieldChange, FileChange, Moved, Pruning, RECORD, RUN, Record, TARBALL, UsageChange, numbers};
+use super::{FieldChange, FileChange, Moved, Pruning, RECORD, RUN, Record, UsageChange, numbers};
 use crate::base::error::{IoContext, Result};
 use crate::base::time::Time;
 use crate::base::{read, sys, text};
-use crate::change::NewFolder;
 use crate::change::disk::Disk;
 use crate::change::plan::{Move, Plan, Recording};
 use crate::change::stage::{self, OWN_STAGING, Stage, is_staged};
 use crate::change::step::{RecordEdit, Source, Step};
+use crate::change::{NewFolder, history};
 use crate::hermes::edit::HermesEdit;
 use crate::hermes::tree::{self, Tree};
-use crate::hermes::{Home, curator_state, gzip, ledger, snapshot, usage};
+use crate::hermes::{Home, curator_state, ledger, snapshot, usage};
 use crate::messages::Message;
+use crate::store::database::{Database, Item, owner};
 use crate::{settings, store};
 
-/// The tarball's folder of file contents.
+/// Among an entry's files in the history, the folder of contents by hash.
 pub const CONTENTS: &str = "contents";
 /// Backups, logs and our own notes, which an undo leaves as they are.
 const BOOK_KEEPING: [&str; 5] = [store::FOLDER, "logs", "memories/_backups", snapshot::FOLDER, ".curator_backups"];
@@ -34,7 +35,7 @@ struct Capture<'a> {
     root: &'a Path,
     record: Record,
     contents: BTreeMap<String, Vec<u8>>,
-    /// What is removed: each path on the disk, and its name in the tarball.
+    /// What is removed: each path on the disk, and its name in the history.
     members: Vec<(PathBuf, PathBuf)>,
 }
 
@@ -62,20 +63,24 @@ pub fn add_entry(disk: &Disk, home: &Home, plan: &mut Plan) -> Result<()> {
     }
 
     let staged = Path::new(OWN_STAGING).join("undo");
-    let mut stages = vec![Stage::bytes(staged.join(RECORD), store::encode(&record)?)];
-    if !contents.is_empty() || !members.is_empty() {
-        stages
-            .push(Stage::File { at: staged.join(TARBALL), fill: Box::new(move |out| pack(&contents, &members, out)) });
-    }
-    stage::build(disk, &stages)?;
+    stage::build(disk, &[Stage::bytes(staged.join(RECORD), store::encode(&record)?)])?;
+    let number = numbers::next(disk.root())?;
     let mut older = numbers::in_log(disk.root())?;
+    if !contents.is_empty() || !members.is_empty() {
+        history::write(disk, |database| {
+            // Among them is what an earlier try left under this number.
+            let mut expired = database.owners(owner::CHANGE)?;
+            expired.retain(|it| it.parse().is_ok_and(|number| !older.contains(&number)));
+            database.release(&Vec::from_iter(expired.iter().map(|it| format!("{}{it}", owner::CHANGE))))?;
+            keep(database, &owner::change(number), &contents, &members)
+        })?;
+    }
     if let Some(undone) = record.earlier.last() {
         older.retain(|&number| number != undone.number);
         // After the undo's own steps, so that one which stops half way can be run again.
         plan.step(super::removal(super::folder_of(undone.number)));
     }
-    plan.steps.extend(super::expiries(disk.root(), &older, super::size(&disk.root().join(&staged))));
-    let number = numbers::next(disk.root())?;
+    plan.steps.extend(super::expiries(disk.root(), &older, number));
     plan.rename(staged, super::folder_of(number), None);
     plan.store(numbers::FILE, &numbers::Used { last: number })?;
     plan.number = (!record.is_empty()).then_some(number);
@@ -257,7 +262,11 @@ impl Capture<'_> {
                     new_sha256: tree::hash_file(&source)?.unwrap_or_default(),
                 });
             }
-            Step::Append { .. } | Step::Fields { .. } | Step::Touch { .. } | Step::SettleBlobs { .. } => {}
+            Step::Append { .. }
+            | Step::RecordRemoved { .. }
+            | Step::Fields { .. }
+            | Step::Touch { .. }
+            | Step::SettleBlobs { .. } => {}
         }
         Ok(())
     }
@@ -322,14 +331,23 @@ impl Capture<'_> {
     }
 }
 
-fn pack(contents: &BTreeMap<String, Vec<u8>>, members: &[(PathBuf, PathBuf)], out: &mut dyn Write) -> io::Result<()> {
-    let mut tar = tar::Builder::new(gzip::encoder(out));
+fn keep(
+    database: &Database,
+    owner: &str,
+    contents: &BTreeMap<String, Vec<u8>>,
+    members: &[(PathBuf, PathBuf)],
+) -> Result<()> {
     for (sha256, content) in contents {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(content.len() as u64);
-        header.set_mode(0o600);
-        tar.append_data(&mut header, Path::new(CONTENTS).join(sha256), content.as_slice())?;
+        database.keep_file(owner, &Path::new(CONTENTS).join(sha256), content, 0)?;
     }
-    members.iter().try_for_each(|(path, member)| snapshot::append(&mut tar, path, member))?;
-    tar.into_inner()?.finish().map(drop)
+    for (path, member) in members {
+        let metadata = path.symlink_metadata().reading(path)?;
+        let mode = sys::mode(&metadata);
+        if metadata.is_file() {
+            database.keep_file(owner, member, &fs::read(path).reading(path)?, mode)?;
+        } else {
+            database.keep(owner, member, &Item { hash: None, mode, link: path.read_link().ok() })?;
+        }
+    }
+    Ok(())
 }

@@ -1,12 +1,13 @@
 //! What is needed to reverse each change. An entry is one folder, named by the change's number. It arrives with the
-//! change's own moves, so there is never a change without its entry, nor an entry without its change.
+//! change's own moves, so there is never a change without its entry, nor an entry without its change. The old
+//! content is in the history, which gets it first.
 //!
 //! An undo is a change too. Its entry takes the place of the one that it reverses, and remembers that one's number.
 
 mod capture;
 mod numbers;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -19,17 +20,16 @@ pub use self::numbers::last as last_number;
 use super::plan::Earlier;
 use super::{Expect, Lock, Plan, Step};
 use crate::base::error::{Error, Result};
-use crate::base::read;
 use crate::base::time::Time;
+use crate::hermes::Home;
 use crate::hermes::edit::HermesEdit;
-use crate::hermes::snapshot::{self, Member};
 use crate::hermes::tree::{self, Tree};
 use crate::messages::{Message, msg};
 use crate::store;
+use crate::store::database::{self, Database, Item, owner};
 
 pub const FOLDER: &str = "upkeep/undo";
 const RECORD: &str = "change.json";
-const TARBALL: &str = "files.tar.gz";
 const MOST_ENTRIES: usize = 50;
 /// The newest entry is kept whatever its size.
 const MOST_BYTES: u64 = 100_000_000;
@@ -94,7 +94,7 @@ pub enum Moved {
         #[serde(default)]
         bulky: Vec<PathBuf>,
     },
-    /// The tarball has it as `member`, but for what is `lost`: see [`too_large_to_keep`].
+    /// The history has it as `member`, but for what is `lost`: see [`too_large_to_keep`].
     Removed {
         from: PathBuf,
         member: PathBuf,
@@ -108,7 +108,7 @@ pub enum Moved {
     },
 }
 
-/// A file that was written or deleted. Contents are in the tarball, by hash.
+/// A file that was written or deleted. Contents are in the history, by hash.
 #[derive(Serialize, Deserialize)]
 pub struct FileChange {
     pub path: PathBuf,
@@ -210,20 +210,25 @@ impl Entry {
         chain
     }
 
-    pub fn tarball(&self, root: &Path) -> PathBuf {
-        root.join(self.folder()).join(TARBALL)
+    /// The contents of its [`FileChange`]s, by the hash that they had. A secret may have been erased from one since.
+    pub fn contents(&self, home: &Home) -> Result<HashMap<String, Vec<u8>>> {
+        let mut contents = HashMap::new();
+        for (name, item) in self.kept(home, Path::new(capture::CONTENTS))? {
+            contents.insert(
+                name.to_string_lossy().into_owned(),
+                Database::of(home)?.content(&item.hash.unwrap_or_default())?,
+            );
+        }
+        Ok(contents)
     }
 
-    /// The contents of its [`FileChange`]s, by hash.
-    pub fn contents(&self, root: &Path) -> Result<HashMap<String, Vec<u8>>> {
-        let (tarball, mut contents) = (self.tarball(root), HashMap::new());
-        snapshot::unpack(&tarball, |member, kind| {
-            if let (Ok(hash), Member::File { content, .. }) = (member.strip_prefix(capture::CONTENTS), kind) {
-                contents.insert(hash.to_string_lossy().into_owned(), read::stream(content, u64::MAX, &tarball)?);
-            }
-            Ok(())
-        })?;
-        Ok(contents)
+    /// What the history has of it at and under `member`, by the path from there.
+    pub fn kept(&self, home: &Home, member: &Path) -> Result<BTreeMap<PathBuf, Item>> {
+        let all = Database::of(home)?.kept(&owner::change(self.number))?;
+        Ok(all
+            .into_iter()
+            .filter_map(|(path, item)| Some((path.strip_prefix(member).ok()?.to_owned(), item)))
+            .collect())
     }
 
     /// Plans to take it out of the log. Its number stays used.
@@ -247,19 +252,17 @@ fn folder_of(number: u64) -> PathBuf {
     Path::new(FOLDER).join(format!("{number:06}"))
 }
 
-/// The steps that make room for a new entry of `bytes` beside those with these `numbers`.
-fn expiries(root: &Path, numbers: &[u64], mut bytes: u64) -> Vec<Step> {
+/// The steps that make room for the entry `new` beside those with these `numbers`.
+fn expiries(root: &Path, numbers: &[u64], new: u64) -> Vec<Step> {
+    let database = Database::open(&root.join(database::FILE)).ok().flatten();
+    let size = |number| database.as_ref().and_then(|it| it.kept_bytes(&owner::change(number)).ok()).unwrap_or(0);
+    let mut bytes = size(new);
     let mut steps = Vec::new();
     for (newer, &number) in numbers.iter().rev().enumerate() {
-        let folder = folder_of(number);
-        bytes = bytes.saturating_add(size(&root.join(&folder)));
+        bytes = bytes.saturating_add(size(number));
         if newer + 1 >= MOST_ENTRIES || bytes > MOST_BYTES {
-            steps.push(removal(folder));
+            steps.push(removal(folder_of(number)));
         }
     }
     steps
-}
-
-fn size(folder: &Path) -> u64 {
-    [RECORD, TARBALL].iter().filter_map(|name| folder.join(name).metadata().ok()).map(|file| file.len()).sum()
 }

@@ -12,6 +12,7 @@ mod curator_run;
 mod disk_audit;
 mod hermes_upkeep;
 mod home_audit;
+mod home_backup;
 mod ledger_prune;
 mod memory_audit;
 mod memory_backup;
@@ -60,6 +61,7 @@ programs! {
     CuratorRun => curator_run,
     DiskAudit => disk_audit,
     HermesUpkeep => hermes_upkeep,
+    HomeBackup => home_backup,
     LedgerPrune => ledger_prune,
     MemoryAudit => memory_audit,
     MemoryBackup => memory_backup,

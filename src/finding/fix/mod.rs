@@ -12,7 +12,7 @@ use serde_json::Value;
 
 pub use self::leave::{Leave, Quote};
 pub use self::lines::LineEdit;
-pub use self::op::{ChosenBy, LostSkill, Op, SkillCopy};
+pub use self::op::{ChosenBy, Op};
 use crate::hermes::edit::HermesEdit;
 use crate::messages::{Message, msg};
 

@@ -119,8 +119,9 @@ pub enum Op {
     /// Brings back the newest archive of this name.
     #[serde(skip_deserializing)]
     Restore { name: String },
+    /// Makes good some losses from the history. Each is named by its path, and the last version that had it whole.
     #[serde(skip_deserializing)]
-    BringBack { skills: Vec<LostSkill> },
+    BringBack { losses: Vec<(PathBuf, u32)> },
 
     #[serde(skip_deserializing)]
     Pin { name: String },
@@ -167,22 +168,6 @@ impl Op {
             _ => None,
         }
     }
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct LostSkill {
-    pub name: String,
-    pub dir: PathBuf,
-    pub was_pinned: bool,
-    pub copy: SkillCopy,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub enum SkillCopy {
-    /// The id of the ledger row that deleted it.
-    Row(String),
-    /// A snapshot's tarball.
-    Snapshot(PathBuf),
 }
 
 /// Who chose an op. That decides how much is taken on trust, and who is told of a fault.

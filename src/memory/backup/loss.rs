@@ -151,7 +151,7 @@ pub fn finding<'a>(
 
 /// Whether any version since the loss has had the content again.
 fn has_recovered(cx: &JobContext<'_>, file: &Tracked, loss: &Loss, versions: &[Version], notes: &Notes) -> bool {
-    let Ok(good) = file.in_backup(cx.home, &loss.backup) else { return false };
+    let Ok(good) = file.last_known(cx.home, &loss.backup) else { return false };
     versions.iter().filter(|version| version.id.as_ref().is_none_or(|id| *id > loss.after)).any(|version| {
         version.file(file).is_some_and(|later| (later.chars() + moved_chars(file, &good, version)) * 2 >= loss.chars)
             && !is_replaced(file, &good, version, notes.removed.get(&loss.backup), 0.5)

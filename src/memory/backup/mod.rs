@@ -58,7 +58,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
 
     let earlier = ids.clone();
     let staying: HashSet<_> = current.all_entries().collect();
-    outcome.urgent = Some(versions::add(cx.home, &current, &staying, &mut ids, cx.now, &mut plan)?);
+    versions::add(cx.home, &current, &staying, &mut ids, cx.now, &mut plan)?;
     // While a file cannot be read, the old backups may be all that is left of it.
     let surplus = if outcome.failures.is_empty() { ids.len().saturating_sub(cx.settings.memory.backups) } else { 0 };
     let mut count = ids.len();
@@ -71,7 +71,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
                 Some(version) => version,
                 None => &Version::read(cx.home, cx.settings, id),
             };
-            versions::copy_outside(cx.home, version, &mut plan);
+            versions::add_to_history(cx.home, version, &mut plan)?;
             versions::withdraw(cx.home, version, &staying, &mut plan);
         }
     }
@@ -112,6 +112,9 @@ pub fn before_change(
     for ((file, before), (_, content)) in current.files.iter().zip(&changed.files) {
         if after.iter().all(|(path, _)| *path != file.path) {
             continue;
+        }
+        if file.target.is_none() {
+            file.keep_as_left(&id, content.bytes.clone().unwrap_or_default(), plan);
         }
         notes.intended.entry(id.clone()).or_default().insert(file.name.clone(), content.chars());
         let staying: HashSet<_> = file.entries(content).into_iter().collect();

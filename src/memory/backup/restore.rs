@@ -81,7 +81,8 @@ fn changes(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Result<
     };
     let (mut changes, mut remarks, mut is_available) = (Vec::new(), Lines::default(), false);
     for file in Tracked::all(settings).into_iter().filter(is_named) {
-        let (old, current) = (file.in_backup(home, id)?, file.now(home)?);
+        let old = if part == Part::Missing { file.last_known(home, id)? } else { file.in_backup(home, id)? };
+        let current = file.now(home)?;
         let Some(whole) = old.bytes.clone() else { continue };
         is_available = true;
         refuse_broken_link(home, &file)?;

@@ -1,6 +1,6 @@
-//! The backups, and what we note about them. Each is kept twice: beside the memory files, where people
-//! look for it, and under `upkeep/`, where it outlives the loss of `memories/`. A profile export takes
-//! `memories/` and not `upkeep/`, so a backup that would give a secret away is kept only under `upkeep/`.
+//! The backups, and what we note about them. Each is kept twice: as plain files beside memory, where people look for
+//! it, and in the history, where it outlives the loss of `memories/`. A profile export takes `memories/` and not the
+//! history, so a backup that would give a secret away is kept only in the history.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -10,17 +10,17 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{Error, Result};
 use crate::base::time::{self, Time};
 use crate::base::{read, secrets};
-use crate::change::{BACKUP_STAGING, NewFolder, OWN_STAGING, Plan, Stage};
+use crate::change::{BACKUP_STAGING, Plan, Stage};
 use crate::hermes::Home;
 use crate::hermes::memory::{MemoryFile, Target};
 use crate::messages::{Message, msg};
 use crate::settings::{NOTES_FILE, OLD_NOTES_FILE, Settings};
 use crate::store;
+use crate::store::database::{Database, owner};
 
 const FOLDER: &str = "memories/_backups";
-const SECOND_FOLDER: &str = "upkeep/memory-backups";
-/// Each place that has the backups, and the staging folder on its file system.
-const PLACES: [(&str, &str); 2] = [(FOLDER, BACKUP_STAGING), (SECOND_FOLDER, OWN_STAGING)];
+/// Begins the name under which the history has a file as our own change then left it.
+const AS_LEFT: &str = "after/";
 pub const NOTES: &str = "upkeep/backups.json";
 
 /// A file that is backed up.
@@ -58,9 +58,29 @@ impl Tracked {
         if usual.contains(&self.path.as_path()) {
             names.extend(usual.iter().filter_map(|path| path.file_name()));
         }
-        let mut paths = names.iter().flat_map(|name| PLACES.map(|(folder, _)| home.path(folder).join(id).join(name)));
-        let found = paths.find(|path| path.is_file());
-        MemoryFile::read(&found.unwrap_or_else(|| home.path(FOLDER).join(id).join(&self.name)))
+        let folder = home.path(FOLDER).join(id);
+        if let Some(path) = names.iter().map(|name| folder.join(name)).find(|path| path.is_file()) {
+            return MemoryFile::read(&path);
+        }
+        for name in names {
+            if let Some(bytes) = kept(home, id, name.as_ref())? {
+                return Ok(MemoryFile::parse(bytes, &self.path));
+            }
+        }
+        MemoryFile::read(&folder.join(&self.name))
+    }
+
+    /// The last that is known of it before the next backup: for the notes file, what we wrote after this one.
+    pub fn last_known(&self, home: &Home, id: &str) -> Result<MemoryFile> {
+        match kept(home, id, format!("{AS_LEFT}{}", self.name).as_ref())? {
+            Some(bytes) => Ok(MemoryFile::parse(bytes, &self.path)),
+            None => self.in_backup(home, id),
+        }
+    }
+
+    /// Plans to keep what a change of ours writes after backup `id`.
+    pub fn keep_as_left(&self, id: &str, content: Vec<u8>, plan: &mut Plan) {
+        plan.keeping.files.push((owner::memory_backup(id), format!("{AS_LEFT}{}", self.name).into(), content));
     }
 
     /// The entries of one version of it. The notes file's lines serve as its entries.
@@ -103,7 +123,7 @@ impl Version {
 
     /// Whether an entry that is not among `staying` has what may be a secret.
     fn gives_away(&self, staying: &HashSet<&str>) -> bool {
-        self.all_entries().any(|entry| !staying.contains(entry) && !secrets::suspects(entry).is_empty())
+        self.all_entries().any(|entry| !staying.contains(entry) && may_have_secret(entry))
     }
 
     /// The agent may take a secret out at any time, and an export may come before our next run.
@@ -111,24 +131,35 @@ impl Version {
         self.files.iter().any(|(_, content)| !secrets::find_all(&content.text).is_empty())
     }
 
-    fn as_folder(&self, path: PathBuf) -> NewFolder {
-        let files = self.files.iter().filter_map(|(file, content)| Some((file.name.clone(), content.bytes.clone()?)));
-        NewFolder { path, files: files.collect() }
+    fn contents(&self) -> impl Iterator<Item = (&str, Vec<u8>)> {
+        self.files.iter().filter_map(|(file, content)| Some((file.name.as_str(), content.bytes.clone()?)))
     }
+
+    fn keep(&self, id: &str, plan: &mut Plan) {
+        plan.keeping.files.extend(self.contents().map(|(name, bytes)| (owner::memory_backup(id), name.into(), bytes)));
+    }
+}
+
+/// A number that nothing calls a secret is far more often a code or an order's number.
+fn may_have_secret(entry: &str) -> bool {
+    let has_letter =
+        |secret: secrets::Secret| entry.get(secret.range).is_some_and(|it| it.contains(char::is_alphabetic));
+    !secrets::find_all(entry).is_empty() || secrets::suspects(entry).into_iter().any(has_letter)
+}
+
+fn kept(home: &Home, id: &str, name: &Path) -> Result<Option<Vec<u8>>> {
+    Database::of(home)?.kept_file(&owner::memory_backup(id), name)
 }
 
 /// Oldest first. A folder named for a time is a backup, whoever made it.
 pub fn ids(home: &Home) -> Result<Vec<String>> {
-    let mut ids = BTreeSet::new();
-    for (folder, _) in PLACES {
-        for entry in read::folder(&home.path(folder))? {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) && time::from_stamp(&name).is_some() {
-                ids.insert(name);
-            }
+    let mut ids = BTreeSet::from_iter(Database::of(home)?.owners(owner::MEMORY)?);
+    for entry in read::folder(&home.path(FOLDER))? {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            ids.insert(entry.file_name().to_string_lossy().into_owned());
         }
     }
-    Ok(ids.into_iter().collect())
+    Ok(ids.into_iter().filter(|id| time::from_stamp(id).is_some()).collect())
 }
 
 /// The backup that `wanted` names: `latest`, or the start of an id.
@@ -152,7 +183,7 @@ pub fn find(home: &Home, wanted: &str) -> Result<String> {
     Err(Error::new(fault).hint_command(home.command("memory-backup list")))
 }
 
-/// Adds a backup of `current` to the plan unless the last one has the same, and its id to `ids`. Gives its folders.
+/// Adds a backup of `current` to the plan unless the last one has the same, and its id to `ids`.
 /// `staying` are the entries that memory will have once the plan is carried out.
 pub fn add(
     home: &Home,
@@ -161,81 +192,68 @@ pub fn add(
     ids: &mut Vec<String>,
     now: Time,
     plan: &mut Plan,
-) -> Result<Vec<NewFolder>> {
+) -> Result<()> {
     let files = || current.files.iter();
     let is_in = |id: &String| {
         files().all(|(file, content)| file.in_backup(home, id).is_ok_and(|old| old.bytes == content.bytes))
     };
     if ids.last().is_some_and(is_in) || files().all(|(_, content)| content.bytes.is_none()) {
-        return Ok(Vec::new());
+        return Ok(());
     }
     let mut id = time::stamp_after(now, ids.last().map(String::as_str));
-    while read::exists(&home.path(FOLDER).join(&id))? || read::exists(&home.path(SECOND_FOLDER).join(&id))? {
+    while read::exists(&home.path(FOLDER).join(&id))? {
         id = time::stamp_after(now, Some(&id));
     }
-    let mut folders = Vec::new();
-    for (place, staging) in PLACES {
-        // A `memories/` that has gone is not made again just to hold a backup.
-        if place == FOLDER && (!home.path("memories").is_dir() || current.has_secret() || current.gives_away(staying)) {
-            continue;
+    current.keep(&id, plan);
+    // A `memories/` that has gone is not made again just to hold a backup.
+    if home.path("memories").is_dir() && !current.has_secret() && !current.gives_away(staying) {
+        let staged = Path::new(BACKUP_STAGING).join("new");
+        for (name, bytes) in current.contents() {
+            plan.stage(Stage::bytes(staged.join(name), bytes));
         }
-        let folder = current.as_folder(Path::new(place).join(&id));
-        plan_folder(&folder, &Path::new(staging).join("new"), plan);
-        folders.push(folder);
+        plan.rename(staged, Path::new(FOLDER).join(&id), None);
     }
     plan.action("backup", &id);
     ids.push(id);
-    Ok(folders)
+    Ok(())
 }
 
-/// Plans the second copy of a backup that has none.
-pub fn copy_outside(home: &Home, version: &Version, plan: &mut Plan) {
-    let Some(id) = &version.id else { return };
-    let path = Path::new(SECOND_FOLDER).join(id);
-    if home.path(&path).symlink_metadata().is_err() {
-        plan_folder(&version.as_folder(path), &Path::new(OWN_STAGING).join(id), plan);
+/// Plans to put a backup in the history if it is only a folder.
+pub fn add_to_history(home: &Home, version: &Version, plan: &mut Plan) -> Result<()> {
+    if let Some(id) = &version.id
+        && Database::of(home)?.kept(&owner::memory_backup(id))?.keys().all(|name| name.starts_with(AS_LEFT))
+    {
+        version.keep(id, plan);
     }
+    Ok(())
 }
 
-/// Takes a backup out of `memories/` if it would give away a secret that memory no longer has. The second copy must
-/// have every byte of it.
+/// Takes a backup out of `memories/` if it would give away a secret that memory no longer has. The history must have
+/// every byte of it.
 pub fn withdraw(home: &Home, version: &Version, staying: &HashSet<&str>, plan: &mut Plan) {
     let Some(id) = &version.id else { return };
     let path = Path::new(FOLDER).join(id);
-    if home.path(&path).is_dir()
-        && version.gives_away(staying)
-        && is_copied(&home.path(&path), &home.path(SECOND_FOLDER).join(id)).unwrap_or(false)
-    {
+    if home.path(&path).is_dir() && version.gives_away(staying) && is_in_history(home, id).unwrap_or(false) {
         plan.discard(path, BACKUP_STAGING, None);
     }
 }
 
-fn is_copied(folder: &Path, copy: &Path) -> Result<bool> {
-    for entry in read::folder(folder)? {
+fn is_in_history(home: &Home, id: &str) -> Result<bool> {
+    for entry in read::folder(&home.path(FOLDER).join(id))? {
         let bytes = read::bytes(&entry.path(), read::TEXT_LIMIT)?;
-        if bytes.is_none() || bytes != read::bytes(&copy.join(entry.file_name()), read::TEXT_LIMIT)? {
+        if bytes.is_none() || bytes != kept(home, id, entry.file_name().as_ref())? {
             return Ok(false);
         }
     }
     Ok(true)
 }
 
-fn plan_folder(folder: &NewFolder, staged: &Path, plan: &mut Plan) {
-    for (name, bytes) in &folder.files {
-        plan.stage(Stage::bytes(staged.join(name), bytes.clone()));
-    }
-    if !folder.files.is_empty() {
-        plan.rename(staged, &folder.path, None);
-    }
-}
-
 pub fn expire(home: &Home, id: &str, plan: &mut Plan) {
-    for (folder, staging) in PLACES {
-        let path = Path::new(folder).join(id);
-        if home.path(&path).is_dir() {
-            plan.discard(path, staging, None);
-        }
+    let path = Path::new(FOLDER).join(id);
+    if home.path(&path).is_dir() {
+        plan.discard(path, BACKUP_STAGING, None);
     }
+    plan.keeping.released.push(owner::memory_backup(id));
     plan.action("expire-backup", id);
 }
 

@@ -14,12 +14,10 @@ use crate::memory::backup;
 use crate::memory::kept::{self, Kept};
 use crate::messages::msg;
 use crate::skills::curator::relied::{self, Relied};
-use crate::store::removed_entries;
 
 /// A line of the record of removed entries.
 #[derive(Serialize)]
 struct Row<'a> {
-    format: u64,
     time: String,
     entry: &'a str,
     action: &'a str,
@@ -110,9 +108,9 @@ impl MemoryDraft<'_> {
 
     /// Logs each entry as it was.
     fn record(&self, now: Time, plan: &mut Plan) {
+        let mut rows = Vec::new();
         for change in &self.changes {
             let row = Row {
-                format: 1,
                 time: time::iso(now),
                 entry: &change.subject,
                 action: change.action.name(),
@@ -121,7 +119,10 @@ impl MemoryDraft<'_> {
                 text: &change.text,
                 keeper: change.leave.keeper.as_deref(),
             };
-            plan.append(removed_entries::FILE, serde_json::to_string(&row).unwrap_or_default());
+            rows.extend(serde_json::to_string(&row));
+        }
+        if !rows.is_empty() {
+            plan.step(Step::RecordRemoved { entries: rows });
         }
     }
 }

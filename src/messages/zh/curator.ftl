@@ -38,23 +38,6 @@ hold-bad-time = 它的使用记录中，`{$field}` 不是 ISO 8601 格式的时�
 
 ## Rules
 
-rule-skills-lost =
-    .title = 技能丢失
-    .why = 能用来找回技能的副本过一段时间就会过期。
-    .explanation = 某个用过或固定过的技能既不在技能目录里，也不在归档里；或者 60 天内有一半的技能不见了；或者 `skills/` 是一个失效的链接。按提示可以找回变更账本或快照里还有的内容。如果是有意删除的，不用处理：这个问题 30 天后会自动关闭。
-    .example = 智能体整理时对一个分类执行了 `rm -r`，三个已固定的技能也一起被删掉了。
-    .fix = 找回它们
-lost-link = {$link} 是指向 {$target} 的链接，但目标不存在
-lost-link-hint = 把 {$target} 放回原处
-lost-all-unreachable = 所有技能都无法访问：{$cause}
-lost-pinned-unreachable = 原本已固定，现在无法访问：{$cause}
-lost-used-unreachable = 原本在用，现在无法访问：{$cause}
-lost-pinned = 原本已固定，现在不见了，也没有归档
-lost-used = 原本在用，现在不见了，也没有归档
-lost-many-unreachable = {$skills}无法访问（{$names}）：{$cause}
-lost-many = 丢失了 {$skills}，且没有归档：{$names}
-lost-no-copy = 快照里都没有副本；请用你自己的备份（{$file} 列出了它们的目录）
-
 rule-skill-archived =
     .title = 已归档的技能
     .why = 归档后智能体就看不到它了，但没有删除任何内容。
@@ -109,6 +92,3 @@ curator-is-paused = 已暂停，不会把任何技能标为闲置或归档
 curator-fix-pin = 固定它，永不归档
 curator-fix-resume = 恢复技能整理
 held-fix-archive = 照样归档
-lost-fix = 找回 {$names}
-lost-will-bring-back = 从 {$source} 找回 {$name}。
-lost-brought-back = 已从 {$source} 找回 {$name}。

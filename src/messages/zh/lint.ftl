@@ -327,20 +327,6 @@ lint-usage-ghost = 同名的新技能会继承这条记录
 
 ## The digest of changes
 
-rule-skill-changed =
-    .title = 有变化的技能
-    .why = 这些是智能体自己学到的东西。
-    .explanation = 上次报告以来新建、修改和移除的技能：每周体检时，就是智能体这一周自学内容的摘要。第一次运行只做记录。内置技能和技能市场技能的更新不算在内。
-    .example = 智能体这周修改了 `deploy` 两次。
-lint-created = 新建
-lint-created-by-agent = 由智能体新建
-lint-created-about = {$event}：{$about}
-lint-edited = 有修改
-lint-edited-by-agent = 被智能体修改了 {$patches} 次
-lint-edited-lines = {$event}，{$old} → {$new} 行
-lint-removed-to-archive = 已移入归档
-lint-removed = 已移除，归档里也没有
-
 ## Conventions
 
 rule-sections-missing =

@@ -23,19 +23,33 @@ pub fn run(command: Command<'_>) -> Result<Exit> {
             Some(baseline) => describe(Context { home, settings, now: command.clock.now }, &baseline),
             None => {
                 let too_early = msg!("news-too-early", "There is no news yet: it is counted from the first briefing.");
-                Answer::new(too_early, json!({"since": null, "learned": [], "forgotten": [], "skills": []}))
+                Answer::new(
+                    too_early,
+                    json!({"since": null, "learned": [], "forgotten": [], "skills": [], "changed": []}),
+                )
             }
         })
     }))
 }
 
 fn describe(cx: Context<'_>, baseline: &Baseline) -> Answer {
-    let (news, day) = (News::since(cx, baseline), time::day(baseline.at));
+    let (news, day) = (News::since(cx, baseline, false), time::day(baseline.at));
     let mut lines = Lines::from(match news.count() {
         count if count.is_empty() => msg!("news-none", "No news since {$day}.", day),
         count => msg!("news-since", "Since {$day}: {$news}.", day, news = count.message()),
     });
 
+    for skill in &news.changed {
+        let version = baseline.version.unwrap_or(1);
+        let command = cx.home.command(&format!("home-backup diff --at {version} {}", text::operand(&skill.name)));
+        let change = skill.message();
+        lines.push(if skill.yours {
+            msg!("news-your-skill", "Your skill {$name}: {$change}", name = &skill.name, change)
+        } else {
+            msg!("news-other-skill", "Skill {$name}: {$change}", name = &skill.name, change)
+        });
+        lines.push_indented(msg!("news-see-change", "To see it: {$command}", command));
+    }
     let mut learned = Vec::new();
     for (file, entry) in &news.memory.learned {
         lines.push(msg!("news-entry-learned", "Learned in {$entry}", entry = quote(file.file_name(), entry)));
@@ -65,7 +79,7 @@ fn describe(cx: Context<'_>, baseline: &Baseline) -> Answer {
     }
     Answer::new(
         lines,
-        json!({"since": time::iso(baseline.at), "learned": learned, "forgotten": forgotten, "skills": skills}),
+        json!({"since": time::iso(baseline.at), "learned": learned, "forgotten": forgotten, "skills": skills, "changed": news.changed}),
     )
 }
 

@@ -101,7 +101,7 @@ impl HomeRun {
             return;
         }
         if let Some(last) = &memo.last {
-            self.report.news = News::since(Context { home, settings, now }, last).count();
+            self.report.news = News::since(Context { home, settings, now }, last, self.writer.is_some()).count();
         }
         let has_news = !self.report.news.is_empty();
         self.report.must_be_sent |= self.pending.iter().all(Pending::is_first) || (settings.digest && has_news);

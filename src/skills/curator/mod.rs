@@ -2,11 +2,9 @@
 
 pub mod archive_log;
 pub mod archiving;
-mod deleted;
 pub mod dependents;
 mod hold;
 pub mod holds;
-pub mod inventory;
 mod mass;
 pub mod mentions;
 mod notice;

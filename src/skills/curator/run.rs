@@ -10,7 +10,8 @@ use super::archive_log::{Actor, ArchiveLog};
 use super::notice::{self, Notices};
 use super::pass::{Pass, SkillDecision, Verdict};
 use super::record::{self, Counts};
-use super::rules::{archived, held, lost, paused, reactivated, stale};
+use super::rules::{archived, held, paused, reactivated, stale};
+use super::written;
 use super::{archiving, snapshots};
 use crate::base::error::{Error, Result};
 use crate::base::text::slashed;
@@ -50,13 +51,7 @@ fn try_pass(cx: &JobContext<'_>) -> Result<Outcome> {
         let hint = msg!("curator-misread-hint", "correct the value in config.yaml");
         outcome.unreadable.push(Error::damaged(&cx.home.path(config::FILE), faults).hint(hint));
     }
-    // A skill in a folder that cannot be read would look lost.
-    if cx.home.library().faults.is_empty() {
-        let losses = lost::check(cx, &mut outcome.plan);
-        outcome.findings = outcome.readable(losses, &[&lost::RULE]).unwrap_or_default();
-    } else {
-        outcome.unchecked.push(&lost::RULE);
-    }
+    written::note_orphans(cx, &mut outcome.plan)?;
     if let Some(finding) = paused::check(cx, &state) {
         outcome.findings.push(finding);
         outcome.unchecked.extend([&stale::RULE, &held::RULE]);

@@ -25,7 +25,6 @@ use super::split::record::{Record, Splits};
 use crate::base::error::Result;
 use crate::base::text::slashed;
 use crate::change::Lock;
-use crate::finding::fix::LostSkill;
 use crate::hermes::library::Skill;
 use crate::hermes::tree::Tree;
 use crate::job::{Context, Proposal};
@@ -40,7 +39,7 @@ pub struct SkillsDraft<'a> {
     /// Each folder to archive, and the skill that takes its place.
     archived: BTreeMap<PathBuf, Option<String>>,
     restored: Vec<String>,
-    brought_back: Vec<LostSkill>,
+    brought_back: Vec<String>,
     repairs: Vec<Repair>,
     pinned: BTreeSet<String>,
     resumes_curator: bool,
@@ -87,8 +86,9 @@ impl<'a> SkillsDraft<'a> {
         self.restored.push(name.to_owned());
     }
 
-    pub fn bring_back(&mut self, skills: &[LostSkill]) {
-        self.brought_back.extend_from_slice(skills);
+    /// For the skills that the history brings back.
+    pub fn expect_back(&mut self, names: Vec<String>) {
+        self.brought_back.extend(names);
     }
 
     pub fn pin(&mut self, name: &str) {
@@ -114,7 +114,7 @@ impl<'a> SkillsDraft<'a> {
     }
 
     fn comes_back(&self, name: &str) -> bool {
-        self.restored.iter().any(|it| it == name) || self.brought_back.iter().any(|skill| skill.name == name)
+        self.restored.iter().chain(&self.brought_back).any(|it| it == name)
     }
 
     /// The skills that must still be offered afterwards, for the change to make sense.
@@ -135,10 +135,6 @@ impl<'a> SkillsDraft<'a> {
             proposal.done.append(self.told.clone());
         }
         self.add_curator_settings(proposal)?;
-        let mut lost = Vec::from_iter(&self.brought_back);
-        // A skill inside another comes back with it.
-        lost.sort_by_key(|skill| &skill.dir);
-        super::fix::bring_back(self.cx, &lost, proposal)?;
         self.add_moves(proposal)?;
         self.add_repairs(proposal)?;
         self.add_archives_and_restores(proposal)?;

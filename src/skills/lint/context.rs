@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use serde_json::Value;
 
 use super::copies::Copies;
 use super::markdown::Markdown;
@@ -60,8 +59,6 @@ pub struct Lint<'a> {
     pub home: Option<&'a Home>,
     /// Likewise.
     pub now: Option<Time>,
-    /// What the job remembered with its last report.
-    pub memo: &'a Value,
     pub version: &'a Version,
     pub library: &'a Library,
     /// Paths are shown from here.
@@ -79,7 +76,7 @@ pub struct Lint<'a> {
 }
 
 impl<'a> Lint<'a> {
-    pub fn of_home(cx: Context<'a>, memo: &'a Value) -> Self {
+    pub fn of_home(cx: Context<'a>) -> Self {
         let Context { home, settings, now } = cx;
         let (library, view) = (home.library(), View::default());
         let mut trusted = library.external_dirs.clone();
@@ -92,7 +89,7 @@ impl<'a> Lint<'a> {
             skill.status = status;
             skill.home = Some(home);
         }
-        Self { home: Some(home), now: Some(now), holds: Holds::new(cx).ok(), is_thorough: false, memo, ..lint }
+        Self { home: Some(home), now: Some(now), holds: Holds::new(cx).ok(), is_thorough: false, ..lint }
     }
 
     /// For skills that belong to no home. All are taken for the user's own.
@@ -121,7 +118,6 @@ impl<'a> Lint<'a> {
             settings,
             home: None,
             now: None,
-            memo: &Value::Null,
             version,
             library,
             root,

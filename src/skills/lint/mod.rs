@@ -15,7 +15,6 @@ mod terms;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use serde_json::Value;
 
 use self::context::{File, Found, Lint, LintedSkill, Steps};
 pub use self::remedies::repair_hint;
@@ -51,7 +50,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     // A run with other flags must not make the next usual one repeat itself.
     outcome.unchecked.extend(RULES.iter().filter(|rule| !cx.settings.is_on(rule)));
 
-    check_all(&Lint::of_home(cx.context(), cx.memo), &mut outcome);
+    check_all(&Lint::of_home(cx.context()), &mut outcome);
     // Judged on less than the whole, a finding may look milder than it is.
     for finding in &mut outcome.findings {
         if outcome.unchecked.contains(&finding.rule) {
@@ -65,13 +64,13 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
 pub fn open_findings(cx: Context<'_>) -> Result<Vec<Finding>> {
     cx.home.config().and(cx.home.provenance()).map_err(Error::nothing_changed)?;
     let mut outcome = Outcome::default();
-    check_all(&Lint::of_home(cx, &Value::Null), &mut outcome);
+    check_all(&Lint::of_home(cx), &mut outcome);
     Ok(outcome.findings)
 }
 
 /// All that the rules on nested copies, archives and usage records can say, whatever the settings turn off.
 pub fn check_records(cx: Context<'_>) -> Outcome {
-    let lint = Lint { is_thorough: true, ..Lint::of_home(cx, &Value::Null) };
+    let lint = Lint { is_thorough: true, ..Lint::of_home(cx) };
     let mut outcome = Outcome::default();
     for check in OF_RECORDS {
         (check.run.library)(&lint, &mut outcome);

@@ -57,9 +57,9 @@ fn every_hint_works_when_pasted_and_nothing_is_lost() {
 
     let oldest = &home.list("memories/_backups")[0];
     assert_eq!(home.read(&format!("memories/_backups/{oldest}/MEMORY.md")), original);
-    let log = home.read("upkeep/memory-removed.jsonl");
+    let log = home.removed_entries();
     let logged: Vec<Value> =
-        log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["text"].clone()).collect();
+        log.iter().map(|line| serde_json::from_str::<Value>(line).unwrap()["text"].clone()).collect();
     assert_eq!(logged, [COVERED, PARTLY, STALE, REWORDED]);
     assert_eq!(home.json("upkeep/relied-on.json")["skills"]["parcel-labels"], 2);
 }
@@ -287,17 +287,16 @@ fn a_skill_is_held_only_while_its_entry_is_out_of_memory() {
     let is_held = |home: &Home| home.findings("curator-run --all").contains(&"archive-held parcel-labels".to_owned());
     assert!(is_held(&home));
     assert!(!is_held(home.memory("USER.md", &[COVERED])));
-    assert!(
-        is_held(home.write("upkeep/memory-removed.jsonl", "{damaged")),
-        "without the record, nothing is known to be back"
-    );
+    home.history().execute_batch("UPDATE removed SET entry = '{damaged' || number").unwrap();
+    assert!(is_held(&home), "without the record, nothing is known to be back");
 }
 
 #[test]
 fn an_unreadable_record_of_removals_is_reported_and_stops_a_removal() {
     let home = shop(&[COVERED, PLAIN]);
-    home.write("upkeep/memory-removed.jsonl/in-the-way", "");
-    assert_has(&home.findings("memory-audit").join("\n"), "file-unreadable upkeep/memory-removed.jsonl");
-    assert_has(&home.fails("memory-tidy --apply --rule memory-covered"), "memory-removed.jsonl");
+    home.ok("memory-backup");
+    home.history().execute_batch("DROP TABLE removed").unwrap();
+    assert_has(&home.findings("memory-audit").join("\n"), "file-unreadable upkeep/history.db");
+    assert_has(&home.fails("memory-tidy --apply --rule memory-covered"), "history.db");
     assert_eq!(entries(&home, "MEMORY.md"), [COVERED, PLAIN]);
 }

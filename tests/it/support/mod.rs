@@ -1,5 +1,6 @@
 //! A scratch home, and the ways to run things on it.
 
+mod history;
 mod ledger;
 mod lived_in;
 mod mock_model;

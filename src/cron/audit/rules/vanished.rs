@@ -53,7 +53,8 @@ pub fn check(audit: &mut Audit<'_>) {
         had = before.len(),
         names = Message::some_of(&names, 5)
     );
-    let mut finding = Finding::new(&RULE, "jobs.json", message).identity(ids.join(" ")).path(cron::FILE);
+    let mut finding =
+        Finding::new(&RULE, "jobs.json", message).identity(ids.join(" ")).path(cron::FILE).part_of(cron::FILE);
     if ids.len() < 2 || ids.len() * 2 < before.len() {
         finding = finding.severity(Severity::Info).impact(Impact::Minor);
     }

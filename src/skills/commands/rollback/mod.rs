@@ -5,7 +5,6 @@ mod reversal;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use self::reversal::old_content;
 use self::reversal::{Relocation, Reversal};
 use super::{layout, records};
 use crate::base::error::{Error, IoContext, Result};

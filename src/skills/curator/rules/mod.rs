@@ -2,7 +2,6 @@
 
 pub mod archived;
 pub mod held;
-pub mod lost;
 pub mod paused;
 pub mod reactivated;
 pub mod stale;
@@ -10,5 +9,4 @@ mod verdict;
 
 use crate::finding::Rule;
 
-pub static ALL: &[&Rule] =
-    &[&lost::RULE, &archived::RULE, &stale::RULE, &held::RULE, &reactivated::RULE, &paused::RULE];
+pub static ALL: &[&Rule] = &[&archived::RULE, &stale::RULE, &held::RULE, &reactivated::RULE, &paused::RULE];

@@ -1,7 +1,6 @@
 //! The rules of `skill-lint`. Each file has a rule, its check and its fix.
 
 pub mod archives;
-mod changed;
 mod conditions;
 mod config_key_repeated;
 mod context_files;
@@ -64,7 +63,6 @@ pub const CHECKS: &[Check<Steps>] = &[
     overlap::CHECK,
     topics::CHECK,
     archives::CHECK_EMPTY,
-    changed::CHECK,
     description::CHECK_CUT,
     related::CHECK,
     archives::CHECK_ALSO_LIVE,

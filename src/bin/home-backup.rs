@@ -1,0 +1,5 @@
+mod launcher;
+
+fn main() -> std::process::ExitCode {
+    launcher::main()
+}
