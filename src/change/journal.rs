@@ -1,6 +1,7 @@
 //! The record of a change in progress. Its file's name says whether to undo it or to finish it.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -287,10 +288,22 @@ fn rename_all<'a>(disk: &Disk, moves: impl IntoIterator<Item = (&'a PathBuf, &'a
         }
         // A folder that an earlier move changed cannot be found by its old path afterwards.
         disk.sync(unsynced.range(from.clone()..).map(PathBuf::as_path).take_while(|folder| folder.starts_with(&from)))?;
-        sys::rename(&from, &to).cannot(Operation::Move, &from)?;
+        rename(&from, &to).cannot(Operation::Move, &from)?;
         unsynced.extend([&to, &from].map(|path| disk::parent(path).to_owned()));
     }
     disk.sync(unsynced.iter().map(PathBuf::as_path))
+}
+
+/// A folder records its parent, so a read-only one cannot be moved to another. Skills that come from Nix are read-only.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let there = from.symlink_metadata()?;
+    if !there.is_dir() || !there.permissions().readonly() {
+        return sys::rename(from, to);
+    }
+    let mode = sys::mode(&there);
+    sys::set_mode(from, mode | 0o200)?;
+    let renamed = sys::rename(from, to);
+    sys::set_mode(if renamed.is_ok() { to } else { from }, mode).and(renamed)
 }
 
 fn post(disk: &Disk, notices: &[Notice]) -> Result<()> {

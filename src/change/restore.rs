@@ -124,7 +124,7 @@ impl Work<'_> {
             }
             Old::Folder { .. } if whole.is_dir() => Ok(()),
             Old::Link { target } if whole.read_link().is_ok_and(|found| found == target) => Ok(()),
-            Old::NowAt(_) => Ok(()),
+            Old::NowAt(_) => Err(in_the_way(self.home, &now_at)),
             _ if there.is_dir() && !self.is_emptied(&path)? => Err(in_the_way(self.home, &now_at)),
             old => self.replace(path, old),
         }

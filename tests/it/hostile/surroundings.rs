@@ -71,6 +71,20 @@ fn one_folder_that_cannot_be_written_stops_a_change_before_it_begins() {
 }
 
 #[test]
+fn a_read_only_skill_is_archived_and_restored_with_its_modes() {
+    let home = Home::new();
+    home.skill("a/x").write("skills/a/x/scripts/run.sh", "true");
+    let before = home.chmod("skills/a/x/scripts", 0o555).chmod("skills/a/x", 0o555).tree("skills/a");
+    if is_root(&home) {
+        home.ok(&format!("chown -R {NOBODY} .hermes"));
+    }
+    for command in ["snapshot create", "archive x", "purge x", "snapshot restore"] {
+        unprivileged(&home, &format!("curator-ctl -y {command}")).ok();
+    }
+    assert_eq!(home.tree("skills/a"), before);
+}
+
+#[test]
 fn root_leaves_a_user_s_home_to_the_user() {
     let home = Home::lived_in();
     if !is_root(&home) {

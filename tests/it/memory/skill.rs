@@ -72,8 +72,7 @@ fn hermes_cleans_up_memory_by_a_reviewed_plan_and_finds_what_was_moved() {
     let replies = json!([["read_file", {"path": home.path("memories/NOTES.md")}], "On port 5433."]);
     home.hermes_with_model("chat -Q -q 'which port has the stock database?'", &replies).ok();
     let prompt = last_prompt(&home);
-    for entry in RULES.into_iter().chain([merged, "NOTES.md` first on these topics: Stock room"])
-    {
+    for entry in RULES.into_iter().chain([merged, "NOTES.md` first on these topics: Stock room"]) {
         assert_has(&prompt, entry);
     }
     assert!(!prompt.contains(TOPICAL[0]));
