@@ -29,7 +29,8 @@ pub fn of(cx: Context<'_>) -> Lines {
 
 fn prompt(cx: Context<'_>) -> Lines {
     let prompt = Prompt::measure(cx);
-    let (figure, platform) = (prompt.figure(), &prompt.platform);
+    let figure = prompt.figure();
+    let platform = &prompt.platform;
     let mut heading = msg!("cost-heading-prompt", "On {$platform}: {$figure}", platform, figure);
     let requests = store::history::of(cx.home).map_or(0.0, |it| requests_a_week(it, Some(platform), cx.now));
     if requests >= 1.0 {
@@ -68,7 +69,8 @@ fn last_week(spending: &Spending<'_>, week: &Week) -> Lines {
 fn jobs(spending: &Spending<'_>) -> Lines {
     let mut rows = Vec::new();
     for job in &spending.jobs {
-        let (name, runs) = (excerpt(job.job.label(), 32), job.recent.len());
+        let name = excerpt(job.job.label(), 32);
+        let runs = job.recent.len();
         let label = msg!("cost-label-job", "{$name}, {$runs} {$runs ->\n[one] run\n*[other] runs\n}", name, runs);
         rows.push((label, job.week()));
     }

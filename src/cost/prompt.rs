@@ -178,7 +178,8 @@ fn memory_bytes(home: &Home) -> Result<usize> {
         if file.entries.is_empty() || !target.is_on(config) {
             continue;
         }
-        let (used, limit) = (file.chars(), target.limit(config));
+        let used = file.chars();
+        let limit = target.limit(config);
         let numbers = [(used * 100 / limit.max(1)).min(100), used, limit].map(|number| thousands(number).len());
         let entries: usize = file.entries.iter().map(|entry| entry.text.len() + DELIMITER.len()).sum();
         bytes += heading + numbers.iter().sum::<usize>() + entries - DELIMITER.len();

@@ -80,7 +80,10 @@ impl Kind {
             _ if [".db", ".db-wal", ".db-shm"].iter().any(|end| name.ends_with(end)) => Self::InUse,
             _ if !is_folder => Self::Other,
             "cron" | "memories" | "scripts" | "plugins" | "hooks" | "platforms" | "pairing" | "whatsapp" => Self::InUse,
-            "installs" | "tools" | "node" | "runtimes" | "models" | "bin" | ".hermes-runtime" => Self::Installed,
+            "installs" | "tools" | "node" | "runtimes" | "models" | "bin" | "venv" | ".venv" | ".hermes-runtime" => {
+                Self::Installed
+            }
+            "browser-profile" | "browser-profiles" | "browser_profiles" => Self::InUse,
             "home" => Self::AgentHome,
             "sessions" => Self::SessionFiles,
             "state-snapshots" => Self::StateSnapshots,

@@ -93,8 +93,10 @@ fn walk(root: &Path, folder: &Path, device: Option<u64>, within: Kind) -> Found 
 }
 
 fn visit(root: &Path, folder: &Path, entry: &DirEntry, device: Option<u64>, within: Kind) -> Option<Found> {
-    let (metadata, name) = (entry.metadata().ok()?, entry.file_name());
-    let (is_top, is_folder) = (device.is_none(), metadata.is_dir());
+    let metadata = entry.metadata().ok()?;
+    let name = entry.file_name();
+    let is_top = device.is_none();
+    let is_folder = metadata.is_dir();
     let is_too_deep = is_folder && folder.iter().count() >= read::DEPTH_LIMIT;
     let is_mount = is_folder && device.is_some_and(|device| device != sys::device(&metadata));
     if is_too_deep || is_mount || (is_top && NOT_WALKED.iter().any(|skipped| name == *skipped)) {
@@ -107,7 +109,8 @@ fn visit(root: &Path, folder: &Path, entry: &DirEntry, device: Option<u64>, with
     };
     if let Some(kind) = own_kind {
         let path = kind.shared_path().map_or_else(|| slashed(&folder.join(&name)), str::to_owned);
-        let (bytes, files) = (std::mem::take(&mut found.bytes), std::mem::take(&mut found.files));
+        let bytes = std::mem::take(&mut found.bytes);
+        let files = std::mem::take(&mut found.files);
         found.add_part(Part { path, kind, bytes, files });
     }
     Some(found)

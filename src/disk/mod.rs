@@ -20,8 +20,11 @@ pub static JOB: Job = Job { name: "disk-audit", rules: rules::RULES, writes: fal
 const PARTS_LISTED: usize = 15;
 
 fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
-    let (sizes, mut history, mut outcome) = (Sizes::of(&cx.home.root)?, cx.recall::<History>(), Outcome::default());
-    let (growth, free) = (history.growth(cx, &sizes), sys::free_bytes(&cx.home.root));
+    let sizes = Sizes::of(&cx.home.root)?;
+    let mut history = cx.recall::<History>();
+    let mut outcome = Outcome::default();
+    let growth = history.growth(cx, &sizes);
+    let free = sys::free_bytes(&cx.home.root);
     outcome.findings.extend(free.and_then(|free| rules::low::check(cx, free, &sizes, growth.as_ref())));
     outcome.findings.extend(rules::large::check(cx, &sizes));
     outcome.findings.extend(growth.as_ref().and_then(|growth| rules::grew::check(cx, &sizes, growth)));
@@ -36,8 +39,10 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
 
 /// `disk-audit --sizes`
 pub fn list(cx: Context<'_>) -> Result<Answer> {
-    let (sizes, free) = (Sizes::of(&cx.home.root)?, sys::free_bytes(&cx.home.root));
-    let (total, files) = (size(sizes.bytes()), count::files(sizes.files()));
+    let sizes = Sizes::of(&cx.home.root)?;
+    let free = sys::free_bytes(&cx.home.root);
+    let total = size(sizes.bytes());
+    let files = count::files(sizes.files());
     let mut heading = msg!("disk-total", "The home holds {$total} in {$files}", total, files);
     if let Some(free) = free {
         heading = heading.then(msg!("disk-free", "{$free} of the disk is free", free = size(free)));

@@ -68,7 +68,8 @@ impl Claim<'_> {
     }
 
     fn is_copy_of(&self, other: &Self) -> bool {
-        let (ours, theirs) = (self.skill, other.skill);
+        let ours = self.skill;
+        let theirs = other.skill;
         ours.fingerprint.is_some()
             && ours.fingerprint == theirs.fingerprint
             && ours.dir.ancestors().nth(self.depth()) == theirs.dir.ancestors().nth(other.depth())

@@ -28,7 +28,8 @@ const PROJECT_FILES: [&str; 8] = [
 /// The folders in which the gateway and the cron jobs work. A session in a terminal may start anywhere.
 pub fn working_folders(home: &Home) -> Vec<PathBuf> {
     let config = home.config_or_empty();
-    let (backend, written) = (config.get("terminal.backend"), config.get("terminal.cwd"));
+    let backend = config.get("terminal.backend");
+    let written = config.get("terminal.cwd");
     let mut folders = Vec::new();
     if backend.as_str().is_none_or(|backend| backend == "local") {
         match written.as_str().filter(|cwd| !["", ".", "auto", "cwd"].contains(cwd)) {

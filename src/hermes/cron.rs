@@ -44,7 +44,9 @@ pub fn jobs_in(file: Value) -> Option<Vec<Job>> {
 /// Hermes also takes a raw line end or tab inside a string.
 fn read_leniently(path: &Path) -> Option<Value> {
     let text = read::text(path, read::TEXT_LIMIT).ok()??;
-    let (mut json, mut in_string, mut escaped) = (String::new(), false, false);
+    let mut json = String::new();
+    let mut in_string = false;
+    let mut escaped = false;
     for c in text.trim_start_matches('\u{feff}').chars() {
         if in_string && c < ' ' {
             json += &format!("\\u{:04x}", u32::from(c));

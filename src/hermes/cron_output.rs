@@ -39,7 +39,8 @@ pub enum Ending {
 /// A job's saved outputs, newest first.
 pub fn list(home: &Home, job: &Job) -> Result<Vec<Output>> {
     let Some(folder) = job.output_folder().map(|folder| home.path(folder)) else { return Ok(Vec::new()) };
-    let (zone, mut outputs) = (job.zone(), Vec::new());
+    let zone = job.zone();
+    let mut outputs = Vec::new();
     for name in read::names(&folder)?.iter().rev() {
         let written = NaiveDateTime::parse_from_str(name, "%Y-%m-%d_%H-%M-%S.md").ok();
         let Some(at) = written.and_then(|time| time.and_local_timezone(zone).single()) else { continue };

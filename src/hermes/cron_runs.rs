@@ -86,7 +86,8 @@ pub fn executions(root: &Path) -> Result<Runs<Execution>> {
                 // Later versions also book what was no run, such as one that was missed.
                 _ => return,
             };
-            let (error, delivery) = (text(4).map(str::to_owned), text(5).map(str::to_owned));
+            let error = text(4).map(str::to_owned);
+            let delivery = text(5).map(str::to_owned);
             records.push((job.to_owned(), Execution { at, status, error, delivery }));
         })?;
         Ok(records)

@@ -52,8 +52,8 @@ pub fn suppressed(root: &Path) -> Result<BTreeSet<String>> {
 pub fn hermes_passes(root: &Path) -> Vec<RangeInclusive<Time>> {
     let span = |name: String| {
         let log = read::json(&root.join(LOGS).join(name).join("run.json")).ok()??;
-        let (started, seconds) =
-            (time::from_json(&log["started_at"])?, value::integer(&log["duration_seconds"]).unwrap_or(0));
+        let started = time::from_json(&log["started_at"])?;
+        let seconds = value::integer(&log["duration_seconds"]).unwrap_or(0);
         log["tool"].is_null().then(|| started..=started + chrono::TimeDelta::seconds(seconds.clamp(0, 86_400) + 1))
     };
     read::names(&root.join(LOGS)).unwrap_or_default().into_iter().filter_map(span).collect()

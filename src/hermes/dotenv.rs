@@ -16,7 +16,9 @@ impl Dotenv {
     }
 
     pub fn parse(text: &str) -> Self {
-        let (mut values, mut rest, mut expanded) = (Self::default(), text, 0);
+        let mut values = Self::default();
+        let mut rest = text;
+        let mut expanded = 0;
         while !rest.is_empty() {
             let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
             let Some((key, _)) = line.split_once('=').filter(|_| !line.trim_start().starts_with('#')) else {

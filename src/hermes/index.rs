@@ -184,7 +184,8 @@ pub struct Offer<'a> {
 impl<'a> Offer<'a> {
     pub fn new(home: &Home, view: &'a View) -> Self {
         let config = home.config_or_empty();
-        let (version, platform) = (home.version().clone(), view.platform.as_deref());
+        let version = home.version().clone();
+        let platform = view.platform.as_deref();
         let has_kanban = |toolsets: &Value| toolsets.as_array().is_some_and(|on| on.iter().any(|it| it == "kanban"));
         let by_platform = config.get("platform_toolsets");
         let kanban = ["HERMES_KANBAN_TASK", "HERMES_KANBAN_BOARD"].into_iter().any(is_set)

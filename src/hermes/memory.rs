@@ -116,7 +116,10 @@ impl MemoryFile {
     pub fn parse(bytes: Vec<u8>, path: &Path) -> Self {
         let undecodable = read::decode(bytes.clone(), path).err();
         let text = read::universal_newlines(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned());
-        let (mut entries, mut repeats, mut seen, mut line) = (Vec::new(), Vec::new(), HashSet::new(), 1);
+        let mut entries = Vec::new();
+        let mut repeats = Vec::new();
+        let mut seen = HashSet::new();
+        let mut line = 1;
         for part in text.split(DELIMITER) {
             let body = value::strip(part);
             if !body.is_empty() {

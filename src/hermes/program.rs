@@ -57,7 +57,8 @@ pub fn run(home: &Location, arguments: &[String]) -> Result<Message> {
     let mut command = command(home);
     command.args(arguments).env("NO_COLOR", "1").stdin(Stdio::null());
     command.stdout(output.try_clone().map_err(cannot_run)?).stderr(output.try_clone().map_err(cannot_run)?);
-    let (mut child, started) = (command.spawn().map_err(cannot_run)?, Instant::now());
+    let mut child = command.spawn().map_err(cannot_run)?;
+    let started = Instant::now();
     let status = loop {
         if let Some(status) = child.try_wait().map_err(cannot_run)? {
             break status;

@@ -130,7 +130,9 @@ impl Usage {
             keys.iter().enumerate().filter_map(|(index, key)| Some((index == 0, self.records.get(*key)?.as_object()?)));
         for (is_own, record) in records {
             // What Hermes's curator reads of a record: ISO times only, and not `last_activity_at`.
-            let (mut uses, mut active, mut created) = (0, None, None);
+            let mut uses = 0;
+            let mut active = None;
+            let mut created = None;
             for (field, value) in record.iter().filter(|(_, value)| value::truthy(value)) {
                 match field.as_str() {
                     "state" if is_own => all.state = State::of(value),

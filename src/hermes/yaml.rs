@@ -79,8 +79,8 @@ fn parse_with(source: &str, letter_booleans: bool, notes: &Notes) -> Result<Valu
         return Err(too_much());
     }
     // Past a few megabytes the allowance stops growing, or padding would buy a bomb its room.
-    let (budget, past_limit) =
-        (Cell::new(2 * source.len() + (source.len().min(1 << 18) + (1 << 12)) * 16), Cell::new(false));
+    let budget = Cell::new(2 * source.len() + (source.len().min(1 << 18) + (1 << 12)) * 16);
+    let past_limit = Cell::new(false);
     let node = Node { source, depth: 0, budget: &budget, past_limit: &past_limit, letter_booleans, notes };
     node.deserialize(serde_yaml::Deserializer::from_str(source)).map_err(|error| {
         let message = error.to_string();
@@ -276,7 +276,8 @@ impl<'de> Visitor<'de> for Node<'_> {
         let mut map = Map::new();
         // To YAML `1` and `'1'` are two keys.
         let mut not_text = std::collections::BTreeSet::new();
-        let (mut repeated, mut merges) = (None, 0);
+        let mut repeated = None;
+        let mut merges = 0;
         while let Some(key) = access.next_key_seed(self.child())? {
             let offset = self.notes.offset.get();
             let item = access.next_value_seed(self.child())?;

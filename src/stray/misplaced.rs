@@ -103,10 +103,9 @@ fn memory(cx: &JobContext<'_>, path: &Path, target: Target) -> Result<Option<Fin
     let real = slashed(&target.path());
     let message = msg!(
         "stray-memory",
-        "Hermes reads only {$real}, so the agent does not know {$entries} here, such as \"{$first}\"",
-        real = &real,
+        "Hermes never reads this file ({$entries}, such as \"{$first}\")",
         entries = count::entries(stray.entries.len()),
-        first = excerpt(&first.text, 48)
+        first = excerpt(&first.text, 40)
     );
     let texts = stray.entries.iter().map(|entry| entry.text.clone()).collect();
     let fix = adding(home, target, texts, msg!("stray-fix-add", "add the text to {$real}", real))

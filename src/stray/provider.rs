@@ -50,12 +50,19 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
     let was_there = audit.memo.provider.as_ref() == Some(&name);
     if let Some((cause, hint)) = not_loaded(home, config, &name, was_there) {
         let provider = excerpt(&name, 40);
-        let message =
-            msg!("stray-provider", "the agent runs without its memory provider {$provider}: {$cause}", provider, cause);
-        audit
-            .outcome
-            .findings
-            .push(Finding::new(&RULE, "memory.provider", message).identity(&name).path(config::FILE).hint(hint));
+        let message = msg!(
+            "stray-provider",
+            "the memory provider {$provider} is not loaded: {$cause}",
+            provider = &provider,
+            cause
+        );
+        audit.outcome.findings.push(
+            Finding::new(&RULE, "memory.provider", message)
+                .name(&provider)
+                .identity(&name)
+                .path(config::FILE)
+                .hint(hint),
+        );
     }
     audit.outcome.findings.extend(shared_store(home, config, &name));
     Ok(())
@@ -70,14 +77,7 @@ fn not_loaded(home: &Home, config: &Config, name: &str, was_there: bool) -> Opti
     if !is_package(&home.path("plugins").join(name)) {
         if let Some(cause) = why_missing(home, name, was_there) {
             let setup = home.hermes_command("memory setup");
-            let folder = slashed(&home.path("plugins").join(name));
-            let hint = msg!(
-                "stray-provider-hint",
-                "install it again as {$folder}, or choose another: {$setup}",
-                folder,
-                setup
-            );
-            return Some((cause, hint));
+            return Some((cause, msg!("stray-provider-hint", "install it again, then: {$setup}", setup)));
         }
     } else if home.version().can_disable_memory_provider() && config.strings("plugins.disabled").contains(&name.into())
     {

@@ -11,7 +11,7 @@ use crate::base::text::{excerpt, label, slashed};
 use crate::draft::Draft;
 use crate::finding::fix::Op;
 use crate::finding::{Finding, Review};
-use crate::hermes::index::DESCRIPTION_LIMIT;
+use crate::hermes::index::description_limit;
 use crate::hermes::library::Skill;
 use crate::job::{Answer, Context};
 use crate::messages::{Lines, Message, count, msg};
@@ -96,7 +96,7 @@ pub fn show(cx: Context<'_>, only: &[String]) -> Result<Answer> {
     });
     let (groups, findings): (Vec<_>, Vec<_>) = findings.iter().partition(|it| lint::GROUPING.contains(&it.rule));
     let (links, others): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| *it.rule == lint::LINK_BROKEN);
-    let is_cut = |skill: &Skill| skill.frontmatter.description().is_some_and(|it| chars(&it) > DESCRIPTION_LIMIT);
+    let is_cut = |skill: &Skill| skill.frontmatter.description().is_some_and(|it| chars(&it) > description_limit(home));
     let cut = Vec::from_iter(own.iter().filter(|(skill, _)| is_cut(skill)).map(|(skill, _)| &skill.name));
     text.push(msg!(
         "skills-leads",

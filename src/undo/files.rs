@@ -159,7 +159,7 @@ impl<'a> Reversal<'a> {
         let (after, now) = (after?, now?);
         // Merged by line, these could end up with a comma too many or too few.
         if is_own_json(path) || path == Path::new(HUB_LOCK) {
-            let parse = |bytes| serde_json::from_slice::<Value>(bytes).ok();
+            let parse = |bytes| crate::base::read::parse_json::<Value>(bytes);
             let after = parse(after)?;
             let before = before.map_or_else(|| Some(merge::emptied(&after)), parse)?;
             return serde_json::to_vec(&merge::json(&before, &after, &parse(now)?)).ok();

@@ -144,6 +144,7 @@ fn no_hint_does_harm_or_frees_nothing() {
         (&["state.db.bak"], "state.db.*", "another disk"),
         (&["state.db.malformed-backup", "state.db.quarantine.lock"], "state.db.*", "another disk"),
         (&["memories/MEMORY.md.bak.1", "memories/USER.md.bak.2"], "memories/*.bak*", "another disk"),
+        (&["browser-profiles/a/Cookies"], "browser-profiles", "keep it"),
         (&["models/a.gguf"], "models", "keep it"),
         (&["installs/1/python"], "installs", "keep it"),
         (&["home/.cache/a"], "home", "keep it"),

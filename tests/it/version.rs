@@ -99,6 +99,8 @@ fn the_index_of_0_23_is_chosen_with_no_flag() {
     assert_has(&home.ok("skill-index-size --render --layout classic"), "  a:\n    - one");
     assert_eq!(home.write("config.yaml", "skills: {index_desc_limit: 5}").ok("skill-index-size --render"), expected);
     assert_has(&home.write("config.yaml", "skills: {index_desc_limit: '200'}").ok("skill-index-size --render"), words);
+    assert_eq!(home.ok("skill-lint --all --select description-cut"), "");
+    assert_has(&home.remove("config.yaml").ok("skill-lint --all --select description-cut"), "the agent sees only");
 }
 
 #[test]
@@ -275,4 +277,5 @@ fn for_an_unknown_version_only_what_every_version_hides_is_called_hidden() {
     let mut findings = home.findings("memory-audit");
     findings.retain(|finding| finding.starts_with("memory-blocked"));
     assert_eq!(findings, ["memory-blocked MEMORY.md#2"]);
+    assert_has(&home.write("memories/USER.md", "\u{feff}Likes tea.").ok("memory-audit"), "only before Hermes 0.22");
 }

@@ -30,7 +30,8 @@ const ESSENTIAL: [&str; 6] = ["file", "terminal", "skills", "memory", "web", "vi
 const LEAST_TOKENS_A_WEEK: u64 = 20_000;
 
 pub fn check(audit: &mut Audit<'_>) -> Result<()> {
-    let (cx, history) = (audit.cx, audit.history()?);
+    let cx = audit.cx;
+    let history = audit.history()?;
     for (platform, traffic) in history.platforms.iter().filter(|(name, _)| !name.is_empty()) {
         if !Traffic::covers((traffic.first, traffic.last), cx.settings.cost.unused_days, cx.now)
             || (platform == CRON && !has_job_with_default_tools(cx.home)?)
@@ -59,7 +60,9 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
 }
 
 fn finding(home: &Home, platform: &str, toolsets: &[&str], bytes: usize, days: i64) -> Finding {
-    let (size, days, names) = (amounts::kilobytes(bytes), count::days(days), Message::some_of(toolsets, 8));
+    let size = amounts::kilobytes(bytes);
+    let days = count::days(days);
+    let names = Message::some_of(toolsets, 8);
     let message = msg!(
         "cost-toolset-unused",
         "toolsets not called on {$platform} in {$days} add about {$size} to each prompt there: {$names}",
@@ -87,7 +90,9 @@ fn has_job_with_default_tools(home: &Home) -> Result<bool> {
 
 /// The tools and toolsets without which Hermes would hide a skill that is in use.
 fn needed_by_skills(home: &Home) -> Result<Vec<String>> {
-    let (usage, loads, mut needed) = (home.usage()?, SkillLoads::read(home)?, Vec::new());
+    let usage = home.usage()?;
+    let loads = SkillLoads::read(home)?;
+    let mut needed = Vec::new();
     for skill in home.library().iter() {
         let conditions = skill.frontmatter.get("metadata");
         let required = ["hermes.requires_toolsets", "hermes.requires_tools"]

@@ -30,7 +30,8 @@ pub fn check(cx: &JobContext<'_>, sizes: &Sizes) -> Vec<Finding> {
 }
 
 fn check_part(cx: &JobContext<'_>, part: &Part) -> Option<Finding> {
-    let (home, limits) = (cx.home, &cx.settings.disk);
+    let home = cx.home;
+    let limits = &cx.settings.disk;
     let share = |amount: u64, limit: u64| if limit == 0 { 0.0 } else { amount as f64 / limit as f64 };
     let limit = match limits.large_mb {
         0 => 0,
@@ -39,7 +40,8 @@ fn check_part(cx: &JobContext<'_>, part: &Part) -> Option<Finding> {
     let by_size = share(part.bytes, limit);
     let by_number = if part.kind == Kind::CronOutput { share(part.files, limits.many_outputs) } else { 0.0 };
 
-    let (size, what) = (size(part.bytes), part.kind.describe());
+    let size = size(part.bytes);
+    let what = part.kind.describe();
     let message = match by_number > by_size {
         true => msg!("disk-many", "{$files} ({$size}) of {$what}", files = count::files(part.files), size, what),
         false => msg!("disk-large", "{$size} of {$what}", size, what),

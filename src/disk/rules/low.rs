@@ -35,7 +35,8 @@ pub fn check(cx: &JobContext<'_>, free: u64, sizes: &Sizes, growth: Option<&Grow
 
     let mut message = msg!("disk-low", "only {$free} is free", free = size(free));
     if let Some((per_day, days)) = per_day.zip(days_left).filter(|_| by_time >= 1.0) {
-        let (week, days) = (size((per_day * 7.0) as u64), count::days(days.ceil() as u64));
+        let week = size((per_day * 7.0) as u64);
+        let days = count::days(days.ceil() as u64);
         message = message.then(msg!("disk-full-in", "at {$week} a week, the home fills it in {$days}", week, days));
     }
     let hint = match sizes.parts.first() {

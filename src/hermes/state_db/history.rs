@@ -155,7 +155,10 @@ impl History {
         self.last_read = Some((id, at));
         let Some(at) = at else { return };
         let text = |column| database::text(row, column).unwrap_or_default();
-        let (platform, role, tool, content) = (platform_of(text(2)).unwrap_or_default(), text(3), text(4), text(5));
+        let platform = platform_of(text(2)).unwrap_or_default();
+        let role = text(3);
+        let tool = text(4);
+        let content = text(5);
 
         let new = || Traffic { first: at, last: at, requests: Tally::default(), tools: BTreeMap::new() };
         let traffic = self.platforms.entry(platform.to_owned()).or_insert_with(new);

@@ -50,7 +50,8 @@ pub fn last_before(root: &Path, platform: &str, time: Time) -> Result<Option<Rec
 
 /// A text stands in its own column, or in `system_prompts` under the hash that a column gives.
 fn first_text(database: &Database, sessions: &[String], own: &str, hash: &str) -> Result<Option<String>> {
-    let (own, hash) = (database.columns("sessions", &[own])?, database.columns("sessions", &[hash])?);
+    let own = database.columns("sessions", &[own])?;
+    let hash = database.columns("sessions", &[hash])?;
     let query = match database.columns("system_prompts", &["prompt"])?.as_str() {
         "NULL" => format!("SELECT {own} FROM sessions WHERE id = ?"),
         _ => format!(
@@ -101,7 +102,8 @@ fn between_last<'a>(text: &'a str, opening: &str, closing: &str) -> Option<(usiz
 fn memory_blocks(prompt: &str) -> (Option<usize>, usize) {
     static HEADING: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r"═+\n[^\n]* ([0-9,]+)/[0-9,]+ chars\]\n═+\n").ok());
-    let (mut start, mut bytes) = (None, 0);
+    let mut start = None;
+    let mut bytes = 0;
     for found in HEADING.iter().flat_map(|heading| heading.captures_iter(prompt)) {
         let Some((heading, length)) = found.get(0).zip(found.get(1)) else { continue };
         let entries = prompt.get(heading.end()..).unwrap_or_default().chars();

@@ -10,11 +10,16 @@ pub fn may_exceed(source: &str, limit: usize) -> bool {
         return false;
     }
     // The greatest depth with which each kind of text can be reached.
-    let (mut open, mut single, mut double, mut comment, mut tag) = (0_usize, None, None, None, None);
+    let mut open = 0_usize;
+    let mut single = None;
+    let mut double = None;
+    let mut comment = None;
+    let mut tag = None;
     let mut previous = b'\n';
     source.bytes().any(|byte| {
         let at_token = previous.is_ascii_whitespace() || !previous.is_ascii() || b"[{,:?".contains(&previous);
-        let (before, mut left) = (Some(open), None);
+        let before = Some(open);
+        let mut left = None;
         match byte {
             b'[' | b'{' => open += 1,
             b']' | b'}' => open = open.saturating_sub(1),

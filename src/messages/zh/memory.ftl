@@ -66,6 +66,7 @@ memory-encoding-both = 第 {$line} 行不是 UTF-8，Hermes 因此两个记忆�
 memory-encoding-one = 第 {$line} 行不是 UTF-8，Hermes 因此无法加载或修改它
 memory-encoding-hint = 把 {$path} 重新保存为 UTF-8
 memory-bom = 第 1 行以字节顺序标记开头，Hermes 因此会屏蔽第一条
+memory-older-only = 只有 0.22 之前的 Hermes 如此
 memory-padding = 第 {$line} 行的 § 旁边有多余空白，Hermes 因此拒绝替换或删除条目
 memory-stray-mark = 第 {$line} 行的 § 位置不对，Hermes 会把它当成正文
 memory-exact-repeat = 第 {$line} 行与前面某一条完全相同：“{$entry}”

@@ -73,7 +73,7 @@ merge-job-stuck-hint = 把 `hermes` 加入 PATH，或先修改这个任务的技
 
 describe-did = 把 {$name} 的描述改为“{$text}”
 describe-kept = 原来的描述写入技能正文
-describe-cut = {$name} 的描述超过 60 个字符，智能体只看得到前 57 个。
+describe-cut = {$name} 的描述超过 {$limit} 个字符，智能体只能看到开头。
 describe-empty = 描述是空的
 describe-empty-hint = 用 60 个字符以内说明技能的用途
 

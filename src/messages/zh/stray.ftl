@@ -31,7 +31,7 @@ rule-hermes-newer =
 
 ## Findings
 
-stray-memory = Hermes 只读 {$real}，所以智能体不知道这里的 {$entries}，例如“{$first}”
+stray-memory = Hermes 从不读这个文件（{$entries}，例如“{$first}”）
 stray-memory-hint = 让智能体读这个文件，记住其中仍然成立的内容
 stray-fix-add = 把内容加进 {$real}
 stray-skills = Hermes 不读这里，所以智能体用不到 {$names}
@@ -45,7 +45,7 @@ stray-fix-point = 在记忆里加一行指向那里
 stray-path-gone = {$path} 已不存在，“{$entry}”却还提到它
 stray-path-gone-hint = 告诉智能体它现在在哪里，或者让它忘掉这一条
 stray-provider = 智能体没有用上记忆提供方 {$provider}：{$cause}
-stray-provider-hint = 把它重新安装到 {$folder}，或另选一个：{$setup}
+stray-provider-hint = 重新安装它，然后运行：{$setup}
 stray-provider-disabled = 它在 `plugins.disabled` 里
 stray-provider-failed = Hermes 的日志写着“{$line}”
 stray-provider-not-installed = Hermes 不再自带它，自动安装也失败了

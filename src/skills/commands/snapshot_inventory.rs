@@ -31,7 +31,7 @@ impl Inventory {
                 }
                 (Member::File { content, .. }, _) if path == Path::new(".usage.json") => {
                     inventory.records =
-                        serde_json::from_slice(&read::stream(content, read::DATA_LIMIT, path)?).unwrap_or_default();
+                        read::parse_json(&read::stream(content, read::DATA_LIMIT, path)?).unwrap_or_default();
                 }
                 _ => {}
             }

@@ -10,7 +10,7 @@ use crate::base::text::{self, excerpt, label};
 use crate::base::{read, secrets};
 use crate::finding::fix::ChosenBy;
 use crate::hermes::frontmatter::Frontmatter;
-use crate::hermes::index::DESCRIPTION_LIMIT;
+use crate::hermes::index::description_limit;
 use crate::hermes::library::{SKILL_FILE, SUPPORT, Skill};
 use crate::hermes::{threat, yaml};
 use crate::language::compare::missing_bans;
@@ -176,7 +176,7 @@ impl<'a> SkillsDraft<'a> {
             text = excerpt(&description, 200)
         ));
 
-        let says_more = old.chars().count() > DESCRIPTION_LIMIT
+        let says_more = old.chars().count() > description_limit(self.cx.home)
             || !values::lost(&old, &[&Holdings::of_rewrite(&text)]).is_empty()
             || !missing_bans(&old, &text).is_empty();
         if says_more && !may_drop && !text.contains(&old) {
@@ -185,10 +185,11 @@ impl<'a> SkillsDraft<'a> {
             text.extend([end, &rest]);
             self.told.push_indented(msg!("describe-kept", "the old description goes into the skill's text"));
         }
-        if description.chars().count() > DESCRIPTION_LIMIT {
+        if description.chars().count() > description_limit(self.cx.home) {
             self.remarks.push(msg!(
                 "describe-cut",
-                "The description of {$name} is over 60 characters, so the agent will see only the first 57.",
+                "The description of {$name} is over {$limit} characters, so the agent will see only its start.",
+                limit = description_limit(self.cx.home),
                 name = &skill.name
             ));
         }

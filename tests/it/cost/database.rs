@@ -119,3 +119,11 @@ fn a_database_that_hermes_is_still_making_is_not_a_bad_one() {
     execute("state.db", "INSERT INTO schema_version VALUES (1)");
     assert!(is_reported());
 }
+
+#[test]
+fn the_tokens_of_a_home_that_was_copied_while_open_are_read_from_the_log() {
+    let home = Home::new();
+    let database = home.state_db();
+    database.session("cli", 1.0).set("input_tokens", 5_000_000);
+    assert_eq!(home.copy().remove("state.db-shm").report("cost-audit")["metrics"]["weeks"][0]["tokens"], 5_000_000);
+}

@@ -9,12 +9,14 @@ use crate::messages::msg;
 
 /// With the finding, how much more than usual the last seven days cost.
 pub fn check(spending: &JobSpending<'_>) -> Option<(Finding, Spent)> {
-    let (job, runs) = (name(spending.job), spending.recent.len() as f64);
+    let job = name(spending.job);
+    let runs = spending.recent.len() as f64;
     let hint = msg!("cost-cron-dearer-hint", "look at what changed: its prompt, skills or model, or what it reads");
     let finding = |message| about(spending.job, Some(spending), "dearer", message).hint(hint.clone());
 
     if let Some((was, is)) = doubled(spending, |spent| Some(spent.tokens() as f64)) {
-        let (before, now) = (amounts::tokens(was as u64), amounts::tokens(is as u64));
+        let before = amounts::tokens(was as u64);
+        let now = amounts::tokens(is as u64);
         let message = msg!(
             "cost-cron-dearer",
             "a run of \"{$job}\" now takes {$now} tokens, up from {$before}",
@@ -27,7 +29,8 @@ pub fn check(spending: &JobSpending<'_>) -> Option<(Finding, Spent)> {
         return Some((finding(super::with_cost(message, Some(spending))), more));
     }
     let (was, is) = doubled(spending, |spent| spent.usd)?;
-    let (before, now) = (amounts::dollars(was), amounts::dollars(is));
+    let before = amounts::dollars(was);
+    let now = amounts::dollars(is);
     let message =
         msg!("cost-cron-pricier", "a run of \"{$job}\" now costs {$now}, up from {$before}", job, now, before);
     Some((

@@ -35,7 +35,8 @@ pub static RULE: Rule = Rule {
 const WORTH_A_WARNING_USD: f64 = 1.0;
 
 pub fn check(audit: &mut Audit<'_>) -> Result<()> {
-    let (home, least) = (audit.cx.home, audit.cx.settings.cost.job_tokens);
+    let home = audit.cx.home;
+    let least = audit.cx.settings.cost.job_tokens;
     let active: Vec<_> = home.cron_jobs()?.iter().filter(|job| job.is_active() && job.text("id").is_some()).collect();
     let mut plain = twice::check(audit, &active);
     plain.extend(active.iter().filter_map(|job| script_only::check(audit, job)));
@@ -68,7 +69,8 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
 }
 
 fn note(spending: &JobSpending<'_>) -> Finding {
-    let (job, spent) = (name(spending.job), amounts::spent(&spending.week()));
+    let job = name(spending.job);
+    let spent = amounts::spent(&spending.week());
     let message = msg!("cost-cron-dear", "\"{$job}\" spent {$spent} in the last 7 days", job, spent);
     about(spending.job, Some(spending), "dear", message).severity(Severity::Info)
 }

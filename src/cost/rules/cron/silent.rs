@@ -23,7 +23,9 @@ enum Schedule {
 }
 
 pub fn check(audit: &Audit<'_>, spending: &JobSpending<'_>) -> Option<Finding> {
-    let (home, job, since) = (audit.cx.home, spending.job, audit.cx.now - time::days(7));
+    let home = audit.cx.home;
+    let job = spending.job;
+    let since = audit.cx.now - time::days(7);
     let audited = home.model_runs().map(|runs| runs.of(id(job))).unwrap_or_default().iter();
     let mut silences: Vec<_> =
         audited.filter(|run| run.at > since && run.error.is_none()).map(|run| run.is_silent).collect();
@@ -33,11 +35,13 @@ pub fn check(audit: &Audit<'_>, spending: &JobSpending<'_>) -> Option<Finding> {
             outputs.iter().filter(|it| it.at > since && matches!(it.ending, Ending::Said(_) | Ending::Silent));
         silences = answered.map(|output| output.ending == Ending::Silent).collect();
     }
-    let (runs, silent) = (silences.len(), silences.iter().filter(|is_silent| **is_silent).count());
+    let runs = silences.len();
+    let silent = silences.iter().filter(|is_silent| **is_silent).count();
     if runs < LEAST_RUNS || silent * 20 < runs * 19 {
         return None;
     }
-    let (name, spent) = (name(job), amounts::spent(&spending.week()));
+    let name = name(job);
+    let spent = amounts::spent(&spending.week());
     let message = match silent == runs {
         true => msg!(
             "cost-cron-silent",

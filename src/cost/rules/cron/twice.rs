@@ -35,7 +35,8 @@ pub fn check(audit: &Audit<'_>, active: &[&Job]) -> Vec<Finding> {
     let is_stuck = |job: &Job| job.time("next_run_at").is_none_or(|next| next < audit.cx.now - time::days(1));
     jobs.sort_by_key(|job| (!job.is_endless(), is_stuck(job), job.has_failed(), job.time("created_at")));
     let read_by_others: HashSet<_> = active.iter().flat_map(|job| value::strings(&job.0["context_from"])).collect();
-    let (mut kept_by_work, mut findings) = (HashMap::<_, Vec<&Job>>::new(), Vec::new());
+    let mut kept_by_work = HashMap::<_, Vec<&Job>>::new();
+    let mut findings = Vec::new();
     for job in jobs {
         let Some(work) = work(job) else { continue };
         let kept = kept_by_work.entry(work).or_default();
@@ -74,7 +75,9 @@ fn work(job: &Job) -> Option<Vec<String>> {
 }
 
 fn finding(audit: &Audit<'_>, copy: &Job, first: &Job) -> Finding {
-    let (home, spending, job) = (audit.cx.home, spending_of(audit, copy), name(copy));
+    let home = audit.cx.home;
+    let spending = spending_of(audit, copy);
+    let job = name(copy);
     let message = match copy.label() == first.label() {
         true => msg!("cost-cron-twice", "\"{$job}\" is scheduled twice", job),
         false => {

@@ -79,6 +79,9 @@ fn layout_faults(home: &Home, target: Target, file: &MemoryFile) -> Vec<Finding>
             );
             faults.push(fault(target, "drift", line, message));
         }
+        for fault in faults.iter_mut().filter(|_| !home.version().is_certain()) {
+            fault.message = fault.message.clone().then(msg!("memory-older-only", "that is so only before Hermes 0.22"));
+        }
     }
     if let Some(line) = file.entries.iter().find_map(layout::stray_mark) {
         let message = msg!(

@@ -3,7 +3,7 @@
 use crate::base::secrets;
 use crate::base::text::excerpt;
 use crate::finding::{Check, Impact, Review, Rule, Severity};
-use crate::hermes::index::{DESCRIPTION_LIMIT, LONGEST_DESCRIPTION};
+use crate::hermes::index::{DESCRIPTION_LIMIT, LONGEST_DESCRIPTION, description_limit};
 use crate::messages::msg;
 use crate::skills::lint::context::{Found, Lint, LintedSkill, Steps};
 use crate::skills::lint::terms::terms;
@@ -38,9 +38,6 @@ pub const CHECK_MISSING: Check<Steps> =
 pub const CHECK_CUT: Check<Steps> =
     Check { rule: &CUT, run: Steps { own_skills_only: true, skill: check_cut, ..Steps::NONE } };
 
-/// What is left of a description that is cut, before its three dots.
-const KEPT: usize = DESCRIPTION_LIMIT - 3;
-
 /// Ways to say when a skill is for.
 const TRIGGERS: [&str; 16] = [
     "use when",
@@ -70,8 +67,8 @@ fn check_missing(_: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
 }
 
 /// Whether the words that the agent does see are about the same as the trigger.
-fn is_implied(skill: &LintedSkill<'_>, whole: &str, trigger: &str) -> bool {
-    let seen = terms(&format!("{} {}", skill.name, whole.chars().take(KEPT).collect::<String>()));
+fn is_implied(skill: &LintedSkill<'_>, whole: &str, kept: usize, trigger: &str) -> bool {
+    let seen = terms(&format!("{} {}", skill.name, whole.chars().take(kept).collect::<String>()));
     let first = terms(trigger.split_inclusive(['.', '。']).next().unwrap_or_default());
     let shared = first.iter().filter(|term| seen.contains(term)).count();
     shared >= 2 || (shared == 1 && first.len() <= 3)
@@ -80,11 +77,14 @@ fn is_implied(skill: &LintedSkill<'_>, whole: &str, trigger: &str) -> bool {
 fn check_cut(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
     let whole = skill.header.description().unwrap_or_default();
     let length = whole.chars().count();
-    if length <= DESCRIPTION_LIMIT || (!skill.is_offered && length <= LONGEST_DESCRIPTION) {
+    let limit = lint.home.map_or(DESCRIPTION_LIMIT, description_limit);
+    // Three dots follow what is left of it.
+    let kept = limit - 3;
+    if length <= limit || (!skill.is_offered && length <= LONGEST_DESCRIPTION) {
         return;
     }
     let finding = |message| skill.finding(&CUT, skill.line_of("description"), message);
-    let lost = lost_trigger(&whole).filter(|trigger| !is_implied(skill, &whole, trigger));
+    let lost = lost_trigger(&whole, kept).filter(|trigger| !is_implied(skill, &whole, kept, trigger));
     if lost.is_none() && length <= LONGEST_DESCRIPTION && !lint.settings.is_selected(&CUT) {
         return;
     }
@@ -100,8 +100,8 @@ fn check_cut(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
         finding(msg!("lint-trigger-cut", "the agent never sees when to use it: “{$trigger}”", trigger))
     } else {
         // Masked before it is cut, since half a secret would not be recognised.
-        let start: String = secrets::mask(&whole).chars().take(KEPT).collect();
-        finding(msg!("lint-description-cut", "the agent sees only “{$start}...”", start = excerpt(&start, KEPT)))
+        let start: String = secrets::mask(&whole).chars().take(kept).collect();
+        finding(msg!("lint-description-cut", "the agent sees only “{$start}...”", start = excerpt(&start, kept)))
     };
     let finding = match lost {
         Some(_) => finding.impact(Impact::Cost).hint(msg!("lint-hint-trigger-first", "put the trigger first")),
@@ -111,8 +111,8 @@ fn check_cut(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
 }
 
 /// The description from where it says when to use the skill, if the index cuts that off.
-fn lost_trigger(description: &str) -> Option<&str> {
-    let cut = description.char_indices().nth(KEPT)?.0;
+fn lost_trigger(description: &str, kept: usize) -> Option<&str> {
+    let cut = description.char_indices().nth(kept)?.0;
     let lower = description.to_ascii_lowercase();
     let start = TRIGGERS.iter().filter_map(|trigger| lower.find(trigger)).min()?;
     // A trigger that begins in the last few characters is cut before it says anything.
