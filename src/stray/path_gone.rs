@@ -33,8 +33,10 @@ const MOST_PATHS: usize = 500;
 const LONGEST_PATH: usize = 160;
 
 pub fn check(audit: &mut Audit<'_>) -> Result<()> {
-    static START: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"(?:^|[^A-Za-z0-9_./\\~$-])((?:~|\$HOME|\$HERMES_HOME|[A-Za-z]:)?[/\\])").ok());
+    static START: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"(?:^|[^A-Za-z0-9_./\\~$-])((?:~|\$HOME|\$HERMES_HOME|[A-Za-z]:|[A-Za-z][A-Za-z0-9_-]*)?[/\\])")
+            .ok()
+    });
     let home = audit.cx.home;
     // The agent's paths are then those of another machine.
     if file_access::obstacle(home).is_some() {
@@ -115,7 +117,7 @@ fn readings(text: &str) -> Vec<&str> {
     readings
 }
 
-/// In a container or a profile, the agent's `~` can be the folder `home/`.
+/// A relative path is taken from the home. In a container or a profile, the agent's `~` can be the folder `home/`.
 fn places(home: &Home, written: &str) -> Vec<PathBuf> {
     match written.split_once(['/', '\\']) {
         Some(("$HERMES_HOME", rest)) => vec![home.path(rest)],
@@ -124,6 +126,6 @@ fn places(home: &Home, written: &str) -> Vec<PathBuf> {
         }
         // To ask about `//host/share`, the rest of a web address, would reach out to that host on Windows.
         Some(("", rest)) if rest.starts_with(['/', '\\']) => Vec::new(),
-        _ => Vec::from_iter(Some(PathBuf::from(written)).filter(|path| path.is_absolute())),
+        _ => vec![home.path(written)],
     }
 }

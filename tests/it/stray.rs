@@ -112,19 +112,22 @@ fn memory_with_no_room_gets_a_step_and_no_fix() {
 #[test]
 fn a_path_is_gone_only_if_it_was_seen() {
     let home = Home::new();
-    for file in ["docs/inv/a.odt", "项目/账单.xlsx", "My Books/list.txt", "kept/a"] {
+    for file in ["docs/inv/a.odt", "项目/账单.xlsx", "My Books/list.txt", "kept/a", ".hermes/scripts/a.sh"] {
         home.write(&format!("../{file}"), "");
     }
     let books = format!("Books are listed in {}/My Books/list.txt, by year.", home.user.display());
     let others = "On the NAS: /volume1/photos and ~/never. See https://example.org/kept and ~/kept.";
-    home.memory("MEMORY.md", &["Invoices: ~/docs/inv.", "账单在~/项目/账单.xlsx里，每月更新", &books, others]);
+    home.memory(
+        "MEMORY.md",
+        &["Invoices: ~/docs/inv. Run scripts/a.sh and/or ask.", "账单在~/项目/账单.xlsx里，每月更新", &books, others],
+    );
     assert_eq!(home.ok("home-audit"), "");
-    home.remove("../docs/inv").remove("../项目").remove("../My Books");
+    home.remove("scripts/a.sh").remove("../docs/inv").remove("../项目").remove("../My Books");
     let missing = Vec::from_iter(open(&home, "").iter().map(|it| home.tilde(it["data"]["missing"].as_str().unwrap())));
-    assert_eq!(missing, ["~/docs/inv", "~/项目/账单.xlsx", "~/My Books/list.txt"]);
+    assert_eq!(missing, ["~/docs/inv", "scripts/a.sh", "~/项目/账单.xlsx", "~/My Books/list.txt"]);
     assert_has(&home.ok("home-audit"), "~/docs/inv no longer exists");
     assert_eq!(home.ok("home-audit"), "");
-    assert_eq!(open(&home, "").len(), 3);
+    assert_eq!(open(&home, "").len(), 4);
 
     home.memory("MEMORY.md", &["Invoices moved from ~/docs/inv to ~/kept."]);
     assert_eq!(home.ok("home-audit --all"), "");

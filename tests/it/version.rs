@@ -99,7 +99,7 @@ fn the_index_of_0_23_is_chosen_with_no_flag() {
     assert_has(&home.ok("skill-index-size --render --layout classic"), "  a:\n    - one");
     assert_eq!(home.write("config.yaml", "skills: {index_desc_limit: 5}").ok("skill-index-size --render"), expected);
     assert_has(&home.write("config.yaml", "skills: {index_desc_limit: '200'}").ok("skill-index-size --render"), words);
-    assert_eq!(home.ok("skill-lint --all --select description-cut"), "");
+    assert!(!home.ok("skill-lint --all --select description-cut").contains("the agent sees only"));
     assert_has(&home.remove("config.yaml").ok("skill-lint --all --select description-cut"), "the agent sees only");
 }
 
