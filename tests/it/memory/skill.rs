@@ -46,7 +46,7 @@ fn hermes_cleans_up_memory_by_a_reviewed_plan_and_finds_what_was_moved() {
         ]);
         json!(["write_file", {"path": file, "content": json!({"schema": 1, "steps": steps}).to_string()}])
     };
-    let merged = "Scripts: ~/code/catalogue/make.py (two columns, 9 pt, out/catalogue.pdf); /opt/repricer/run.sh at 04:00, log /var/log/repricer.log";
+    let merged = "Scripts: ~/code/catalogue/make.py (two columns, 9 pt Garamond from ~/fonts/garamond/, out/catalogue.pdf); /opt/repricer/run.sh at 04:00, /opt/repricer/dealers.txt, log /var/log/repricer.log";
     let replies = json!([
         ["skill_view", {"name": "hermes-upkeep"}],
         reply("清理记忆"),
