@@ -125,6 +125,18 @@ fn scale() {
     beside("curator-run, 2000 skills, a tenth due", archiving(2000), "200", archiving(200));
 }
 
+/// Planning only.
+fn split() {
+    let time = |sections: usize| {
+        let line = "- **Check** the form against its column, and have it signed off.\n";
+        let body: String = (0..sections).map(|n| format!("## Bank {n}\n\n### Fees\n\n{}\n", line.repeat(38))).collect();
+        let home = Home::new();
+        home.write("skills/work/books/SKILL.md", format!("---\nname: books\ndescription: Books.\n---\n{body}"));
+        settled(&home, "skill-tidy split books")
+    };
+    beside("skill-tidy split, a skill of 1 MB", time(400), "100 KB", time(40));
+}
+
 fn prune() {
     let (small, large) = (homes::ledger(10), homes::ledger(100));
     let time = |home| fresh(home, 3, |copy| copy.command("ledger-prune"));
@@ -169,6 +181,7 @@ fn main() {
         ("index", || [200, 2000].into_iter().for_each(index)),
         ("round", round),
         ("scale", scale),
+        ("split", split),
         ("prune", prune),
         ("crowded", crowded),
     ];

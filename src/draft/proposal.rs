@@ -49,7 +49,7 @@ impl Draft<'_> {
         let written = self.memory.written();
         let after = self.skills_after(&proposal);
         let mut remarks = self.memory.remarks.clone();
-        remarks.append(self.skills.remarks.clone());
+        remarks.append(self.skills.remarks());
         remarks.append(self.remarks.clone());
         remarks.append(self.check(&written, after.as_ref().unwrap_or(self.cx.home))?);
 

@@ -239,10 +239,17 @@ fn the_breakdown_adds_up_and_the_budget_warning_has_its_short_form() {
     assert_eq!(categories + "<available_skills>\n</available_skills>".len() as u64, report["metrics"]["bytes"]);
     assert!(!home.has("upkeep"));
     home.write("upkeep/config.yaml", "index: {budget_bytes: 100}");
-    let saving = &report["saving"]["disable"];
-    let advice =
-        format!("4 unused skills would save {saving} B (alone, never, idle and 1 more) → skill-index-size --breakdown");
+    let fixed = home.copy();
+    fixed.ok("hermes-upkeep fix --all -y");
+    let bytes = |home: &Home| home.ok("skill-index-size --bytes").trim().parse::<usize>().unwrap();
+    let saving = bytes(&home) - bytes(&fixed);
+    let advice = format!("3 unused skills would save {saving} B (alone, never, yes) → skill-index-size --breakdown");
     assert_has(&home.ok("skill-index-size"), &advice);
+    // With too few days of records for a fix, it tells of all that is idle.
+    home.write("upkeep/config.yaml", "{index: {budget_bytes: 100}, cost: {unused_days: 900}}");
+    let saving = &report["saving"]["disable"];
+    let advice = format!("4 unused skills would save {saving} B (alone, never, idle and 1 more)");
+    assert_has(&home.ok("skill-index-size --all"), &advice);
     home.write("skills/.usage.json", "{");
     assert_has(&home.fails("skill-index-size --breakdown"), ".usage.json");
 }

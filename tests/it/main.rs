@@ -35,6 +35,7 @@ mod secrets;
 mod sequences;
 mod setup;
 mod shipped_skill;
+mod skill_tidy;
 mod snapshot;
 mod source;
 mod stored;

@@ -10,7 +10,7 @@ mod plan;
 mod relief;
 mod scope;
 mod scores;
-mod skill;
+pub mod skill;
 mod tidy;
 
 use serde_json::Value;

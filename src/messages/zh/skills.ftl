@@ -36,7 +36,7 @@ accept-empty = 头部信息之后没有正文
 
 split-fix = 原文拆分，缩短到 {$left} 个字符
 split-did = 拆分 {$name}：{$before} → {$after} 个字符，{$sections} 节原文移到 {$files}
-split-short = 它仍超过 {$target} 个字符：{$why}。
+split-short = 它仍超过 {$limit} 个字符：{$why}。
 split-no-headings = {$name} 没有可供拆分的标题
 split-long-opening = {$name} 在第一节之前就有 {$opening} 个字符
 split-rest-stays = {$name} 剩下的是标题、规则等必须保留的内容
@@ -59,6 +59,7 @@ split-file-elsewhere-hint = 请指定 references/banks.md 这样的文件
 merge-did = 把 {$name} 并入 {$into}，成为 {$page}
 merge-followed = 更新提到它的地方：{$files}
 merge-still-named = {$name} 已并入 {$into}，但{$why}。
+merge-undescribed = {$name} 已不在索引里，智能体只能靠 {$into} 的描述找到它。
 merge-nothing = 没有指定要合并的技能
 merge-nothing-hint = 把它们列在 `skills` 下
 merge-refused = 无法把 {$name} 并入 {$into}：{$why}

@@ -20,7 +20,7 @@ use crate::hermes::index::{Offer, View};
 use crate::hermes::library::{SKILL_FILE, Skill};
 use crate::hermes::tree::{self, Node, Tree};
 use crate::hermes::{threat, value};
-use crate::messages::{Message, msg};
+use crate::messages::{Lines, Message, msg};
 use crate::skills::curator::holds::{self, Hold, Holds};
 use crate::skills::curator::relied::Relied;
 use crate::skills::split::fix::check_jobs_can_read;
@@ -226,6 +226,20 @@ impl<'a> SkillsDraft<'a> {
             page
         ));
         Ok(())
+    }
+
+    /// What the user should know besides the changes.
+    pub fn remarks(&self) -> Lines {
+        let mut remarks = self.remarks.clone();
+        for (gone, into) in self.merged.iter().filter(|(_, into)| !self.described.contains(into.dir.as_path())) {
+            remarks.push(msg!(
+                "merge-undescribed",
+                "{$name} is no longer in the index, so the description of {$into} must lead the agent to it.",
+                name = &gone.name,
+                into = &into.name
+            ));
+        }
+        remarks
     }
 
     /// The skill that stays gets the uses of the others, so that it does not pass for an idle one.

@@ -47,11 +47,12 @@ pub struct SkillsDraft<'a> {
     splits: BTreeMap<String, Record>,
     /// Each skill that becomes a page of another, and that other.
     merged: Vec<(&'a Skill, &'a Skill)>,
+    /// The folders of the skills that get a new description.
+    described: BTreeSet<&'a Path>,
     pub overwritten: Vec<Overwritten>,
     /// A line for each op on a skill's text.
     told: Lines,
-    /// What the user should know besides the changes.
-    pub remarks: Lines,
+    remarks: Lines,
 }
 
 impl<'a> SkillsDraft<'a> {
@@ -68,6 +69,7 @@ impl<'a> SkillsDraft<'a> {
             resumes_curator: false,
             splits: BTreeMap::new(),
             merged: Vec::new(),
+            described: BTreeSet::new(),
             overwritten: Vec::new(),
             told: Lines::default(),
             remarks: Lines::default(),

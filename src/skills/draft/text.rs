@@ -120,12 +120,15 @@ impl<'a> SkillsDraft<'a> {
             if done.pages.is_empty() {
                 return Err(why);
             }
-            self.remarks.push(msg!(
-                "split-short",
-                "It stays over {$target} characters: {$why}.",
-                target,
-                why = *why.message
-            ));
+            let limit = request.target.unwrap_or(split::SHORT_CHARS);
+            if after > limit {
+                self.remarks.push(msg!(
+                    "split-short",
+                    "It stays over {$limit} characters: {$why}.",
+                    limit,
+                    why = *why.message
+                ));
+            }
         }
         if done.pages.is_empty() {
             return Ok(());
@@ -161,6 +164,7 @@ impl<'a> SkillsDraft<'a> {
         }
         let mut text = self.text_in(skill, SKILL_FILE)?;
         check_new_words(&description, &text)?;
+        self.described.insert(&skill.dir);
         let end = line_end(&text);
         if !text.trim_start_matches('\u{feff}').trim_start().starts_with("---") {
             let start = text.len() - text.trim_start_matches('\u{feff}').len();

@@ -21,6 +21,8 @@ const WHEN_TO_USE: &str =
     "when to use|when not to use|use when|trigger|triggers|何时使用|什么时候用|触发|适用|使用场景|使用时机";
 const RULES: &str = "rule|rules|never|must|always|do not|don't|safety|warning|warnings|critical|important|mandatory|\
                      constraints|guardrails|规则|铁律|红线|禁止|必须|原则|约束|安全|警告|重要|注意";
+/// What most loads need, or need without knowing it.
+const CORE: &str = "workflow|procedure|steps|pitfalls|gotchas|流程|步骤|坑|陷阱";
 
 /// Ranges of sections, in the order of the text. Marks those in them that stay all the same.
 pub fn choose(outline: &Outline<'_>, parts: &mut [Part<'_>], size: usize, target: usize) -> Vec<Range<usize>> {
@@ -33,11 +35,12 @@ pub fn choose(outline: &Outline<'_>, parts: &mut [Part<'_>], size: usize, target
         next = run.end;
         let saving = Part::saving(parts.get(run.clone()).unwrap_or_default());
         if saving >= LEAST_SAVING {
-            candidates.push((is_headed(section, RULES), Reverse(saving), run));
+            let need = (is_headed(section, RULES), is_headed(section, CORE));
+            candidates.push((need, Reverse(saving), run));
         }
     }
-    // Rules are the last to go, however long.
-    candidates.sort_by_key(|(has_rules, saving, _)| (*has_rules, *saving));
+    // Rules are the last to go, however long, and the core of the skill goes only before them.
+    candidates.sort_by_key(|(need, saving, _)| (*need, *saving));
 
     let mut left = size;
     let mut chosen = Vec::new();

@@ -24,12 +24,13 @@ pub const MOST_CHARS: usize = 100_000;
 pub const NEAR_LIMIT_CHARS: usize = 90_000;
 /// A shorter skill is not worth splitting unasked.
 pub const LONG_CHARS: usize = 20_000;
+pub const SHORT_CHARS: usize = 12_000;
 /// Past this, a file of ours gets no more sections, and the agent still has room in it.
 const FULL_PAGE: usize = 60_000;
 /// A section of this size says what it has, even under a heading that names the file already.
 const SUBSTANTIAL: usize = 1500;
 /// About the characters of a pointer, less what it says of its section, and those of the note on pointers.
-const POINTER_CHARS: usize = 80;
+const POINTER_CHARS: usize = 70;
 const GUIDE_CHARS: usize = 300;
 
 #[derive(Clone, Copy, Default)]
@@ -63,7 +64,7 @@ struct Part<'a> {
 }
 
 pub fn usual_target(size: usize) -> usize {
-    (size / 3).clamp(6000, 12_000)
+    (size / 3).clamp(SHORT_CHARS / 2, SHORT_CHARS)
 }
 
 /// Whether the text has a variable or a command that Hermes replaces in `SKILL.md`, and in no other file.
@@ -156,7 +157,7 @@ impl<'a> Part<'a> {
 
     /// The characters in which its pointer may say what it has.
     fn room_for_cues(&self) -> usize {
-        (chars(&self.text) / 16).max(50)
+        (chars(&self.text) / 14).max(80)
     }
 
     /// About how much shorter `SKILL.md` is without these.
@@ -190,28 +191,22 @@ impl Pages<'_> {
         runs: &[Range<usize>],
         file: Option<&str>,
     ) -> Result<()> {
-        let sizes = Vec::from_iter(runs.iter().map(|run| Part::saving(parts.get(run.clone()).unwrap_or_default())));
-        let page_size = (sizes.iter().sum::<usize>() / 6).clamp(6000, FULL_PAGE / 2);
-        let mut current = file.map(|file| self.named(file)).transpose()?;
-        let mut filled = 0;
-        for (run, size) in runs.iter().zip(sizes) {
-            if file.is_none() && (filled >= page_size || filled + size > 2 * page_size) {
-                current = None;
-                filled = 0;
-            }
-            let sections = outline.sections.get(run.clone()).unwrap_or_default();
-            for part in parts.get_mut(run.clone()).unwrap_or_default().iter_mut().filter(|part| !part.stays) {
+        for neighbours in fill_files(parts, runs) {
+            let mut new = file.map(|file| self.named(file)).transpose()?;
+            let first = neighbours.first().and_then(|run| outline.sections.get(run.start));
+            let more = if neighbours.len() > 1 { "-and-more" } else { "" };
+            for number in neighbours.into_iter().flatten() {
+                let Some(part) = parts.get_mut(number).filter(|part| !part.stays) else { continue };
                 if let Some(earlier) = part.pointed_to.as_deref().filter(|_| file.is_none())
                     && self.has_room(earlier)?
                 {
                     part.goes_to = Some(earlier.to_owned());
                     continue;
                 }
-                if current.is_none() {
-                    current = Some(self.new_file(sections.first().map_or("", Section::title))?);
+                if new.is_none() {
+                    new = Some(self.new_file(&(file_stem(first.map_or("", Section::title)) + more))?);
                 }
-                part.goes_to.clone_from(&current);
-                filled += chars(&part.text);
+                part.goes_to.clone_from(&new);
             }
         }
         Ok(())
@@ -236,8 +231,7 @@ impl Pages<'_> {
     }
 
     /// A name that the text has already is meant for another file, even if that is missing.
-    fn new_file(&mut self, title: &str) -> Result<String> {
-        let stem = file_stem(title);
+    fn new_file(&mut self, stem: &str) -> Result<String> {
         let mut file = format!("references/{stem}.md");
         let mut number = 1;
         while self.texts.contains_key(&file) || self.skill_text.contains(&file) || (self.read)(&file)?.is_some() {
@@ -271,12 +265,31 @@ impl Pages<'_> {
     }
 }
 
+/// The runs for each file, so that there are about six files and none is long.
+fn fill_files(parts: &[Part<'_>], runs: &[Range<usize>]) -> Vec<Vec<Range<usize>>> {
+    let sizes = Vec::from_iter(runs.iter().map(|run| Part::saving(parts.get(run.clone()).unwrap_or_default())));
+    let file_size = (sizes.iter().sum::<usize>() / 6).clamp(5000, FULL_PAGE / 2);
+    let mut files: Vec<Vec<Range<usize>>> = Vec::new();
+    let mut filled = 0;
+    for (run, size) in runs.iter().zip(sizes) {
+        match files.last_mut() {
+            Some(last) if filled < file_size && filled + size <= 2 * file_size => last.push(run.clone()),
+            _ => {
+                files.push(vec![run.clone()]);
+                filled = 0;
+            }
+        }
+        filled += size;
+    }
+    files
+}
+
 /// The first words of a heading, less its number.
 fn file_stem(title: &str) -> String {
     let title = secrets::mask_quoted(title).replace(secrets::MASK, "").to_lowercase();
     let words = title.trim_start_matches(|c: char| !c.is_alphabetic()).split(|c: char| !c.is_alphanumeric());
-    let words = Vec::from_iter(words.filter(|word| !word.is_empty()).take(4));
-    let stem: String = words.join("-").chars().take(32).collect();
+    let words = Vec::from_iter(words.filter(|word| word.len() > 1 || word.contains(char::is_numeric)).take(3));
+    let stem: String = words.join("-").chars().take(40).collect();
     // Windows keeps names such as `aux` and `com1` for itself, and may take `skill.md` for a skill.
     if stem.len() <= 5 { format!("about-{stem}").trim_end_matches('-').to_owned() } else { stem }
 }

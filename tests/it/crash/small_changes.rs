@@ -138,3 +138,15 @@ fn the_round() {
         },
     );
 }
+
+#[test]
+#[ignore = "needs strace"]
+fn skill_plan() {
+    let home = home();
+    let body = crate::skill_tidy::long_body();
+    home.write("skills/a/books/SKILL.md", format!("---\nname: books\ndescription: Books.\n---\n{body}")).skill("a/vat");
+    let steps = r#"{"op": "split", "skill": "books", "sections": ["Bank 1"]}, {"op": "merge", "skills": ["vat"], "into": "books"},
+                   {"op": "to-skill", "entries": ["Deploy"], "skill": "books"}"#;
+    home.write("plan.json", format!(r#"{{"schema": 1, "steps": [{steps}]}}"#));
+    sweep(&home, "skill-tidy --plan .hermes/plan.json --apply");
+}

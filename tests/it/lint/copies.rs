@@ -51,7 +51,8 @@ fn of_two_namesakes_the_one_that_was_put_aside_goes() {
     saying(&home, ".trash/deploy", "An older text.");
     saying(&home, "y/mail", "Another text.");
     let fixes: Vec<_> = open(&home, "name-duplicate").iter().map(|it| it["fix"]["summary"].clone()).collect();
-    assert_eq!(fixes, [json!("move skills/.trash/deploy to skills-set-aside/.trash/deploy"), json!(null)]);
+    let moved = "move skills/.trash/deploy to skills-set-aside/.trash/deploy";
+    assert_eq!(fixes, [moved, "rename the one in skills/y/mail to y-mail"]);
     assert_eq!(brief(&home, "skill-set-aside"), [""; 0]);
 }
 

@@ -65,24 +65,8 @@ fn fix_and_undo(home: &Home, rule: &str, check: impl Fn()) {
 #[test]
 fn a_good_guess_waits_for_a_yes_and_can_be_undone() {
     let head = "---\nname: s\ndescription: x\n";
-    let long = "A calm and thorough session that goes through it all, bit by bit.";
     for (rule, before, after) in [
-        (
-            "frontmatter-missing",
-            "# Title\n\nSends the mail. More.\n".into(),
-            "description: \"Sends the mail.\"\n---\n# Title",
-        ),
         ("frontmatter-missing", format!("{head}\n# Title\n"), "description: x\n---\n\n# Title"),
-        (
-            "description-missing",
-            "---\nname: s\n---\n发送日报。其余。".into(),
-            "name: s\ndescription: \"发送日报。\"\n---",
-        ),
-        (
-            "description-cut",
-            format!("---\nname: s\ndescription: >\n  {long}\n  Use when testing plans.\n---\nx"),
-            "description: \"Use when testing plans. A calm",
-        ),
         ("name-invalid", "---\nname: My Title\ndescription: x\n---\nx".into(), "name: s\n"),
         ("related-missing", format!("{head}related_skills:\n  - gone\n  - s\n---\nx"), "related_skills: [s]\n---"),
         ("condition-unknown", format!("{head}platforms: [osx, win]\n---\nx"), "platforms: [macos, windows]"),
@@ -119,6 +103,20 @@ fn a_fix_that_would_leave_its_finding_open_is_not_offered() {
         home.write("skills/a/s/SKILL.md", format!("---\nname: s\ndescription: x\n{fields}\n---\nx"));
         let findings = open(&home, "condition-unknown");
         assert!(findings.len() == 1 && findings[0]["fix"].is_null() && findings[0]["hint"].is_string(), "{fields}");
+    }
+}
+
+#[test]
+fn a_description_is_never_written_by_guess() {
+    let long = "A calm and thorough session that goes through it all, bit by bit. Use when testing plans.";
+    for (rule, text) in [
+        ("frontmatter-missing", "# Title\n\nSends the mail. More.\n".into()),
+        ("description-missing", "---\nname: s\n---\n发送日报。其余。".into()),
+        ("description-cut", format!("---\nname: s\ndescription: {long}\n---\nx")),
+    ] {
+        let home = Home::new();
+        let finding = open(home.write("skills/a/s/SKILL.md", text), rule).remove(0);
+        assert!(finding["fix"].is_null() && finding["reply"] == "clean up skills", "{finding}");
     }
 }
 

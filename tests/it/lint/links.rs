@@ -74,3 +74,26 @@ fn a_page_that_lost_its_files_is_one_finding_that_says_where_they_are() {
     assert_eq!(finding["message"], "sends the agent to references/api.md, scripts/check.py, which do not exist");
     assert_eq!(finding["hint"], "there is one at skills/.archive/old/references/api.md");
 }
+
+#[test]
+fn a_file_that_is_deleted_only_shown_or_another_skills_is_not_broken() {
+    for body in [
+        "Read references/out.md if it is there. Write the result to `references/out.md`.",
+        "Clean up: `rm -f references/old.md`",
+        "The `tides` skill's `references/high.md` has the times.",
+        "See `references/high.md` in the harbour-tides skill.",
+        "详见 tides 技能的 references/high.md。",
+        "Call skill_view(name=\"tides\", file_path=\"references/high.md\").",
+        "A link such as `[text](references/some-file.md)` must be committed.",
+    ] {
+        assert_eq!(broken(body), [""; 0], "{body}");
+    }
+    for body in ["This skill's `references/high.md` has it.", "skill_view(\"mine\", \"references/high.md\")"] {
+        assert_eq!(broken(body), ["references/high.md"], "{body}");
+    }
+    let home = Home::new();
+    saying(&home, "a/mine", "The last run is in `references/state.json`.");
+    home.write("skills/a/mine/scripts/run.py", "STATE = HERE / 'state.json'")
+        .write("skills/a/mine/references/a.md", "");
+    assert_eq!(brief(&home, "link-broken"), [""; 0]);
+}

@@ -118,5 +118,5 @@ fn no_hint_archives_what_only_that_skill_has() {
     home.write("skills/a/spare/scripts/only.py", "x");
     assert!(finding()["fix"].is_null());
     saying(home.remove("skills/a/spare"), "a/spare", &(text + &prose(2, 120)));
-    assert_eq!(finding()["hint"], "ask the agent to merge the rest into kept");
+    assert_eq!(finding()["hint"], "skill-tidy merge spare --into kept");
 }

@@ -89,7 +89,7 @@ fn groups(home: &Home) -> Vec<String> {
 }
 
 const EXPECTED: [&str; 2] =
-    ["warning blog-publish hugo-article-release post-to-blog", "info morning-weather tianqi-bobao"];
+    ["info blog-publish hugo-article-release post-to-blog", "info morning-weather tianqi-bobao"];
 
 #[test]
 fn one_job_in_different_words_is_a_group_with_its_use_and_cost() {
@@ -97,9 +97,9 @@ fn one_job_in_different_words_is_a_group_with_its_use_and_cost() {
     add(&home, &[&BLOG[..], &WEATHER, &OTHERS].concat(), "");
     home.record("post-to-blog", json!({"use_count": 12}));
     assert_eq!(groups(&home), EXPECTED);
-    let report = home.ok("skill-lint");
-    assert_has(&report, "3 skills seem to do one job: post-to-blog (12 uses), ");
-    assert_has(&report, "B off every prompt → ask the agent to merge them into post-to-blog");
+    let report = home.ok("skill-lint --all");
+    assert_has(&report, "3 skills use many of the same words, and may do one job: post-to-blog (12 uses), ");
+    assert_has(&report, "→ if they do, merge them into post-to-blog");
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn shared_boilerplate_is_no_evidence() {
 
 #[test]
 #[ignore = "needs the shared data"]
-fn shared_data_no_real_skills_would_be_warned_of_if_they_were_the_owners() {
+fn shared_data_real_skills_form_no_group_of_three() {
     let home = Home::new();
     home.real_skills();
     for row in home.report("curator-ctl list")["skills"].as_array().unwrap() {
@@ -122,6 +122,6 @@ fn shared_data_no_real_skills_would_be_warned_of_if_they_were_the_owners() {
     add(&home, &[&BLOG[..], &WEATHER, &OTHERS].concat(), "");
     let mut found = groups(&home);
     assert!(EXPECTED.iter().all(|group| found.iter().any(|it| it == group)), "{found:#?}");
-    found.retain(|group| group.starts_with("warning") && !EXPECTED.contains(&group.as_str()));
+    found.retain(|group| group.split(' ').count() > 3 && !EXPECTED.contains(&group.as_str()));
     assert_eq!(found, [""; 0]);
 }

@@ -11,7 +11,7 @@ use crate::support::{MOCK_MODEL_CONFIG, assert_has, bin_dir};
 const SHIPPED: &str = include_str!("../../../contrib/skill/hermes-upkeep/SKILL.md");
 
 /// The results of the tools, in the last request that Hermes made with any.
-fn tool_results(home: &Home) -> Vec<String> {
+pub fn tool_results(home: &Home) -> Vec<String> {
     let results = |request: &Value| {
         let messages = request["messages"].as_array().unwrap().iter().filter(|message| message["role"] == "tool");
         Vec::from_iter(messages.map(|message| message["content"].as_str().unwrap().to_owned()))
