@@ -29,3 +29,8 @@ pub fn copy_file(from: &Path, to: &Path) -> String {
 pub fn compare_folders(one: &Path, other: &Path) -> String {
     format!("{} {} {}", if WINDOWS { "git diff --no-index" } else { "diff -r" }, path(one), path(other))
 }
+
+/// The PowerShell that comes with Windows has no `&&`.
+pub fn in_turn(commands: &[String]) -> String {
+    commands.join(if WINDOWS { "; " } else { " && " })
+}

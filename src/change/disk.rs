@@ -67,12 +67,12 @@ impl Disk {
 
     /// Makes a new file and syncs it. Its folder is the caller's to sync.
     pub fn create(&self, path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<File> {
-        self.draft(path, mode, fill)?.sync()
+        Draft::write(path, mode, self.owner, fill)?.sync()
     }
 
     /// Makes a new file, to be synced later: that is quicker for many at once than for each in turn.
     pub fn draft(&self, path: &Path, mode: u32, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Draft> {
-        Draft::write(path, mode, self.owner, fill)
+        Draft::write(path, mode, self.owner, fill).inspect(|draft| sys::start_sync(&draft.file))
     }
 
     /// Replaces a file in one step, through symlinks. `mode` is for a file that is new.

@@ -51,6 +51,17 @@ fn hermes_s_snapshot_is_restored_without_rewinding_the_running_state() {
 }
 
 #[test]
+fn a_snapshot_that_was_packed_in_many_blocks_is_one_stream_that_others_read() {
+    let home = Home::new();
+    let text: String = (0..700_000).map(|number| format!("{number}\n")).collect();
+    home.skill("a/x").write("skills/a/x/data.txt", &text).ok("curator-ctl snapshot create");
+    let tarball = format!(".hermes/{SNAPSHOTS}/{}/skills.tar.gz", home.list(SNAPSHOTS)[0]);
+    assert!(home.ok(&format!("tar -xzOf {tarball} a/x/data.txt")) == text);
+    home.remove("skills/a/x/data.txt").ok("curator-ctl snapshot restore -y");
+    assert!(home.read("skills/a/x/data.txt") == text);
+}
+
+#[test]
 fn a_repository_in_a_skill_that_the_snapshot_lacks_is_not_lost() {
     let home = Home::new();
     home.skill("a/x").ok("curator-ctl snapshot create");
