@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::base::read;
+use crate::base::shell;
 use crate::base::text::quote;
 use crate::finding::{Fix, FixKind};
 use crate::hermes::edit::HermesEdit;
@@ -286,7 +287,7 @@ fn prune_conversations(home: &Home) -> Message {
         "stop the gateway; to delete conversations older than {$days} days: {$prune}; then {$compact}",
         days,
         prune = home.hermes_command(&format!("sessions prune --older-than {days}")),
-        compact = compact.join(" && ")
+        compact = shell::in_turn(&compact)
     )
 }
 

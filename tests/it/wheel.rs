@@ -15,6 +15,11 @@ fn packaged(ending: &str) -> PathBuf {
     file
 }
 
+fn number_of_programs() -> usize {
+    let sources = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/bin")).unwrap();
+    sources.filter(|source| source.as_ref().unwrap().path().is_file()).count()
+}
+
 fn uv_tool(home: &Home, arguments: &str) {
     let mut uv = home.program(target().join("ci-tools/bin/uv"));
     uv.env("UV_OFFLINE", "1").env("UV_PYTHON", hermes_venv().join("bin/python"));
@@ -34,7 +39,7 @@ fn the_wheel_runs_the_demo_and_a_hermes_job_that_survives_an_upgrade() {
 
     let install = format!("install {}", packaged(".whl").display());
     uv_tool(&home, &install);
-    assert_eq!(home.list("../.local/bin").len(), 12);
+    assert_eq!(home.list("../.local/bin").len(), number_of_programs());
     assert_has(&as_user("hermes-upkeep demo").ok(), "To undo: hermes-upkeep undo");
     assert_has(&as_user("hermes-upkeep demo --lang zh").ok(), "如需撤销");
 
@@ -69,7 +74,7 @@ fn the_archive_has_the_programs_their_man_pages_and_completions() {
     run(home.program("tar").arg("-xf").arg(archive)).ok();
 
     let programs = home.list("../hermes-upkeep/bin");
-    assert_eq!(programs.len(), 12);
+    assert_eq!(programs.len(), number_of_programs());
     for name in programs {
         let mut program = home.program(home.path(&format!("../hermes-upkeep/bin/{name}")));
         assert_has(&run(program.arg("--version").env("PATH", "/nowhere")).ok(), &name);

@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use self::differences::{adds_something, share_a_template};
+use crate::base::shell;
 use crate::base::text::{self, excerpt, operand, quote};
 use crate::finding::{Check, Finding, Impact, Review, Rule};
 use crate::hermes::Home;
@@ -90,7 +91,7 @@ fn finding(lint: &Lint<'_>, mut members: Vec<&LintedSkill<'_>>) -> Option<Findin
         Some(home) if fix.is_some() => {
             let commands: Vec<_> =
                 spare.iter().take(NAMED).map(|it| archive_command(home, &it.name, &keep.name)).collect();
-            Message::text(commands.join(" && "))
+            Message::text(shell::in_turn(&commands))
         }
         Some(home) => Message::text(merge_command(home, &spare, keep)),
         None => msg!("lint-hint-merge", "merge them"),
