@@ -240,7 +240,7 @@ impl Known {
                 )
             }
             Self::KeyRefused => {
-                msg!("remedy-key", "sign in again, or enter a new key: {$model}", model = hermes("model"))
+                msg!("remedy-key", "run {$model} to sign in again, or to enter a new key", model = hermes("model"))
             }
             Self::NoModel => msg!(
                 "remedy-no-model",

@@ -9,6 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{self, excerpt};
 use crate::base::time::{self, Time};
 use crate::finding::Finding;
+use crate::hermes::Home;
 use crate::hermes::channels::{Channels, Reach};
 use crate::hermes::cron::Job;
 use crate::hermes::cron_output::Ending;
@@ -61,6 +62,10 @@ pub fn answer(cx: Context<'_>, wanted: &str, job_names: &[&'static str], languag
     Ok(Answer::new(text, json!({"id": id, "name": name, "reason": reason, "runs": listed, "findings": findings})))
 }
 
+pub fn has_job(home: &Home, wanted: &str) -> bool {
+    home.cron_jobs().is_ok_and(|jobs| find(jobs, wanted).is_ok())
+}
+
 /// By its id, else its name, else the start of its id or a part of its name.
 pub fn find<'a>(jobs: &'a [Job], wanted: &str) -> Result<&'a Job> {
     let lower = wanted.to_lowercase();
@@ -85,7 +90,7 @@ pub fn find<'a>(jobs: &'a [Job], wanted: &str) -> Result<&'a Job> {
         }
     }
     let hint = match jobs.is_empty() {
-        true => msg!("why-no-jobs", "this home has no cron jobs; for a profile's, add --profile"),
+        true => msg!("why-no-jobs", "this home has no cron jobs"),
         false => msg!("why-jobs-are", "the jobs are {$jobs}", jobs = listed(&Vec::from_iter(jobs))),
     };
     Err(Error::new(msg!("why-no-such-job", "there is no cron job \"{$wanted}\"", wanted)).hint(hint))

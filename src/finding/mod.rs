@@ -43,6 +43,7 @@ pub struct Finding {
     pub message: Message,
     /// What a briefing says instead, where the message goes on to give long evidence.
     pub in_short: Option<Message>,
+    pub presentation: Presentation,
     /// The command or edit that settles it.
     pub hint: Option<Message>,
     pub fix: Option<Fix>,
@@ -60,6 +61,17 @@ pub struct Finding {
     /// The MD5 of the rule and of what identifies the problem, however bad it is.
     pub key: String,
     pub continuity: Continuity,
+}
+
+/// How a briefing is to put a finding, where the usual way would not do.
+#[derive(Clone, Debug, Default)]
+pub struct Presentation {
+    /// The first words of the text that it is about, where its subject is only a place, such as `MEMORY.md#4`.
+    pub opening: Option<String>,
+    /// Its message needs no subject before it.
+    pub stands_alone: bool,
+    /// Its hint only leads to more evidence, so the answer is to have the agent look into it.
+    pub needs_review: bool,
 }
 
 /// What lies behind a finding, where its rule alone does not say.
@@ -93,6 +105,7 @@ impl Finding {
             line: None,
             message: message.into(),
             in_short: None,
+            presentation: Presentation::default(),
             hint: None,
             fix: None,
             suggestion: None,
@@ -147,6 +160,22 @@ impl Finding {
         self.hint(Message::text(command))
     }
 
+    /// Where to look for the cause, as a command to paste.
+    pub fn hint_look(mut self, command: impl Into<String>) -> Self {
+        self.presentation.needs_review = true;
+        self.hint_command(command)
+    }
+
+    pub fn opening(mut self, text: &str) -> Self {
+        self.presentation.opening = Some(format!("“{}”", text::excerpt(text, 24)));
+        self
+    }
+
+    pub fn standing_alone(mut self) -> Self {
+        self.presentation.stands_alone = true;
+        self
+    }
+
     pub fn fix(self, fix: Fix) -> Self {
         Self { fix: Some(fix), ..self }
     }
@@ -191,6 +220,11 @@ impl Finding {
     /// What people call its subject.
     pub fn label(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.subject)
+    }
+
+    /// What tells it from the others in a list of names.
+    pub fn listed_as(&self) -> &str {
+        self.presentation.opening.as_deref().unwrap_or(self.label())
     }
 
     pub fn fingerprint(&self) -> String {

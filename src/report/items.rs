@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
+use super::stake::Stake;
 use super::{Report, Tracked, grouped};
 use crate::base::secrets::masked;
 use crate::base::text;
-use crate::finding::{Finding, Fix, FixKind, Impact, Review, Role, Rule, Severity};
+use crate::finding::{Finding, Fix, FixKind, Review, Role, Rule, Severity};
 use crate::hermes::locate::Location;
-use crate::messages::{Message, count, msg};
+use crate::messages::{Message, msg};
 
 /// How much of a name an item's title has room for.
 const NAME_LENGTH: usize = 40;
@@ -47,30 +48,31 @@ pub fn of<'a>(reports: &[&'a Report]) -> Vec<Item<'a>> {
 }
 
 fn rank(mut items: Vec<Item<'_>>) -> Vec<Item<'_>> {
-    items.sort_by_cached_key(|item| (stake(item.worst.finding), Reverse(item.amount())));
-    // Five failing jobs must not crowd out a full memory: at each level, every rule has its turn before any has a second.
+    items.sort_by_cached_key(|item| (Stake::of(item.worst.finding), !item.is_new(), Reverse(item.amount())));
+    // Many items of one rule must not crowd out all else, so each further one counts for less.
     let mut turns = HashMap::new();
     let mut ranked = Vec::new();
     for item in items {
-        let level = stake(item.worst.finding);
-        let turn = turns.entry((level, item.rule().id)).or_insert(0);
+        let turn = turns.entry(item.rule().id).or_insert(0);
         *turn += 1;
-        ranked.push(((level, *turn), item));
+        ranked.push((Stake::of(item.worst.finding).in_turn(*turn), item));
     }
-    ranked.sort_by_key(|(place, _)| *place);
+    ranked.sort_by_key(|(stake, _)| *stake);
     ranked.into_iter().map(|(_, item)| item).collect()
-}
-
-/// Lower is more. Errors come first and notes last; among each, what is lost comes before what will be.
-fn stake(finding: &Finding) -> (Severity, u8) {
-    (finding.severity, finding.impact as u8)
 }
 
 impl<'a> Item<'a> {
     /// `None` without members.
     pub fn new(key: &'a str, mut members: Vec<Member<'a>>) -> Option<Self> {
-        members.sort_by_key(|member| {
-            (stake(member.finding), Reverse(member.finding.continuity.band), member.finding.status)
+        // What is new comes before what the reader has heard, or an item would read the same week after week.
+        members.sort_by_key(|Member { finding, .. }| {
+            (
+                finding.severity,
+                finding.is_part(),
+                !finding.is_new(),
+                Stake::of(finding),
+                Reverse(finding.continuity.band),
+            )
         });
         Some(Self { key, worst: *members.first()?, members, number: 0 })
     }
@@ -89,12 +91,15 @@ impl<'a> Item<'a> {
         self.members.iter().map(|member| member.finding)
     }
 
-    /// Those that its title and the summary of its fix are about.
+    /// Those that its title and the summary of its fix are about. Its notes go along unsaid.
     pub fn speakers(&self) -> Vec<&'a Tracked> {
-        let has_whole = self
-            .findings()
-            .any(|finding| !finding.is_part() && (finding.fix.is_some() || finding.rule.review.is_some()));
-        self.findings().filter(|finding| !(has_whole && finding.is_part())).collect()
+        let worst = self.worst.finding;
+        let has_whole = !worst.is_part() && (worst.fix.is_some() || worst.rule.review.is_some());
+        let speaks = |finding: &&Tracked| {
+            let is_aside = finding.severity == Severity::Info && worst.severity != Severity::Info;
+            !(has_whole && finding.is_part()) && (!is_aside || finding.fix.is_some())
+        };
+        self.findings().filter(speaks).collect()
     }
 
     /// As much of it as is in one home.
@@ -116,12 +121,30 @@ impl<'a> Item<'a> {
         self.rule().review
     }
 
-    /// What the owner can answer to settle it.
+    /// The one step that only the owner can take, for a finding that neither a fix nor the agent can settle.
+    pub fn step(finding: &Finding) -> Option<&Message> {
+        let is_for_agent = finding.rule.review.is_some() || finding.presentation.needs_review;
+        finding.hint.as_ref().filter(|_| !is_for_agent)
+    }
+
+    /// What the owner can answer to settle it. `None` where that takes a [step](Self::step) of their own.
     pub fn reply(&self) -> Option<Message> {
-        if self.fix_kind().is_none() {
-            return self.review().map(Review::reply);
+        if self.fix_kind().is_some() {
+            return Some(Self::fix_reply(&self.number.to_string()));
         }
-        Some(msg!("item-reply-fix", "fix {$number}", number = self.number.to_string()))
+        Self::step(self.worst.finding).is_none().then(|| self.review_reply())
+    }
+
+    pub fn fix_reply(number: &str) -> Message {
+        msg!("item-reply-fix", "fix {$number}", number)
+    }
+
+    /// The words that have the agent look into it.
+    pub fn review_reply(&self) -> Message {
+        match self.review() {
+            Some(review @ Review::Memory) => review.reply(),
+            _ => msg!("item-reply-review", "review {$number}", number = self.number.to_string()),
+        }
     }
 
     fn amount(&self) -> u64 {
@@ -132,14 +155,14 @@ impl<'a> Item<'a> {
         self.worst.finding.severity == Severity::Error
     }
 
-    /// Whether it asks something of the owner. A note does so only if something is at stake and it has a fix.
+    /// Whether it asks something of the owner. A note never does.
     pub fn is_decision(&self) -> bool {
-        let is_worth_fixing = |finding: &Finding| finding.fix.is_some() && finding.impact != Impact::Minor;
-        self.members.iter().any(|member| member.report.is_notable(member.finding) || is_worth_fixing(member.finding))
+        self.members.iter().any(|member| member.report.is_notable(member.finding))
     }
 
+    /// A new note beside an old warning is no reason to show that again.
     pub fn is_new(&self) -> bool {
-        self.findings().any(Tracked::is_new)
+        self.members.iter().any(|member| member.finding.is_new() && member.report.is_notable(member.finding))
     }
 
     /// The profiles that have it.
@@ -147,34 +170,40 @@ impl<'a> Item<'a> {
         distinct(self.members.iter().map(|member| member.report.location.profile_name()))
     }
 
-    /// What is wrong, with at most so many names, and with secrets masked.
+    /// What is wrong: its worst finding in full, and at most so many names of the others. Secrets are masked.
     pub fn title(&self, most_names: usize) -> Message {
-        let (worst, speakers) = (self.worst.finding, self.speakers());
-        let count = distinct(speakers.iter().map(|finding| finding.key.as_str())).len();
-        if count == 1 {
-            return statement(worst);
-        }
-        if let Some(summary) = self.findings().find_map(|finding| finding.cause.as_ref()?.summary.as_ref()) {
+        let first = statement(self.worst.finding);
+        let worst = self.worst.finding;
+        let speakers = self.speakers();
+        let mut names = distinct(speakers.iter().map(|finding| finding.listed_as()));
+        let summary = self.findings().find_map(|finding| finding.cause.as_ref()?.summary.as_ref());
+        if let Some(summary) = summary.filter(|_| names.len() > 1) {
             return msg!(
                 "item-cause",
-                "{$summary} ({$findings})",
+                "{$summary}: {$names}",
                 summary = masked(summary),
-                findings = count::findings(count)
+                names = short_names(&names, 3)
             );
         }
-        let names = distinct(speakers.iter().map(|finding| finding.label()));
-        if names.len() == 1 && worst.cause.is_some() {
-            return statement(worst);
+        names.retain(|name| *name != worst.listed_as());
+        if !names.is_empty() {
+            return msg!(
+                "item-likewise",
+                "{$first} (likewise {$names})",
+                first,
+                names = short_names(&names, most_names)
+            );
         }
-        if names.len() == 1 || speakers.iter().any(|finding| finding.rule != worst.rule) {
-            return msg!("item-and-more", "{$first} (and {$more} more)", first = statement(worst), more = count - 1);
+        let alike = speakers.iter().filter(|finding| finding.rule == worst.rule && finding.key != worst.key);
+        match distinct(alike.map(|finding| finding.key.as_str())).len() {
+            0 => first,
+            more => msg!("item-and-more", "{$first} (and {$more} more)", first, more),
         }
-        listing(worst.rule, names.len(), short_names(&names, most_names))
     }
 
     /// `3. Its title`.
     pub fn heading(&self) -> Message {
-        numbered(self.number, self.title(3))
+        numbered(self.number, self.title(2))
     }
 
     /// What its fix would do, if it has one.
@@ -195,12 +224,6 @@ impl<'a> Item<'a> {
         summaries.dedup();
         summaries.into_iter().reduce(Message::then)
     }
-
-    /// What to do by hand, where that is the same for all its findings or they have one cause.
-    pub fn hint(&self) -> Option<&'a Message> {
-        let worst = self.worst.finding;
-        worst.hint.as_ref().filter(|_| worst.cause.is_some() || self.findings().all(|other| other.hint == worst.hint))
-    }
 }
 
 pub fn numbered(number: u32, title: Message) -> Message {
@@ -211,7 +234,7 @@ pub fn numbered(number: u32, title: Message) -> Message {
 pub fn statement(finding: &Finding) -> Message {
     let subject = text::label(finding.label(), 2 * NAME_LENGTH);
     let statement = masked(finding.in_short.as_ref().unwrap_or(&finding.message));
-    if finding.name.is_some() && statement.render().contains(&subject) {
+    if finding.presentation.stands_alone || (finding.name.is_some() && statement.render().contains(&subject)) {
         return statement;
     }
     super::line::about(subject, statement)

@@ -159,7 +159,7 @@ impl Group<'_> {
         let (shown, folded) = self.findings.split_at(self.shown);
         let mut lines: Vec<_> = shown.iter().map(|finding| FindingLine::of(finding, language)).collect();
         if !folded.is_empty() {
-            let names = folded.iter().take(3).map(|finding| Message::text(text::label(finding.label(), 40)));
+            let names = folded.iter().take(3).map(|finding| Message::text(text::label(finding.listed_as(), 40)));
             let names = Message::list(names.chain((folded.len() > 3).then(|| Message::text("…"))));
             let more = msg!("list-folded", "{$count} more: {$names}", count = folded.len(), names);
             let hint = chat::hint(&Message::text(report.location.command(&self.lists_all(report))), language);

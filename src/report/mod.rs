@@ -7,6 +7,7 @@ pub mod list;
 pub mod news;
 pub mod numbers;
 pub mod seen;
+mod stake;
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
@@ -48,6 +49,8 @@ pub struct Report {
     pub news: NewsCount,
     /// Whether a briefing is due even without a new error or warning, as on the first run.
     pub must_be_sent: bool,
+    /// Whether failures were taken out, to be said elsewhere.
+    pub lacks_failures: bool,
 }
 
 /// A finding, and how it stands with the reader of a report.
@@ -122,6 +125,7 @@ impl Report {
             figures: Vec::new(),
             news: NewsCount::default(),
             must_be_sent: false,
+            lacks_failures: false,
         }
     }
 
@@ -162,6 +166,7 @@ impl Report {
     pub fn without_failures(&self) -> Self {
         let mut rest = self.clone();
         rest.findings.retain(|finding| !finding.is_failure());
+        rest.lacks_failures = rest.findings.len() < self.findings.len();
         rest
     }
 

@@ -54,6 +54,10 @@ fn signature(member: &Member<'_>) -> Option<String> {
 }
 
 impl Numbered {
+    fn is_of(&self, item: &Item<'_>) -> bool {
+        self.key == item.key && item.members.iter().any(|member| self.has(member))
+    }
+
     fn has(&self, member: &Member<'_>) -> bool {
         self.findings.get(member.report.location.profile_name()).is_some_and(|keys| keys.contains(&member.finding.key))
     }
@@ -74,8 +78,7 @@ impl Numbers {
 
     /// Numbers an item that is about to be shown. `reports` are those of all the homes that were looked at.
     pub fn give(&mut self, item: &mut Item<'_>, reports: &[&Report]) {
-        let is_same = |old: &Numbered| item.members.iter().any(|member| old.has(member)) && old.key == item.key;
-        let earlier = self.items.iter().rposition(is_same).map(|at| self.items.remove(at));
+        let earlier = self.items.iter().rposition(|old| old.is_of(item)).map(|at| self.items.remove(at));
         let (number, mut findings, mut fixes) = match earlier {
             Some(earlier) => (earlier.number, earlier.findings, earlier.fixes),
             None => {
@@ -111,6 +114,11 @@ impl Numbers {
         let Some(numbered) = self.items.iter().find(|numbered| numbered.number == item.number) else { return false };
         let mut with_fix = item.members.iter().filter(|member| member.finding.fix.is_some());
         with_fix.any(|member| numbered.fixes.get(&fix_key(member)).is_some_and(|shown| *shown != signature(member)))
+    }
+
+    /// The number under which the item was last shown.
+    pub fn of(&self, item: &Item<'_>) -> Option<u32> {
+        self.items.iter().rfind(|old| old.is_of(item)).map(|old| old.number)
     }
 
     /// What the number last stood for.

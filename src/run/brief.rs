@@ -2,9 +2,11 @@
 
 use crate::base::error::Result;
 use crate::change::Writer;
+use crate::hermes::Home;
 use crate::hermes::locate::Location;
 use crate::report::briefing::{Answers, Briefing, Request};
 use crate::report::numbers::{self, Numbers};
+use crate::schedule;
 
 use super::flags::Common;
 
@@ -12,6 +14,11 @@ use super::flags::Common;
 pub fn keeper<'a>(common: &Common, mut homes: impl Iterator<Item = &'a Location>) -> usize {
     let usual = common.location().ok();
     usual.and_then(|usual| homes.position(|home| home.root == usual.root)).unwrap_or(0)
+}
+
+/// How a briefing can be answered in one of this home's chats.
+pub fn answers_in_chat(home: &Home) -> Answers {
+    Answers::in_chat(schedule::skill::is_installed(home), false)
 }
 
 /// Stores the numbers if they differ from those on disk.

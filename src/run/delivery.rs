@@ -27,8 +27,7 @@ pub struct PendingDelivery {
     pub run: HomeRun,
     pub destination: Destination,
     pub monitor: Option<PingUrl>,
-    /// Whether the reader can answer in the chat.
-    pub takes_replies: bool,
+    pub answers: Answers,
 }
 
 pub enum Destination {
@@ -201,9 +200,15 @@ impl Dispatch<'_> {
             return Receipt::SILENT;
         }
 
-        let answers = if keeper.takes_replies { Answers::ByReply } else { Answers::ByCommand };
-        let (language, now) = (keeper.run.report.language, terms.clock.now);
-        let request = Request { kind: Kind::Round, reports: &reports, home, answers, language, now };
+        let language = keeper.run.report.language;
+        let request = Request {
+            kind: Kind::Round,
+            reports: &reports,
+            home,
+            answers: keeper.answers,
+            language,
+            now: terms.clock.now,
+        };
         let mut numbers = Numbers::load(&home.root);
         numbers.reader = terms.reader;
         numbers.all_profiles = homes.len() > 1;

@@ -1,6 +1,7 @@
 //! The one way through, for a single job and for the round:
 //! arguments → settings → read → decide → apply → report → deliver → remember.
 
+use super::brief;
 use super::delivery::{Destination, Dispatch, PendingDelivery};
 use super::flags::{Clock, Common, Format, Reporting};
 use super::home_run::{Form, HomeRun, Mode, Terms};
@@ -14,6 +15,7 @@ use crate::hermes::locate::Location;
 use crate::job::{Exit, Job, ROUND};
 use crate::messages::{Lines, msg};
 use crate::report::Report;
+use crate::report::briefing::Answers;
 use crate::report::seen::Reader;
 use crate::settings::{Route, Settings};
 
@@ -143,7 +145,11 @@ impl Run<'_> {
         Some(PendingDelivery {
             run,
             destination,
-            takes_replies: by_hermes && form == Form::Briefing && crate::schedule::skill::is_installed(&home),
+            answers: if by_hermes && form == Form::Briefing {
+                brief::answers_in_chat(&home)
+            } else {
+                Answers::ByCommand
+            },
             monitor: delivery.and_then(|it| it.ping_url).filter(|_| form != Form::Job && !dry_run),
         })
     }

@@ -1,6 +1,6 @@
-use crate::cron::{audit, why};
+use crate::cron::audit;
 use crate::job::Exit;
-use crate::registry;
+use crate::run::answers::why;
 use crate::run::flags::{Common, Reporting};
 use crate::run::{by_hand, jobs};
 
@@ -31,9 +31,9 @@ impl Args {
     pub fn run(self) -> Exit {
         match &self.command {
             None => jobs::job(&audit::JOB, &self.common, &self.reporting, |_| {}),
-            Some(Command::Why { job }) => by_hand::show(audit::JOB.name, &self.common, |cx| {
-                why::answer(cx, job, &registry::job_names(), self.common.json_language())
-            }),
+            Some(Command::Why { job }) => {
+                by_hand::Command::run(audit::JOB.name, &self.common, false, |command| why::run(command, job))
+            }
         }
     }
 }

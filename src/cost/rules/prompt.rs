@@ -65,7 +65,7 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
 fn finding(audit: &Audit<'_>, message: Message, bytes: usize) -> Finding {
     let finding = Finding::new(&RULE, SUBJECT, message).name(SUBJECT).data("bytes", audit.prompt.bytes());
     let amount = audit.tokens_a_week(bytes, None).max(bytes as u64);
-    finding.amount(amount).hint_command(audit.cx.home.command("cost-audit --all"))
+    finding.amount(amount).hint_look(audit.cx.home.command("cost-audit --all"))
 }
 
 /// Also moves `before` to what the next run is to compare with.

@@ -2,7 +2,7 @@
 
 mod rules;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,9 @@ pub static JOB: Job = Job { name: "cron-audit", rules: &rules::RULES, writes: fa
 /// How long a fault that comes and goes must stay away for its return to be news. A weekly job that
 /// fails every other week is seen failing again within it.
 const CALM_DAYS: u64 = 21;
+
+/// Starts the key of a cause that is one job.
+const OF_JOB: &str = "cron job ";
 
 #[derive(Default, Serialize, Deserialize)]
 struct Memo {
@@ -81,7 +84,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     for check in rules::CHECKS {
         (check.run)(&mut audit);
     }
-    name_jobs_of_shared_causes(&mut audit.outcome.findings);
+    join_jobs_with_the_same_faults(&mut audit.outcome.findings);
     audit.keep_recent_faults();
     if let Some(jobs) = jobs {
         let active = audit.active_jobs().len();
@@ -92,18 +95,19 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     Ok(audit.outcome)
 }
 
-/// A briefing shows the summary of a cause in place of its findings, so that must say which jobs they are.
-fn name_jobs_of_shared_causes(findings: &mut [Finding]) {
-    let mut names: HashMap<String, Vec<String>> = HashMap::new();
+/// Jobs with the same faults are one decision. A failure is its job's own, unless its cause is known to be shared.
+fn join_jobs_with_the_same_faults(findings: &mut [Finding]) {
+    let mut faults: HashMap<String, BTreeSet<&str>> = HashMap::new();
     for finding in findings.iter() {
-        if let Some(cause) = finding.cause.as_ref().filter(|cause| cause.summary.is_some()) {
-            names.entry(cause.key.clone()).or_default().push(text::excerpt(finding.label(), 24));
+        if let Some(cause) = finding.cause.as_ref().filter(|cause| cause.key.starts_with(OF_JOB)) {
+            faults.entry(cause.key.clone()).or_default().insert(finding.rule.id);
         }
     }
+    faults.retain(|_, ids| !ids.contains(rules::failing::RULE.id) && !ids.contains(rules::hidden_failure::RULE.id));
     for cause in findings.iter_mut().filter_map(|finding| finding.cause.as_mut()) {
-        let Some((summary, names)) = cause.summary.take().zip(names.get(&cause.key)) else { continue };
-        cause.summary =
-            Some(msg!("cron-these-jobs", "{$summary}: {$jobs}", summary, jobs = Message::some_of(names, 3)));
+        if let Some(ids) = faults.get(&cause.key) {
+            cause.key = Vec::from_iter(ids.iter().copied()).join(" ");
+        }
     }
 }
 
@@ -186,6 +190,11 @@ impl<'a> Audit<'a> {
         fix(HermesEdit::pause(self.cx.home, job), msg!("cron-fix-pause", "pause it"))
     }
 
+    /// For a job that seems unable to work. There is none while its last run says otherwise.
+    fn give_up_fix(&self, job: &cron::Job) -> Option<Fix> {
+        if job.text("last_status") == Some("ok") { None } else { self.pause_fix(job) }
+    }
+
     /// `hermes cron VERB ID`, with `more` already quoted.
     fn hermes(&self, verb: &str, job: &cron::Job, more: &str) -> String {
         self.cx.home.hermes_command(format!("cron {verb} {} {more}", quote(subject(job))).trim_end())
@@ -228,5 +237,5 @@ fn name(job: &cron::Job) -> String {
 /// A finding about a job. Its subject is the job's id, so the message gives its name.
 fn about(rule: &'static Rule, job: &cron::Job, message: Message) -> Finding {
     let id = subject(job);
-    Finding::new(rule, id, message).path(cron::FILE).name(job.label()).cause(format!("cron job {id}"), None)
+    Finding::new(rule, id, message).path(cron::FILE).name(job.label()).cause(format!("{OF_JOB}{id}"), None)
 }

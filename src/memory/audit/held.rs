@@ -63,6 +63,6 @@ impl Held<'_> {
     pub fn finding(&self, rule: &'static Rule, message: Message) -> Finding {
         let file = self.path.file_name().unwrap_or_default().to_string_lossy();
         let finding = Finding::new(rule, &self.subject, message).identity(format!("{file}\0{}\0", self.note.text));
-        finding.path(&self.path).line(self.line).amount(layout::size(self.note.text) as u64)
+        finding.path(&self.path).line(self.line).opening(self.note.text).amount(layout::size(self.note.text) as u64)
     }
 }

@@ -1,46 +1,59 @@
 ## The briefing
 
-briefing-headline = Hermes 体检：{$count} 件事
+briefing-headline = Hermes 体检：{$count} 件事等你决定
+briefing-incomplete = Hermes 体检：有些检查没能完成
 briefing-nothing = Hermes 体检：没有需要决定的事
 briefing-nothing-new = Hermes 体检：没有新的事需要决定
 briefing-and-notes = {$headline}，另有 {$notes}
-briefing-more-profiles = 另有 {$count} 个配置档未列出
 briefing-sentence = {$what}。
 briefing-notice = 如果仍未使用，将于 {$day} 归档：{$names}。
 briefing-notice-from = 如果仍未使用，将从 {$day} 起陆续归档：{$names}。
-briefing-more-errors = 还有这些错误：{$kinds}。
-briefing-still-open = 仍有 {$errors}未处理。
-briefing-also-open = 其余问题：{$kinds}。
-briefing-kind = {$title} ×{$count}
-briefing-other-kinds = 其他 ×{$rest}
 briefing-news = 上次以来：{$news} → {$command}
-briefing-news-reply = 上次以来：{$news}（回复「动态」查看）。
 briefing-answer-later = 要处理这些事，先运行：{$command}
-briefing-reply = 回复「处理 {$numbers}」「查看 {$last}」「忽略 {$last}」或「撤销」。
-briefing-reply-no-fix = 回复「查看 {$last}」「忽略 {$last}」或「稍后 {$last}」。
-briefing-reply-undo = 回复「撤销 {$number}」可取消这次归档。
-briefing-reply-keep = 想留下哪个就告诉我，例如「保留 {$name}」。
-briefing-command = 处理（查看用 show，忽略用 ignore，稍后用 snooze）：{$command}
-briefing-command-no-fix = 查看（忽略用 ignore，稍后用 snooze）：{$command}
 briefing-command-undo = 取消这次归档：{$command}
 briefing-command-keep = 如需保留：{$command}
 briefing-smaller = 另有 {$smaller} 条小问题
 briefing-all-open = 查看所有未处理的问题
 briefing-more = {$what}：{$command}
-briefing-more-reply = {$what}：「状态」。
+briefing-more-reply = {$what}，回复「{$reply}」查看。
+briefing-more-profiles = 其余已检查的配置档：{$names}
+briefing-more-errors = 还有这些错误：{$errors}。
+briefing-still-open = 仍未解决：{$errors}。
+briefing-other-errors = 另有 {$rest} 个
+briefing-news-reply = 上次以来：{$news}（回复「{$reply}」查看）。
+briefing-reply = 回复「{$fix}」可做完稳妥的处理，也可以「{$show}」「{$ignore}」。
+briefing-reply-choice = 回复「{$show}」先看改动，再「{$fix}」或「{$ignore}」。
+briefing-reply-no-fix = 回复「{$show}」看详情，或「{$ignore}」。
+briefing-reply-undo = 回复「{$reply}」可取消这次归档。
+briefing-reply-keep = 想留下哪个就回复，例如「{$reply}」。
+briefing-command = 做完稳妥的处理（查看用 show，忽略用 ignore，稍后用 snooze）：{$command}
+briefing-command-no-fix = 先查看（再用 fix 处理、ignore 忽略或 snooze 推迟）：{$command}
+reply-words-show = 查看 {$number}
+reply-words-ignore = 忽略 {$number}
+reply-words-undo = 撤销 {$number}
+reply-words-keep = 保留 {$name}
+reply-words-news = 动态
+reply-words-status-all = 全部状态
 
 ## Items
 
 item-numbered = {$number}. {$title}
 item-what-and-why = {$what}。{$why}
-item-cause = {$summary}（{$findings}）
 item-and-more = {$first}（另有 {$more} 个）
 item-listing = {$title}（{$count} 个）：{$names}
 item-fix = 处理：{$fix}。
 item-fix-part = 处理（只解决一部分）：{$fix}。
 item-fix-some = 处理（{$all} 个中的 {$fixed} 个）：{$fix}。
-item-by-hand = 需手动处理：{$hint}
-item-see-details = 需手动处理：做法见「查看 {$number}」。
+item-cause = {$summary}：{$names}
+item-likewise = {$first}（同类的还有 {$names}）
+item-all-profiles = 全部 {$count} 个配置档
+item-fix-or-review = 处理：{$fix}。也可以对 Hermes 说「{$reply}」。
+item-step = 需要你做：{$step}
+item-review = 回复「{$reply}」，Hermes 会先给出方案。
+item-review-later = 可以让 Hermes 查一查，再给出方案。
+item-review-command = 请让助手运行这条命令并照做：{$command}
+item-reply-fix = 处理 {$number}
+item-reply-review = 审阅 {$number}
 
 ## Answers
 
@@ -57,10 +70,13 @@ fix-nothing = 剩下的问题都需要你来决定，没有可以直接处理的
 fix-nothing-here = 这里没有可以自动处理的。
 fix-no-finding = 未处理的问题中没有指纹为 {$start} 的
 fix-title = 处理 {$names}
-fix-done = 已处理：{$fix}
+fix-done = 已处理 {$names}：{$fix}
+fix-figure = {$was} → {$now}
+fix-measured = 实测：{$changes}
+fix-no-fix = 这部分没有把握自动处理：{$title}
+fix-no-fix-way = → {$way}
+fix-needs-review = 需要先读一读：请对 Hermes 说「{$reply}」
 fix-done-more = 另有 {$more} 项。
-fix-figure = 实测：{$was} → {$now}
-fix-settled = 已复查：解决了 {$settled}，总共还剩 {$open} 个。
 fix-left = 未解决：{$finding}
 ignore-failure = 未做任何改动，因为运行失败的检查不能忽略：{$item}
 ignore-failure-hint = 修好它，或用 `skip` 设置跳过这项检查

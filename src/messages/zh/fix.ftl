@@ -2,9 +2,6 @@
 
 review-memory = 清理记忆
 review-skills = 清理技能
-item-reply-fix = 处理 {$number}
-item-review = 请对 Hermes 说「{$reply}」。
-item-fix-or-review = 处理：{$fix}。也可以对 Hermes 说「{$reply}」。
 commands-repair-fix = 修复
 draft-skill-needed = 这次改动的一部分需要 {$name}，另一部分却会把它拿走
 draft-skill-needed-hint = 两者只能选一个

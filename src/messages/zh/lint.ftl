@@ -20,7 +20,7 @@ lint-hint-fix-one = 请重试，每次只处理一项
 rule-skill-secret =
     .title = 技能里的密钥
     .why = 任何人拿到这个技能的副本，就能使用这个凭据。
-    .explanation = 技能或它的某个文件里有看起来真实的凭据。文件被读取时，凭据会发给模型服务商，还会进入每个快照。请更换凭据，并把新的放进 `.env`。如果值像示例那样依次递增，则只作提示。不授予任何权限的不算：公开的或已过期的密钥、图片地址里的令牌、名叫 token 的标识符。
+    .explanation = 技能或它的某个文件里有看起来真实的凭据。文件被读取时，凭据会发给模型服务商，还会进入每个快照。请更换凭据，并把新的放进 `.env`。如果值像示例那样依次递增，或出现在第三方代码、技能自带的手册里，则只作提示。不授予任何权限的不算：公开的或已过期的密钥、图片地址里的令牌、名叫 token 的标识符。
     .example = 智能体把一条能用的 `curl` 命令连同 API 密钥存进了 `references/api.md`。
 lint-secret = 含有{$kind}，读取这个文件时模型服务商会看到
 lint-secrets = 含有 {$number} 个密钥（例如{$kind}），读取这个文件时模型服务商会看到
@@ -216,6 +216,7 @@ lint-hint-take-out = 把它从 {$key} 里去掉
 lint-change = 把 {$old} 改成 {$new}
 lint-fix-write = 改成 `{$line}`
 lint-place-unknown = Hermes 不认识 `{$key}` 里的 {$names}，因此{$result}
+lint-fix-drop-condition = 删掉 `{$key}`，让这个技能在所有平台上可用
 lint-hint-choose = 从 [{$choices}] 中选择
 
 ## What a skill needs

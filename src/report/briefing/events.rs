@@ -6,7 +6,6 @@ use crate::base::time::{self, Time};
 use crate::finding::{Role, is_near};
 use crate::messages::{Message, msg};
 use crate::report::items::{self, Item, Member};
-use crate::report::list;
 
 impl Request<'_> {
     pub(super) fn events(&self, room: Room) -> Vec<String> {
@@ -23,9 +22,7 @@ impl Request<'_> {
             }
         }
         let mut lines: Vec<_> = Item::each_of(done).iter().filter_map(|item| self.event(&item.members, room)).collect();
-        if let [report] = self.reports {
-            lines.extend(report.verified.iter().map(|result| self.line(&list::verified(result.clone()))));
-        }
+        lines.extend(self.how_to_undo().map(|line| self.line(&line)));
         lines.extend(self.notice(due, room).iter().map(|line| self.line(line)));
         lines
     }
@@ -34,7 +31,7 @@ impl Request<'_> {
     fn names(&self, members: &[Member<'_>], most: usize) -> Message {
         let mut names = Vec::new();
         for Member { report, finding } in members.iter().take(most) {
-            let name = items::short_name(finding.label());
+            let name = items::short_name(finding.listed_as());
             names.push(if self.has_several_homes() {
                 msg!("briefing-in-profile", "{$name} [{$profile}]", name, profile = report.location.profile_name())
             } else {
@@ -67,9 +64,10 @@ impl Request<'_> {
         let members: Vec<_> = due.iter().map(|(_, member)| *member).collect();
         let names = self.names(&members, room.archived);
         let day = time::day(first);
-        let notice = match due.iter().all(|(at, _)| time::day(*at) == day) {
-            true => msg!("briefing-notice", "To be archived on {$day}, unless used: {$names}.", day, names),
-            false => msg!("briefing-notice-from", "To be archived from {$day} on, unless used: {$names}.", day, names),
+        let notice = if due.iter().all(|(at, _)| time::day(*at) == day) {
+            msg!("briefing-notice", "To be archived on {$day}, unless used: {$names}.", day, names)
+        } else {
+            msg!("briefing-notice-from", "To be archived from {$day} on, unless used: {$names}.", day, names)
         };
         vec![notice, self.how_to_keep(soonest)]
     }

@@ -1,13 +1,19 @@
 //! The briefing: a few numbered decisions and a few lines more, short enough to read on a phone.
 
+mod answers;
 mod events;
 mod footer;
+mod item;
+
+use std::cmp::Reverse;
 
 use clap::builder::styling::Style;
 
+pub use self::answers::Answers;
 use super::Report;
 use super::items::{self, Item};
 use super::numbers::Numbers;
+use super::stake::Stake;
 use crate::base::time::Time;
 use crate::base::{chat, text};
 use crate::finding::{Finding, Role, is_near};
@@ -26,16 +32,6 @@ pub enum Kind {
     Status,
     /// Every item, however long that is.
     Everything,
-}
-
-/// How the reader can answer.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Answers {
-    /// In the chat, where Hermes has our skill.
-    ByReply,
-    ByCommand,
-    /// The numbers could not be stored, as in a dry run.
-    NotYet,
 }
 
 pub struct Request<'a> {
@@ -58,7 +54,7 @@ struct Room {
     names: usize,
     /// How many are named of the skills that were archived, or will be.
     archived: usize,
-    /// How many profiles have a line of figures, and how many kinds of finding are counted by name.
+    /// How many profiles have a line of figures, and how many errors are named that are no item.
     rows: usize,
 }
 
@@ -67,16 +63,10 @@ impl Room {
 
     /// From the most to the least. Detail goes before an item does.
     fn choices() -> impl Iterator<Item = Self> {
-        let details = [(240, 3, 40, 12), (180, 3, 20, 8), (140, 2, 12, 6), (110, 1, 6, 4)];
-        let details = details.map(|(statement, names, archived, rows)| Self {
-            items: MOST_ITEMS,
-            statement,
-            names,
-            archived,
-            rows,
-        });
-        let least = (0..MOST_ITEMS).rev().map(|items| Self { items, statement: 110, names: 1, archived: 3, rows: 3 });
-        details.into_iter().chain(least)
+        let most = Self { items: MOST_ITEMS, statement: 240, names: 2, archived: 40, rows: 12 };
+        let less = Self { statement: 180, archived: 12, rows: 6, ..most };
+        let least = Self { statement: 130, names: 1, archived: 3, rows: 3, ..most };
+        [most, less].into_iter().chain((0..=MOST_ITEMS).rev().map(move |items| Self { items, ..least }))
     }
 }
 
@@ -114,12 +104,11 @@ impl Briefing {
             Kind::Status => item.is_decision(),
             Kind::Everything => true,
         };
-        let (mut wanted, others): (Vec<_>, Vec<_>) = items::of(request.reports).into_iter().partition(is_wanted);
+        let (wanted, others): (Vec<_>, Vec<_>) = items::of(request.reports).into_iter().partition(is_wanted);
         if request.kind == Kind::Everything {
             return request.lay_out(wanted, &others, Room::PLENTY, numbers);
         }
         if request.kind == Kind::Round {
-            wanted.sort_by_key(|item| !item.is_new());
             numbers.waiting = wanted.iter().map(|item| item.key.to_owned()).collect();
         }
         let before = numbers.clone();
@@ -162,31 +151,38 @@ impl Request<'_> {
         let left_out = shown.split_off(shown.len().min(room.items));
         shown.iter_mut().for_each(|item| numbers.give(item, self.reports));
         let events = self.events(room);
-        let count = shown.iter().filter(|item| item.is_decision()).count();
-        let headline = match (count, self.kind, others.iter().any(Item::is_decision)) {
-            (0, Kind::Round, true) => msg!("briefing-nothing-new", "Hermes upkeep: nothing new to decide"),
-            (0, ..) => msg!("briefing-nothing", "Hermes upkeep: nothing to decide"),
-            _ => msg!(
-                "briefing-headline",
-                "Hermes upkeep: {$count} {$count ->\n[one] thing\n*[other] things\n} to decide",
-                count
-            ),
-        };
-        let headline = match shown.len() - count {
-            0 => headline,
-            notes => msg!("briefing-and-notes", "{$headline}, and {$notes}", headline, notes = count::notes(notes)),
-        };
         // A chat that shows Markdown counts a list up from its first number, whatever the later lines say.
         let is_list = shown.is_sorted_by(|one, next| one.number.checked_add(1) == Some(next.number));
         let label = |number| if is_list { format!("{number}.") } else { format!("({number})") };
         let mut footer = events.clone();
-        footer.extend(self.footer(&shown, &left_out, others, room).iter().map(|line| self.line(line)));
+        footer.extend(self.footer(&shown, &left_out, others, room, numbers));
         Briefing {
-            headline: self.line(&headline),
+            headline: self.line(&self.headline(&shown, others)),
             figures: self.figures(room),
             items: shown.iter().map(|item| self.item(&label(item.number), item, room)).collect(),
             gist: shown.first().map(|item| self.statement(&item.title(3), room)).or(events.into_iter().next()),
             footer,
+        }
+    }
+
+    fn headline(&self, shown: &[Item<'_>], others: &[Item<'_>]) -> Message {
+        let count = shown.iter().filter(|item| item.is_decision()).count();
+        let headline = if count > 0 {
+            msg!(
+                "briefing-headline",
+                "Hermes upkeep: {$count} {$count ->\n[one] thing\n*[other] things\n} to decide",
+                count
+            )
+        } else if self.reports.iter().any(|report| report.lacks_failures) {
+            msg!("briefing-incomplete", "Hermes upkeep: not everything could be checked")
+        } else if others.iter().any(Item::is_decision) {
+            msg!("briefing-nothing-new", "Hermes upkeep: nothing new to decide")
+        } else {
+            msg!("briefing-nothing", "Hermes upkeep: nothing to decide")
+        };
+        match shown.len() - count {
+            0 => headline,
+            notes => msg!("briefing-and-notes", "{$headline}, and {$notes}", headline, notes = count::notes(notes)),
         }
     }
 
@@ -219,8 +215,17 @@ impl Request<'_> {
     }
 
     fn figures(&self, room: Room) -> Vec<String> {
+        let mut reports = self.reports.to_vec();
+        if reports.len() > room.rows {
+            // Those with the least at stake lose their lines.
+            reports.sort_by_cached_key(|report| {
+                let greatest = report.open().map(|finding| Stake::of(finding)).min();
+                (greatest.is_none(), greatest, Reverse(report.open().count()))
+            });
+        }
+        let unlisted = reports.split_off(reports.len().min(room.rows));
         let mut lines = Vec::new();
-        for report in self.reports.iter().take(room.rows) {
+        for report in reports {
             let figures: Vec<_> = report.figures.iter().map(|figure| self.line(figure)).collect();
             let figures = figures.join(" · ");
             if self.has_several_homes() || report.location.profile.is_some() {
@@ -229,58 +234,11 @@ impl Request<'_> {
                 lines.push(figures);
             }
         }
-        if self.reports.len() > room.rows {
-            let count = self.reports.len() - room.rows;
-            lines.push(self.line(&msg!("briefing-more-profiles", "Profiles not listed: {$count}", count)));
+        if !unlisted.is_empty() {
+            let names: Vec<_> = unlisted.iter().map(|report| report.location.profile_name()).collect();
+            let names = items::short_names(&names, 3);
+            lines.push(self.line(&msg!("briefing-more-profiles", "Also checked: {$names}", names)));
         }
         lines
-    }
-
-    /// What is wrong and why that matters; then what can be done.
-    fn item(&self, label: &str, item: &Item<'_>, room: Room) -> Vec<String> {
-        let title = item.title(room.names);
-        let what = self.statement(&title, room);
-        // Many statements go on to say what follows from them, and the rule's reason would say that again.
-        let mut first = if title.render().contains(", so ") {
-            self.sentence(what)
-        } else {
-            self.joined(&msg!("item-what-and-why", "{$what}. {$why}", what, why = item.rule().why()))
-        };
-        if self.has_several_homes() {
-            first = format!("[{}] {first}", self.line(&items::short_names(&item.profiles(), 3)));
-        }
-        vec![format!("{label} {first}"), self.joined(&self.remedy(item, room))]
-    }
-
-    fn remedy(&self, item: &Item<'_>, room: Room) -> Message {
-        if let Some(summary) = item.fix_summary() {
-            let (fix, fixed, all) = (self.statement(&summary, room), item.fixes().count(), item.members.len());
-            if let Some(review) = item.review().filter(|_| item.worst.finding.fix.is_some()) {
-                return msg!(
-                    "item-fix-or-review",
-                    "Fix: {$fix}. Or tell Hermes \"{$reply}\".",
-                    fix,
-                    reply = review.reply()
-                );
-            }
-            return match item.worst.finding.finding {
-                Finding { cause: Some(_), fix: None, .. } => {
-                    msg!("item-fix-part", "Fix, for a part of this: {$fix}.", fix)
-                }
-                Finding { cause: None, .. } if fixed < all => {
-                    msg!("item-fix-some", "Fix, for {$fixed} of {$all}: {$fix}.", fixed, all, fix)
-                }
-                _ => msg!("item-fix", "Fix: {$fix}.", fix),
-            };
-        }
-        if let Some(review) = item.review() {
-            return msg!("item-review", "Tell Hermes \"{$reply}\".", reply = review.reply());
-        }
-        // A hint may be a command, so it is given whole or not at all.
-        let hint = item.hint().and_then(|hint| chat::hint(hint, self.language));
-        match hint.filter(|hint| hint.chars().count() <= room.statement) {
-            Some(hint) => msg!("item-by-hand", "By hand: {$hint}", hint),
-            None => msg!("item-see-details", "By hand: \"show {$number}\" says how.", number = item.number.to_string()),
-        }
     }
 }

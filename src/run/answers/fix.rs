@@ -8,7 +8,7 @@ use crate::base::text;
 use crate::draft;
 use crate::hermes::Home;
 use crate::job::{self, Answer, Context, Exit, Job, Proposal};
-use crate::messages::{Lines, Message, count, msg};
+use crate::messages::{Lines, Message, msg};
 use crate::registry;
 use crate::report::items::{self, Item, Member};
 use crate::report::{Report, Tracked};
@@ -17,6 +17,8 @@ use crate::settings::Settings;
 
 /// How many items the answer names.
 const MOST_NAMED: usize = 8;
+/// And how many of the findings that are still open.
+const MOST_LEFT: usize = 3;
 
 pub enum Choice<'a> {
     Numbers(&'a [String]),
@@ -38,12 +40,9 @@ pub fn run(command: Command<'_>, choice: Choice<'_>) -> Result<Exit> {
     };
     let home = survey.scope.home();
     if let Some(item) = items.iter().find(|item| item.fixes().next().is_none()) {
-        let error = Error::new(msg!(
-            "fix-by-hand-only",
-            "nothing was done, since this has no automatic fix: {$item}",
-            item = name(item)
-        ));
-        return Ok(command.print(home, Err(Error { hint: item.hint().cloned().map(Box::new), ..error })));
+        let fault =
+            msg!("fix-by-hand-only", "nothing was done, since this has no automatic fix: {$item}", item = name(item));
+        return Ok(command.print(home, Err(Error::new(fault).hint(other_way(item)))));
     }
     if let Some(item) = items.iter().find(|item| survey.has_other_fix(item)) {
         return Ok(command.print(home, Err(survey.show_other_fix(item))));
@@ -123,9 +122,12 @@ fn apply(
     let command = scope.command;
     let selection = Selection::of(items.iter().flat_map(Item::findings));
     if selection.is_empty() {
-        return Ok(Answer::nothing_to_do(msg!("fix-nothing-here", "Nothing here has an automatic fix.")));
+        let mut answer = Answer::nothing_to_do(msg!("fix-nothing-here", "Nothing here has an automatic fix."));
+        answer.text.append(not_fixed(items));
+        return Ok(answer);
     }
-    let names = items::distinct(items.iter().flat_map(Item::findings).map(|it| it.label()));
+    let names: Vec<_> = items.iter().flat_map(fixed_names).collect();
+    let names = items::distinct(names.into_iter());
     let title = msg!("fix-title", "fix {$names}", names = items::short_names(&names, 3));
     let has_changed = std::cell::Cell::new(false);
     let mut answer = command.change(home, settings, |cx| {
@@ -147,7 +149,11 @@ fn apply(
     let settings = &crate::run::read_settings(home, command.common)?;
     let after = scope.look(Context { home, settings, now: command.clock.now }, None);
     let left: Vec<_> = after.open().filter(|finding| selection.keys.contains(&finding.key)).collect();
-    answer.text.append(gain(before, &after, selection.keys.len(), &left));
+    answer.text.append(gain(before, &after));
+    for finding in left.iter().take(MOST_LEFT) {
+        answer.text.push(msg!("fix-left", "Not settled: {$finding}", finding = items::statement(finding)));
+    }
+    answer.text.append(not_fixed(items));
     let language = command.common.json_language();
     answer.add_json("fixed", selection.keys.len() - left.len());
     answer.add_json("still_open", Vec::from_iter(left.iter().map(|finding| finding.to_json_in(language))));
@@ -156,12 +162,21 @@ fn apply(
     Ok(answer)
 }
 
+/// The names of the item's findings that have a fix.
+fn fixed_names<'a>(item: &Item<'a>) -> Vec<&'a str> {
+    items::distinct(item.findings().filter(|finding| finding.fix.is_some()).map(|finding| finding.listed_as()))
+}
+
 fn done(items: &[Item<'_>]) -> Lines {
     let mut lines = Lines::default();
     for item in items.iter().take(MOST_NAMED) {
-        lines.push(name(item));
         if let Some(fix) = item.fix_summary() {
-            lines.push_indented(msg!("fix-done", "Done: {$fix}", fix));
+            lines.push(msg!(
+                "fix-done",
+                "Done for {$names}: {$fix}",
+                names = items::short_names(&fixed_names(item), 3),
+                fix
+            ));
         }
     }
     if items.len() > MOST_NAMED {
@@ -170,21 +185,42 @@ fn done(items: &[Item<'_>]) -> Lines {
     lines
 }
 
-/// `left` are those of the `tried` findings that are still open.
-fn gain(before: &Report, after: &Report, tried: usize, left: &[&Tracked]) -> Lines {
+/// The parts of these items that have no fix, and what settles them instead.
+fn not_fixed(items: &[Item<'_>]) -> Lines {
     let mut lines = Lines::default();
-    for (was, now) in before.figures.iter().zip(&after.figures) {
-        if was != now && before.figures.len() == after.figures.len() {
-            lines.push(msg!("fix-figure", "Measured: {$was} → {$now}", was, now));
-        }
-    }
-    let (settled, open) = (
-        count::findings(tried - left.len()),
-        after.open().filter(|it| after.is_notable(it) && it.due.is_none()).count(),
-    );
-    lines.push(msg!("fix-settled", "Checked again: {$settled} settled; {$open} open in all.", settled, open));
-    for finding in left.iter().take(3) {
-        lines.push_indented(msg!("fix-left", "Not settled: {$finding}", finding = items::statement(finding)));
+    for item in items.iter().take(MOST_NAMED) {
+        let speakers = item.speakers();
+        let unfixed = item.members.iter().filter(|member| {
+            member.finding.fix.is_none() && speakers.iter().any(|speaker| speaker.key == member.finding.key)
+        });
+        let Some(rest) = Item::new(item.key, unfixed.copied().collect()) else { continue };
+        let rest = Item { number: item.number, ..rest };
+        lines.push(msg!("fix-no-fix", "No fix is sure to be right for this: {$title}", title = rest.title(2)));
+        lines.push_indented(msg!("fix-no-fix-way", "→ {$way}", way = other_way(&rest)));
     }
     lines
+}
+
+fn other_way(item: &Item<'_>) -> Message {
+    let finding = item.worst.finding;
+    // A finding that was named by its fingerprint has no number to review.
+    if item.number == 0 {
+        return finding.hint.clone().unwrap_or_else(|| finding.rule.explanation());
+    }
+    let step = Item::step(finding);
+    step.cloned().unwrap_or_else(|| {
+        msg!("fix-needs-review", "somebody must read it: tell Hermes \"{$reply}\"", reply = item.review_reply())
+    })
+}
+
+/// The figures that have changed, on one line.
+fn gain(before: &Report, after: &Report) -> Lines {
+    let pairs = before.figures.iter().zip(&after.figures).filter(|(was, now)| was != now);
+    let changes = pairs.map(|(was, now)| msg!("fix-figure", "{$was} → {$now}", was, now)).reduce(Message::then);
+    match changes {
+        Some(changes) if before.figures.len() == after.figures.len() => {
+            msg!("fix-measured", "Measured: {$changes}", changes).into()
+        }
+        _ => Lines::default(),
+    }
 }

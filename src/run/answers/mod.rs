@@ -6,6 +6,7 @@ pub mod news;
 pub mod show;
 pub mod status;
 mod survey;
+pub mod why;
 
 pub use self::survey::Scope;
 

@@ -127,7 +127,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     if before.is_none_or(|before| size.bytes.saturating_mul(10) >= before.bytes.saturating_mul(11)) {
         if let Some(before) = before {
             let grew = growth(before, &size).identity(format!("{view} {}", before.bytes));
-            outcome.findings.push(grew.cause("prompt grew", None).hint_command(cx.home.command(BREAKDOWN)));
+            outcome.findings.push(grew.cause("prompt grew", None).hint_look(cx.home.command(BREAKDOWN)));
         }
         memo.reported.insert(view, size);
     }
@@ -163,7 +163,7 @@ fn over_budget(cx: &JobContext<'_>, index: &Index<'_>) -> Option<Finding> {
     let over = finding(&OVER_BUDGET, bytes, message)
         .data("budget", budget)
         .amount(bytes.saturating_sub(budget) as u64)
-        .hint_command(cx.home.command(BREAKDOWN))
+        .hint_look(cx.home.command(BREAKDOWN))
         .banded(bytes as f64, &[budget as f64 + 1.0], budget as f64 * 0.05)?;
 
     if let Ok(Some(unused)) = Unused::find(cx.context(), &cx.settings.index.view, |_| false)

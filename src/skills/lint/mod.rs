@@ -10,6 +10,7 @@ mod markdown;
 mod remedies;
 mod rules;
 mod settled;
+mod stake;
 mod terms;
 
 use std::path::{Path, PathBuf};
@@ -119,6 +120,7 @@ fn check_all(lint: &Lint<'_>, outcome: &mut Outcome) {
         (check.run.library)(lint, outcome);
     }
     rules::name_duplicate::blame_copied_folders(lint, &mut outcome.findings);
+    stake::weigh(lint, &mut outcome.findings);
     // What was only worth a note is news again once it is worth acting on.
     for finding in outcome.findings.iter_mut().filter(|finding| finding.severity != Severity::Info) {
         finding.continuity.band = finding.continuity.band.max(1);

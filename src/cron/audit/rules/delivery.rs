@@ -125,7 +125,7 @@ fn failed_earlier(audit: &Audit<'_>, job: &Job) -> Option<Finding> {
     let finding = about(&RULE, job, message).identity(format!("{} earlier", subject(job)));
     // A report since then has seen the error itself, and told of it.
     let was_told = audit.before.undelivered.get(subject(job)).is_some_and(|told| last <= *told);
-    (!was_told).then(|| finding.severity(Severity::Warning).hint_command(audit.why(job)))
+    (!was_told).then(|| finding.severity(Severity::Warning).hint_look(audit.why(job)))
 }
 
 fn unconfirmed(audit: &Audit<'_>, job: &Job) -> Option<Finding> {
@@ -137,5 +137,5 @@ fn unconfirmed(audit: &Audit<'_>, job: &Job) -> Option<Finding> {
         target = excerpt(&targets.join(","), 40)
     );
     let finding = about(&RULE, job, message).identity(format!("{} unconfirmed", subject(job)));
-    Some(finding.severity(Severity::Warning).impact(Impact::Risk).hint_command(audit.why(job)))
+    Some(finding.severity(Severity::Warning).impact(Impact::Risk).hint_look(audit.why(job)))
 }

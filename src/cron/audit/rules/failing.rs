@@ -7,7 +7,7 @@ use crate::cron::cause::Cause;
 use crate::finding::{Finding, Impact, Rule, Severity};
 use crate::hermes::cron::Job;
 use crate::hermes::value;
-use crate::messages::{Message, msg};
+use crate::messages::msg;
 
 pub static RULE: Rule = Rule {
     id: "cron-failing",
@@ -67,7 +67,10 @@ pub fn is_explained(audit: &Audit<'_>, job: &Job, error: &str) -> bool {
 pub fn with_cause(audit: &mut Audit<'_>, job: &Job, finding: Finding, cause: &Cause) -> Finding {
     let remedy = cause.known.and_then(|known| known.remedy(audit.cx.home, &audit.hermes("run", job, "")));
     let finding = audit.by_cause(finding, &cause.identity());
-    let finding = finding.hint(remedy.unwrap_or_else(|| Message::text(audit.why(job))));
+    let finding = match remedy {
+        Some(remedy) => finding.hint(remedy),
+        None => finding.hint_look(audit.why(job)),
+    };
     match cause.known.filter(|known| known.is_shared()) {
         Some(known) => {
             let summary = msg!("cron-fail-together", "Cron jobs fail because {$cause}", cause = known.describe());

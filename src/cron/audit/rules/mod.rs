@@ -5,7 +5,7 @@ mod blocked;
 mod delivery;
 pub(super) mod failed_earlier;
 pub(super) mod failing;
-mod hidden_failure;
+pub(super) mod hidden_failure;
 mod invalid;
 pub(super) mod missed;
 mod other_home;

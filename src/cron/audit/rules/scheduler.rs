@@ -60,9 +60,9 @@ pub fn check_paused(audit: &mut Audit<'_>) {
     let jobs = count::jobs(jobs);
     let message = match pause.since.map(|since| audit.since(since)) {
         Some(span) => {
-            msg!("cron-paused-for", "the scheduler has been paused for {$span}, with {$jobs} waiting", span, jobs)
+            msg!("cron-paused-for", "The scheduler has been paused for {$span}, with {$jobs} waiting", span, jobs)
         }
-        None => msg!("cron-paused", "the scheduler is paused, with {$jobs} waiting", jobs),
+        None => msg!("cron-paused", "The scheduler is paused, with {$jobs} waiting", jobs),
     };
     let paused = Home::new(Location::at(pause.file.parent().unwrap_or(&pause.file).to_owned()));
     let finding = Finding::new(&PAUSED, "ticker", message).path(audit.cx.home.relative(&pause.file));
@@ -71,7 +71,7 @@ pub fn check_paused(audit: &mut Audit<'_>) {
 
 /// Raises the one finding that stands for every job that is late.
 fn stop_all(audit: &mut Audit<'_>, finding: Finding) {
-    audit.raise(finding.cause("cron scheduler", None));
+    audit.raise(finding.cause("cron scheduler", None).standing_alone());
     audit.is_scheduler_down = true;
     audit.outcome.unchecked.push(&OVERDUE);
 }
@@ -80,21 +80,22 @@ pub fn check_ticker(audit: &mut Audit<'_>) {
     let (home, now, active) = (audit.cx.home, audit.cx.now, audit.active_jobs());
     let Some(ticker) = audit.outcome.readable(Ticker::read(&home.root), &[&TICKER_DEAD, &OVERDUE]) else { return };
     // A pause explains jobs that are late, but not a heartbeat that has stopped.
+    let last_run = active.iter().filter_map(|job| job.time("last_run_at")).max();
     let heartbeat = ticker.heartbeat;
     if active.is_empty() || (audit.is_scheduler_down && heartbeat.is_none()) {
         return;
     }
     let dues: Vec<_> = active.iter().filter_map(|job| missed(job, now)).collect();
-    let last_run = active.iter().filter_map(|job| job.time("last_run_at")).max();
     let silent_since = match heartbeat {
-        Some(beat) => Some(beat).filter(|beat| now - *beat > time::hours(HEARTBEAT_HOURS)),
+        // A job that has run since is as good a sign of life.
+        Some(beat) => last_run.max(Some(beat)).filter(|sign| now - *sign > time::hours(HEARTBEAT_HOURS)),
         // `hermes cron tick`, run from outside, leaves no heartbeat. A later run shows that it works.
         None => dues.iter().copied().min().filter(|_| last_run <= dues.iter().copied().max()),
     };
     let Some(since) = silent_since else { return check_ticks(audit, &ticker, &dues) };
     let message = msg!(
         "cron-ticker-silent",
-        "the scheduler has not run for {$span} ({$jobs}, {$overdue} overdue)",
+        "No cron job has run for {$span} ({$jobs}, {$overdue} overdue)",
         span = audit.since(since),
         jobs = count::jobs(active.len()),
         overdue = dues.len()
@@ -115,11 +116,11 @@ fn check_ticks(audit: &mut Audit<'_>, ticker: &Ticker, dues: &[Time]) {
     let message = match &ticker.last_error {
         Some(error) => msg!(
             "cron-ticks-fail-with",
-            "the scheduler has failed for {$span}, so no job runs: {$error}",
+            "The scheduler has failed for {$span}, so no job runs: {$error}",
             span,
             error = excerpt(error, 100)
         ),
-        None => msg!("cron-ticks-fail", "the scheduler has failed for {$span}, so no job runs", span),
+        None => msg!("cron-ticks-fail", "The scheduler has failed for {$span}, so no job runs", span),
     };
     let finding = Finding::new(&TICKER_DEAD, "ticker", message).identity("failing ticks").path(cron::HEARTBEAT);
     let restart = cron_ticker::gateway_command(audit.cx.home, "restart");

@@ -107,7 +107,7 @@ fn missing(audit: &Audit<'_>, job: &Job, path: &Path) -> Option<Finding> {
         path = shell::path(path),
         pause = audit.hermes("pause", job, "")
     );
-    Some(Finding { fix: audit.pause_fix(job), ..about(&MISSING, job, message).hint(hint) })
+    Some(Finding { fix: audit.give_up_fix(job), ..about(&MISSING, job, message).hint(hint) })
 }
 
 /// A script with one of these names in the root home or in any profile.

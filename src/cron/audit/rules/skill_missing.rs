@@ -77,11 +77,30 @@ fn fault(audit: &mut Audit<'_>, job: &Job, written: &str) -> Option<Finding> {
         return Some(about(&RULE, job, message).hint(hint));
     }
     let summary = msg!("cron-fix-drop-skill", "take {$skill} off its list", skill = &skill);
-    let fix =
-        relink(home, job, written, last).or_else(|| fix(HermesEdit::replace_skill(home, job, written, None), summary));
+    let drop = HermesEdit::replace_skill(home, job, written, None).filter(|_| !may_be_found(home, job, written));
+    let fix = relink(home, job, written, last).or_else(|| fix(drop, summary));
     let message = msg!("cron-skill-gone", "\"{$job}\" loads {$skill}, which does not exist", job = name(job), skill);
     let remove = audit.hermes("edit", job, &format!("--remove-skill={}", quote(written)));
     Some(Finding { fix, ..about(&RULE, job, message).hint_command(remove) })
+}
+
+/// Whether the job's last run suggests that Hermes has the skill where we do not look: the run loaded it, or it went
+/// well although most of several skills seem to be gone.
+fn may_be_found(home: &Home, job: &Job, written: &str) -> bool {
+    let output = job.output_folder().map(|folder| home.path(folder)).and_then(|folder| {
+        let newest = read::names(&folder).ok()?.into_iter().rfind(|name| name.ends_with(".md"))?;
+        read::bytes(&folder.join(newest), read::TEXT_LIMIT).ok()?
+    });
+    let output = String::from_utf8_lossy(output.as_deref().unwrap_or_default());
+    if output.contains(&format!("has invoked the \"{written}\" skill")) {
+        return true;
+    }
+    let skills = job.skills();
+    let gone = skills.iter().filter(|name| home.library().iter().all(|live| !live.answers_to(name))).count();
+    job.text("last_status") == Some("ok")
+        && !output.contains("could not be found")
+        && gone > 1
+        && gone * 2 > skills.len()
 }
 
 /// Gives the job the skill that took in the missing one, or the skills that it had before that merge was rolled back.

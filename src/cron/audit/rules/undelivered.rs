@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     why: "What it says is only saved on disk.",
     explanation: "The job's target leads nowhere, such as `origin` with no chat and no home channel. `deliver: local` \
                   is usually meant, and is reported only when something is lost: the job fails, it is a `no_agent` job \
-                  whose saved outputs hold messages, or it is one of ours. A job that sends only its failures nowhere \
+                  whose saved outputs hold messages, or it is one of ours. A script that only logs its work is a note. A job that sends only its failures nowhere \
                   is a note until it fails.",
     example: "A disk check made from the shell has said \"99% full\" twelve times, to nobody.",
     fix: Some("send them to your chat"),
@@ -25,11 +25,40 @@ pub static RULE: Rule = Rule {
 
 pub fn check(audit: &mut Audit<'_>) {
     for job in audit.active_jobs() {
-        let unheard = || Some(retarget(audit, job, about(&RULE, job, why_unheard(audit, job)?)));
-        if let Some(finding) = misspelt(audit, job).or_else(unheard).or_else(|| failures_unheard(audit, job)) {
+        if let Some(finding) =
+            misspelt(audit, job).or_else(|| unheard(audit, job)).or_else(|| failures_unheard(audit, job))
+        {
             audit.watch(finding);
         }
     }
+}
+
+fn unheard(audit: &Audit<'_>, job: &Job) -> Option<Finding> {
+    let finding = retarget(audit, job, about(&RULE, job, why_unheard(audit, job)?));
+    if !keeps_a_log(audit, job) {
+        return Some(finding);
+    }
+    // It has a key of its own, so that it is news when the job has something to say after all.
+    let note = Finding { fix: None, cause: None, ..finding }.identity(format!("{} log", subject(job)));
+    Some(note.severity(Severity::Info).impact(Impact::Minor))
+}
+
+/// Whether what a working script saves locally is a record of its work, and no message. A script that watches
+/// something is silent most of the time and then says a line or two, or else it says that something is wrong.
+fn keeps_a_log(audit: &Audit<'_>, job: &Job) -> bool {
+    const ALARMS: [&str; 13] = [
+        "error:", "fatal", "failed", "warning", "alert", "% full", " is down", "⚠", "🚨", "失败", "错误", "警告",
+        "告警",
+    ];
+    let is_local = audit.channels.reach(&job.targets(), job.origin()) == Reach::Local;
+    if !is_local || job.has_failed() || audit.our_program(job).is_some() {
+        return false;
+    }
+    let runs = audit.runs(job);
+    let said: Vec<_> = runs.iter().filter_map(|run| run.words()).collect();
+    let Some(latest) = said.first().map(|words| words.to_lowercase()) else { return false };
+    let speaks_seldom = said.len() * 2 <= runs.len() && latest.lines().count() <= 2;
+    !speaks_seldom && !ALARMS.iter().any(|alarm| latest.contains(alarm))
 }
 
 /// A target that names no platform. Once Hermes has tried it, the failed delivery says so.

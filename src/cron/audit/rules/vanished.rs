@@ -13,7 +13,7 @@ use crate::messages::{Message, msg};
 pub static RULE: Rule = Rule {
     id: "cron-jobs-vanished",
     severity: Severity::Error,
-    impact: Impact::Harm,
+    impact: Impact::Loss,
     title: "Cron jobs that have gone",
     why: "A job that is gone no longer runs, and nothing says so.",
     explanation: "Recurring jobs with no repeat limit were there at the last report and are gone. It is an error when \

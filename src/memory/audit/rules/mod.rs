@@ -71,6 +71,7 @@ impl Judged<'_> {
             .former_identity(identity + grounds)
             .path(self.place.target.path())
             .line(self.entry.line)
+            .opening(&self.entry.text)
             .data("frees", frees)
             .amount(frees as u64)
     }

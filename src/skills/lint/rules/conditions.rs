@@ -81,10 +81,7 @@ fn as_list(skill: &LintedSkill<'_>, key: &str, old: &str, names: &[&str]) -> Opt
 /// Moves a condition from the top of the frontmatter to its place. From then on it can hide the skill.
 fn moving(skill: &LintedSkill<'_>, key: &str, summary: Message) -> Option<Fix> {
     let names = skill.header.fields.get(key).filter(|names| names.is_array())?;
-    let mut lines = skill.header_lines().skip_while(|(_, line)| !line.starts_with(&format!("{key}:")));
-    let (first, _) = lines.next().filter(|(_, line)| !line.contains('#'))?;
-    let items = lines.take_while(|(_, line)| line.trim_start().starts_with("- ")).map(|(number, _)| number);
-    let mut edits: Vec<_> = [first].into_iter().chain(items).map(|line| LineEdit::Delete { line }).collect();
+    let (first, mut edits) = deletion(skill, key)?;
     let line_of = |text: &str| skill.header_lines().find(|(_, line)| line.trim_end() == text).map(|(number, _)| number);
     edits.push(match (line_of("metadata:"), line_of("  hermes:")) {
         (_, Some(line)) => LineEdit::InsertAfter { line, text: format!("    {key}: {names}") },
@@ -97,6 +94,22 @@ fn moving(skill: &LintedSkill<'_>, key: &str, summary: Message) -> Option<Fix> {
     let is_alone = TOOL_CONDITIONS.iter().filter(|key| skill.header.fields.get(**key).is_some()).count() == 1;
     skill.valid_after(&edits).filter(|fixed| fixed.frontmatter.get(&path_of(key)) == names && is_alone)?;
     skill.text_fix(SKILL_FILE, edits, summary, FixKind::Choice)
+}
+
+/// Takes out a condition at the top of the frontmatter. Without it, the skill is offered everywhere.
+fn removal(skill: &LintedSkill<'_>, key: &str) -> Option<Fix> {
+    let edits = deletion(skill, key)?.1;
+    skill.valid_after(&edits).filter(|fixed| fixed.frontmatter.get(key).is_null())?;
+    let summary = msg!("lint-fix-drop-condition", "take out `{$key}`, so that the skill is offered everywhere", key);
+    skill.text_fix(SKILL_FILE, edits, summary, FixKind::Choice)
+}
+
+/// The first line of a key at the top of the frontmatter, and the edits that delete it with its list.
+fn deletion(skill: &LintedSkill<'_>, key: &str) -> Option<(usize, Vec<LineEdit>)> {
+    let mut lines = skill.header_lines().skip_while(|(_, line)| !line.starts_with(&format!("{key}:")));
+    let (first, _) = lines.next().filter(|(_, line)| !line.contains('#'))?;
+    let items = lines.take_while(|(_, line)| line.trim_start().starts_with("- ")).map(|(number, _)| number);
+    Some((first, [first].into_iter().chain(items).map(|line| LineEdit::Delete { line }).collect()))
 }
 
 /// Changes each unknown name to the one that is meant, if all of them have one.
@@ -244,9 +257,10 @@ fn may_have_other_tools(lint: &Lint<'_>) -> bool {
 fn unknown_places(skill: &LintedSkill<'_>, key: &str, known: &[&str]) -> Option<Finding> {
     let named = value::strings(Some(skill.header.get(key)).filter(|it| value::truthy(it))?);
     let unknown: Vec<_> = named.iter().filter(|name| !known.contains(&name.to_lowercase().as_str())).collect();
-    unknown.first()?;
-    let fix =
-        renaming(skill, key, &Vec::from_iter(unknown.iter().map(|name| (name.as_str(), place_meant(name, known)))));
+    let means_all =
+        ["any", "all", "*", "universal", "cross-platform"].contains(&unknown.first()?.to_lowercase().as_str());
+    let renames = Vec::from_iter(unknown.iter().map(|name| (name.as_str(), place_meant(name, known))));
+    let fix = if means_all { removal(skill, key) } else { renaming(skill, key, &renames) };
     let result = if key == "environments" {
         msg!("lint-offered-everywhere", "the skill is offered everywhere")
     } else if unknown.len() < named.len() {

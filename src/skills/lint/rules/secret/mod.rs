@@ -2,6 +2,9 @@
 
 mod harmless;
 
+use std::path::Path;
+use std::time::Duration;
+
 use rustc_hash::FxHashSet;
 
 use crate::base::secrets::{self, Evidence, Secret};
@@ -18,7 +21,8 @@ static SECRET: Rule = Rule {
     why: "Anyone who gets a copy of the skill can use the credential.",
     explanation: "A skill or one of its files holds what looks like a real credential. It goes to the model's provider \
                   when the file is read, and into every snapshot. Replace the credential, and keep the new one in \
-                  `.env`. It is a note where the value counts up like an example. What grants nothing is left \
+                  `.env`. It is a note where the value counts up like an example, or stands in \
+                  vendored code or in a manual that came with the skill. What grants nothing is left \
                   alone: a public or expired key, the token in a picture's address, an id that is called a token.",
     example: "The agent saved a working `curl` command, with its API key, in `references/api.md`.",
     ..Rule::USUAL
@@ -31,10 +35,15 @@ fn check(lint: &Lint<'_>, file: &File<'_>, found: &mut Found) {
     let mut all = secrets::find(file.text);
     all.retain(|secret| !harmless::grants_nothing(file.text, secret, lint.now));
     let value = |secret: &Secret| file.text.get(secret.range.clone()).unwrap_or_default();
+    if all.is_empty() {
+        return;
+    }
+    let is_vendored_code = is_vendored_code(file);
     // Nothing shows that a skill which Hermes has dropped is unchanged, but its manuals are full of passwords.
+    let is_manual = file.skill.status.left_as_installed || is_shipped_manual(file);
     let is_doubtful = |secret: &Secret| {
         let counts_up = value(secret).contains("abcdef") || value(secret).contains("123456");
-        counts_up || (file.skill.status.left_as_installed && secret.evidence == Evidence::Context)
+        counts_up || is_vendored_code || (is_manual && secret.evidence == Evidence::Context)
     };
     let Some(first) = all.iter().min_by_key(|secret| is_doubtful(secret)) else { return };
     if !lint.wants_everything(&SECRET) && came_with_skill(file, is_doubtful(first)) {
@@ -65,6 +74,26 @@ fn check(lint: &Lint<'_>, file: &File<'_>, found: &mut Found) {
         true => finding.severity(Severity::Info).impact(Impact::Minor),
         false => news_when_more(finding, number),
     });
+}
+
+/// A copy of somebody else's library. What it holds is in every other copy too.
+fn is_vendored_code(file: &File<'_>) -> bool {
+    const FOLDERS: [&str; 6] = ["vendor", "_vendor", "vendored", "third_party", "third-party", "site-packages"];
+    let is_in_folder = file.path.iter().any(|part| FOLDERS.iter().any(|folder| part == *folder));
+    !file.is_prose && (is_in_folder || file.path.to_string_lossy().ends_with(".min.js"))
+}
+
+/// A page of a skill that Hermes once bundled, if it is far longer than those which the agent writes, or no newer
+/// than the rest of what was installed.
+fn is_shipped_manual(file: &File<'_>) -> bool {
+    const LONG: u64 = 20_000;
+    if !file.is_prose || file.is_skill_file() || !shipped::has_shipped(&file.skill.name) {
+        return false;
+    }
+    let written = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+    let installed = file.skill.support_files().iter().filter_map(|path| written(path)).min();
+    let is_as_old = written(&file.skill.dir.join(file.path)) <= installed.map(|at| at + Duration::from_secs(60));
+    file.bytes > LONG || (is_as_old && file.skill.manifest_hash().is_none())
 }
 
 /// Whether a secret is the author's, and so not the owner's credential.
