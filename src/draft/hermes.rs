@@ -1,19 +1,25 @@
 //! The part of a draft that is Hermes's own: its settings and its cron jobs.
 
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
 use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::base::text;
-use crate::change::Expect;
+use crate::change::{Expect, OWN_STAGING};
 use crate::hermes::edit::{HermesEdit, JobField};
+use crate::hermes::tree::Tree;
 use crate::hermes::{Home, config};
 use crate::job::Proposal;
-use crate::messages::msg;
+use crate::messages::{count, msg};
 
 pub struct HermesDraft<'a> {
     home: &'a Home,
     config: Option<EditedConfig>,
     /// Edits of one job are one, since each run of `hermes` takes a second or two.
     edits: Vec<HermesEdit>,
+    /// The folders of saved outputs to delete.
+    outputs: BTreeMap<PathBuf, Tree>,
 }
 
 struct EditedConfig {
@@ -25,7 +31,7 @@ struct EditedConfig {
 
 impl<'a> HermesDraft<'a> {
     pub fn new(home: &'a Home) -> Self {
-        Self { home, config: None, edits: Vec::new() }
+        Self { home, config: None, edits: Vec::new(), outputs: BTreeMap::new() }
     }
 
     /// The home, with the settings as they will be.
@@ -68,6 +74,11 @@ impl<'a> HermesDraft<'a> {
         Ok(())
     }
 
+    pub fn delete_outputs(&mut self, dir: &Path) -> Result<()> {
+        self.outputs.insert(dir.to_owned(), Tree::read(&self.home.path(dir))?);
+        Ok(())
+    }
+
     pub fn switches_skills(&self) -> bool {
         self.edits.iter().any(|edit| matches!(edit, HermesEdit::Skills { .. }))
     }
@@ -81,6 +92,17 @@ impl<'a> HermesDraft<'a> {
     }
 
     pub fn add_to(&self, proposal: &mut Proposal) {
+        for (dir, tree) in &self.outputs {
+            proposal.plan.discard(dir, OWN_STAGING, Some(tree));
+            proposal.plan.action("delete", text::slashed(dir));
+            let files = count::files(tree.files().count());
+            proposal.tell(msg!(
+                "fix-delete-outputs",
+                "delete {$dir}, with its {$files}",
+                dir = text::slashed(dir),
+                files
+            ));
+        }
         for edit in &self.edits {
             for (action, subject) in edit.actions() {
                 proposal.plan.action(action, subject);

@@ -120,6 +120,7 @@ impl<'a> Draft<'a> {
             Op::ResumeCurator => self.skills.resume_curator(),
 
             Op::DropLedgerLine { md5 } => _ = self.ledger_lines.insert(md5.clone()),
+            Op::DeleteOutputs { dir } => self.hermes.delete_outputs(dir)?,
             Op::Hermes { edit } => {
                 self.hermes.edit(edit)?;
                 self.memory.use_limits_of(self.hermes.home().config_or_empty());

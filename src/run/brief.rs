@@ -1,7 +1,9 @@
 //! Writes a briefing, with the numbers in it stored first: a reply may come at once.
 
+use crate::base::chat;
 use crate::base::error::Result;
 use crate::change::Writer;
+use crate::cron::plugin;
 use crate::hermes::Home;
 use crate::hermes::locate::Location;
 use crate::report::briefing::{Answers, Briefing, Request};
@@ -18,7 +20,15 @@ pub fn keeper<'a>(common: &Common, mut homes: impl Iterator<Item = &'a Location>
 
 /// How a briefing can be answered in one of this home's chats.
 pub fn answers_in_chat(home: &Home) -> Answers {
-    Answers::in_chat(schedule::skill::is_installed(home), false)
+    let has_skill = schedule::skill::is_installed(home);
+    match chat::replying() {
+        // A reply has just arrived, so the next one can come the same way.
+        Some("") => Answers::ByReply,
+        Some(_) => Answers::ByPlugin { has_skill },
+        None if plugin::works(home) => Answers::ByPlugin { has_skill },
+        None if has_skill => Answers::ByReply,
+        None => Answers::ByCommand,
+    }
 }
 
 /// Stores the numbers if they differ from those on disk.

@@ -3,6 +3,7 @@
 mod answers;
 mod profiles;
 mod weeks;
+mod worth;
 
 use serde_json::json;
 

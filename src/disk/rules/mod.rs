@@ -4,10 +4,14 @@ pub mod grew;
 pub mod large;
 pub mod low;
 
-use super::kind::Remedy;
+use std::path::PathBuf;
+
+use super::kind::{Kind, Remedy};
 use super::measure::Part;
-use crate::finding::{Finding, Rule};
+use crate::finding::fix::Op;
+use crate::finding::{Finding, Fix, FixKind, Rule};
 use crate::hermes::Home;
+use crate::messages::msg;
 
 pub static RULES: &[&Rule] = &[&low::RULE, &large::RULE, &grew::RULE];
 
@@ -15,8 +19,23 @@ const MEGABYTE: u64 = 1_000_000;
 
 /// Makes `finding` one about `part`, with the way to bound it. A part's size and its growth are one decision.
 fn about(home: &Home, finding: Finding, part: &Part) -> Finding {
-    let Remedy { hint, fix } = part.kind.remedy(home);
+    let Remedy { hint, fix } = outputs_of_deleted_job(home, part).unwrap_or_else(|| part.kind.remedy(home));
     Finding { fix, ..finding.path(&part.path).hint(hint).cause(format!("disk {}", part.path), None) }
+}
+
+/// Hermes trims a job's outputs when the job runs, so no setting reaches those of a job that is gone.
+fn outputs_of_deleted_job(home: &Home, part: &Part) -> Option<Remedy> {
+    /// An undo keeps a packed copy, and a larger one would push other changes out of its log.
+    const MOST_KEPT: u64 = 200 * MEGABYTE;
+    let dir = PathBuf::from(&part.path);
+    let jobs = home.cron_jobs().ok()?;
+    if part.kind != Kind::CronOutput || jobs.iter().any(|job| job.output_folder().as_ref() == Some(&dir)) {
+        return None;
+    }
+    let hint = msg!("disk-hint-job-gone", "delete {$dir}; its job no longer exists", dir = home.path(&dir).display());
+    let summary = msg!("disk-fix-job-gone", "delete them, since their job no longer exists");
+    let fix = (part.bytes <= MOST_KEPT).then(|| Fix::new(FixKind::Choice, summary, Op::DeleteOutputs { dir }));
+    Some(Remedy { hint, fix })
 }
 
 /// Each band is twice the one before.

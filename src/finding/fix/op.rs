@@ -140,6 +140,9 @@ pub enum Op {
     #[serde(skip_deserializing)]
     DropLedgerLine { md5: String },
 
+    /// Deletes the saved outputs of a cron job that is gone.
+    #[serde(skip_deserializing)]
+    DeleteOutputs { dir: PathBuf },
     /// Changes a cron job or one of Hermes's settings.
     #[serde(skip_deserializing)]
     Hermes { edit: HermesEdit },

@@ -15,7 +15,7 @@ use crate::messages::{Message, msg};
 pub static SHRUNK: Rule = Rule {
     id: "memory-shrunk",
     severity: Severity::Error,
-    impact: Impact::Harm,
+    impact: Impact::Loss,
     title: "Memory has been lost",
     why: "The agent no longer knows what was there.",
     explanation: "A memory file or the notes file is gone or behind a broken link, has lost over half of its \

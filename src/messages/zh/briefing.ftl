@@ -121,3 +121,4 @@ own-chat-no-channel = 它的机器人没有主频道
 own-chat-no-channel-hint = 在与那个机器人的聊天里发送 /sethome
 own-chat-undelivered = 配置档 {$profile} 有自己的聊天，但它的报告没能发到那里：{$cause}
 briefing-in-profile = {$name} [{$profile}]
+fix-delete-outputs = 删除 {$dir}，共 {$files}

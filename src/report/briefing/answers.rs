@@ -22,17 +22,6 @@ pub enum Answers {
 }
 
 impl Answers {
-    /// For a briefing that is read in one of Hermes's chats.
-    pub fn in_chat(has_skill: bool, has_plugin: bool) -> Self {
-        if has_plugin {
-            Self::ByPlugin { has_skill }
-        } else if has_skill {
-            Self::ByReply
-        } else {
-            Self::ByCommand
-        }
-    }
-
     pub(super) fn are_replies(self) -> bool {
         matches!(self, Self::ByReply | Self::ByPlugin { .. })
     }

@@ -92,10 +92,8 @@ impl<'a> Scope<'a> {
                     report
                 }
             });
-            if chat::replying().is_some()
-                || (is_main && chat::is_relayed() && crate::schedule::skill::is_installed(&home))
-            {
-                answers = Answers::ByReply;
+            if is_main && chat::is_relayed() {
+                answers = brief::answers_in_chat(&home);
             }
         }
         Ok(Survey { scope: self, reports, answers })

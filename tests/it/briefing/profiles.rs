@@ -80,3 +80,12 @@ fn a_full_memory_in_one_profile_does_not_move_entries_in_another() {
     assert_eq!(home.read("profiles/work/memories/MEMORY.md"), entries);
     assert_has(&home.findings("memory-audit --all --profile work").concat(), "memory-config");
 }
+
+#[test]
+fn what_all_profiles_share_says_so_and_a_full_profile_keeps_its_line() {
+    let home = with_profiles(&(10..30).map(|n| format!("p{n}")).collect::<Vec<_>>());
+    home.write("profiles/p29/memories/USER.md", "The user likes tea. ".repeat(70));
+    let briefing = home.ok(&format!("{ROUND} --all-profiles"));
+    assert_has(&briefing, "[all 21 profiles] notes");
+    assert_has(&briefing, "\n[p29] MEMORY 1% · USER 101%");
+}

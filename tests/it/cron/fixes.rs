@@ -71,7 +71,12 @@ fn a_job_is_paused_resumed_or_pointed_to_its_script() {
     } else {
         fix_and_undo(&home, "cron-script-missing", "point it to a.sh", false);
     }
-    fix_and_undo(with_job(&home, json!({"script": "b.sh"})), "cron-script-missing", "pause it", false);
+    fix_and_undo(
+        with_job(&home, json!({"script": "b.sh", "last_status": null})),
+        "cron-script-missing",
+        "pause it",
+        false,
+    );
     with_job(&home, json!({"last_status": "error", "last_error": "KeyError", "failure_streak": 9}));
     fix_and_undo(&home, "cron-failing", "pause it", false);
     with_job(&home, json!({"enabled": false, "state": "paused", "paused_reason": "auto-disabled: a contradiction"}));

@@ -100,7 +100,7 @@ fn loss(audit: &Audit<'_>, mut lost: Vec<String>) -> Option<Finding> {
         first
     );
     let summary = msg!("memory-fix-add-notes", "write them there again");
-    let finding = finding(audit, "lost", message).severity(Severity::Error).impact(Impact::Harm);
+    let finding = finding(audit, "lost", message).severity(Severity::Error).impact(Impact::Loss);
     Some(finding.fix(Fix::new(FixKind::Choice, summary, Op::AddNotes { texts: lost })))
 }
 
