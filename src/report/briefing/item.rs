@@ -65,9 +65,15 @@ impl Request<'_> {
     }
 
     fn without_fix(&self, item: &Item<'_>) -> String {
+        let worst = item.worst.finding;
         // A hint may be a command, so it is given whole or not at all.
-        if let Some(step) = Item::step(item.worst.finding).and_then(|hint| chat::hint(hint, self.language)) {
-            return self.joined(&msg!("item-step", "To do: {$step}", step));
+        if let Some(hint) = worst.hint.as_ref().and_then(|hint| chat::hint(hint, self.language)) {
+            if Item::step(worst).is_some() {
+                return self.joined(&msg!("item-step", "To do: {$hint}", hint));
+            }
+            if worst.presentation.needs_review && !self.answers.reach_agent() {
+                return self.joined(&msg!("item-look", "To find the cause: {$hint}", hint));
+            }
         }
         let reply = item.review_reply();
         self.line(&if self.answers.reach_agent() {
