@@ -50,7 +50,8 @@ fn lost_skills_and_memory_come_back_as_one_change() {
     let lost = home.tree("skills/a");
     let items = home.report("hermes-upkeep status --all")["items"].as_array().unwrap().clone();
     let numbers = Vec::from_iter(items.iter().filter(|it| !it["fix"].is_null()).map(|item| item["number"].to_string()));
-    assert_has(&home.ok(&format!("hermes-upkeep fix {} -y", numbers.join(" "))), "0 open in all");
+    home.ok(&format!("hermes-upkeep fix {} -y", numbers.join(" ")));
+    assert_has(&home.ok("hermes-upkeep status"), "nothing to decide");
     assert_eq!([home.tree("skills/a"), home.tree("skills/media")], before);
     assert_has(&home.read("memories/MEMORY.md"), "Tuesdays.\n§\nNew.");
     assert!(!is_open(&home, "skills-lost") && !is_open(&home, "memory-shrunk") && home.has("memories/USER.md"));

@@ -10,7 +10,7 @@ use super::kind::{Kind, Remedy};
 use super::measure::Part;
 use crate::finding::fix::Op;
 use crate::finding::{Finding, Fix, FixKind, Rule};
-use crate::hermes::Home;
+use crate::hermes::{Home, cron};
 use crate::messages::msg;
 
 pub static RULES: &[&Rule] = &[&low::RULE, &large::RULE, &grew::RULE];
@@ -28,7 +28,8 @@ fn outputs_of_deleted_job(home: &Home, part: &Part) -> Option<Remedy> {
     /// An undo keeps a packed copy, and a larger one would push other changes out of its log.
     const MOST_KEPT: u64 = 200 * MEGABYTE;
     let dir = PathBuf::from(&part.path);
-    let jobs = home.cron_jobs().ok()?;
+    // Without the list of jobs, their outputs may be all that is left of them.
+    let jobs = home.cron_jobs().ok().filter(|_| home.path(cron::FILE).exists())?;
     if part.kind != Kind::CronOutput || jobs.iter().any(|job| job.output_folder().as_ref() == Some(&dir)) {
         return None;
     }

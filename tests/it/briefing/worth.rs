@@ -41,7 +41,7 @@ fn with_dead_link(home: &Home, name: &str, uses: u64, idle_days: i64) {
 #[test]
 fn a_dead_link_matters_as_much_as_its_skill_is_used() {
     let home = quiet_home();
-    home.write("upkeep/config.yaml", "ignore: [index-grew]\n");
+    home.write("upkeep/config.yaml", "ignore: [index-grew, cost-skills-unused]\n");
     with_dead_link(&home, "forgotten", 90, 50);
     with_dead_link(&home, "unloaded", 0, 2);
     assert_has(&home.ok(STATUS), "nothing to decide");
@@ -113,19 +113,6 @@ fn a_local_log_is_a_note_and_a_local_alarm_is_not() {
         set_jobs(&home, &[script_job(&home, "j", json!({"deliver": "local"}))]);
         (1..5).for_each(|day| output(&home, "j", day, &format!("\n---\n\n{words}")));
         assert_eq!(findings_of(&home, "cron-audit", "cron-undelivered")[0]["severity"], severity);
-    }
-}
-
-#[test]
-fn no_fix_stops_or_strips_a_job_whose_last_run_went_well() {
-    for (status, has_fix) in [("ok", false), ("error", true)] {
-        let home = Home::live();
-        home.skill("a").write("scripts/other.sh", "true").hermes_index("");
-        let skills = json!({"skills": ["a", "b", "c", "d"], "last_status": status});
-        set_jobs(&home, &[script_job(&home, "j", json!({"last_status": status})), job(&home, "k", skills)]);
-        for rule in ["cron-script-missing", "cron-skill-missing"] {
-            assert_eq!(findings_of(&home, "cron-audit", rule)[0]["fix"].is_object(), has_fix, "{rule}");
-        }
     }
 }
 

@@ -134,3 +134,19 @@ fn fixing_a_job_that_two_profiles_run_leaves_one_running() {
     assert!(is_on("cron/jobs.json") && !is_on("profiles/work/cron/jobs.json"));
     assert!(findings(&home, "").is_empty());
 }
+
+#[test]
+fn no_fix_stops_or_strips_a_job_whose_last_run_went_well() {
+    let home = known_home();
+    home.write("scripts/other.sh", "true");
+    for (status, has_fix) in [("ok", false), ("error", true)] {
+        for (mut fields, rule) in [
+            (json!({"script": "gone.sh"}), "cron-script-missing"),
+            (json!({"skills": ["a", "b", "c"]}), "cron-skill-missing"),
+        ] {
+            fields["last_status"] = status.into();
+            let all = findings(with_job(&home, fields), "");
+            assert_eq!(all.iter().find(|it| it["rule"] == rule).unwrap()["fix"].is_object(), has_fix, "{rule}");
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! Skills that a job loads, and that Hermes will not find.
 
+use crate::base::read;
 use crate::base::text::{excerpt, operand, quote};
 use crate::cron::audit::{Audit, about, fix, name, subject};
 use crate::finding::fix::{FixKind, Op};
