@@ -13,7 +13,7 @@ use crate::hermes::edit::HermesEdit;
 use crate::hermes::index::{Index, View};
 use crate::hermes::library::Skill;
 use crate::hermes::state_db::history::Traffic;
-use crate::job::Context;
+use crate::job::{Context, ROUND};
 use crate::messages::msg;
 use crate::store;
 
@@ -94,7 +94,9 @@ fn never_loaded<'a>(
         // The curator dates a record from when it first saw the skill, which may have been there long before.
         let is_seeded = usage.record(&skill.name).is_some_and(|record| record["first_seen_at"].is_string());
         let created = activity.created.filter(|_| !is_seeded);
+        // Our own skill is needed on the first day that the owner replies.
         if is_untouched
+            && skill.name != ROUND
             && is_free
             && (listed_long_ago(&skill.name) || created.max(written.of(skill)) <= Some(long_ago))
             && holds.needed(skill).is_none()

@@ -1,6 +1,6 @@
 //! The ops on the text of one skill: `split`, `describe`, `write`, and the entries that come from memory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::files::Edit;
@@ -27,6 +27,7 @@ use crate::skills::status::SkillStatus;
 pub struct Overwritten {
     pub skill: String,
     pub old: String,
+    /// The lines that `old` lacks.
     pub new: String,
     pub may_drop: bool,
     pub by: ChosenBy,
@@ -238,7 +239,12 @@ impl<'a> SkillsDraft<'a> {
             after = count::characters(chars(&text))
         ));
         self.put_text(skill, file, text.replace('\n', line_end(&raw)), Edit::Written)?;
-        self.overwritten.push(Overwritten { skill: skill.name.clone(), old, new: new.to_owned(), may_drop: drop, by });
+        let old_lines = HashSet::<&str>::from_iter(old.lines());
+        let new = Vec::from_iter(text.lines().filter(|line| !old_lines.contains(line))).join(
+            "
+",
+        );
+        self.overwritten.push(Overwritten { skill: skill.name.clone(), old, new, may_drop: drop, by });
         Ok(())
     }
 

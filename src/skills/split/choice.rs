@@ -78,7 +78,7 @@ fn mark_what_stays(outline: &Outline<'_>, parts: &mut [Part<'_>], target: usize)
             part.stays = true;
         }
         if let Some(own) = family.first_mut() {
-            own.stays |= says_when || is_filled_in_by_hermes(section.text);
+            own.stays |= (says_when && chars(section.text) <= 2 * SHORT) || is_filled_in_by_hermes(section.text);
         }
     }
 }

@@ -48,6 +48,16 @@ fn a_dead_link_is_pointed_brought_along_or_taken_out() {
 }
 
 #[test]
+fn a_file_that_the_history_has_comes_back() {
+    let home = Home::new();
+    skill(&home, "work/books", "- `references/rates.md`: the rates\n");
+    home.write("skills/work/books/references/rates.md", "19%").ok("home-backup");
+    home.remove("skills/work/books/references");
+    fix(&home, &["link-broken"]);
+    assert_eq!(home.read("skills/work/books/references/rates.md"), "19%");
+}
+
+#[test]
 fn a_line_that_has_another_job_is_left_to_a_reader() {
     for body in [
         "- Pay only after `references/lost.md` is signed.\n",
@@ -65,12 +75,13 @@ fn a_line_that_has_another_job_is_left_to_a_reader() {
 #[test]
 fn of_two_different_skills_with_one_name_one_is_renamed() {
     let home = with_books();
-    skill(&home, "home/old/books", "The club's books.\n");
-    home.write("skills/home/old/books/scripts/a.sh", "echo");
+    home.skill("work/vat");
+    skill(&home, "club/books", "The club's books.\n");
+    home.write("skills/club/books/scripts/a.sh", "echo");
     let before = skills(&home);
     fix(&home, &["name-duplicate"]);
-    assert!(home.read("skills/home/old/old-books/SKILL.md").starts_with("---\nname: old-books\n"));
-    assert!(home.has("skills/home/old/old-books/scripts/a.sh"));
+    assert!(home.read("skills/club/club-books/SKILL.md").starts_with("---\nname: club-books\n"));
+    assert!(home.has("skills/club/club-books/scripts/a.sh"));
     home.ok("hermes-upkeep undo -y");
     assert_eq!(skills(&home), before);
 }
@@ -78,14 +89,17 @@ fn of_two_different_skills_with_one_name_one_is_renamed() {
 #[test]
 fn thirty_days_of_usage_records_switch_off_what_was_never_loaded() {
     let home = Home::new();
-    home.skill("ops/busy").skill("ops/idle").write("upkeep/config.yaml", "index: {budget_bytes: 90}");
+    home.skill("ops/busy")
+        .skill("ops/idle")
+        .skill("hermes-upkeep")
+        .write("upkeep/config.yaml", "index: {budget_bytes: 145}");
     for (created, used, is_enough) in [(29, 1, false), (60, 55, false), (31, 1, true)] {
         home.record("busy", json!({"use_count": 4, "created_at": home.ago(created), "last_used_at": home.ago(used)}));
         assert_eq!(home.findings("cost-audit --all").contains(&"cost-skills-unused skills".into()), is_enough);
     }
     fix(&home, &["index-over-budget", "cost-skills-unused"]);
     let index = home.ok("skill-index-size --render");
-    assert!(index.contains("busy") && !index.contains("idle"), "{index}");
+    assert!(index.contains("busy") && index.contains("hermes-upkeep") && !index.contains("idle"), "{index}");
 }
 
 #[test]

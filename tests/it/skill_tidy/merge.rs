@@ -33,7 +33,7 @@ fn files_keep_their_paths_and_modes_and_uses_carry_over() {
         assert_eq!(skills(&home)[&format!("work/books/{file}")], before[&format!("tax/vat/{file}")]);
     }
     assert_eq!(home.usage()["books"]["use_count"], 7);
-    assert_eq!(home.usage()["books"]["last_used_at"], home.usage()["vat"]["last_used_at"]);
+    assert_has(home.usage()["books"]["last_used_at"].as_str().unwrap(), &home.ago(1)[..19]);
     assert_has(&home.read("skills/.curator_ledger.jsonl").replace(' ', ""), r#""absorbed_into":"books""#);
 
     home.ok("hermes-upkeep undo -y");

@@ -10,6 +10,7 @@ use crate::language::clauses::{marker, sentences};
 use crate::messages::{Message, msg};
 use crate::skills::draft::follow::{replace_whole, way};
 use crate::skills::lint::context::{File, Lint};
+use crate::store::database::Database;
 
 /// So many other skills are searched for a missing file, so that many broken links in many skills stay quick.
 const MOST_SEARCHED: usize = 500;
@@ -20,6 +21,8 @@ const LONGEST_LABEL: usize = 120;
 enum Place<'a> {
     /// In the same skill, under this path.
     Own(&'a str),
+    /// In our history, where this run was the last to see it.
+    Stored(PathBuf, u32),
     Live(PathBuf),
     Archived(PathBuf),
 }
@@ -29,6 +32,9 @@ pub fn hint(lint: &Lint<'_>, file: &File<'_>, target: &str) -> Message {
         Some(Place::Own(near)) => msg!("lint-hint-did-you-mean", "did you mean {$near}?", near = *near),
         Some(Place::Live(place) | Place::Archived(place)) => {
             msg!("lint-hint-file-elsewhere", "there is one at {$place}", place = slashed(lint.shown(place)))
+        }
+        Some(Place::Stored(..)) => {
+            msg!("lint-hint-file-stored", "it was deleted, and `home-backup restore` brings it back")
         }
         None => msg!("lint-hint-add-file", "add the file, or take the mention out"),
     }
@@ -56,6 +62,11 @@ pub fn fix(lint: &Lint<'_>, file: &File<'_>, targets: &[&str]) -> Option<Fix> {
                 ));
                 copies.push(Op::CopyFile { skill: skill.name.clone(), from, to: skill.shown_dir.join(&own) });
                 own
+            }
+            [Place::Stored(path, run)] => {
+                changes.push(msg!("lint-fix-bring-back", "bring {$old} back from the history", old));
+                copies.push(Op::BringBack { losses: vec![(path.clone(), *run)] });
+                continue;
             }
             [] => {
                 edits.extend(deletions(file, target)?);
@@ -85,6 +96,10 @@ fn in_skill(target: &str) -> PathBuf {
 fn places<'a>(lint: &Lint<'_>, file: &'a File<'_>, target: &str) -> Vec<Place<'a>> {
     if let Some(own) = meant(file, target) {
         return vec![Place::Own(own)];
+    }
+    let here = file.skill.shown_dir.join(target);
+    if let Some(run) = lint.home.and_then(|home| Database::of(home).ok()?.last_run_with(&here).ok()?) {
+        return vec![Place::Stored(here, run)];
     }
     let path = in_skill(target);
     if !target.contains('/') {
