@@ -9,7 +9,7 @@ mod file;
 mod lenient;
 mod masking;
 mod memory;
-mod position;
+pub mod position;
 
 use std::path::Path;
 

@@ -10,6 +10,7 @@ use crate::hermes::edit::HermesEdit;
 use crate::hermes::{Home, value, yaml};
 use crate::job::Outcome;
 use crate::messages::{Message, msg};
+use crate::settings::position;
 use crate::skills::lint::context::{Lint, LintedSkill, Steps, with_fix};
 
 static IGNORED: Rule = Rule {
@@ -68,11 +69,7 @@ impl Audit<'_> {
     /// `entry` tells it from other findings about that key.
     fn finding(&self, key: &str, entry: &str, message: Message) -> Finding {
         let text = read::text(&self.home.path(config::FILE), read::DATA_LIMIT).ok().flatten().unwrap_or_default();
-        let mut lines = (1..).zip(text.lines());
-        let mut line = None;
-        for part in key.split('.') {
-            line = lines.find(|(_, line)| line.contains(&format!("{part}:"))).map(|(number, _)| number).or(line);
-        }
+        let line = position::line_of(&text, &Vec::from_iter(key.split('.').map(position::Step::Key)));
         Finding { line, ..Finding::new(&IGNORED, key, message).identity(format!("{key}\0{entry}")).path(config::FILE) }
     }
 
