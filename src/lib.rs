@@ -32,4 +32,4 @@ mod stray;
 mod tidy;
 mod undo;
 
-pub use cli::programs::Program;
+pub use cli::programs::main;

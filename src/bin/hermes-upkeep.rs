@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    hermes_upkeep::Program::HermesUpkeep.main()
+    hermes_upkeep::main()
 }

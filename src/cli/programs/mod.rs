@@ -5,6 +5,9 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
+use super::parse::arguments;
+use crate::job::Exit;
+
 mod cost_audit;
 mod cron_audit;
 mod curator_ctl;
@@ -21,67 +24,55 @@ mod skill_index_size;
 mod skill_lint;
 mod skill_tidy;
 
+/// One of the toolkit's programs.
+struct Program {
+    /// Its name, with `_` for `-`.
+    module: &'static str,
+    command: fn() -> clap::Command,
+    run: fn(&[OsString]) -> Exit,
+}
+
 macro_rules! programs {
-    ($($name:ident => $module:ident,)*) => {
-        /// One of the toolkit's binaries.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[non_exhaustive]
-        pub enum Program {
-            $($name,)*
-        }
-
-        impl Program {
-            pub(crate) const ALL: &[Self] = &[$(Self::$name,)*];
-
-            fn run(self, words: &[OsString]) -> ExitCode {
-                match self {
-                    $(Self::$name => super::parse::arguments::<$module::Args>(words).run().into(),)*
-                }
-            }
-
-            fn name(self) -> String {
-                match self {
-                    $(Self::$name => stringify!($module).replace('_', "-"),)*
-                }
-            }
-
-            pub(crate) fn command(self) -> clap::Command {
-                match self {
-                    $(Self::$name => $module::Args::command(),)*
-                }
-            }
-        }
+    ($($module:ident,)*) => {
+        const PROGRAMS: &[Program] = &[$(Program {
+            module: stringify!($module),
+            command: $module::Args::command,
+            run: |words| arguments::<$module::Args>(words).run(),
+        },)*];
     };
 }
 
 programs! {
-    CronAudit => cron_audit,
-    HomeAudit => home_audit,
-    CuratorCtl => curator_ctl,
-    CuratorRun => curator_run,
-    DiskAudit => disk_audit,
-    HermesUpkeep => hermes_upkeep,
-    HomeBackup => home_backup,
-    LedgerPrune => ledger_prune,
-    MemoryAudit => memory_audit,
-    MemoryBackup => memory_backup,
-    MemoryTidy => memory_tidy,
-    SkillIndexSize => skill_index_size,
-    SkillLint => skill_lint,
-    SkillTidy => skill_tidy,
-    CostAudit => cost_audit,
+    cost_audit,
+    cron_audit,
+    curator_ctl,
+    curator_run,
+    disk_audit,
+    hermes_upkeep,
+    home_audit,
+    home_backup,
+    ledger_prune,
+    memory_audit,
+    memory_backup,
+    memory_tidy,
+    skill_index_size,
+    skill_lint,
+    skill_tidy,
 }
 
-impl Program {
-    /// Runs it with this process's arguments. `hermes-upkeep` also runs any other program whose name comes first.
-    pub fn main(self) -> ExitCode {
-        let words: Vec<_> = std::env::args_os().collect();
-        if let (Self::HermesUpkeep, [_, rest @ ..]) = (self, words.as_slice())
-            && let Some(named) =
-                Self::ALL.iter().find(|program| rest.first().is_some_and(|word| *word == *program.name()))
-        {
-            return named.run(rest);
+/// Runs the program whose name is this process's first argument, or else `hermes-upkeep`.
+pub fn main() -> ExitCode {
+    let words: Vec<_> = std::env::args_os().collect();
+    let rest = words.get(1..).unwrap_or_default();
+    for program in PROGRAMS {
+        if rest.first().is_some_and(|word| *word == *program.module.replace('_', "-")) {
+            return (program.run)(rest).into();
         }
-        self.run(&words)
     }
+    arguments::<hermes_upkeep::Args>(&words).run().into()
+}
+
+/// The arguments of every program.
+fn commands() -> impl Iterator<Item = clap::Command> {
+    PROGRAMS.iter().map(|program| (program.command)())
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use clap_complete::Shell;
 use serde::Serialize;
 
-use crate::Program;
 use crate::base::error::{IoContext, Operation, Result};
+use crate::cli::programs::commands;
 use crate::finding::{COMMON_RULES, Impact, Rule, Severity};
 use crate::hermes::{Home, locate};
 use crate::messages::{Language, Message, msg};
@@ -137,7 +137,7 @@ pub fn rules_page() -> String {
 /// One script for all the programs.
 pub fn completions(shell: Shell) -> String {
     let mut script = Vec::new();
-    for mut command in Program::ALL.iter().map(|program| program.command()) {
+    for mut command in commands() {
         let name = command.get_name().to_owned();
         clap_complete::generate(shell, &mut command, name, &mut script);
     }
@@ -154,10 +154,9 @@ pub fn man_pages(folder: &Path, dry_run: bool) -> Result<Message> {
         return Ok(msg!("man-would-write", "Would write the man pages to {$folder}", folder = folder.display()));
     }
     std::fs::create_dir_all(folder).cannot(Operation::Create, folder)?;
-    Program::ALL
-        .iter()
-        .try_for_each(|program| clap_mangen::generate_to(program.command(), folder))
-        .cannot(Operation::Write, folder)?;
+    for command in commands() {
+        clap_mangen::generate_to(command, folder).cannot(Operation::Write, folder)?;
+    }
     Ok(msg!("man-wrote", "Wrote the man pages to {$folder}", folder = folder.display()))
 }
 
@@ -167,20 +166,20 @@ mod tests {
 
     #[test]
     fn every_help_has_an_example_that_parses() {
-        fn check(program: Program, command: &clap::Command) {
+        fn check(program: &clap::Command, command: &clap::Command) {
             let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-            let name = program.command().get_name().to_owned();
+            let name = program.get_name().to_owned();
             let examples: Vec<_> = help.lines().filter(|line| line.starts_with(&format!("  {name}"))).collect();
             assert!(!examples.is_empty(), "{name} {} has no example", command.get_name());
             for example in examples {
                 let words = shlex::split(example.split(" | ").next().unwrap().split(" > ").next().unwrap()).unwrap();
-                program.command().try_get_matches_from(words).unwrap_or_else(|error| panic!("{example}: {error}"));
+                program.clone().try_get_matches_from(words).unwrap_or_else(|error| panic!("{example}: {error}"));
             }
             command.get_subcommands().for_each(|inner| check(program, inner));
         }
-        for &program in Program::ALL {
-            program.command().debug_assert();
-            check(program, &program.command());
+        for program in commands() {
+            program.clone().debug_assert();
+            check(&program, &program);
         }
     }
 
