@@ -37,14 +37,6 @@ pub enum Old {
     Absent,
 }
 
-/// Marks as absent all that is at and under `dir`, and that `past` does not list.
-pub fn absent_under(home: &Home, dir: &Path, past: &mut Past) -> Result<()> {
-    for path in Tree::read(&home.path(dir))?.nodes.keys() {
-        past.entry(tree::under(dir, path)).or_insert(Old::Absent);
-    }
-    Ok(())
-}
-
 /// Marks `path` as absent, and with it the folders inside `top` that this leaves empty.
 pub fn absent_with_folders(home: &Home, path: &Path, top: &Path, past: &mut Past) {
     past.insert(path.to_owned(), Old::Absent);

@@ -294,7 +294,7 @@ pub fn in_the_way(home: &Home, path: &Path) -> Error {
 }
 
 /// A link into a folder that has gone usually means a disk that is not mounted, which a new file would only hide.
-fn refuse_broken_link(home: &Home, path: &Path) -> Result<()> {
+pub fn refuse_broken_link(home: &Home, path: &Path) -> Result<()> {
     let Some((link, target)) = read::broken_link(&home.root, path) else { return Ok(()) };
     let whole = home.path(&link);
     if link == path && whole.with_file_name(&target).parent().is_some_and(Path::is_dir) {

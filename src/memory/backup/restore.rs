@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::versions::{self, Tracked, Version};
 use crate::base::error::{Error, Result};
-use crate::base::read;
-use crate::change::{Expect, Lock, Plan};
+use crate::change::restore::{self, Old, Past};
+use crate::change::{Expect, Plan};
 use crate::finding::Fix;
 use crate::finding::fix::{FixKind, Op};
 use crate::hermes::Home;
@@ -85,7 +85,7 @@ fn changes(cx: Context<'_>, id: &str, only: Option<&str>, part: Part) -> Result<
         let current = file.now(home)?;
         let Some(whole) = old.bytes.clone() else { continue };
         is_available = true;
-        refuse_broken_link(home, &file)?;
+        restore::refuse_broken_link(home, &file.path).map_err(Error::nothing_changed)?;
         let content = match part {
             Part::Whole => Some(whole),
             Part::Missing if current.entries.is_empty() => Some(whole),
@@ -124,10 +124,9 @@ fn add_to(cx: Context<'_>, changes: &[Restored], part: Part, remarks: Lines, pro
     super::before_change(home, settings, now, plan, &after)?;
     // The notes file first: a memory entry may point to it.
     for Restored { file, current, content, .. } in changes.iter().rev() {
-        if let Some(target) = file.target {
-            plan.lock(Lock::Memory(target));
-        }
-        plan.write(&file.path, content.clone(), Expect::content(current.bytes.as_deref()));
+        let old = Old::File { content: content.clone(), mode: None };
+        restore::restore(home, plan, Past::from([(file.path.clone(), old)]))?;
+        plan.guard_file(&file.path, Expect::content(current.bytes.as_deref()));
         plan.action("restore", &file.name);
     }
     for change in changes {
@@ -175,18 +174,6 @@ impl Restored {
             None => msg!("memory-restore-sizes", "{$before} → {$after} characters", before, after),
         }
     }
-}
-
-/// A link into a folder that has gone usually means a disk that is not mounted, which a new file would only hide.
-fn refuse_broken_link(home: &Home, file: &Tracked) -> Result<()> {
-    let Some((link, target)) = read::broken_link(&home.root, &file.path) else { return Ok(()) };
-    let whole = home.path(&link);
-    if link == file.path && whole.with_file_name(&target).parent().is_some_and(|folder| folder.is_dir()) {
-        return Ok(());
-    }
-    let fault = msg!("memory-restore-link", "is a link to {$target}, which does not exist", target = target.display());
-    let hint = msg!("memory-restore-link-hint", "put back what it leads to, or remove the link");
-    Err(Error::new(fault).nothing_changed().at(&whole).hint(hint))
 }
 
 fn refuse_undecodable(current: &MemoryFile, old: &MemoryFile) -> Result<()> {

@@ -267,7 +267,7 @@ fn relocation(home: &Home, from: Option<PathBuf>, to: Option<PathBuf>) -> Result
 }
 
 /// What a row's `file`, which belongs at `path`, held.
-pub fn old_content(home: &Home, path: &Path, file: &FileRef) -> Result<Vec<u8>> {
+fn old_content(home: &Home, path: &Path, file: &FileRef) -> Result<Vec<u8>> {
     let path = slashed(path);
     let content = match ledger::find_blob(&home.root, &file.sha256) {
         Some(blob) => read::bytes(&home.path(blob), u64::MAX)?,
