@@ -2,6 +2,7 @@
 //! Each time is the median of whole runs of the program, with the files in the page cache.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::print_stdout, clippy::print_stderr)]
 
+mod backup;
 mod homes;
 #[allow(dead_code, unused_imports)]
 #[path = "../../tests/it/support/mod.rs"]
@@ -183,6 +184,7 @@ fn main() {
         ("scale", scale),
         ("split", split),
         ("prune", prune),
+        ("backup", backup::run),
         ("crowded", crowded),
     ];
     // Hermes's pass is quadratic, and takes minutes at 2,000 skills.

@@ -80,7 +80,6 @@ impl<'a> Draft<'a> {
             Op::Repoint => self.memory.repoint()?,
             Op::MoveNotes { to } => self.memory.move_notes(to)?,
             Op::AddEntries { file, texts } => self.memory.add_entries(*file, texts)?,
-            Op::AddNotes { texts } => self.memory.add_notes(texts)?,
             Op::RestoreMemory { file, .. } if self.history.has_memory_file(file) => {}
             Op::RestoreMemory { backup, file } => {
                 for (target, content) in restore::with_what_is_missing(self.cx, backup, file, &mut self.remarks)? {
@@ -144,7 +143,7 @@ fn turn(op: &Op) -> i8 {
     match op {
         Op::BringBack { .. } => -1,
         Op::RestoreMemory { .. } | Op::Restore { .. } => 0,
-        Op::AddNotes { .. } | Op::Hermes { .. } => 1,
+        Op::Hermes { .. } => 1,
         Op::MoveFolder { .. } | Op::RemoveFolder { .. } | Op::Archive { .. } => 2,
         Op::Move { .. } | Op::MoveNotes { .. } | Op::Split { .. } => 4,
         Op::MakeRoom { .. } | Op::RenameSkill { .. } => 5,

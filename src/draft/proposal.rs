@@ -65,7 +65,7 @@ impl Draft<'_> {
         proposal.done.append(self.memory.account(&written));
         proposal.preview.append(remarks.clone());
         proposal.done.append(remarks.clone());
-        proposal.remarks = remarks;
+        proposal.remarks.append(remarks);
 
         proposal.add_json("files", self.file_sizes(&written));
         if let Some(after) = after {

@@ -8,6 +8,7 @@ use super::loss::{Kind, Loss, LostSkill, Merge};
 use super::news::{Event, SkillNews};
 use super::parts::{Form, Part};
 use super::rules::{CHANGED, FILE_SHRUNK, MERGE_LOST, NO_COPY, SET_ASIDE, SKILL_SHRUNK, SKILLS_LOST};
+use super::scan::ENV;
 use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::base::text::{excerpt, operand, slashed};
@@ -59,8 +60,12 @@ pub fn of_losses(home: &Home, open: &[Loss], is_recent: impl Fn(&Loss) -> bool) 
 
 /// One reply brings all of it back, memory and records too.
 fn of_wipe(home: &Home, finding: Finding, wiped: &[&Loss]) -> Finding {
+    // Only the owner has its values, so it stays an item of its own.
+    if finding.subject == ENV {
+        return finding;
+    }
     let summary = msg!("history-wiped", "The home was emptied. Our copy outside it has what is missing");
-    let fix = fix(msg!("history-fix-all", "bring back all that is missing"), wiped);
+    let fix = fix(msg!("history-fix-all", "put back what is missing"), wiped);
     finding.cause("wiped home", Some(summary)).fix(fix).hint_command(home.command("home-backup restore --all"))
 }
 
@@ -237,7 +242,7 @@ fn describe(form: Form, had: usize, gone: &[Part], is_relied_on: bool) -> Messag
         Form::Jobs => {
             msg!("history-lost-jobs", "lost {$lost} of its {$had} recurring jobs: {$names}", lost, had, names)
         }
-        Form::Names => msg!("history-lost-names", "lost {$lost} of its {$had} variables: {$names}", lost, had, names),
+        Form::Names => msg!("history-lost-names", "no longer sets {$names}", names),
         _ if is_relied_on => {
             msg!("history-lost-relied", "lost a line that took the place of a memory entry (`{$line}`)", line)
         }
@@ -259,8 +264,7 @@ pub fn of_stores(cx: Context<'_>) -> Result<Vec<Finding>> {
         if count > 0 {
             let pattern = store.with_file_name(format!("{}*", copy::SET_ASIDE));
             let files = slashed(cx.home.relative(&pattern));
-            let message =
-                msg!("history-unusable", "was damaged, or written by a newer release; we go on with a new one");
+            let message = msg!("history-unusable", "was damaged, too new or of another home, so it was set aside");
             let hint = msg!("history-unusable-hint", "delete {$files} once you miss nothing", files);
             let subject = slashed(cx.home.relative(store));
             findings

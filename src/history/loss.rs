@@ -1,5 +1,5 @@
 //! A loss, as the history records it. The record stays for good, and keeps the last good version from expiring.
-//! Whether it is still open is worked out from the home each time, so it closes however the text comes back.
+//! Whether it is still open is worked out from the home, so it closes however the text comes back.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -35,6 +35,9 @@ pub struct Loss {
     pub is_of_wipe: bool,
     /// Whether it is worth a finding by itself.
     pub is_reported: bool,
+    /// Whether a later run has found it back. If it goes again, that is another loss.
+    #[serde(default)]
+    pub is_made_good: bool,
     pub kind: Kind,
 }
 
@@ -118,35 +121,44 @@ impl<'a> Present<'a> {
         Some(tree::under(self.home.relative(&self.live.get(name.as_str())?.dir), loss.path.strip_prefix(dir).ok()?))
     }
 
-    pub fn is_open(&self, loss: &Loss) -> bool {
-        let Some(place) = self.place_of(loss) else { return false };
+    /// `None` if that cannot be told now.
+    fn is_open(&self, loss: &Loss) -> Option<bool> {
+        let place = self.place_of(loss)?;
         let name = loss.name().unwrap_or_default();
-        match &loss.kind {
-            Kind::Gone => !read::exists(&self.home.path(place)).unwrap_or(true),
+        Some(match &loss.kind {
+            Kind::Gone => !read::exists(&self.home.path(place)).ok()?,
             Kind::Skill(skill) => {
                 let is_archived = self.archived.contains(name) && skill.merge.is_none();
                 !self.live.contains_key(name) && !is_archived && !self.home.path(place).join(SKILL_FILE).is_file()
             }
             Kind::Parts { lost, .. } => {
-                let Ok((_, lost)) = loss.parts(self.home, &loss.path, lost) else { return false };
+                let (_, lost) = loss.parts(self.home, &loss.path, lost).ok()?;
                 let mut standing = parts::keys(&present_parts(self.home, &place));
                 for file in self.live.get(name).iter().flat_map(|skill| skill.support_files()) {
                     standing.extend(parts::keys(&present_parts(self.home, self.home.relative(file))));
                 }
                 2 * lost.iter().filter(|part| !part.is_in(&standing)).count() > lost.len()
             }
-        }
+        })
     }
 }
 
-/// Those of `losses` that have not been made good. Of a skill that was lost twice, the later counts.
-pub fn still_open(home: &Home, mut losses: Vec<Loss>) -> Vec<Loss> {
+/// Those of `losses` that are open, and those that have been made good. Of a skill that was lost twice, the later counts.
+pub fn sort_out(home: &Home, losses: Vec<Loss>) -> (Vec<Loss>, Vec<Loss>) {
     let present = Present::of(home, &losses);
     let mut skills = HashSet::new();
-    losses.reverse();
-    losses.retain(|loss| {
-        (!matches!(loss.kind, Kind::Skill(_)) || skills.insert(loss.path.clone())) && present.is_open(loss)
-    });
-    losses.reverse();
-    losses
+    let mut open = Vec::new();
+    let mut made_good = Vec::new();
+    for loss in losses.into_iter().rev() {
+        if matches!(loss.kind, Kind::Skill(_)) && !skills.insert(loss.path.clone()) {
+            continue;
+        }
+        match present.is_open(&loss) {
+            Some(true) => open.push(loss),
+            Some(false) => made_good.push(Loss { is_made_good: true, ..loss }),
+            None => {}
+        }
+    }
+    open.reverse();
+    (open, made_good)
 }

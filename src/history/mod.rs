@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use self::comparison::Comparison;
 use self::loss::{Kind, Loss, OPEN_DAYS};
+pub use self::rules::CHANGED;
 use self::scan::{RECORDS, Scan};
 use crate::base::error::{Error, Result};
 use crate::base::text::slashed;
@@ -42,10 +43,13 @@ const RECORD_DAYS: u64 = 30;
 /// Reading less than this again is quicker than storing the files' new stamps.
 const WORTH_STAMPING_BYTES: u64 = 1 << 20;
 
-/// The last run that the reader has been told of.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Memo {
+    /// The last run that the reader has been told of.
     run: Option<u32>,
+    /// Likewise for the digest of changed skills, which a nightly run leaves to the round.
+    digest: Option<u32>,
 }
 
 /// What has happened since the last run.
@@ -72,17 +76,17 @@ impl Survey {
     }
 
     /// `safe_now` is never too late.
-    fn into_update(self, cx: Context<'_>, safe_now: Time) -> Result<Update> {
+    fn into_update(self, cx: Context<'_>, made_good: &[Loss], safe_now: Time) -> Update {
         let number = self.last.number + 1;
         let backup = &cx.settings.backup;
         let new = self.losses.iter().filter(|loss| loss.run == number);
-        let rows = new.filter_map(|loss| {
+        let rows = new.chain(made_good).filter_map(|loss| {
             let is_kept = loss.is_reported || loss.is_of_wipe || !matches!(loss.kind, Kind::Gone);
             Some((loss.path.clone(), loss.good, is_kept, serde_json::to_string(loss).ok()?))
         });
         let is_worth_stamping = !self.scan.is_quiet() || self.scan.bytes_read_again > WORTH_STAMPING_BYTES;
-        Ok(Update {
-            run: Run { number, at: cx.now, last_change: undo_log::last_number(&cx.home.root)? },
+        Update {
+            run: Run { number, at: cx.now, last_change: undo_log::last_number(&cx.home.root).unwrap_or(0) },
             losses: rows.collect(),
             changed: self.scan.changed,
             gone: self.scan.gone,
@@ -93,7 +97,7 @@ impl Survey {
                 records_before: safe_now - time::days(RECORD_DAYS.min(backup.keep_days)),
                 most_bytes: backup.max_bytes,
             },
-        })
+        }
     }
 }
 
@@ -106,35 +110,37 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
     }
     let now = cx.clock.safe_time(cx.now);
     let mut survey = Survey::of(Context { now, ..cx.context() })?;
-    let told = cx.recall::<Memo>().run;
+    let memo = cx.recall::<Memo>();
     // However long its delivery takes, a loss stays open until the reader has heard of it.
-    let is_owed = |loss: &Loss| told.is_some_and(|told| loss.run > told);
+    let is_owed = |loss: &Loss| memo.run.is_some_and(|told| loss.run > told);
     let mut recent = survey.losses.clone();
-    recent.retain(|loss| loss.is_within(2 * OPEN_DAYS, now) || is_owed(loss));
-    let open = loss::still_open(cx.home, recent);
+    recent.retain(|loss| !loss.is_made_good && (loss.is_within(2 * OPEN_DAYS, now) || is_owed(loss)));
+    // Nothing can have come back, and nothing is to be said.
+    if survey.scan.is_quiet() && recent.iter().all(|loss| !loss.is_reported && !matches!(loss.kind, Kind::Skill(_))) {
+        recent.clear();
+    }
+    let (open, made_good) = loss::sort_out(cx.home, recent);
     outcome.findings = findings::of_losses(cx.home, &open, |loss| loss.is_within(OPEN_DAYS, now) || is_owed(loss));
     outcome.findings.extend(findings::of_stores(cx.context())?);
-    if let Some(told) = told.filter(|_| cx.settings.is_on(&rules::CHANGED)) {
-        outcome.findings.extend(findings::of_news(
-            cx.home,
-            &news::since(cx.context(), told, false)?,
-            survey.last.number,
-        ));
+    let has_digest = cx.settings.is_on(&rules::CHANGED);
+    if let Some(told) = memo.digest.filter(|_| has_digest)
+        && let Some(news) = outcome.readable(news::since(cx.context(), told, false), &[&rules::CHANGED])
+    {
+        outcome.findings.extend(findings::of_news(cx.home, &news, survey.last.number));
     }
 
     // Only a write shows whether the copy can be written.
     if cx.dry_run {
         outcome.unchecked.push(&rules::NO_COPY);
     }
-    outcome.unreadable = std::mem::take(&mut survey.scan.unreadable);
+    outcome.unreadable.append(&mut survey.scan.unreadable);
     outcome.metric("files", survey.scan.files);
     outcome.metric("changed", survey.scan.changed.len() + survey.scan.gone.len());
     outcome.metric("left_out", Vec::from_iter(survey.scan.left_out.iter().map(|path| slashed(path))));
-    let update = survey.into_update(cx.context(), now)?;
+    let update = survey.into_update(cx.context(), &made_good, now);
     let version = update.run.number - u32::from(!update.is_run());
     outcome.metric("version", version);
-    outcome.metric("copy", cx.settings.backup.copy.as_deref().map(slashed));
-    outcome.remember(&Memo { run: Some(version) });
+    outcome.remember(&Memo { run: Some(version), digest: if has_digest { Some(version) } else { memo.digest } });
     outcome.history = Some(update);
     Ok(outcome)
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::comparison::{content_in, present, under};
-use super::loss::{Kind, Loss, LostSkill, OPEN_DAYS, Present, still_open};
+use super::loss::{Kind, Loss, LostSkill, OPEN_DAYS, Present, sort_out};
 use super::parts::{self, Form, Keys};
 use super::scan::{ENV, PERSONA};
 use super::{Survey, merge, wanted};
@@ -64,7 +64,7 @@ impl<'a> Restoring<'a> {
         }
     }
 
-    /// Makes good the losses that have these paths and last good runs. Gives the names of the skills that come back.
+    /// Brings back what each path has lost since the run beside it. Gives the names of the skills that come back.
     pub fn losses(&mut self, named: &[(PathBuf, u32)]) -> Result<Vec<String>> {
         let mut named = HashSet::<_>::from_iter(named.iter().cloned());
         named.retain(|loss| self.chosen.insert(loss.clone()));
@@ -74,6 +74,8 @@ impl<'a> Restoring<'a> {
         let losses =
             Vec::from_iter(self.known.iter().filter(|it| named.contains(&(it.path.clone(), it.good))).cloned());
         self.add_losses(&losses)?;
+        losses.iter().for_each(|loss| _ = named.remove(&(loss.path.clone(), loss.good)));
+        named.iter().try_for_each(|(path, run)| self.add_missing(path, path, *run, true))?;
         let skills = losses.iter().filter(|loss| matches!(loss.kind, Kind::Skill(_)));
         Ok(skills.filter_map(Loss::name).map(str::to_owned).collect())
     }
@@ -288,15 +290,15 @@ impl<'a> Restoring<'a> {
             plan.action("restore", slashed(&it.path));
         }
         for it in restored.iter().take(MOST_LINES) {
-            let (Some(Some(now)), Some(Old::File { content, .. })) = (self.read.get(&it.path), self.past.get(&it.path))
-            else {
-                proposal.tell(it.describe());
-                continue;
-            };
             let path = slashed(&it.path);
-            let [now, new] = [now, content].map(|bytes| String::from_utf8_lossy(bytes));
-            proposal.tell(msg!("history-put-back", "put back what {$path} had lost", path = &path));
-            proposal.preview.push_block(text::diff(&now, &new, &path, &path));
+            let is_merged = self.read.get(&it.path).is_some_and(Option::is_some);
+            let step = msg!("history-put-back", "put back what {$path} had lost", path = &path);
+            proposal.tell(if is_merged { step } else { it.describe() });
+            if let Some(Old::File { content, .. }) = self.past.get(&it.path)
+                && let Ok(Some(now)) = read::text(&home.path(&it.path), read::TEXT_LIMIT)
+            {
+                proposal.preview.push_block(text::diff(&now, &String::from_utf8_lossy(content), &path, &path));
+            }
         }
         if restored.len() > MOST_LINES {
             let files = count::files(restored.len() - MOST_LINES);
@@ -377,10 +379,10 @@ pub fn propose(cx: Context<'_>, what: Option<&str>, at: Option<&str>) -> Result<
             let present = Present::of(cx.home, &losses);
             losses.retain(|loss| match &top {
                 Some(top) => loss.path.starts_with(top) || present.place_of(loss).is_some_and(|it| it.starts_with(top)),
-                None => loss.is_of_wipe || loss.is_within(OPEN_DAYS, cx.now),
+                None => !loss.is_made_good && (loss.is_of_wipe || loss.is_within(OPEN_DAYS, cx.now)),
             });
             // An old loss was left as it is on purpose, unless nothing else can be meant.
-            let mut losses = still_open(cx.home, losses);
+            let mut losses = sort_out(cx.home, losses).0;
             if losses.iter().any(|loss| loss.is_within(OPEN_DAYS, cx.now)) {
                 losses.retain(|loss| loss.is_of_wipe || loss.is_within(OPEN_DAYS, cx.now));
             }

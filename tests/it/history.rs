@@ -51,7 +51,8 @@ fn apply_fix(home: &Home, finding: &Value) -> String {
 
 /// The copy outside the home.
 pub fn outside(home: &Home) -> PathBuf {
-    home.report("home-backup --dry-run")["metrics"]["copy"].as_str().unwrap().into()
+    let files = walkdir::WalkDir::new(&home.user).into_iter().flatten().map(walkdir::DirEntry::into_path);
+    files.filter(|path| !path.ends_with("upkeep/history.db")).find(|path| path.ends_with("history.db")).unwrap()
 }
 
 /// A home with something of every kind that is kept.
@@ -90,7 +91,10 @@ fn a_gutted_skill_is_reported_once_and_comes_back_with_what_was_written_since() 
 
     apply_fix(&home, &finding);
     assert_eq!(home.read(REVIEW), skill_text("review", &format!("{body}Check the form.\n\nAsk Ines first.\n")));
-    assert_eq!(home.ok(BACKUP), "");
+    let again = home.copy();
+    assert_eq!(again.ok(BACKUP), "");
+    only_finding(again.write(REVIEW, &gutted), "skill-shrunk");
+
     home.ok("hermes-upkeep undo -y");
     assert_eq!(home.read(REVIEW), gutted);
     assert_eq!(home.findings("home-backup --all"), ["skill-shrunk review"]);
@@ -270,8 +274,9 @@ fn a_wiped_home_is_one_item_and_comes_back_byte_for_byte() {
         if starts_afresh {
             home.write("SOUL.md", DEFAULT_PERSONA).write("config.yaml", "model: default\n");
             let briefing = home.ok("hermes-upkeep run");
-            assert_has(&briefing, "1. The home was emptied");
-            assert_has(&home.ok("hermes-upkeep fix 1 2 -y"), "Set these again: API_KEY");
+            let number = |words| briefing.lines().find(|line| line.contains(words)).and_then(|it| it.split('.').next());
+            let numbers = [number("The home was emptied"), number("MEMORY.md")].map(|it| it.expect(&briefing));
+            assert_has(&home.ok(&format!("hermes-upkeep fix {} -y", numbers.join(" "))), "Set these again: API_KEY");
         } else {
             assert_has(&home.fails("hermes-upkeep run"), "home-backup restore --all");
             assert_has(&home.ok("home-backup restore --all -y"), "Set these again: API_KEY");
@@ -312,4 +317,24 @@ fn a_rewrite_that_keeps_size_and_date_is_still_seen() {
     home.write("SOUL.md", "Be Lark.");
     set_old();
     assert_eq!(home.report(BACKUP)["metrics"]["changed"], 1);
+}
+
+#[test]
+fn notes_that_are_overwritten_before_any_backup_are_one_finding_with_a_fix() {
+    let facts =
+        Vec::from_iter((1..6).map(|n| format!("Host{n}: 192.0.2.{n}, ssh port 220{n}, share /volume{n}/photos.")));
+    for shopping in ["Buy milk.\n".to_owned(), "Buy milk, eggs and a loaf of rye bread.\n".repeat(20)] {
+        let home = Home::new();
+        home.memory("MEMORY.md", &Vec::from_iter(facts.iter().map(String::as_str)));
+        home.ok("memory-tidy move Host1: Host2: Host3: Host4: Host5:");
+        let report = home.write("memories/NOTES.md", shopping).report("hermes-upkeep run");
+        let findings = report["findings"].as_array().unwrap();
+        let [finding] = &Vec::from_iter(findings.iter().filter(|it| it["subject"] == "NOTES.md"))[..] else {
+            panic!("{report:#}")
+        };
+        apply_fix(&home, finding);
+        assert!(
+            facts.iter().map(String::as_str).chain(["Buy milk"]).all(|it| home.read("memories/NOTES.md").contains(it))
+        );
+    }
 }

@@ -340,10 +340,10 @@ fn every_contributed_line_and_wrapper_runs() {
     let lines =
         table.lines().map(|line| line.trim_start_matches('#')).filter(|line| line.starts_with(char::is_numeric));
     let told: Vec<_> = lines.map(|line| as_cron(&home, line).ok().contains("disk on fire")).collect();
-    assert_eq!(told, [true, false, false, false, false, false, false, false, false, false]);
+    assert_eq!(told, [true, false, false, false, false, false, false, false, false, false, false, false]);
 
     let wrappers: Vec<_> = fs::read_dir(contrib("cron/hermes")).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert_eq!(wrappers.len(), 11);
+    assert_eq!(wrappers.len(), 13);
     for wrapper in wrappers {
         let runner = if wrapper.extension().unwrap() == "py" {
             crate::support::venv().join("bin/python")

@@ -12,6 +12,9 @@ use crate::base::error::{IoContext, Operation, Result};
 use crate::base::{read, sys, time};
 use crate::store::database::{self, Database, Update, copy, format_1};
 
+/// Where a new store is built.
+const UNFINISHED: &str = "upkeep/history.new";
+
 /// Files to put in the history, and owners whose files are to go.
 #[derive(Clone, Default)]
 pub struct Keeping {
@@ -85,9 +88,8 @@ fn create(disk: &Disk, path: &Path) -> Result<Database> {
 /// The new store is whole before the old one makes way.
 fn rebuild(disk: &Disk) -> Result<Database> {
     let path = disk.root().join(database::FILE);
-    let new = path.with_extension("new");
-    disk.remove(&journal_of(&new))?;
-    disk.remove(&new)?;
+    let new = disk.root().join(UNFINISHED);
+    remove_unfinished(disk)?;
     let sources = Vec::from_iter(Database::open(&path).ok().flatten().into_iter().chain(usable_copy(disk.root())));
     let database = create(disk, &new)?;
     database.transaction(|| database.salvage(&sources))?;
@@ -97,6 +99,12 @@ fn rebuild(disk: &Disk) -> Result<Database> {
     sys::rename(&new, &path).cannot(Operation::Replace, &path)?;
     disk.sync([disk::parent(&path)])?;
     Database::connect(&path)
+}
+
+fn remove_unfinished(disk: &Disk) -> Result<()> {
+    let path = disk.root().join(UNFINISHED);
+    disk.remove(&journal_of(&path))?;
+    disk.remove(&path)
 }
 
 fn set_aside(disk: &Disk, path: &Path) -> Result<()> {
@@ -125,6 +133,7 @@ pub(super) fn settle(disk: &Disk) -> Result<bool> {
     if journal_of(&path).exists() && Database::open(&path).is_ok() {
         disk.remove(&journal_of(&path))?;
     }
+    remove_unfinished(disk)?;
     let files = format_1::files(disk.root());
     if !files.is_empty() {
         let whole: Vec<bool> = write(disk, |database| files.iter().map(|file| file.import(database)).collect())?;

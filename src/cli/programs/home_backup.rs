@@ -1,8 +1,8 @@
-use crate::base::error::{Error, IoContext, Operation, Result};
+use crate::base::error::{IoContext, Operation, Result};
 use crate::change::Writer;
 use crate::change::history::Erasure;
 use crate::hermes::Home;
-use crate::history::{JOB, browse, erase, restore, verify};
+use crate::history::{CHANGED, JOB, browse, erase, restore, verify};
 use crate::job::{Answer, Context, Exit};
 use crate::memory;
 use crate::run::by_hand::{self, Command};
@@ -83,6 +83,9 @@ impl Args {
         let tool = JOB.name;
         let Some(action) = &self.command else {
             let configure = |settings: &mut Settings| {
+                if self.reporting.scheduled || self.reporting.deliver.is_some() {
+                    settings.select.retain(|id| id != CHANGED.id);
+                }
                 let memory = &memory::backup::JOB;
                 if settings.skips(memory.name) { vec![&JOB] } else { vec![memory, &JOB] }
             };
@@ -125,7 +128,7 @@ fn make_home_again(command: Command<'_>) -> Result<()> {
     Ok(())
 }
 
-fn secret(argument: &str) -> Result<String, Error> {
+fn secret(argument: &str) -> Result<String> {
     if argument != "-" {
         return Ok(argument.to_owned());
     }

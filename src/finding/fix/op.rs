@@ -58,9 +58,6 @@ pub enum Op {
     /// Adds entries at the end of a memory file.
     #[serde(skip_deserializing)]
     AddEntries { file: Target, texts: Vec<String> },
-    /// Writes notes again that the notes file has lost.
-    #[serde(skip_deserializing)]
-    AddNotes { texts: Vec<String> },
     /// Adds to a memory file what the file of that name in a backup has, and memory lacks.
     #[serde(skip_deserializing)]
     RestoreMemory { backup: String, file: String },

@@ -43,7 +43,10 @@ struct Judge<'a> {
     own: OwnChanges,
     /// By file, the parts that it did not have at the last run.
     added: BTreeMap<PathBuf, Vec<Part>>,
-    new_text: OnceCell<NewText>,
+    /// The keys of those, and of what the changed files had before.
+    added_keys: Keys,
+    old_keys: OnceCell<Keys>,
+    in_new_files: OnceCell<NewText>,
     everywhere: OnceCell<Keys>,
     ledger: OnceCell<Ledger<'a>>,
     /// The memory entries that were removed because a skill has them, each with that skill.
@@ -53,7 +56,6 @@ struct Judge<'a> {
 /// Text in which a line may stand in other words.
 #[derive(Default)]
 struct NewText {
-    keys: Keys,
     wording: Wording,
     bytes: usize,
 }
@@ -61,7 +63,8 @@ struct NewText {
 /// `homes` compares with the last of `runs`, and `earlier` are the losses on record.
 pub fn new_losses(cx: Context<'_>, homes: &Comparison<'_>, runs: &[Run], earlier: &[Loss]) -> Result<Vec<Loss>> {
     let gone = Vec::from_iter(homes.differing.iter().filter(|path| !homes.now.contains_key(*path)));
-    let removed = removed_entries::load(cx.home)?.into_iter().filter(|entry| !entry.is_back);
+    let removed = removed_entries::load(cx.home).unwrap_or_default().into_iter().filter(|entry| !entry.is_back);
+    let added = added_parts(homes);
     let judge = Judge {
         cx,
         homes,
@@ -69,20 +72,22 @@ pub fn new_losses(cx: Context<'_>, homes: &Comparison<'_>, runs: &[Run], earlier
         earlier,
         is_wipe: homes.database.is_from_copy()? && gone.iter().filter(|it| !it.starts_with(store::FOLDER)).count() > 2,
         own: OwnChanges::after(cx.home, homes.run.last_change),
-        added: added_parts(homes),
-        new_text: OnceCell::new(),
+        added_keys: parts::keys(added.values().flatten()),
+        added,
+        old_keys: OnceCell::new(),
+        in_new_files: OnceCell::new(),
         everywhere: OnceCell::new(),
         ledger: OnceCell::new(),
         relied_on: removed.filter_map(|entry| Some((entry.skill?, entry.text))).collect(),
     };
-    let mut losses = judge.lost_skills()?;
+    let mut losses = judge.lost_skills();
     let is_any_skill_lost = !losses.is_empty();
     let hashes: HashSet<_> = homes.now.values().filter_map(|version| version.item.hash.as_ref()).collect();
     for (path, old) in homes.differing.iter().filter_map(|path| homes.before.get_key_value(path)) {
         let dir = skill_of(&homes.before, path);
         let went_with_skill = dir.and_then(|dir| homes.departed.get(dir)).is_some_and(|(_, now_at)| now_at.is_none());
         let is_gone = !homes.now.contains_key(&homes.place_of(path));
-        if went_with_skill || is_ours(path) || (is_gone && judge.own.took(path)) {
+        if went_with_skill || judge.is_ours(path) || (is_gone && judge.own.took(path)) {
             continue;
         }
         if let Some(loss) = judge.lost_parts(path)? {
@@ -95,12 +100,6 @@ pub fn new_losses(cx: Context<'_>, homes: &Comparison<'_>, runs: &[Run], earlier
         }
     }
     Ok(losses)
-}
-
-/// Our own skill and scripts, which `setup` writes and removes.
-fn is_ours(path: &Path) -> bool {
-    path.iter().any(|part| part == ROUND)
-        || path.strip_prefix(cron::SCRIPTS).is_ok_and(|name| name.to_string_lossy().starts_with(ROUND))
 }
 
 fn added_parts(homes: &Comparison<'_>) -> BTreeMap<PathBuf, Vec<Part>> {
@@ -122,12 +121,10 @@ fn added_parts(homes: &Comparison<'_>) -> BTreeMap<PathBuf, Vec<Part>> {
 
 impl NewText {
     /// A line that has come from another file word for word stands for itself, and for no line that is like it.
-    fn of(homes: &Comparison<'_>, added: &BTreeMap<PathBuf, Vec<Part>>) -> Self {
-        let known: Keys = homes.differing.iter().flat_map(|path| homes.old_parts(path)).map(|part| part.key).collect();
+    fn of<'p>(parts: impl Iterator<Item = &'p Part>, known: &Keys) -> Self {
         let mut new = Self::default();
-        for part in added.values().flatten() {
-            new.keys.insert(part.key);
-            if new.bytes < MOST_REWORDED_BYTES && !part.is_in(&known) {
+        for part in parts.filter(|part| !part.is_in(known)) {
+            if new.bytes < MOST_REWORDED_BYTES {
                 new.wording.add(&part.text);
                 new.bytes += part.text.len();
             }
@@ -137,7 +134,6 @@ impl NewText {
 
     /// A few lines cannot say all that a great many said, however alike those were.
     fn take_out_of(&self, parts: &mut Vec<Part>) {
-        parts.retain(|part| !part.is_in(&self.keys));
         let mut missing = parts.clone();
         missing.retain(|part| self.bytes == 0 || !self.wording.missing_lines(&part.text).is_empty());
         if weight(parts) - weight(&missing) <= 3 * self.bytes {
@@ -162,8 +158,15 @@ impl Judge<'_> {
             skill,
             is_of_wipe: self.is_wipe,
             is_reported: true,
+            is_made_good: false,
             kind,
         }
+    }
+
+    /// Our own skill and scripts, which `setup` writes and removes.
+    fn is_ours(&self, path: &Path) -> bool {
+        let is_script = path.strip_prefix(cron::SCRIPTS).is_ok_and(|name| name.to_string_lossy().starts_with(ROUND));
+        !self.is_wipe && (is_script || (path.is_relative() && path.iter().any(|part| part == ROUND)))
     }
 
     fn name_before(&self, dir: &Path) -> String {
@@ -171,8 +174,8 @@ impl Judge<'_> {
     }
 
     /// Keeps of `parts` those that stand nowhere. A line or two would be found somewhere by chance, so for so little
-    /// only the new text is searched.
-    fn keep_missing(&self, parts: &mut Vec<Part>) {
+    /// only the new text is searched. A rewording counts in a new file, or at or under `near`.
+    fn keep_missing(&self, parts: &mut Vec<Part>, near: Option<&Path>) {
         if weight(parts) >= PARAGRAPH {
             let everywhere = self.everywhere.get_or_init(|| {
                 let home = self.cx.home;
@@ -181,7 +184,21 @@ impl Judge<'_> {
             });
             parts.retain(|part| !part.is_in(everywhere));
         }
-        self.new_text.get_or_init(|| NewText::of(self.homes, &self.added)).take_out_of(parts);
+        parts.retain(|part| !part.is_in(&self.added_keys));
+        if parts.is_empty() || self.added_keys.is_empty() {
+            return;
+        }
+        let homes = self.homes;
+        let known = self.old_keys.get_or_init(|| {
+            homes.differing.iter().flat_map(|path| homes.old_parts(path)).map(|part| part.key).collect()
+        });
+        let added_where = |is_wanted: &dyn Fn(&Path) -> bool| {
+            NewText::of(self.added.iter().filter(|(path, _)| is_wanted(path)).flat_map(|(_, parts)| parts), known)
+        };
+        self.in_new_files.get_or_init(|| added_where(&|path| !homes.before.contains_key(path))).take_out_of(parts);
+        if let Some(near) = near {
+            added_where(&|path| path.starts_with(near)).take_out_of(parts);
+        }
     }
 
     fn lost_parts(&self, path: &Path) -> Result<Option<Loss>> {
@@ -211,7 +228,7 @@ impl Judge<'_> {
         let is_reset = (self.is_wipe && skill.is_none()) || (path == Path::new(PERSONA) && now.is_empty());
         let relied_on = Vec::from_iter(self.relied_on.iter().filter(|(name, _)| Some(name) == skill.as_ref()));
         if is_reset || !relied_on.is_empty() || is_much(form, &old, &now, &lost) {
-            self.keep_missing(&mut lost);
+            self.keep_missing(&mut lost, skill_of(&self.homes.now, &place).or(Some(&place)));
             if (is_reset && !lost.is_empty()) || is_much(form, &old, &now, &lost) {
                 return Ok(Some(Loss { is_reported, ..self.loss(path, kind(&lost, false)) }));
             }
@@ -241,7 +258,7 @@ impl Judge<'_> {
             return Ok(None);
         }
         let mut lost = OwnChanges::after(self.cx.home, run.last_change).others_took(path, &old, now);
-        self.keep_missing(&mut lost);
+        self.keep_missing(&mut lost, skill_of(&self.homes.now, path).or(Some(path)));
         Ok((weight(&lost) >= PARAGRAPH && 2 * weight(&lost) > weight(&old)).then_some((run.number, lost)))
     }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Judge, PARAGRAPH, is_ours};
+use super::{Judge, PARAGRAPH};
 use crate::base::error::Result;
 use crate::base::read;
 use crate::base::time::Time;
@@ -38,18 +38,28 @@ struct Survivors<'a> {
 }
 
 impl Judge<'_> {
-    pub(super) fn lost_skills(&self) -> Result<Vec<Loss>> {
+    pub(super) fn lost_skills(&self) -> Vec<Loss> {
         let homes = self.homes;
-        let gone =
-            homes.departed.iter().filter(|(dir, (_, now_at))| now_at.is_none() && !self.own.took(dir) && !is_ours(dir));
+        let gone = homes
+            .departed
+            .iter()
+            .filter(|(dir, (_, now_at))| now_at.is_none() && !self.own.took(dir) && !self.is_ours(dir));
         let gone = Vec::from_iter(gone);
         if gone.is_empty() {
-            return Ok(Vec::new());
+            return Vec::new();
         }
         let dirs = homes.before.keys().filter(|path| path.ends_with(SKILL_FILE)).filter_map(|path| path.parent());
         let mut survivors = Survivors {
             live: HashSet::new(),
-            archived: self.cx.home.archives()?.iter().filter(|it| !it.empty).map(|it| &it.name).collect(),
+            archived: self
+                .cx
+                .home
+                .archives()
+                .unwrap_or_default()
+                .iter()
+                .filter(|it| !it.empty)
+                .map(|it| &it.name)
+                .collect(),
             gainers: HashMap::new(),
             old_usage: self.old_usage(),
             count_before: dirs.filter(|dir| is_skill(&homes.before, dir)).count(),
@@ -66,7 +76,7 @@ impl Judge<'_> {
             survivors.gainers.extend(parts.iter().filter(|it| it.text.len() >= TELLING_LINE).map(|it| (it.key, dir)));
         }
         let gone = gone.into_iter().filter(|(_, (name, _))| !self.is_uninstalled(name));
-        Ok(gone.filter_map(|(dir, (name, _))| self.lost_skill(dir, name, &survivors)).collect())
+        gone.filter_map(|(dir, (name, _))| self.lost_skill(dir, name, &survivors)).collect()
     }
 
     fn is_uninstalled(&self, name: &str) -> bool {
@@ -99,7 +109,7 @@ impl Judge<'_> {
             .flat_map(|part| Vec::from_iter(letters(&part.text)))
             .collect();
         for (_, parts) in &mut texts {
-            self.keep_missing(parts);
+            self.keep_missing(parts, heir.as_deref());
             parts.retain(|part| inherited.is_empty() || !inherited.contains(&String::from_iter(letters(&part.text))));
         }
         let is_other_file_lost = |path: &&&PathBuf| {
@@ -190,7 +200,7 @@ pub fn before_first_run(cx: Context<'_>) -> Result<Vec<Loss>> {
     };
     let of = skills.len();
     let live = live_skills(cx.home);
-    let archives = cx.home.archives()?;
+    let archives = cx.home.archives().unwrap_or_default();
     skills
         .retain(|name, _| !live.contains_key(name.as_str()) && archives.iter().all(|it| it.empty || it.name != *name));
     let ledger = Ledger::since(cx.home, Time::MIN_UTC);
@@ -201,6 +211,7 @@ pub fn before_first_run(cx: Context<'_>) -> Result<Vec<Loss>> {
         noticed: missed.unwrap_or(cx.now),
         by: None,
         is_of_wipe: false,
+        is_made_good: false,
         is_reported: used || pinned,
         kind: Kind::Skill(LostSkill {
             was_used: used,

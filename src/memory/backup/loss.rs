@@ -61,6 +61,9 @@ pub fn record(cx: &JobContext<'_>, file: &Tracked, versions: &[Version], notes: 
         let Some(largest) = sizes.iter().max_by_key(|size| size.chars) else { continue };
 
         let removed = notes.removed.get(id);
+        // The notes that we wrote after that backup are in no other.
+        let as_left = file.target.is_none().then(|| file.last_known(cx.home, id).ok()).flatten();
+        let before = as_left.as_ref().unwrap_or(before);
         let (backup, chars) = if (after.chars() + moved_chars(file, before, later)) * 2 < largest.chars {
             (largest.backup, largest.chars)
         } else if is_replaced(file, before, later, removed, 2.0 / 3.0) {

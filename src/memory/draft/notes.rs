@@ -133,13 +133,6 @@ impl MemoryDraft<'_> {
         Ok(())
     }
 
-    pub fn add_notes(&mut self, texts: &[String]) -> Result<()> {
-        for text in texts {
-            self.notes()?.add(&opening::of(text), text, Target::Memory);
-        }
-        Ok(())
-    }
-
     /// A file that we made moves whole. From the owner's own file, only the notes that we put there do.
     pub fn move_notes(&mut self, to: &Path) -> Result<()> {
         let mut old = self.notes()?.clone();

@@ -18,7 +18,7 @@ lost-many = 丢失了 {$skills}，且没有归档：{$names}
 lost-no-copy = 它在我们第一次备份之前就不见了；快照里可能还有：{$command}
 lost-fix = 找回 {$names}
 history-wiped = 主目录被清空了。我们放在主目录之外的副本里有丢失的内容
-history-fix-all = 找回所有丢失的内容
+history-fix-all = 放回丢失的内容
 
 rule-skill-shrunk =
     .title = 丢失了内容的技能
@@ -49,7 +49,7 @@ rule-file-shrunk =
     .fix = 放回丢失的内容
 history-lost-settings = {$had} 项设置里丢失了 {$lost} 项：{$names}
 history-lost-jobs = {$had} 个周期任务里丢失了 {$lost} 个：{$names}
-history-lost-names = {$had} 个变量里丢失了 {$lost} 个：{$names}
+history-lost-names = 不再设置 {$names}
 history-env-hint = 请重新设置；我们不保存 .env 里的值
 history-fix-settings = 把这些设置放回去
 history-fix-jobs = 生成一份包含它们的任务列表，由你放到原位
@@ -59,7 +59,7 @@ rule-history-set-aside =
     .why = 有些旧版本可能只存在于那个文件里。
     .explanation = 历史库或它的副本已损坏、由更新的版本写入，或者与另一份对不上。它已被改名保留，并用另一份重建了新的。
     .example = 磁盘故障损坏了 `upkeep/history.db`。
-history-unusable = 已损坏，或由更新的版本写入；我们改用新建的一份
+history-unusable = 已损坏、版本过新或属于另一个主目录，已改名保留
 history-unusable-hint = 确认没有缺少东西后，可以删除 {$files}
 
 rule-history-not-copied =

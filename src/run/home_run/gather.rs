@@ -104,7 +104,9 @@ impl HomeRun {
             self.report.news = News::since(Context { home, settings, now }, last, self.writer.is_some()).count();
         }
         let has_news = !self.report.news.is_empty();
-        self.report.must_be_sent |= self.pending.iter().all(Pending::is_first) || (settings.digest && has_news);
+        // The nightly backup remembers something for the same reader, without having said a word.
+        let is_first = self.pending.iter().filter(|it| it.job != crate::history::JOB.name).all(Pending::is_first);
+        self.report.must_be_sent |= is_first || (settings.digest && has_news);
         let last = memo.last.replace(Baseline::of(home, now, memo.last.as_ref()));
         if let Some(pending) = self.pending.last_mut().filter(|_| last.is_none()) {
             pending.if_silent.memo = memo.to_json();

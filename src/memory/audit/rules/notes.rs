@@ -5,12 +5,11 @@ use std::collections::HashSet;
 use super::Audit;
 use super::pointer::CAUSE;
 use crate::base::read;
-use crate::base::text::{excerpt, slashed};
+use crate::base::text::slashed;
 use crate::finding::fix::{FixKind, Op};
 use crate::finding::{Finding, Fix, Impact, Review, Rule, Severity};
 use crate::hermes::file_access;
 use crate::language::compare::Wording;
-use crate::memory::backup::versions::{self, Version};
 use crate::memory::context::ContextNote;
 use crate::memory::context::pointer::Pointers;
 use crate::memory::draft::MemoryDraft;
@@ -23,10 +22,9 @@ pub static RULE: Rule = Rule {
     impact: Impact::Risk,
     title: "Notes that are out of reach",
     why: "What the agent cannot read is lost to it.",
-    explanation: "Entries were moved to the notes file, and most of them are no longer there; or the agent cannot read \
-                  that file, because its terminal is remote or it has no file tools; or the file is in `config/`, \
-                  which a profile export leaves out.",
-    example: "The agent wrote a shopping list over `memories/NOTES.md`.",
+    explanation: "The notes file is missing; or the agent cannot read it, because its terminal is remote or it has no \
+                  file tools; or the file is in `config/`, which a profile export leaves out.",
+    example: "A home was exported without `config/context.md`, to which memory points.",
     fix: Some("put the notes where the agent can read them"),
     ..Rule::USUAL
 };
@@ -45,15 +43,11 @@ impl Audit<'_> {
         shown.map(|(_, entry)| entry.text.as_str()).filter(|entry| self.pointers().is_pointer(entry)).collect()
     }
 
+    /// Whether most of the entries that we moved stand nowhere now, while memory still points there. Fewer are taken
+    /// for the agent's own tidying.
     pub fn has_lost_notes(&self) -> bool {
-        !self.lost_notes().is_empty()
-    }
-
-    /// The entries that we moved and that stand nowhere now, if that is most of them and memory still points there.
-    /// Fewer are taken for the agent's own tidying.
-    fn lost_notes(&self) -> Vec<String> {
         if self.pointer_entries().is_empty() || !self.unreadable.is_empty() {
-            return Vec::new();
+            return false;
         }
         let mut moved: Vec<String> = Vec::new();
         for row in removed_entries::load(self.home).unwrap_or_default() {
@@ -68,14 +62,16 @@ impl Audit<'_> {
             let wording = Wording::of(&self.context.text);
             moved.retain(|text| wording.share_of(text) < LEAST_SHARE);
         }
-        if 2 * moved.len() > all { moved } else { Vec::new() }
+        2 * moved.len() > all
     }
 }
 
 pub fn check(audit: &Audit<'_>) -> Vec<Finding> {
-    let lost = audit.lost_notes();
-    let found = if lost.is_empty() { unreadable(audit).or_else(|| in_old_place(audit)) } else { loss(audit, lost) };
-    Vec::from_iter(found.or_else(|| missing(audit)))
+    // `memory-backup` reports those.
+    if audit.has_lost_notes() {
+        return Vec::new();
+    }
+    Vec::from_iter(unreadable(audit).or_else(|| in_old_place(audit)).or_else(|| missing(audit)))
 }
 
 fn finding(audit: &Audit<'_>, kind: &str, message: Message) -> Finding {
@@ -83,36 +79,11 @@ fn finding(audit: &Audit<'_>, kind: &str, message: Message) -> Finding {
     finding.path(&audit.settings.memory.context_file).cause(CAUSE, None)
 }
 
-fn loss(audit: &Audit<'_>, mut lost: Vec<String>) -> Option<Finding> {
-    // `memory-backup` reports the loss of what it has seen.
-    for id in versions::ids(audit.home).unwrap_or_default().iter().rev() {
-        let version = Version::read(audit.home, audit.settings, id);
-        for (_, notes) in version.files.iter().filter(|(file, _)| file.target.is_none()) {
-            lost.retain(|text| !notes.text.contains(text));
-        }
-    }
-    let first = excerpt(lost.first()?, 48);
-    let count = lost.len();
-    let message = msg!(
-        "memory-notes-lost",
-        "has lost {$count} {$count ->\n[one] note\n*[other] notes\n} that memory still points to, such as \"{$first}\"",
-        count,
-        first
-    );
-    let summary = msg!("memory-fix-add-notes", "write them there again");
-    let finding = finding(audit, "lost", message).severity(Severity::Error).impact(Impact::Loss);
-    Some(finding.fix(Fix::new(FixKind::Choice, summary, Op::AddNotes { texts: lost })))
-}
-
 /// A pointer of ours to a file of which we have no copy, as in a home that was exported without it.
 fn missing(audit: &Audit<'_>) -> Option<Finding> {
     let pointers = audit.pointers();
     let pointer = audit.pointer_entries().into_iter().find(|entry| pointers.is_ours(entry))?;
-    if audit.context.bytes.is_some()
-        || !audit.unreadable.is_empty()
-        || pointers.misleads(pointer)
-        || audit.has_lost_notes()
-    {
+    if audit.context.bytes.is_some() || !audit.unreadable.is_empty() || pointers.misleads(pointer) {
         return None;
     }
     let message = msg!("memory-notes-missing", "is missing, and memory still tells the agent to read it");
