@@ -17,7 +17,7 @@ use crate::hermes::locate::Location;
 use crate::job::{Context, ROUND};
 use crate::messages::{Lines, Message, msg};
 use crate::settings::{self, Route};
-use crate::{memory, skills};
+use crate::{history, memory, skills};
 
 /// What the user asked for.
 #[derive(Clone)]
@@ -59,7 +59,8 @@ impl<'a> Setup<'a> {
             Kind::Hermes => Box::new(Hermes { home: cx.home, to: request.to.clone(), lock_timeout }),
         };
         let route = route(cx, &request);
-        let usual = if request.tool == memory::backup::JOB.name { "03:30" } else { "Mon 09:00" };
+        let is_backup = [history::JOB.name, memory::backup::JOB.name].contains(&request.tool);
+        let usual = if is_backup { "03:30" } else { "Mon 09:00" };
         let when = match &request.at {
             Some(when) => when.clone(),
             None => When::parse(usual).map_err(|fault| Error::new(Message::text(fault)))?,

@@ -50,16 +50,20 @@ fn without_hermes_it_uses_email_and_the_crontab_or_says_what_is_missing() {
     assert_eq!(home.read("crontab"), "");
 }
 
-/// Makes the one job that it is asked for, and then does `$AFTER`.
-const HERMES: &str = r#"#!/bin/sh
-jobs="$HERMES_HOME/cron/jobs.json"
-write() { echo "[{\"id\": \"abc\", \"script\": \"hermes-upkeep.sh\", \"no_agent\": true, \"deliver\": \"$2\",
-    \"schedule\": {\"kind\": \"cron\", \"expr\": \"$1\"}}]" >"$jobs"; }
+/// Makes the jobs that it is asked for, each with its name as its id, and then does `$AFTER`.
+pub const HERMES: &str = r#"#!/bin/sh
+cd "$HERMES_HOME/cron" || exit
+write() { echo "{\"id\": \"$1\", \"script\": \"$1.sh\", \"no_agent\": true, \"deliver\": \"$3\", \
+    \"schedule\": {\"kind\": \"cron\", \"expr\": \"$2\"}}" >"job-$1"; }
 case "$3 $4" in
-"cron create") write "$5" "${12}"; eval "$AFTER" ;;
-"cron edit") write "$7" "$9" ;;
-"cron remove") echo [] >"$jobs" ;;
+"cron create") write "$7" "$5" "${12}" ;;
+"cron edit") write "$5" "$7" "$9" ;;
+"cron remove") : >"job-$5" ;;
+*) exit ;;
 esac
+for file in job-*; do read -r job <"$file" && jobs="$jobs${jobs:+,}$job"; done
+echo "[$jobs]" >jobs.json
+eval "$AFTER"
 "#;
 
 /// With `hermes` where its installer puts it, and only the stand-in for `crontab` on PATH.
@@ -103,7 +107,7 @@ fn it_takes_the_round_over_from_another_scheduler_with_its_time() {
 fn what_a_killed_setup_left_is_removed() {
     let home = home_with_stand_ins();
     assert_eq!(home.run(&upkeep(&home, "'AFTER=kill -9 $PPID'", "setup -y")).code, -1);
-    assert_has(&home.read("cron/jobs.json"), "abc");
+    assert_has(&home.read("cron/jobs.json"), "hermes-upkeep.sh");
     // As if this had been killed too, before it was recorded.
     home.ok(&upkeep(&home, "", "schedule crontab --job memory-backup --install"));
     home.remove("upkeep/scheduled/roster.json");
@@ -111,4 +115,21 @@ fn what_a_killed_setup_left_is_removed() {
     home.ok(&upkeep(&home, "", "setup --remove"));
     assert_eq!((home.read("cron/jobs.json").trim(), home.read("crontab").as_str()), ("[]", ""));
     assert!(!home.has("scripts/hermes-upkeep.sh"));
+}
+
+#[test]
+fn the_nightly_backup_replaces_that_of_memory_and_its_outside_copy_is_named_on_removal() {
+    let home = home_with_stand_ins();
+    home.memory("MEMORY.md", &["Likes tea."]);
+    home.ok(&upkeep(&home, "", "schedule crontab --job memory-backup --at 02:15 --install"));
+    home.ok(&upkeep(&home, "", "setup -y --to slack:C1"));
+    let backup = &home.json("cron/jobs.json")[1];
+    assert_eq!([&backup["deliver"], &backup["schedule"]["expr"]], ["slack:C1", "15 2 * * *"]);
+    assert_eq!(home.read("crontab"), "");
+
+    home.ok("sh .hermes/scripts/hermes-upkeep-home-backup.sh");
+    assert_has(&home.ok(&upkeep(&home, "", "setup --remove")), ".local/state/hermes-upkeep");
+    assert!(home.list("scripts").is_empty() && home.read("cron/jobs.json").trim() == "[]");
+    // What we took away ourselves is no loss.
+    assert_eq!(home.ok("home-backup"), "");
 }

@@ -2,29 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::json;
-
 use super::sweep_and_repeat;
-use crate::cron::job;
 use crate::schedule::CRONTAB;
+use crate::setup::HERMES;
 use crate::support::{Home, bin_dir};
-
-const HERMES: &str = r#"#!/bin/sh
-case "$4" in
-create) /bin/cp "$HERMES_HOME/created.json" "$HERMES_HOME/cron/jobs.json" ;;
-remove) echo [] >"$HERMES_HOME/cron/jobs.json" ;;
-esac
-"#;
 
 fn home() -> Home {
     let home = Home::new();
     for (name, script) in [("crontab", CRONTAB), ("systemctl", "#!/bin/sh\n"), ("hermes", HERMES)] {
         home.write(&format!("bin/{name}"), script).chmod(&format!("bin/{name}"), 0o755);
     }
-    let fields =
-        json!({"script": "hermes-upkeep.sh", "no_agent": true, "schedule": {"kind": "cron", "expr": "0 9 * * 1"}});
-    home.write("created.json", json!([job(&home, "ours", fields)]).to_string());
-    home.write("crontab", "MAILTO=me\n1 2 3 4 5 theirs\n").write("cron/jobs.json", "[]\n");
+    home.write("crontab", "MAILTO=me\n1 2 3 4 5 theirs\n")
+        .write("cron/jobs.json", "[]\n")
+        .write("config.yaml", "model: x\n");
     home
 }
 
@@ -38,9 +28,17 @@ fn schedule(home: &Home, arguments: &str) -> String {
 fn installed(home: &Home) -> BTreeMap<String, String> {
     let mut files = home.tree("");
     files.retain(|path, _| {
-        ["crontab", "cron/jobs.json", "scripts/", "xdg/systemd/user/", "skills/hermes-upkeep/SKILL.md"]
-            .iter()
-            .any(|start| path.starts_with(start))
+        [
+            "crontab",
+            "cron/jobs.json",
+            "scripts/",
+            "xdg/systemd/user/",
+            "skills/hermes-upkeep/SKILL.md",
+            "plugins/hermes-upkeep/",
+            "config.yaml",
+        ]
+        .iter()
+        .any(|start| path.starts_with(start))
     });
     let roster = "upkeep/scheduled/roster.json";
     let is_expected = home.has(roster) && home.json(roster)["duties"]["hermes-upkeep"]["installed"].is_object();

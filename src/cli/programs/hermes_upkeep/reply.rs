@@ -6,9 +6,8 @@ use crate::base::{chat, text};
 use crate::cron::why;
 use crate::deliver::console;
 use crate::hermes::{Home, locate};
-use crate::job::{Context, Exit, ROUND};
+use crate::job::{Context, Exit, Proposal, ROUND};
 use crate::messages::{Message, msg};
-use crate::registry;
 use crate::run::answers::fix::Choice;
 use crate::run::answers::{Scope, fix, ignore, news, show, status};
 use crate::run::by_hand::Command;
@@ -18,6 +17,7 @@ use crate::run::reply::sender::Sender;
 use crate::run::reply::{self, review};
 use crate::settings::Settings;
 use crate::skills::commands::{pin, restore};
+use crate::{history, registry};
 
 /// Take a reply to a briefing as it is typed in a chat, in English or Chinese
 #[derive(clap::Args)]
@@ -101,12 +101,10 @@ fn carry_out(command: Command<'_>, reply: &Reply) -> Result<Exit> {
             }))
         }
         Reply::Restore(name) => {
-            let homes = reply::homes_with(&scope, |home| {
-                home.archives().is_ok_and(|archives| archives.iter().any(|archived| archived.name == *name))
-            });
-            Ok(scope.command.each_home(homes, |home, settings| {
-                command.change(home, settings, |cx| restore::by_name(cx, std::slice::from_ref(name)))
-            }))
+            let homes = reply::homes_with(&scope, |home| is_archived(home, name));
+            Ok(scope
+                .command
+                .each_home(homes, |home, settings| command.change(home, settings, |cx| bring_back(cx, name))))
         }
         Reply::Why(job) => {
             let homes =
@@ -117,6 +115,18 @@ fn carry_out(command: Command<'_>, reply: &Reply) -> Result<Exit> {
             }))
         }
     }
+}
+
+fn is_archived(home: &Home, name: &str) -> bool {
+    home.archives().is_ok_and(|archives| archives.iter().any(|archived| archived.name == name))
+}
+
+/// From the archive, else from the history.
+fn bring_back(cx: Context<'_>, name: &str) -> Result<Proposal> {
+    if is_archived(cx.home, name) {
+        return restore::by_name(cx, &[name.to_owned()]);
+    }
+    history::restore::propose(cx, Some(name), None)
 }
 
 fn undo_once(scope: &Scope<'_>) -> Result<Exit> {

@@ -17,7 +17,7 @@ use crate::settings::Route;
 /// Show, install or remove a schedule for the round or for one job
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hermes-upkeep schedule hermes --to telegram --install\n  \
-                        hermes-upkeep schedule crontab --job memory-backup --at 03:30 --install")]
+                        hermes-upkeep schedule crontab --job home-backup --at 03:30 --install")]
 pub struct Args {
     /// What runs it
     #[arg(value_enum)]
@@ -25,7 +25,7 @@ pub struct Args {
     /// One job instead of the round
     #[arg(long, value_parser = crate::registry::job)]
     job: Option<&'static Job>,
-    /// '03:30', 'Mon 09:00' or a cron expression [default: Mon 09:00; for memory-backup, 03:30]
+    /// '03:30', 'Mon 09:00' or a cron expression [default: Mon 09:00; for a backup, 03:30]
     #[arg(long, value_name = "WHEN", value_parser = When::parse)]
     at: Option<When>,
     /// For hermes: who gets the report, as telegram or telegram:CHAT_ID [default: the home channel]

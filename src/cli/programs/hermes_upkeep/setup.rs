@@ -18,7 +18,6 @@ use crate::hermes::locate::Location;
 use crate::hermes::{Home, program};
 use crate::job::{Answer, Context, Exit, ROUND};
 use crate::messages::{Lines, Message, msg};
-use crate::registry;
 use crate::run::answers::status;
 use crate::run::by_hand::{self, Command};
 use crate::run::flags::{Common, Format};
@@ -26,12 +25,14 @@ use crate::run::own_chat::OwnChat;
 use crate::schedule::setup::{Request, Setup};
 use crate::schedule::skill::{Installer, State};
 use crate::schedule::{Kind, destination, hermes, plugin};
+use crate::store::database::copy;
+use crate::{history, memory, registry};
 
-/// Show the first briefing, send a test message, and schedule the weekly round for all profiles
+/// Show the first briefing, send a test message, and schedule the weekly round and the nightly backup for all profiles
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hermes-upkeep setup\n  hermes-upkeep setup --remove")]
 pub struct Args {
-    /// '03:30', 'Mon 09:00' or a cron expression [default: as it is scheduled, else Mon 09:00]
+    /// For the round: '03:30', 'Mon 09:00' or a cron expression [default: as it is scheduled, else Mon 09:00]
     #[arg(long, value_name = "WHEN", value_parser = When::parse)]
     at: Option<When>,
     /// Who gets the briefing, as telegram or telegram:CHAT_ID [default: as it is scheduled, else the first home
@@ -63,6 +64,8 @@ struct SetUp {
 struct Removed {
     dry_run: bool,
     removed: Vec<&'static str>,
+    /// The copies of the history that lie outside the homes.
+    copies: Vec<PathBuf>,
 }
 
 /// How the briefing is to reach the owner.
@@ -112,14 +115,18 @@ impl Args {
             (None, Some(present)) => present.scheduled_time()?,
             (at, _) => at.clone(),
         };
-        let plan = describe(cx, &way, &Setup::new(cx, request.clone())?.task.when)?;
+        let mut plan = Lines::from(describe(cx, &way, &Setup::new(cx, request.clone())?.task.when)?);
+        plan.push(msg!(
+            "setup-plan-backup",
+            "It will also schedule `home-backup`, which keeps versions of your files."
+        ));
         let mut done = SetUp { dry_run: command.common.dry_run, scheduler: kind.name(), ..SetUp::default() };
         if done.dry_run {
             return Ok(Answer::new(plan, done));
         }
         if !command.yes {
             console::err("\n");
-            by_hand::ask(&plan.into())?;
+            by_hand::ask(&plan)?;
         }
 
         // The test comes first, so that nothing is scheduled that nobody would hear.
@@ -138,11 +145,45 @@ impl Args {
             text.append(other.remove(false)?.text);
         }
 
+        let chats = match way {
+            Way::NewChat(_) => Some(to.clone()),
+            Way::SameChats(chats) => Some(chats.join(",")),
+            Way::Email(_) => None,
+        };
+        self.schedule_backup(command, cx, kind, chats, &mut text)?;
         if kind == Kind::Hermes {
             self.set_up_replies(command, cx, &mut done, &mut text)?;
         }
         text.append(outcome.text);
         Ok(Answer::new(text, SetUp { to: Some(to), ..done }))
+    }
+
+    /// With the scheduler of the round. A time or a chat that the owner has chosen for it is kept.
+    fn schedule_backup(
+        &self,
+        command: Command<'_>,
+        cx: Context<'_>,
+        kind: Kind,
+        chats: Option<String>,
+        text: &mut Lines,
+    ) -> Result<()> {
+        let present = schedules_of(command, cx, history::JOB.name)?;
+        // `home-backup` does this job's work too.
+        let replaced = schedules_of(command, cx, memory::backup::JOB.name)?;
+        let mut request = request(command, kind, history::JOB.name)?;
+        if let Some(earlier) = present.iter().chain(&replaced).next() {
+            request.at = earlier.scheduled_time()?;
+        }
+        let is_there = request.at.is_some() && present.first().is_some_and(|it| it.kind() == kind);
+        if !is_there || self.to.is_some() {
+            request.to = chats;
+        }
+        // What follows its first line is said of the round too.
+        text.0.extend(Setup::new(cx, request)?.install()?.text.0.into_iter().take(1));
+        for other in present.iter().filter(|other| other.kind() != kind).chain(&replaced) {
+            text.append(other.remove(false)?.text);
+        }
+        Ok(())
     }
 
     fn set_up_replies(&self, command: Command<'_>, cx: Context<'_>, done: &mut SetUp, text: &mut Lines) -> Result<()> {
@@ -279,7 +320,15 @@ fn take_away(command: Command<'_>, cx: Context<'_>) -> Result<Answer> {
             folder = folder.display()
         ));
     }
-    Ok(Answer::new(text, Removed { dry_run, removed }))
+    let copies: Vec<_> = homes(command)?.iter().filter_map(|home| copy::find(&home.root)).collect();
+    for file in &copies {
+        text.push(msg!(
+            "setup-copy-stays",
+            "A copy of the history stays outside the home: {$file}",
+            file = file.display()
+        ));
+    }
+    Ok(Answer::new(text, Removed { dry_run, removed, copies }))
 }
 
 fn remove_plugin(command: Command<'_>, text: &mut Lines) -> Result<()> {
