@@ -112,6 +112,14 @@ fn every_reply_works_in_both_languages_and_fits_a_chat() {
 }
 
 #[test]
+fn restore_brings_back_a_skill_that_is_only_in_the_history() {
+    let home = briefed();
+    let text = home.read(DIGEST);
+    reply(home.remove("skills/digest"), "restore digest").ok();
+    assert_eq!(home.read(DIGEST), text);
+}
+
+#[test]
 fn a_long_answer_is_cut_with_its_code_block_closed() {
     let home = Home::new();
     (0..150).for_each(|number| break_skill(&home, &format!("skills/skill-{number}/SKILL.md")));

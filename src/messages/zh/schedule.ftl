@@ -142,6 +142,7 @@ skill-is-unusable = hermes-upkeep 技能已安装，但智能体在该聊天里�
 
 setup-plan-backup = 还会定时运行 `home-backup`，为你的文件保留历史版本。
 setup-copy-stays = 主目录之外还留有一份历史副本：{$file}
+setup-backup-kept = 已保留你自己为 {$job} 设的定时安排。
 setup-plan-chat = 接下来会：向 {$chats} 发一条测试消息，让 Hermes 按 `{$at}` 定时体检，并安装用来答复的技能。
 setup-plan-email = 接下来会：向 {$to} 发一条测试消息，并把体检按 `{$at}` 加进你的 crontab。
 setup-plan-systemd = 接下来会：向 {$to} 发一条测试消息，并让 systemd 按 `{$at}` 定时体检。

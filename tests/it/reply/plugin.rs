@@ -145,6 +145,10 @@ fn a_profile_with_its_own_chat_is_served_there_and_cannot_be_reached_from_anothe
     assert!(!ask(&home, "telegram 1 1 dm partner", "status").0);
     assert!(!ask(&home, "telegram 1 1 dm", "fix all in partner").0);
     assert!(!ask(&home, "telegram 2 2 dm partner", "fix all in default").0);
+    for words in ["status all", "news", "undo list", "why hermes-upkeep", "keep digest", "restore digest"] {
+        let answer = ask(&home, "telegram 2 2 dm partner", words).1;
+        assert!(!answer.contains("default") && !answer.contains("0 9 * * 1"), "{words}: {answer}");
+    }
     assert!(ask(&home, "telegram 2 2 dm partner", "fix all").0);
     assert!(is_fixed(&home, partner) && !is_fixed(&home, DIGEST));
 }

@@ -3,13 +3,13 @@
 use super::undo;
 use crate::base::error::{Error, Result};
 use crate::base::{chat, text};
-use crate::cron::why;
 use crate::deliver::console;
 use crate::hermes::{Home, locate};
+use crate::history;
 use crate::job::{Context, Exit, Proposal, ROUND};
 use crate::messages::{Message, msg};
 use crate::run::answers::fix::Choice;
-use crate::run::answers::{Scope, fix, ignore, news, show, status};
+use crate::run::answers::{Scope, fix, ignore, news, show, status, why};
 use crate::run::by_hand::Command;
 use crate::run::flags::{Common, Format};
 use crate::run::reply::grammar::{self, Reply, Understood};
@@ -17,7 +17,6 @@ use crate::run::reply::sender::Sender;
 use crate::run::reply::{self, review};
 use crate::settings::Settings;
 use crate::skills::commands::{pin, restore};
-use crate::{history, registry};
 
 /// Take a reply to a briefing as it is typed in a chat, in English or Chinese
 #[derive(clap::Args)]
@@ -106,14 +105,7 @@ fn carry_out(command: Command<'_>, reply: &Reply) -> Result<Exit> {
                 .command
                 .each_home(homes, |home, settings| command.change(home, settings, |cx| bring_back(cx, name))))
         }
-        Reply::Why(job) => {
-            let homes =
-                reply::homes_with(&scope, |home| home.cron_jobs().is_ok_and(|jobs| why::find(jobs, job).is_ok()));
-            Ok(scope.command.each_home(homes, |home, settings| {
-                let cx = Context { home, settings, now: command.clock.now };
-                why::answer(cx, job, &registry::job_names(), command.common.json_language())
-            }))
-        }
+        Reply::Why(job) => why::run(command, job),
     }
 }
 

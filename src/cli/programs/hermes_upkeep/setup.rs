@@ -171,10 +171,14 @@ impl Args {
         // `home-backup` does this job's work too.
         let replaced = schedules_of(command, cx, memory::backup::JOB.name)?;
         let mut request = request(command, kind, history::JOB.name)?;
-        if let Some(earlier) = present.iter().chain(&replaced).next() {
-            request.at = earlier.scheduled_time()?;
+        for earlier in present.iter().chain(&replaced) {
+            let Ok(time) = earlier.scheduled_time() else {
+                text.push(msg!("setup-backup-kept", "Your own schedule for {$job} was kept.", job = earlier.task.tool));
+                return Ok(());
+            };
+            request.at = request.at.or(time);
         }
-        let is_there = request.at.is_some() && present.first().is_some_and(|it| it.kind() == kind);
+        let is_there = present.iter().any(|it| it.kind() == kind && matches!(it.scheduled_time(), Ok(Some(_))));
         if !is_there || self.to.is_some() {
             request.to = chats;
         }
