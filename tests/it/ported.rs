@@ -10,7 +10,7 @@ const MEMORY: &str = "memories/MEMORY.md";
 
 /// Saves every text file again with CRLF, as Hermes writes them on Windows.
 fn with_crlf(home: Home) -> Home {
-    for path in home.tree("").into_keys().filter(|path| !path.contains("blobs")) {
+    for path in home.tree("").into_keys().filter(|path| !path.contains("blobs") && !path.ends_with(".sh")) {
         if let Ok(text) = std::fs::read_to_string(home.path(&path)) {
             home.write(&path, text.replace('\n', "\r\n"));
         }

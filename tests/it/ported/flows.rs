@@ -51,11 +51,45 @@ fn a_fix_keeps_the_line_ends_and_undo_gives_back_every_byte() {
     assert_eq!(home.read(SKILL), before);
 
     let home = with_crlf(Home::ordinary());
-    let before = (home.read(MEMORY), files(&home, "skills/blog"));
-    home.ok("hermes-upkeep fix --all -y");
-    assert!(home.read(MEMORY).len() < before.0.len() && files(&home, "skills/blog") != before.1);
+    let memory = home.read(MEMORY);
+    let skills = files(&home, "skills/blog");
+    let said = home.ok("hermes-upkeep fix --all -y");
+    assert!(home.read(MEMORY).len() < memory.len(), "{said}");
+    assert!(files(&home, "skills/blog") != skills, "{said}");
     home.ok("hermes-upkeep undo -y");
-    assert_eq!((home.read(MEMORY), files(&home, "skills/blog")), before);
+    assert_eq!((home.read(MEMORY), files(&home, "skills/blog")), (memory, skills));
+}
+
+#[test]
+#[ignore = "needs .ci/cross"]
+fn a_split_keeps_every_line_and_is_undone() {
+    let home = home();
+    let steps = |name: &str| {
+        (0..300).map(|step| format!("- {name}第 {step} 步：逐条核对字幕的时间和文字。\r\n")).collect::<String>()
+    };
+    let before = format!(
+        "---\r\nname: 字幕\r\ndescription: 做字幕\r\n---\r\n# 字幕\r\n\r\n## 听写\r\n\r\n{}\r\n## 翻译\r\n\r\n{}",
+        steps("听写"),
+        steps("翻译")
+    );
+    home.write(SKILL, &before).ok("skill-tidy split 字幕 --target 2000 --apply");
+    assert!(home.read(SKILL).len() < before.len() / 2 && !home.read(SKILL).contains('\\'));
+    let pages = files(&home, "skills/影音 tools/字幕");
+    let after: String = pages.into_iter().map(|(_, bytes)| String::from_utf8(bytes).unwrap()).collect();
+    assert!(after.contains(&steps("听写")) && after.contains(&steps("翻译")));
+    home.ok("hermes-upkeep undo -y");
+    assert_eq!(home.read(SKILL), before);
+}
+
+#[test]
+#[ignore = "needs .ci/cross"]
+fn a_deleted_skill_is_noticed_and_comes_back() {
+    let home = home();
+    let before = files(&home, "skills/影音 tools");
+    home.ok("home-backup");
+    assert_has(&home.remove("skills/影音 tools/字幕").ok("home-backup"), "字幕");
+    home.ok("home-backup restore 字幕 --at 1 -y");
+    assert_eq!(files(&home, "skills/影音 tools"), before);
 }
 
 #[test]

@@ -17,10 +17,13 @@ impl Holder {
     fn start(home: &Home, code: &str) -> Self {
         let mut python = home.program("python");
         python.args(["-c", &format!("{code}\nprint('ready', flush=True)\n__import__('sys').stdin.read()")]);
-        let mut child = python.current_dir(&home.root).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        python.current_dir(&home.root).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = python.spawn().unwrap();
         let mut line = String::new();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        assert_eq!(line.trim(), "ready");
+        if line.trim() != "ready" {
+            panic!("{:?}", child.wait_with_output());
+        }
         Self(child)
     }
 }
@@ -127,6 +130,9 @@ fn setup_schedules_through_hermes_and_hermes_runs_the_round() {
     assert!(home.has("scripts/hermes-upkeep.py"));
     let fire = shlex::try_quote(said.lines().last().unwrap().trim()).unwrap().into_owned();
     server.run(&home, &format!("pwsh -NoProfile -Command {fire}")).ok();
+    let jobs = home.json("cron/jobs.json");
+    let round = jobs["jobs"].as_array().unwrap().iter().find(|job| job["name"] == "hermes-upkeep").unwrap();
+    assert!(round["last_status"] == "ok" && round["last_delivery_error"].is_null(), "{said}\n{jobs:#}");
     assert_has(plain(&server.take_one()), "字幕");
     server.run(&home, "hermes-upkeep setup --remove").ok();
     assert_eq!(home.json("cron/jobs.json")["jobs"], json!([]));
