@@ -78,16 +78,15 @@ impl Wording {
 
     /// The lines of `text` that are not here, even with a word changed or wrapped differently.
     pub fn missing_lines<'a>(&self, text: &'a str) -> Vec<&'a str> {
-        text.lines().filter(|line| !self.has_line(line)).collect()
+        text.lines().filter(|line| !self.has_line(&words(&fold(line)))).collect()
     }
 
-    fn has_line(&self, line: &str) -> bool {
-        let words = words(&fold(line));
+    pub fn has_line(&self, words: &[Word]) -> bool {
         if words.len() < PHRASE {
             return words.iter().all(|word| self.keys.contains(&word.key));
         }
-        let held = phrases(&words).filter(|phrase| self.phrases.contains(phrase)).count();
-        2 * held >= phrases(&words).count()
+        let held = phrases(words).filter(|phrase| self.phrases.contains(phrase)).count();
+        2 * held >= phrases(words).count()
     }
 }
 

@@ -112,6 +112,7 @@ fn is_kana(c: char) -> bool {
 fn script(c: char) -> Option<Script> {
     match c {
         '0'..='9' => Some(Script::Digits),
+        _ if c.is_ascii() => c.is_ascii_alphabetic().then_some(Script::Letters),
         _ if is_ideograph(c) => Some(Script::Ideograph),
         _ => c.is_alphabetic().then_some(Script::Letters),
     }
@@ -126,7 +127,8 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.chars().map(|c| SIMPLER.get(&c).copied().unwrap_or(c.to_ascii_lowercase())).collect()
+    let plain = |c: char| if c.is_ascii() { c.to_ascii_lowercase() } else { SIMPLER.get(&c).copied().unwrap_or(c) };
+    text.chars().map(plain).collect()
 }
 
 /// A lower-case English word less its inflection.
@@ -134,7 +136,9 @@ pub fn fold(text: &str) -> String {
 /// Unlike Porter's, the stem is always a prefix of the word, so it can be searched for in raw text.
 pub fn stem(word: &str) -> &str {
     fn cut<'a>(word: &'a str, endings: &[&str]) -> &'a str {
-        let mut stems = endings.iter().filter_map(|ending| word.strip_suffix(ending));
+        // Comparing one byte first saves most of the time that long texts take.
+        let likely = endings.iter().filter(|ending| ending.as_bytes().last() == word.as_bytes().last());
+        let mut stems = likely.filter_map(|ending| word.strip_suffix(ending));
         stems.find(|stem| stem.len() >= 3).unwrap_or(word)
     }
     let singular = if word.ends_with("ss") { word } else { cut(word, &["s"]) };

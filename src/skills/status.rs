@@ -1,5 +1,6 @@
 //! Whose each skill is and how much it is used: what decides whether advice about it is worth giving.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::curator::holds::Hold;
@@ -42,7 +43,7 @@ impl SkillStatus {
                 ..status
             }
         };
-        home.library().iter().map(of).collect()
+        home.library().skills.par_iter().map(|skill| of(skill)).collect()
     }
 
     /// From the skill's records alone, without cron jobs and conversations.

@@ -2,11 +2,28 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::language::words::{self, Script, fold, words};
+use crate::language::compare::Wording;
+use crate::language::words::{self, Script, Word, fold, words};
 
 /// In order, with repeats: the stem of each word, and each pair of Chinese characters.
 pub fn terms(text: &str) -> Vec<u64> {
-    let mut words = words(&fold(text));
+    terms_of(words(&fold(text)))
+}
+
+/// For each of two texts, the terms of its lines that the other lacks.
+pub fn own_terms(texts: [&str; 2]) -> [Vec<u64>; 2] {
+    let lines = texts.map(|text| Vec::from_iter(fold(text).lines().map(words)));
+    let [first_wording, second_wording] = lines.each_ref().map(|lines| {
+        let mut wording = Wording::default();
+        lines.iter().for_each(|line| wording.add_line(line));
+        wording
+    });
+    let [first, second] = lines;
+    [(first, second_wording), (second, first_wording)]
+        .map(|(lines, other)| lines.into_iter().filter(|line| !other.has_line(line)).flat_map(terms_of).collect())
+}
+
+fn terms_of(mut words: Vec<Word>) -> Vec<u64> {
     words.retain(|word| word.meaningful && word.span.len() >= 3);
     let stems = words.iter().filter(|word| word.script == Script::Letters).map(|word| word.key);
     stems.chain(words::pairs(&words).map(|pair| pair.key)).collect()

@@ -10,13 +10,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::overlap;
-use super::overlap::differences::own_lines;
 use crate::finding::{Check, Finding, Impact, Review, Rule, Severity};
 use crate::hermes::value;
 use crate::job::Outcome;
 use crate::messages::{count, msg};
 use crate::skills::lint::context::{Lint, LintedSkill, Steps};
-use crate::skills::lint::terms::{Weights, likeness, terms};
+use crate::skills::lint::terms::{Weights, likeness, own_terms, terms};
 
 pub static SAME_TOPIC: Rule = Rule {
     id: "skills-same-topic",
@@ -106,8 +105,7 @@ fn alike(skills: &[&LintedSkill<'_>]) -> Vec<(usize, usize, f32)> {
         if are_parted_on_purpose(a, b) {
             return None;
         }
-        let (own_a, own_b) = (own_lines(start_of(a), start_of(b)), own_lines(start_of(b), start_of(a)));
-        let (terms_a, terms_b) = (terms(&own_a), terms(&own_b));
+        let [terms_a, terms_b] = own_terms([start_of(a), start_of(b)]);
         let texts = likeness(&weights.vector(&terms_a), &weights.vector(&terms_b));
         let are_two_tools = has_own_subject(a, &terms_a, &terms_b) && has_own_subject(b, &terms_b, &terms_a);
         let has_text = terms_a.len().min(terms_b.len()) >= 8;

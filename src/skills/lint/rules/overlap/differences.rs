@@ -45,7 +45,7 @@ fn text_of_pages(skill: &LintedSkill<'_>) -> String {
 }
 
 /// The lines of `text` that are not in `other`, even with a word changed.
-pub fn own_lines(text: &str, other: &str) -> String {
+fn own_lines(text: &str, other: &str) -> String {
     Wording::of(other).missing_lines(text).join("\n")
 }
 

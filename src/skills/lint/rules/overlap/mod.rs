@@ -1,6 +1,6 @@
 //! Groups of skills that say much the same, and which of each to keep.
 
-pub mod differences;
+mod differences;
 mod groups;
 mod shingles;
 
