@@ -53,9 +53,11 @@ fn a_fix_keeps_the_line_ends_and_undo_gives_back_every_byte() {
     let home = with_crlf(Home::ordinary());
     let memory = home.read(MEMORY);
     let skills = files(&home, "skills/blog");
-    let said = home.ok("hermes-upkeep fix --all -y");
-    assert!(home.read(MEMORY).len() < memory.len(), "{said}");
-    assert!(files(&home, "skills/blog") != skills, "{said}");
+    home.ok("memory-tidy --target 60 --apply");
+    assert!(home.read(MEMORY).len() < memory.len());
+    home.ok("hermes-upkeep fix --all -y");
+    assert!(files(&home, "skills/blog") != skills);
+    home.ok("hermes-upkeep undo -y");
     home.ok("hermes-upkeep undo -y");
     assert_eq!((home.read(MEMORY), files(&home, "skills/blog")), (memory, skills));
 }
@@ -85,6 +87,7 @@ fn a_split_keeps_every_line_and_is_undone() {
 #[ignore = "needs .ci/cross"]
 fn a_deleted_skill_is_noticed_and_comes_back() {
     let home = home();
+    home.write(SKILL, home.read(SKILL) + &"先听写，再核对每一条字幕的时间。\r\n".repeat(20));
     let before = files(&home, "skills/影音 tools");
     home.ok("home-backup");
     assert_has(&home.remove("skills/影音 tools/字幕").ok("home-backup"), "字幕");

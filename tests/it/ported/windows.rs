@@ -128,7 +128,7 @@ fn setup_schedules_through_hermes_and_hermes_runs_the_round() {
     let said = server.run(&home, "hermes-upkeep setup -y").ok();
     assert_has(plain(&server.take_one()), "test message");
     assert!(home.has("scripts/hermes-upkeep.py"));
-    let fire = shlex::try_quote(said.lines().last().unwrap().trim()).unwrap().into_owned();
+    let fire = shlex::try_quote(said.lines().last().unwrap().trim_matches([' ', '`'])).unwrap().into_owned();
     server.run(&home, &format!("pwsh -NoProfile -Command {fire}")).ok();
     let jobs = home.json("cron/jobs.json");
     let round = jobs["jobs"].as_array().unwrap().iter().find(|job| job["name"] == "hermes-upkeep").unwrap();
