@@ -51,22 +51,38 @@ pub fn of_losses(home: &Home, open: &[Loss], is_recent: impl Fn(&Loss) -> bool) 
         findings.push(Finding::new(&SKILLS_LOST, FOLDER, message).path(FOLDER).hint(hint));
     }
     findings.extend(shrunk.values().filter_map(|losses| lost_text(home, losses)));
-    if open.iter().any(|loss| loss.is_of_wipe && is_recent(loss)) {
-        let wiped = Vec::from_iter(open.iter().filter(|loss| loss.is_of_wipe));
-        findings = findings.into_iter().map(|finding| of_wipe(home, finding, &wiped)).collect();
-    }
-    findings
+    let wiped = Vec::from_iter(open.iter().filter(|loss| loss.is_of_wipe));
+    if wiped.iter().any(|loss| is_recent(loss)) { as_one_wipe(home, findings, &wiped) } else { findings }
 }
 
-/// One reply brings all of it back, memory and records too.
-fn of_wipe(home: &Home, finding: Finding, wiped: &[&Loss]) -> Finding {
-    // Only the owner has its values, so it stays an item of its own.
-    if finding.subject == ENV {
-        return finding;
+/// Lets the first finding speak for all, so that one reply brings everything back, memory and records too. Only the
+/// owner has the values of `.env`, so that stays an item of its own.
+fn as_one_wipe(home: &Home, findings: Vec<Finding>, wiped: &[&Loss]) -> Vec<Finding> {
+    const CAUSE: &str = "wiped home";
+    let skills = wiped.iter().filter(|loss| matches!(loss.kind, Kind::Skill(_))).filter_map(|loss| loss.name());
+    let skills = Vec::from_iter(skills);
+    let files = wiped.iter().filter(|loss| loss.skill.is_none() && matches!(loss.kind, Kind::Parts { .. }));
+    let files = files.filter(|loss| !loss.path.starts_with(FOLDER)).map(|loss| slashed(&loss.path));
+    let mut missing = Vec::from_iter(files.take(6).map(Message::text));
+    if !skills.is_empty() {
+        let names = Message::some_of(&skills, 3);
+        missing.push(msg!("history-wiped-skills", "{$skills} ({$names})", skills = count::skills(skills.len()), names));
     }
-    let summary = msg!("history-wiped", "The home was emptied. Our copy outside it has what is missing");
-    let fix = fix(msg!("history-fix-all", "put back what is missing"), wiped);
-    finding.cause("wiped home", Some(summary)).fix(fix).hint_command(home.command("home-backup restore --all"))
+    let mut message =
+        Some(msg!("history-wiped", "The home was emptied. It lost {$missing}", missing = Message::list(missing)));
+    let mut all = Vec::new();
+    for finding in findings {
+        if finding.subject == ENV {
+            all.push(finding);
+        } else if let Some(message) = message.take() {
+            let fix = fix(msg!("history-fix-all", "bring it all back from our copy outside the home"), wiped);
+            let finding = Finding { message, ..finding }.standing_alone().cause(CAUSE, None).fix(fix);
+            all.push(finding.hint_command(home.command("home-backup restore --all")));
+        } else {
+            all.push(finding.part_of(CAUSE));
+        }
+    }
+    all
 }
 
 fn fix(summary: Message, losses: &[&Loss]) -> Fix {
@@ -246,7 +262,9 @@ fn describe(form: Form, had: usize, gone: &[Part], is_relied_on: bool) -> Messag
         _ if is_relied_on => {
             msg!("history-lost-relied", "lost a line that took the place of a memory entry (`{$line}`)", line)
         }
-        _ => msg!("history-lost-lines", "lost {$lost} of its {$had} lines (such as `{$line}`)", lost, had, line),
+        _ => {
+            msg!("history-lost-lines", "lost {$lost} of its {$had} lines of text (such as `{$line}`)", lost, had, line)
+        }
     }
 }
 

@@ -20,7 +20,7 @@ use crate::hermes::memory::Target;
 use crate::hermes::{Home, cron, cron_ticker, ledger, tree, usage};
 use crate::job::{Context, Proposal};
 use crate::memory::backup;
-use crate::messages::{Lines, Message, count, msg};
+use crate::messages::{Lines, Message, msg};
 use crate::skills::commands::records;
 use crate::store::database::{Database, State};
 
@@ -301,8 +301,8 @@ impl<'a> Restoring<'a> {
             }
         }
         if restored.len() > MOST_LINES {
-            let files = count::files(restored.len() - MOST_LINES);
-            proposal.tell(msg!("history-bring-back-more", "bring back {$files} or folders more", files));
+            let more = restored.len() - MOST_LINES;
+            proposal.tell(msg!("history-bring-back-more", "bring back {$more} more", more));
         }
         proposal.preview.append(self.remarks.clone());
         proposal.done.append(self.remarks.clone());

@@ -85,7 +85,7 @@ fn a_gutted_skill_is_reported_once_and_comes_back_with_what_was_written_since() 
     row["actor"] = "curator".into();
     let finding = only_finding(home.write(REVIEW, &gutted).log(row), "skill-shrunk");
     let message = finding["message"].as_str().unwrap();
-    assert_has(message, "lost 82 of its 82 lines (such as `- Check item 0 of the form");
+    assert_has(message, "lost 82 of its 82 lines of text (such as `- Check item 0 of the form");
     assert_has(message, "by the background review");
     assert_eq!(home.ok(BACKUP), "");
 
@@ -274,8 +274,9 @@ fn a_wiped_home_is_one_item_and_comes_back_byte_for_byte() {
         if starts_afresh {
             home.write("SOUL.md", DEFAULT_PERSONA).write("config.yaml", "model: default\n");
             let briefing = home.ok("hermes-upkeep run");
+            assert_has(&briefing, "It lost .env, SOUL.md, config.yaml, memories/MEMORY.md");
             let number = |words| briefing.lines().find(|line| line.contains(words)).and_then(|it| it.split('.').next());
-            let numbers = [number("The home was emptied"), number("MEMORY.md")].map(|it| it.expect(&briefing));
+            let numbers = [number("The home was emptied"), number("MEMORY.md: is gone")].map(|it| it.expect(&briefing));
             assert_has(&home.ok(&format!("hermes-upkeep fix {} -y", numbers.join(" "))), "Set these again: API_KEY");
         } else {
             assert_has(&home.fails("hermes-upkeep run"), "home-backup restore --all");

@@ -17,7 +17,7 @@ use super::parts::{self, Form, Keys, Part, weight};
 use super::scan::{BUNDLED_MANIFEST, MEMORIES, PERSONA};
 use crate::base::error::Result;
 use crate::base::time;
-use crate::hermes::library::SKILL_FILE;
+use crate::hermes::library::{CATEGORY_FILE, SKILL_FILE};
 use crate::hermes::origin::HUB_LOCK;
 use crate::hermes::{cron, usage};
 use crate::job::{Context, ROUND};
@@ -41,16 +41,20 @@ struct Judge<'a> {
     earlier: &'a [Loss],
     is_wipe: bool,
     own: OwnChanges,
-    /// By file, the parts that it did not have at the last run.
-    added: BTreeMap<PathBuf, Vec<Part>>,
-    /// The keys of those, and of what the changed files had before.
-    added_keys: Keys,
+    added: OnceCell<Added>,
+    /// Of all that the changed files had before.
     old_keys: OnceCell<Keys>,
     in_new_files: OnceCell<NewText>,
     everywhere: OnceCell<Keys>,
     ledger: OnceCell<Ledger<'a>>,
     /// The memory entries that were removed because a skill has them, each with that skill.
     relied_on: Vec<(String, String)>,
+}
+
+/// The parts that files did not have at the last run.
+struct Added {
+    by_file: BTreeMap<PathBuf, Vec<Part>>,
+    keys: Keys,
 }
 
 /// Text in which a line may stand in other words.
@@ -64,7 +68,6 @@ struct NewText {
 pub fn new_losses(cx: Context<'_>, homes: &Comparison<'_>, runs: &[Run], earlier: &[Loss]) -> Result<Vec<Loss>> {
     let gone = Vec::from_iter(homes.differing.iter().filter(|path| !homes.now.contains_key(*path)));
     let removed = removed_entries::load(cx.home).unwrap_or_default().into_iter().filter(|entry| !entry.is_back);
-    let added = added_parts(homes);
     let judge = Judge {
         cx,
         homes,
@@ -72,8 +75,7 @@ pub fn new_losses(cx: Context<'_>, homes: &Comparison<'_>, runs: &[Run], earlier
         earlier,
         is_wipe: homes.database.is_from_copy()? && gone.iter().filter(|it| !it.starts_with(store::FOLDER)).count() > 2,
         own: OwnChanges::after(cx.home, homes.run.last_change),
-        added_keys: parts::keys(added.values().flatten()),
-        added,
+        added: OnceCell::new(),
         old_keys: OnceCell::new(),
         in_new_files: OnceCell::new(),
         everywhere: OnceCell::new(),
@@ -102,7 +104,7 @@ pub fn new_losses(cx: Context<'_>, homes: &Comparison<'_>, runs: &[Run], earlier
     Ok(losses)
 }
 
-fn added_parts(homes: &Comparison<'_>) -> BTreeMap<PathBuf, Vec<Part>> {
+fn added_parts(homes: &Comparison<'_>) -> Added {
     let was_at = BTreeMap::from_iter(
         homes.differing.iter().filter(|it| homes.before.contains_key(*it)).map(|path| (homes.place_of(path), path)),
     );
@@ -116,7 +118,7 @@ fn added_parts(homes: &Comparison<'_>) -> BTreeMap<PathBuf, Vec<Part>> {
         room = left;
         added.insert(path.clone(), new);
     }
-    added
+    Added { keys: parts::keys(added.values().flatten()), by_file: added }
 }
 
 impl NewText {
@@ -143,6 +145,10 @@ impl NewText {
 }
 
 impl Judge<'_> {
+    fn added(&self) -> &Added {
+        self.added.get_or_init(|| added_parts(self.homes))
+    }
+
     fn ledger(&self) -> &Ledger<'_> {
         self.ledger.get_or_init(|| Ledger::since(self.cx.home, self.homes.run.at))
     }
@@ -184,8 +190,8 @@ impl Judge<'_> {
             });
             parts.retain(|part| !part.is_in(everywhere));
         }
-        parts.retain(|part| !part.is_in(&self.added_keys));
-        if parts.is_empty() || self.added_keys.is_empty() {
+        parts.retain(|part| !part.is_in(&self.added().keys));
+        if parts.is_empty() || self.added().keys.is_empty() {
             return;
         }
         let homes = self.homes;
@@ -193,7 +199,10 @@ impl Judge<'_> {
             homes.differing.iter().flat_map(|path| homes.old_parts(path)).map(|part| part.key).collect()
         });
         let added_where = |is_wanted: &dyn Fn(&Path) -> bool| {
-            NewText::of(self.added.iter().filter(|(path, _)| is_wanted(path)).flat_map(|(_, parts)| parts), known)
+            NewText::of(
+                self.added().by_file.iter().filter(|(path, _)| is_wanted(path)).flat_map(|(_, parts)| parts),
+                known,
+            )
         };
         self.in_new_files.get_or_init(|| added_where(&|path| !homes.before.contains_key(path))).take_out_of(parts);
         if let Some(near) = near {
@@ -223,8 +232,9 @@ impl Judge<'_> {
         if !self.is_wipe && skill.as_ref().is_some_and(|name| self.is_updated(name)) {
             return Ok(None);
         }
-        // `memory-backup` reports these.
-        let is_reported = !path.starts_with(MEMORIES) && path != self.cx.settings.memory.context_file;
+        // `memory-backup` reports a loss of memory, and a category's description goes with its last skill.
+        let is_memory = path.starts_with(MEMORIES) || path == self.cx.settings.memory.context_file;
+        let is_reported = !is_memory && (skill.is_some() || !path.ends_with(CATEGORY_FILE));
         let is_reset = (self.is_wipe && skill.is_none()) || (path == Path::new(PERSONA) && now.is_empty());
         let relied_on = Vec::from_iter(self.relied_on.iter().filter(|(name, _)| Some(name) == skill.as_ref()));
         if is_reset || !relied_on.is_empty() || is_much(form, &old, &now, &lost) {

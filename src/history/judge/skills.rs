@@ -71,7 +71,7 @@ impl Judge<'_> {
                 survivors.archived.extend(&version.item.hash);
             }
         }
-        for (path, parts) in &self.added {
+        for (path, parts) in &self.added().by_file {
             let Some(dir) = skill_of(&homes.now, path) else { continue };
             survivors.gainers.extend(parts.iter().filter(|it| it.text.len() >= TELLING_LINE).map(|it| (it.key, dir)));
         }
@@ -172,7 +172,7 @@ impl Judge<'_> {
         if self.is_wipe || !name.contains(['-', '_']) {
             return None;
         }
-        let naming = self.added.iter().find(|(_, parts)| parts.iter().any(|part| part.text.contains(name)));
+        let naming = self.added().by_file.iter().find(|(_, parts)| parts.iter().any(|part| part.text.contains(name)));
         skill_of(&self.homes.now, naming?.0).map(Path::to_owned)
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rusqlite::Row;
 use serde::de::DeserializeOwned;
 
-use super::write::Packed;
+use super::write::Packer;
 use super::{Database, Item};
 use crate::base::error::Result;
 use crate::base::time::Time;
@@ -15,7 +15,7 @@ use crate::base::{read, sys};
 use crate::hermes::dotenv::Dotenv;
 
 /// So much is read and compressed at a time.
-const BATCH_BYTES: u64 = 8 << 20;
+const BATCH_BYTES: u64 = 4 << 20;
 
 /// A run of `home-backup` that found something changed.
 #[derive(Clone, Copy, Debug, Default)]
@@ -165,9 +165,9 @@ impl Database {
     }
 
     fn add_versions(&self, root: &Path, batch: &[(PathBuf, Version, u64)], run: u32) -> Result<()> {
-        let packed = batch.par_iter().map(|(path, version, size)| {
+        let packed = batch.par_iter().map_init(Packer::new, |packer, (path, version, size)| {
             version.item.hash.as_ref()?;
-            Some(Packed::of(&names_only(path, read::bytes(&root.join(path), *size).ok()??)))
+            Some(packer.pack(&names_only(path, read::bytes(&root.join(path), *size).ok()??)))
         });
         let mut found = Vec::from_iter(batch.iter().zip(packed.collect::<Vec<_>>()));
         // A file that has changed again in the meantime is left to the next run, which will judge that change.

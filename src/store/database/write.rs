@@ -25,12 +25,18 @@ pub(super) struct Packed {
     bytes: Vec<u8>,
 }
 
-impl Packed {
-    pub fn of(content: &[u8]) -> Self {
-        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::new(4));
+/// Compresses one content after another. A new one for each would leave memory full of holes.
+pub(super) struct Packer(DeflateEncoder<Vec<u8>>);
+
+impl Packer {
+    pub fn new() -> Self {
+        Self(DeflateEncoder::new(Vec::new(), Compression::new(4)))
+    }
+
+    pub fn pack(&mut self, content: &[u8]) -> Packed {
         // Writing to memory cannot fail.
-        let bytes = encoder.write_all(content).and_then(|()| encoder.finish()).unwrap_or_default();
-        Self { sha256: text::sha256(content), size: content.len() as i64, bytes }
+        let bytes = self.0.write_all(content).and_then(|()| self.0.reset(Vec::new())).unwrap_or_default();
+        Packed { sha256: text::sha256(content), size: content.len() as i64, bytes }
     }
 }
 
@@ -79,7 +85,7 @@ impl Database {
 
     /// Gives its SHA-256.
     fn add_content(&self, content: &[u8]) -> Result<String> {
-        let packed = Packed::of(content);
+        let packed = Packer::new().pack(content);
         self.add_packed([&packed]).map(|()| packed.sha256)
     }
 
