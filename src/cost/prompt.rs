@@ -9,6 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::read;
 use crate::base::text::thousands;
 use crate::base::time::Time;
+use crate::hermes::context_files::{self, PERSONA};
 use crate::hermes::index::{Index, View};
 use crate::hermes::memory::{DELIMITER, Target};
 use crate::hermes::state_db::history::History;
@@ -19,10 +20,6 @@ use crate::hermes::{Home, toolsets, value};
 use crate::job::Context;
 use crate::messages::{Message, msg};
 use crate::store;
-
-pub const PERSONA: &str = "SOUL.md";
-/// In the folder that a session works in, Hermes loads the first of these that it finds.
-const CONTEXT_FILES: [&str; 5] = [".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md", ".cursorrules"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -97,7 +94,7 @@ impl Prompt {
         let view = View { platform: Some(platform.to_owned()), ..View::default() };
         let mut parts = vec![
             (Part::Persona, measured(file_bytes(home, &home.path(PERSONA)))),
-            (Part::ContextFiles, from_record(|it| it.context_files).or_else(|| context_files(home))),
+            (Part::ContextFiles, from_record(|it| it.context_files).or_else(|| project_file(home))),
             (Part::Memory, measured(memory_bytes(home))),
             (Part::Index, measured(Ok(Index::build(home.library(), home, &view).bytes()))),
             (Part::Tools, Some(tools(home, platform, recorded.as_ref(), history))),
@@ -150,22 +147,20 @@ fn busiest_platform(history: &History, now: Time) -> Option<&str> {
     busiest.map(|(name, _)| name.as_str())
 }
 
-/// Hermes cuts a long file. Unless that is set, where it cuts depends on the model, and is never under 20,000 characters.
+/// As much of the file as Hermes keeps.
 fn file_bytes(home: &Home, path: &std::path::Path) -> Result<usize> {
     let bytes = read::bytes(path, read::TEXT_LIMIT)?.unwrap_or_default();
     let text = read::universal_newlines(String::from_utf8_lossy(&bytes).into_owned());
-    let config = home.config_or_empty();
-    let by_model = config.count("model.context_length").map(|tokens| (tokens / 100 * 24).clamp(20_000, 500_000));
-    let most = config.count("context_file_max_chars").or(by_model).unwrap_or(20_000);
-    Ok(value::strip(&text).chars().take(most as usize).map(char::len_utf8).sum())
+    let most = context_files::limit(home).unwrap_or(context_files::LEAST);
+    Ok(value::strip(&text).chars().take(most).map(char::len_utf8).sum())
 }
 
 /// For a home with no session on record, if its settings say where sessions work.
-fn context_files(home: &Home) -> Option<Size> {
+fn project_file(home: &Home) -> Option<Size> {
     let config = home.config_or_empty();
     let folder = Some(config.path(config.get("terminal.cwd").as_str()?, "".as_ref())).filter(|it| it.is_absolute())?;
-    let file = CONTEXT_FILES.iter().map(|name| folder.join(name)).find(|file| file.is_file());
-    Some(Size { bytes: file.map_or(Ok(0), |file| file_bytes(home, &file)).ok()?, basis: Basis::Estimated })
+    let bytes = context_files::in_folder(home, &folder).first().map_or(Ok(0), |file| file_bytes(home, file));
+    Some(Size { bytes: bytes.ok()?, basis: Basis::Estimated })
 }
 
 /// Both files, each under its heading.

@@ -23,11 +23,11 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
     if version.is_newer_than_known() {
         let message = msg!(
             "stray-newer",
-            "we do not know this Hermes ({$version}), so we treat it like 0.23, and sizes are estimates",
+            "We do not know this Hermes ({$version}), so we treat it like 0.23, and sizes are estimates",
             version = version.message()
         );
         let hint = msg!("stray-newer-hint", "see whether there is a newer hermes-upkeep");
-        audit.outcome.findings.push(Finding::new(&RULE, "hermes", message).hint(hint));
+        audit.outcome.findings.push(Finding::new(&RULE, "hermes", message).standing_alone().hint(hint));
     }
     Ok(())
 }

@@ -50,15 +50,11 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
     let was_there = audit.memo.provider.as_ref() == Some(&name);
     if let Some((cause, hint)) = not_loaded(home, config, &name, was_there) {
         let provider = excerpt(&name, 40);
-        let message = msg!(
-            "stray-provider",
-            "the memory provider {$provider} is not loaded: {$cause}",
-            provider = &provider,
-            cause
-        );
+        let message =
+            msg!("stray-provider", "The memory provider {$provider} is not loaded: {$cause}", provider, cause);
         audit.outcome.findings.push(
             Finding::new(&RULE, "memory.provider", message)
-                .name(&provider)
+                .standing_alone()
                 .identity(&name)
                 .path(config::FILE)
                 .hint(hint),
@@ -165,7 +161,7 @@ fn shared_store(home: &Home, config: &Config, name: &str) -> Option<Finding> {
             let key = format!("{section}.{key}");
             let message = msg!(
                 "stray-store-shared",
-                "this profile's memory provider keeps its facts in the profile {$profile}: {$path}",
+                "This profile's memory provider keeps its facts in the profile {$profile}: {$path}",
                 profile,
                 path = excerpt(written, 80)
             );
@@ -177,7 +173,7 @@ fn shared_store(home: &Home, config: &Config, name: &str) -> Option<Finding> {
             let fix =
                 HermesEdit::setting(home, &key, own.into()).map(|it| Fix::in_hermes(FixKind::Choice, summary, it));
             let finding = Finding::new(&RULE, key, message).path(config::FILE).severity(Severity::Warning).hint(hint);
-            return Some(Finding { fix, ..finding });
+            return Some(Finding { fix, ..finding.standing_alone() });
         }
     }
     None

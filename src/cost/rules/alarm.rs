@@ -43,7 +43,7 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
 }
 
 fn finding(kind: &str, spent: Spent, message: Message) -> Finding {
-    let finding = Finding::new(&RULE, "spending", message).name("spending").identity(kind).cause("spending", None);
+    let finding = Finding::new(&RULE, "spending", message).standing_alone().identity(kind).cause("spending", None);
     finding
         .amount(spent.tokens())
         .weekly_tokens(spent.tokens())
@@ -100,9 +100,9 @@ fn standing_out(audit: &Audit<'_>, conversation: &Conversation, earlier: &[&Week
         .iter()
         .find(|job| first.job().is_some_and(|id| job.text("id") == Some(id)));
     let what = match job {
-        Some(job) => msg!("cost-one-run", "a run of \"{$job}\" on {$day}", job = excerpt(job.label(), 40), day),
+        Some(job) => msg!("cost-one-run", "A run of \"{$job}\" on {$day}", job = excerpt(job.label(), 40), day),
         None => {
-            msg!("cost-one-chat", "a {$source} conversation begun on {$day}", source = excerpt(&first.source, 32), day)
+            msg!("cost-one-chat", "A {$source} conversation begun on {$day}", source = excerpt(&first.source, 32), day)
         }
     };
     let message = msg!(
@@ -128,7 +128,7 @@ fn dear_week(audit: &Audit<'_>, week: &Week, earlier: &[&Week]) -> Option<Findin
     }
     let message = msg!(
         "cost-dear-week",
-        "the last 7 days cost {$amount}, where {$usual} is usual",
+        "The last 7 days cost {$amount}, where {$usual} is usual",
         amount = unit.show(amount),
         usual = unit.show(usual)
     );
@@ -142,7 +142,7 @@ fn over_budget(audit: &Audit<'_>, week: &Week, unit: Unit, budget: f64) -> Optio
     let amount = unit.of(&week.total);
     let message = msg!(
         "cost-over-budget",
-        "the last 7 days cost {$amount}, over your budget of {$budget}",
+        "The last 7 days cost {$amount}, over your budget of {$budget}",
         amount = unit.show(amount),
         budget = unit.show(budget)
     );
@@ -160,6 +160,5 @@ fn explained(audit: &Audit<'_>, mut finding: Finding, week: &Week, unit: Unit) -
         let most = msg!("cost-most", "{$amount} went on {$purpose}", amount, purpose = amounts::purpose(purpose));
         finding.message = finding.message.then(most);
     }
-    let breakdown = audit.cx.home.command("cost-audit --all");
-    finding.hint(msg!("cost-spending-hint", "see where it went: {$breakdown}", breakdown))
+    finding.hint_look(audit.cx.home.command("cost-audit --all"))
 }

@@ -37,7 +37,7 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
         let percent = amount * 100.0 / unit.of(&week.total);
         let message = msg!(
             "cost-side-task",
-            "{$task} cost {$amount} in 7 days, {$percent}% of all that was spent",
+            "In 7 days {$task} cost {$amount}, {$percent}% of all that was spent",
             task = amounts::purpose(&Purpose::SideTask(task.clone())),
             amount = unit.show(amount),
             percent = percent.round() as u64
@@ -46,7 +46,7 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
         let hint =
             msg!("cost-side-task-hint", "give it a cheaper `provider` and `model` under {$key} in config.yaml", key);
         let mut finding =
-            Finding::new(&RULE, task, message).name(task).hint(hint).data("spent", SpentJson::from(*spent));
+            Finding::new(&RULE, task, message).standing_alone().hint(hint).data("spent", SpentJson::from(*spent));
         finding = finding.amount(spent.tokens()).weekly_tokens(spent.tokens());
         if task == REVIEW {
             let slower = too_short(home)?;

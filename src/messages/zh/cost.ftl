@@ -58,7 +58,6 @@ cost-dear-conversation-hint = 看看它当时在做什么：{$open}
 cost-dear-week = 最近 7 天花了 {$amount}，平常只要 {$usual}
 cost-over-budget = 最近 7 天花了 {$amount}，超过了 {$budget} 的预算
 cost-most = 其中 {$amount} 用在{$purpose}
-cost-spending-hint = 看看花在了哪里：{$breakdown}
 cost-side-task = {$task} 7 天花了 {$amount}，占全部花费的 {$percent}%
 cost-side-task-hint = 在 config.yaml 的 {$key} 下给它指定更便宜的 `provider` 和 `model`
 cost-fix-review = 改为每 {$steps} 步才运行一次；智能体自己学到的东西会变少

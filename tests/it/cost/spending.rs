@@ -25,7 +25,7 @@ fn one_dear_conversation_is_named_once() {
     let mut home = spending(|day| if day == 2 { 145.0 } else { 0.4 }, true);
     assert_eq!(kinds(&home), ["conversation"]);
     let said = home.ok("cost-audit");
-    assert_has(&said, "a telegram conversation begun on 2026-05-29 cost $145.00, where $0.40 is usual");
+    assert_has(&said, "A telegram conversation begun on 2026-05-29 cost $145.00, where $0.40 is usual");
     assert_has(&said, "--resume telegram_2.5");
     home.pass_days(3);
     assert_eq!(home.ok("cost-audit"), "");
@@ -35,7 +35,7 @@ fn one_dear_conversation_is_named_once() {
 #[test]
 fn a_dear_week_is_told_and_ordinary_ups_and_downs_are_not() {
     let home = spending(|day| if day < 7 { 4.0 } else { 1.0 }, true);
-    assert_has(&home.ok("cost-audit"), "the last 7 days cost $28.00, where $7.00 is usual; $28.00 went on telegram");
+    assert_has(&home.ok("cost-audit"), "The last 7 days cost $28.00, where $7.00 is usual; $28.00 went on telegram");
     let ordinary: [fn(u32) -> f64; 5] = [
         |day| if day < 7 { 0.5 } else { 0.05 },
         |day| if day / 7 % 2 == 0 { 9.0 } else { 1.0 },
@@ -83,7 +83,7 @@ fn the_review_is_shown_apart_and_can_be_made_rarer() {
     let home = with_review(28.0);
     home.write("config.yaml", "memory:\n  nudge_interval: 0 # off\n");
     let finding = &open(&home, "cost-side-task")[0];
-    assert_eq!(finding["message"], "the background review cost $28.00 in 7 days, 80% of all that was spent");
+    assert_eq!(finding["message"], "In 7 days the background review cost $28.00, 80% of all that was spent");
     home.ok(&format!("hermes-upkeep fix --finding {} -y", finding["fingerprint"].as_str().unwrap()));
     assert_eq!(
         home.read("config.yaml"),

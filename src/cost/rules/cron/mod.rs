@@ -79,7 +79,8 @@ fn note(spending: &JobSpending<'_>) -> Finding {
 fn about(job: &Job, spending: Option<&JobSpending<'_>>, kind: &str, message: Message) -> Finding {
     let finding = Finding::new(&RULE, id(job), message).identity(format!("{} {kind}", id(job))).path(cron::FILE);
     let week = spending.map(JobSpending::week);
-    let finding = finding.name(job.label()).cause(format!("cost of cron job {}", id(job)), None).data("kind", kind);
+    let mut finding = finding.name(job.label()).cause(format!("cost of cron job {}", id(job)), None).data("kind", kind);
+    finding.weekly_tokens = week.map(|week| week.tokens());
     finding.amount(week.map_or(0, |week| week.tokens())).data("week", week.map(SpentJson::from))
 }
 
