@@ -136,7 +136,7 @@ impl Row {
         [("pre-rollback", before.clone()), ("rollback", after)].map(|(action, after)| Self {
             before: before.clone(),
             after,
-            evidence: serde_json::json!({"rollback_target": self.id}),
+            evidence: serde_json::Value::from_iter([("rollback_target", self.id.as_str())]),
             ..Self::new("user", action, &self.skill, now)
         })
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::library::Skill;
 use super::value;
@@ -163,9 +163,19 @@ impl Usage {
 
 /// The record that Hermes writes for a skill that has none.
 pub fn new_record(now: Time) -> Value {
-    json!({
-        "archived_at": null, "created_at": time::iso(now), "created_by": null, "last_patched_at": null,
-        "last_used_at": null, "last_viewed_at": null, "patch_count": 0, "pinned": false, "state": "active",
-        "use_count": 0, "view_count": 0,
-    })
+    #[derive(Default, Serialize)]
+    struct Record {
+        archived_at: Option<String>,
+        created_at: String,
+        created_by: Option<String>,
+        last_patched_at: Option<String>,
+        last_used_at: Option<String>,
+        last_viewed_at: Option<String>,
+        patch_count: u64,
+        pinned: bool,
+        state: State,
+        use_count: u64,
+        view_count: u64,
+    }
+    serde_json::to_value(Record { created_at: time::iso(now), ..Record::default() }).unwrap_or_default()
 }

@@ -106,6 +106,7 @@ fn only_runs_a_script(prompt: &str, has_script: bool) -> bool {
     let Some((script, work)) = SCRIPT.as_ref().zip(WORK.as_ref()) else { return false };
     let scripts = HashSet::<_>::from_iter(script.find_iter(prompt).filter_map(|it| it.as_str().rsplit('/').next()));
     let rest = script.replace_all(prompt, " ").to_lowercase();
+    let rest = Vec::from_iter(rest.split_whitespace().filter(|word| !word.starts_with(['/', '~']))).join(" ");
     if prompt.len() > LONGEST_PROMPT || scripts.len() > 1 || work.is_match(&rest) {
         return false;
     }
