@@ -79,6 +79,7 @@ fn a_page_that_lost_its_files_is_one_finding_that_says_where_they_are() {
 fn a_file_that_is_deleted_only_shown_or_another_skills_is_not_broken() {
     for body in [
         "Read references/out.md if it is there. Write the result to `references/out.md`.",
+        "```\nHIGH [EVAL] scripts/worker.py:17\n```",
         "Clean up: `rm -f references/old.md`",
         "The `tides` skill's `references/high.md` has the times.",
         "See `references/high.md` in the harbour-tides skill.",

@@ -211,7 +211,9 @@ fn file_name(rest: &str) -> Option<&str> {
         || stem.contains("..")
         || SUPPORT.iter().any(|folder| stem.contains(&format!("{folder}/")) && !stem.is_ascii());
     let is_file = extension.len() <= 5 && extension.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    (is_file && !is_example && !after.starts_with(['<', '{', '$'])).then_some(path)
+    // `scripts/worker.py:17` is what a program prints.
+    let is_printed = after.strip_prefix(':').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    (is_file && !is_example && !is_printed && !after.starts_with(['<', '{', '$'])).then_some(path)
 }
 
 /// Most mentions of `scripts/…` and many of `templates/…` are about the project that the agent is working on. They
