@@ -213,9 +213,15 @@ impl<'a> Item<'a> {
         let is_one_thing = speakers.len() <= 3
             && self.profiles().len() == 1
             && distinct(speakers.iter().map(|it| it.label())).len() == 1;
-        let fixes = speakers.iter().filter_map(|finding| Some((finding, finding.fix.as_ref()?)));
+        let mut fixes = Vec::from_iter(speakers.iter().filter_map(|finding| Some((finding, finding.fix.as_ref()?))));
+        // Two rules may offer the same fix. The one that knows the greater gain tells of it.
+        let mut by_gain = fixes.clone();
+        by_gain.sort_by_key(|(finding, _)| finding.amount);
+        let tellers = HashMap::<_, _>::from_iter(by_gain.iter().map(|(it, fix)| (fix.signature(), it.rule)));
+        fixes.retain(|(finding, fix)| tellers.get(&fix.signature()) == Some(&finding.rule));
         let mut summaries = Vec::new();
-        for (_, group) in grouped(fixes, |(it, _)| if is_one_thing { it.key.as_str() } else { it.rule.id }) {
+        for (_, group) in grouped(fixes.into_iter(), |(it, _)| if is_one_thing { it.key.as_str() } else { it.rule.id })
+        {
             let Some(&(first, fix)) = group.first() else { continue };
             let are_alike = group.iter().all(|(other, its)| other.key == first.key && its.summary == fix.summary);
             let of_all = if are_alike { None } else { first.rule.fix() };

@@ -17,12 +17,15 @@ pub fn hint() -> Message {
     msg!("lint-hint-move-parts", "move parts into references/")
 }
 
-/// Gives the finding its fix, or a hint that says why there is none. `after` is from [`text_after`].
+/// Gives the finding its fix, or says why there is none. `after` is from [`text_after`].
 pub fn offer(finding: Finding, home: &Home, skill: &Skill, after: &Result<String>) -> Finding {
     let finding = finding.cause(format!("long skill {}", skill.key), None);
     let left = match after.clone() {
         Ok(text) => chars(&text),
-        Err(error) => return finding.hint(error.hint.into_iter().fold(*error.message, |why, hint| why.then(*hint))),
+        Err(error) => {
+            let hint = error.hint.map_or_else(hint, |hint| *hint);
+            return Finding { message: finding.message.clone().then(*error.message), ..finding }.hint(hint);
+        }
     };
     let summary = msg!("split-fix", "split it, word for word, down to {$left} characters", left);
     let argv = home.argv(&["skill-tidy", "split", &skill.name, "--apply"]);

@@ -27,8 +27,10 @@ pub const LONG_CHARS: usize = 20_000;
 pub const SHORT_CHARS: usize = 12_000;
 /// Past this, a file of ours gets no more sections, and the agent still has room in it.
 const FULL_PAGE: usize = 60_000;
-/// A section of this size says what it has, even under a heading that names the file already.
-const SUBSTANTIAL: usize = 1500;
+/// A pointer says what its section has in one character for so many, or in fewer if the skill is past the limit.
+const CHARS_FOR_A_CUE: usize = 14;
+/// A section with this much to say has a pointer, even under a heading that names the file already.
+const SUBSTANTIAL_CUES: usize = 100;
 /// About the characters of a pointer, less what it says of its section, and those of the note on pointers.
 const POINTER_CHARS: usize = 70;
 const GUIDE_CHARS: usize = 300;
@@ -57,6 +59,8 @@ struct Part<'a> {
     pointers: Vec<&'a str>,
     /// The rest of its text. It is empty if that is blank.
     text: String,
+    /// The characters in which its pointer may say what it has.
+    cues: usize,
     stays: bool,
     /// The file that the nearest pointer at or above it names.
     pointed_to: Option<String>,
@@ -94,8 +98,8 @@ fn add_blank_line(text: &mut String, end: &str) {
 /// Nothing is moved where the text is within its target, or nothing in it can go.
 pub fn split(text: &str, request: Request<'_>, read: Reader<'_>) -> Result<Split> {
     let outline = Outline::of(text);
-    let mut parts = Part::of_all(&outline);
     let size = chars(text);
+    let mut parts = Part::of_all(&outline, size);
     let target = request.target.unwrap_or(usual_target(size));
     let runs = match request.sections {
         [] if size <= target => Vec::new(),
@@ -140,7 +144,7 @@ fn named_runs(outline: &Outline<'_>, names: &[String]) -> Result<Vec<Range<usize
 }
 
 impl<'a> Part<'a> {
-    fn of_all(outline: &Outline<'a>) -> Vec<Self> {
+    fn of_all(outline: &Outline<'a>, skill_size: usize) -> Vec<Self> {
         let mut parts: Vec<Self> = Vec::new();
         for section in &outline.sections {
             let (pointers, rest): (Vec<_>, Vec<_>) =
@@ -150,14 +154,14 @@ impl<'a> Part<'a> {
             let is_blank =
                 rest.iter().all(|line| line.trim().is_empty() || section.link_definitions.contains(&line.trim()));
             let text = if is_blank { String::new() } else { rest.concat() };
-            parts.push(Self { pointers, text, stays: false, pointed_to, goes_to: None });
+            let cues = chars(&text) / CHARS_FOR_A_CUE.max(CHARS_FOR_A_CUE * skill_size / MOST_CHARS);
+            parts.push(Self { pointers, text, cues, stays: false, pointed_to, goes_to: None });
         }
         parts
     }
 
-    /// The characters in which its pointer may say what it has.
     fn room_for_cues(&self) -> usize {
-        (chars(&self.text) / 14).max(80)
+        self.cues.clamp(80, 2500)
     }
 
     /// About how much shorter `SKILL.md` is without these.
@@ -166,7 +170,7 @@ impl<'a> Part<'a> {
         let mut added = 0;
         for (number, part) in run.iter().enumerate().filter(|(_, part)| !part.stays) {
             moved += chars(&part.text);
-            if number == 0 || chars(&part.text) >= SUBSTANTIAL {
+            if number == 0 || part.cues >= SUBSTANTIAL_CUES {
                 added += POINTER_CHARS + part.room_for_cues();
             }
         }
@@ -312,7 +316,7 @@ fn what_stays(old: &str, outline: &Outline<'_>, parts: &[Part<'_>]) -> String {
         let is_named_above = part.pointers.is_empty() && parent.is_some_and(|it| it.goes_to == part.goes_to);
         let is_named = is_named_above || part.pointed_to == part.goes_to;
         let mut lines = Vec::from_iter(part.pointers.iter().map(|line| line.trim_end().to_owned()));
-        if !is_named || chars(&part.text) >= SUBSTANTIAL {
+        if !is_named || part.cues >= SUBSTANTIAL_CUES {
             lines.push(words.pointer(file, &pointers::about(&part.text, part.room_for_cues())));
         }
         for line in lines.iter().map(String::as_str).chain(section.link_definitions.iter().copied()) {

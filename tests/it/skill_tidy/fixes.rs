@@ -24,6 +24,7 @@ fn two_rules_ask_for_one_split_which_sees_a_mended_line() {
     home.write("skills/work/books/references/api.md", "");
     home.record("books", json!({"use_count": 90, "created_at": home.ago(70), "last_used_at": home.ago(1)}));
     assert_has(&home.ok("cost-audit --all"), "was loaded 90 times since it was made");
+    assert_eq!(home.ok("hermes-upkeep status").matches("split it").count(), 1);
     let before = skills(&home);
     fix(&home, &["skill-too-large", "cost-skill-load", "link-broken"]);
     assert!(home.read(BOOKS).len() < 20_000);

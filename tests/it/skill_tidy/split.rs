@@ -74,6 +74,16 @@ fn a_chinese_skill_saved_on_windows_keeps_its_bom_and_line_ends() {
 }
 
 #[test]
+fn a_skill_of_a_megabyte_can_be_patched_again() {
+    let home = Home::new();
+    let banks: String = (0..400).map(|n| format!("## Bank {n}\n\n### Fees\n\n{}\n", steps(36, "fee"))).collect();
+    skill(&home, "work/books", &banks);
+    home.ok("skill-tidy split books --apply");
+    let sizes = home.tree("skills").into_values().map(|file| file.len());
+    assert!(sizes.max() < Some(80_000));
+}
+
+#[test]
 fn what_works_only_in_skill_md_stays_there() {
     let home = Home::new();
     let run = format!("## Run\n\n`python ${{HERMES_SKILL_DIR}}/scripts/a.py`\n\n{}", steps(100, "run"));
@@ -98,7 +108,7 @@ fn a_skill_that_cannot_be_split_says_why_and_offers_a_review() {
         assert_has(&home.fails("skill-tidy split books --apply"), why);
         let finding = &home.report("skill-lint --all")["findings"][0];
         assert_eq!([&finding["fix"], &finding["reply"]], [&Value::Null, &json!("clean up skills")]);
-        assert_has(finding["hint"].as_str().unwrap(), why);
+        assert_has(finding["message"].as_str().unwrap(), why);
     }
 }
 
