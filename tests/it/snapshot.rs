@@ -211,3 +211,19 @@ fn what_has_changed_its_kind_or_mode_comes_back_exactly_and_the_undo_keeps_work_
     assert_eq!(trees(), changed);
     assert!(home.has("skills/a/later/SKILL.md") && home.path("skills/b").is_symlink());
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_whose_name_is_not_text_is_restored_and_the_repository_beside_it_stays() {
+    use std::os::unix::ffi::OsStrExt;
+    let home = Home::new();
+    let file = home.skill("a/x").path("skills/a/x").join(std::ffi::OsStr::from_bytes(b"\xd6\xd0.md"));
+    std::fs::write(&file, "old").unwrap();
+    home.ok("curator-ctl snapshot create");
+    std::fs::write(&file, "new").unwrap();
+    let done = home.write("skills/a/x/.git/HEAD", "history").ok("curator-ctl snapshot restore -y");
+    let state = || [std::fs::read_to_string(&file).unwrap(), home.read("skills/a/x/.git/HEAD")];
+    assert_eq!(state(), ["old", "history"]);
+    home.ok(crate::undo::printed(&done));
+    assert_eq!(state(), ["new", "history"]);
+}

@@ -82,6 +82,9 @@ fn a_read_only_skill_is_archived_and_restored_with_its_modes() {
         unprivileged(&home, &format!("curator-ctl -y {command}")).ok();
     }
     assert_eq!(home.tree("skills/a"), before);
+    std::fs::write(home.path("skills/a/x/scripts/run.sh"), "false").unwrap();
+    unprivileged(&home, "curator-ctl -y snapshot restore 2026-06-01T09-00-00Z").ok();
+    assert_eq!(home.tree("skills/a"), before);
 }
 
 #[test]

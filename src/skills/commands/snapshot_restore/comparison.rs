@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::base::error::Result;
+use crate::base::read;
 use crate::base::text::slashed;
 use crate::change::restore::{self, Old, Past};
 use crate::hermes::Home;
@@ -22,6 +23,8 @@ pub struct Comparison {
     moved: BTreeMap<PathBuf, PathBuf>,
     /// The paths at which something comes, goes or changes.
     pub changed: BTreeSet<PathBuf>,
+    /// What cannot be changed in place, and is taken away first.
+    pub replaced: BTreeSet<PathBuf>,
 }
 
 /// The folder and name of each live skill, and then of each archived one.
@@ -53,7 +56,8 @@ impl Comparison {
         let live = comparable(home, &live_tree(home)?, snapshot, &saved);
         let added = snapshot.manifest(&home.root)[OWN_FIELD]["added"].clone();
         let unwanted = serde_json::from_value(added).unwrap_or_default();
-        let mut this = Self { live, saved, unwanted, moved: BTreeMap::new(), changed: BTreeSet::new() };
+        let mut this =
+            Self { live, saved, unwanted, moved: BTreeMap::new(), changed: BTreeSet::new(), replaced: BTreeSet::new() };
         this.follow_skills(home, inventory)?;
         for path in this.live.nodes.keys().chain(this.saved.nodes.keys()) {
             let is_same = match (this.live.nodes.get(path), this.saved.nodes.get(path)) {
@@ -65,7 +69,37 @@ impl Comparison {
                 this.changed.insert(path.clone());
             }
         }
+        this.find_replaced();
         Ok(this)
+    }
+
+    fn find_replaced(&mut self) {
+        let blocked =
+            self.changed.iter().filter_map(|path| path.ancestors().filter(|it| self.is_blocked(it, path)).last());
+        for top in BTreeSet::from_iter(blocked.map(Path::to_owned)) {
+            if !self.is_replaced(&top) {
+                self.changed.extend(self.saved.subtree(&top).nodes.keys().map(|path| tree::under(&top, path)));
+                self.replaced.insert(top);
+            }
+        }
+    }
+
+    /// Whether what is live at `above` keeps `path` from being changed by itself. Nothing is written through a link or
+    /// into a read-only folder, and the journal can hold only names that are text.
+    fn is_blocked(&self, above: &Path, path: &Path) -> bool {
+        let is_saved = self.saved.nodes.contains_key(above);
+        match self.live.nodes.get(above) {
+            Some(Node::Link { .. }) => is_saved,
+            Some(Node::Folder { mode }) => {
+                let next = path.iter().nth(above.iter().count());
+                is_saved && next.is_some_and(|name| mode & 0o200 == 0 || name.to_str().is_none())
+            }
+            _ => false,
+        }
+    }
+
+    fn is_replaced(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.replaced.contains(above))
     }
 
     /// Whether it stays though the snapshot lacks it.
@@ -135,13 +169,6 @@ impl Comparison {
         new.filter(|entry| outlasts_snapshots(entry, &self.saved)).map(|entry| slashed(entry)).collect()
     }
 
-    /// The live links that stand where the snapshot has a file or a folder. Nothing is written through those.
-    pub fn replaced_links(&self) -> impl Iterator<Item = &PathBuf> {
-        self.changed.iter().filter(|path| {
-            matches!(self.live.nodes.get(*path), Some(Node::Link { .. })) && self.saved.nodes.contains_key(*path)
-        })
-    }
-
     /// What the changed paths held, from the home. What the snapshot leaves out goes with its skill, or else stays.
     pub fn past(&self, home: &Home, tarball: &Path) -> Result<Past> {
         let base = Path::new(FOLDER);
@@ -156,8 +183,14 @@ impl Comparison {
         for path in &self.live.left_out {
             let place = self.counterpart(path);
             repositories.remove(&place);
-            if place != *path && !self.saved.nodes.contains_key(&place) && !home.path(base).join(&place).exists() {
+            let is_free = !self.saved.nodes.contains_key(&place) && !read::exists(&home.path(base).join(&place))?;
+            if is_free {
                 past.insert(base.join(place), Old::NowAt(base.join(path)));
+            } else if self.is_replaced(path) {
+                if self.saved.nodes.contains_key(path) {
+                    return Err(restore::in_the_way(home, &base.join(path)));
+                }
+                past.insert(base.join(path), Old::NowAt(base.join(path)));
             }
         }
         past.extend(restore::from_tarball(tarball, |member| {

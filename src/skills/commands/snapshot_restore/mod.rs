@@ -21,6 +21,7 @@ use crate::change::{Lock, Plan, SKILLS_STAGING, restore};
 use crate::hermes::Home;
 use crate::hermes::library::{FOLDER, SKILL_FILE};
 use crate::hermes::snapshot::ARCHIVE;
+use crate::hermes::tree::Tree;
 use crate::job::{Context, Proposal};
 use crate::messages::{Message, count, msg};
 use crate::skills::curator::snapshots::{self, Options};
@@ -35,8 +36,9 @@ pub fn propose(cx: Context<'_>, wanted: &str) -> Result<Proposal> {
     let comparison = Comparison::new(home, &target, &inventory)?;
 
     let mut plan = Plan::new(msg!("commands-snapshot-restore-title", "restore snapshot {$id}", id));
-    for link in comparison.replaced_links() {
-        plan.discard(Path::new(FOLDER).join(link), SKILLS_STAGING, Some(&comparison.live.subtree(link)));
+    for path in &comparison.replaced {
+        let path = Path::new(FOLDER).join(path);
+        plan.discard(&path, SKILLS_STAGING, Some(&Tree::read(&home.path(&path))?));
     }
     restore::restore(home, &mut plan, comparison.past(home, &tarball)?).map_err(Error::nothing_changed)?;
     if plan.is_empty() {
