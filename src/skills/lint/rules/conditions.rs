@@ -53,13 +53,19 @@ fn check(lint: &Lint<'_>, skill: &LintedSkill<'_>, found: &mut Found) {
 /// Replaces `old` with `new` under the key, if Hermes then reads the condition as `wanted`.
 fn correction(skill: &LintedSkill<'_>, key: &str, (old, new): (&str, &str), wanted: &Value) -> Option<Vec<LineEdit>> {
     let lines = skill.header_lines().skip(skill.line_of(key) - 1).take(20).filter(|(_, line)| line.contains(old));
-    let edit = |(number, line): (usize, &str)| {
-        let (before, after) = line.rsplit_once(old)?;
-        Some(vec![LineEdit::replace(number, line, &format!("{before}{new}{after}"))])
-    };
-    let is_right =
-        |edits: &Vec<LineEdit>| skill.valid_after(edits).is_some_and(|it| it.frontmatter.get(&path_of(key)) == wanted);
-    lines.filter_map(edit).find(is_right)
+    for (number, line) in lines {
+        let Some((before, after)) = line.rsplit_once(old) else { continue };
+        // An edit of the word alone goes together with others of that line. But the word may be part of an earlier one.
+        for edit in
+            [LineEdit::replace(number, old, new), LineEdit::replace(number, line, &format!("{before}{new}{after}"))]
+        {
+            let edits = vec![edit];
+            if skill.valid_after(&edits).is_some_and(|it| it.frontmatter.get(&path_of(key)) == wanted) {
+                return Some(edits);
+            }
+        }
+    }
+    None
 }
 
 fn path_of(key: &str) -> String {
