@@ -67,7 +67,7 @@ pub fn has_job(home: &Home, wanted: &str) -> bool {
 }
 
 /// By its id, else its name, else the start of its id or a part of its name.
-pub fn find<'a>(jobs: &'a [Job], wanted: &str) -> Result<&'a Job> {
+fn find<'a>(jobs: &'a [Job], wanted: &str) -> Result<&'a Job> {
     let lower = wanted.to_lowercase();
     let ways: [&dyn Fn(&Job) -> bool; 3] =
         [&|job| job.text("id") == Some(wanted), &|job| job.label().to_lowercase() == lower, &|job| {

@@ -18,8 +18,8 @@ use crate::hermes::{Home, config, config_text, cron_ticker, value, yaml};
 use crate::messages::{Lines, Message, msg};
 
 const SHIPPED: [(&str, &str); 2] = [
-    ("__init__.py", include_str!("../../contrib/plugin/hermes-upkeep/__init__.py")),
-    ("plugin.yaml", include_str!("../../contrib/plugin/hermes-upkeep/plugin.yaml")),
+    ("__init__.py", include_str!("../../contrib/plugin/__init__.py")),
+    ("plugin.yaml", include_str!("../../contrib/plugin/plugin.yaml")),
 ];
 /// What is left of the section that we add to a config that had none.
 const EMPTY_SECTION: &str = "plugins:\n  enabled: []\n";

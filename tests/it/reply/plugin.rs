@@ -67,7 +67,8 @@ fn setup_promises_only_what_works() {
 
 #[test]
 fn the_round_notices_a_broken_plugin_and_setup_mends_it() {
-    let damages: [(fn(&Home) -> &Home, &str); 3] = [
+    type Damage = fn(&Home) -> &Home;
+    let damages: [(Damage, &str); 3] = [
         (|home| home.write("config.yaml", "plugins: {enabled: []}\n"), "switched off"),
         (
             |home| home.write("config.yaml", "plugins: {enabled: [hermes-upkeep], disabled: [hermes-upkeep]}\n"),
