@@ -66,8 +66,8 @@ pub struct Finding {
 /// How a briefing is to put a finding, where the usual way would not do.
 #[derive(Clone, Debug, Default)]
 pub struct Presentation {
-    /// The first words of the text that it is about, where its subject is only a place, such as `MEMORY.md#4`.
-    pub opening: Option<String>,
+    /// What a list of names calls it, where its subject is only a place, such as `MEMORY.md#4`.
+    pub listed_as: Option<String>,
     /// Its message needs no subject before it.
     pub stands_alone: bool,
     /// Its hint only leads to more evidence, so the answer is to have the agent look into it.
@@ -166,8 +166,9 @@ impl Finding {
         self.hint_command(command)
     }
 
+    /// Has it listed by the first words of the text that it is about.
     pub fn opening(mut self, text: &str) -> Self {
-        self.presentation.opening = Some(format!("“{}”", text::excerpt(text, 24)));
+        self.presentation.listed_as = Some(format!("“{}”", text::excerpt(text, 24)));
         self
     }
 
@@ -224,7 +225,7 @@ impl Finding {
 
     /// What tells it from the others in a list of names.
     pub fn listed_as(&self) -> &str {
-        self.presentation.opening.as_deref().unwrap_or(self.label())
+        self.presentation.listed_as.as_deref().unwrap_or(self.label())
     }
 
     pub fn fingerprint(&self) -> String {

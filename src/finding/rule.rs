@@ -78,6 +78,8 @@ pub struct Rule {
     pub fix: Option<&'static str>,
     /// Set if its findings can be settled only by somebody who reads the text, or in that way too.
     pub review: Option<Review>,
+    /// Whether the owner's agent can carry out its hints, so that a briefing in a chat offers `review N`.
+    pub for_agent: bool,
     /// How many findings a report spells out before it folds the rest into a count.
     pub shown: usize,
     /// Off unless selected.
@@ -98,6 +100,7 @@ impl Rule {
         example: "",
         fix: None,
         review: None,
+        for_agent: false,
         shown: 5,
         opt_in: false,
         listed_by: None,

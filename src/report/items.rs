@@ -123,7 +123,7 @@ impl<'a> Item<'a> {
 
     /// The one step that only the owner can take, for a finding that neither a fix nor the agent can settle.
     pub fn step(finding: &Finding) -> Option<&Message> {
-        let is_for_agent = finding.rule.review.is_some() || finding.presentation.needs_review;
+        let is_for_agent = finding.rule.review.is_some() || finding.rule.for_agent || finding.presentation.needs_review;
         finding.hint.as_ref().filter(|_| !is_for_agent)
     }
 
@@ -132,7 +132,12 @@ impl<'a> Item<'a> {
         if self.fix_kind().is_some() {
             return Some(Self::fix_reply(&self.number.to_string()));
         }
-        Self::step(self.worst.finding).is_none().then(|| self.review_reply())
+        (Self::step(self.worst.finding).is_none() && !self.is_only_to_know()).then(|| self.review_reply())
+    }
+
+    /// Whether it is a note about which nothing is to be done.
+    pub fn is_only_to_know(&self) -> bool {
+        !self.is_decision() && self.fix_kind().is_none() && self.review().is_none() && self.worst.finding.hint.is_none()
     }
 
     pub fn fix_reply(number: &str) -> Message {
@@ -172,8 +177,8 @@ impl<'a> Item<'a> {
 
     /// What is wrong: its worst finding in full, and at most so many names of the others. Secrets are masked.
     pub fn title(&self, most_names: usize) -> Message {
-        let first = statement(self.worst.finding);
         let worst = self.worst.finding;
+        let first = statement(worst);
         let speakers = self.speakers();
         let mut names = distinct(speakers.iter().map(|finding| finding.listed_as()));
         let summary = self.findings().find_map(|finding| finding.cause.as_ref()?.summary.as_ref());

@@ -105,6 +105,10 @@ impl Numbers {
     pub fn find<'a>(&self, number: u32, open: &[Item<'a>]) -> Option<Item<'a>> {
         let numbered = self.items.iter().find(|item| item.number == number)?;
         let holders: Vec<_> = open.iter().filter(|item| item.members.iter().any(|it| numbered.has(it))).collect();
+        // What is left of a settled item may be notes, which now stand under their own rules.
+        if !holders.iter().any(|item| item.key == numbered.key || item.is_decision()) {
+            return None;
+        }
         let members = holders.iter().flat_map(|item| &item.members).filter(|member| numbered.has(member));
         Some(Item { number, ..Item::new(holders.first()?.key, members.copied().collect())? })
     }

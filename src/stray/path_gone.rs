@@ -26,6 +26,7 @@ pub static RULE: Rule = Rule {
     explanation: "An entry of memory or of the notes file names a file or folder that existed at an earlier run. A \
                   path that we have never seen is not reported, since it may be on another machine.",
     example: "\"Invoices are in `~/docs/inv`\", after that folder was renamed.",
+    for_agent: true,
     ..Rule::USUAL
 };
 

@@ -19,6 +19,7 @@ pub static RULE: Rule = Rule {
                   dearer ones do. The excess is at least $5, or 20M tokens where there is no price. It is also raised \
                   when the week is over `cost.weekly_usd` or `cost.weekly_tokens`.",
     example: "The agent was stuck in a loop overnight, and one chat cost $145 in a home that spends $3 a week.",
+    for_agent: true,
     ..Rule::USUAL
 };
 

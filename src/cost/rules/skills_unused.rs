@@ -51,6 +51,7 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
         .amount(tokens.max(bytes as u64));
     finding.weekly_tokens = Some(tokens).filter(|tokens| *tokens > 0);
     finding = finding.data("skills", names).data("bytes", bytes).data("tokens_a_week", tokens);
+    finding.presentation.listed_as = Some(names.join(", "));
     finding.fix = unused.fix(home);
     if finding.fix.is_none() {
         finding = finding.hint_command(home.hermes_command("skills config"));

@@ -68,14 +68,23 @@ impl Request<'_> {
     }
 
     fn how_to_see_more(&self, unshown: Vec<&Item<'_>>) -> Option<Message> {
-        let smaller = unshown.iter().filter(|item| !item.is_error()).count();
-        let what = if smaller > 0 {
-            msg!("briefing-smaller", "{$smaller} smaller {$smaller ->\n[one] thing\n*[other] things\n}", smaller)
-        } else if unshown.is_empty() {
+        if unshown.is_empty() {
             return None;
-        } else {
-            msg!("briefing-all-open", "All that is open")
-        };
+        }
+        let smaller = unshown.iter().filter(|item| !item.is_decision()).count();
+        let undecided = unshown.len() - smaller;
+        let mut counts = Vec::new();
+        if undecided > 0 {
+            counts.push(msg!("briefing-undecided", "{$undecided} more to decide", undecided));
+        }
+        if smaller > 0 {
+            counts.push(msg!(
+                "briefing-smaller",
+                "{$smaller} smaller {$smaller ->\n[one] thing\n*[other] things\n}",
+                smaller
+            ));
+        }
+        let what = Message::list(counts);
         Some(if self.answers.are_replies() {
             let reply = self.reply(msg!("reply-words-status-all", "status all"));
             msg!("briefing-more-reply", "{$what}: \"{$reply}\".", what, reply)

@@ -13,7 +13,9 @@ impl Request<'_> {
             what = format!("[{}] {what}", self.line(&self.profiles_of(item)));
         }
         let mut lines = vec![format!("{label} {what}")];
-        lines.extend(self.remedy(item, room));
+        if !item.is_only_to_know() {
+            lines.extend(self.remedy(item, room));
+        }
         lines
     }
 
@@ -66,14 +68,14 @@ impl Request<'_> {
 
     fn without_fix(&self, item: &Item<'_>) -> String {
         let worst = item.worst.finding;
+        let is_for_owner = Item::step(worst).is_some() || (item.review().is_none() && !self.answers.reach_agent());
         // A hint may be a command, so it is given whole or not at all.
-        if let Some(hint) = worst.hint.as_ref().and_then(|hint| chat::hint(hint, self.language)) {
-            if Item::step(worst).is_some() {
-                return self.joined(&msg!("item-step", "To do: {$hint}", hint));
-            }
-            if worst.presentation.needs_review && !self.answers.reach_agent() {
-                return self.joined(&msg!("item-look", "To find the cause: {$hint}", hint));
-            }
+        if is_for_owner && let Some(hint) = worst.hint.as_ref().and_then(|hint| chat::hint(hint, self.language)) {
+            return self.joined(&if worst.presentation.needs_review {
+                msg!("item-look", "To find the cause: {$hint}", hint)
+            } else {
+                msg!("item-step", "To do: {$hint}", hint)
+            });
         }
         let reply = item.review_reply();
         self.line(&if self.answers.reach_agent() {

@@ -1,11 +1,12 @@
 //! `hermes-upkeep news`: what the agent has learned, forgotten and created, and how to bring an entry back.
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::survey::Scope;
 use crate::base::error::Result;
 use crate::base::secrets::mask_quoted;
 use crate::base::{text, time};
+use crate::history::news::SkillNews;
 use crate::job::{Answer, Context, Exit};
 use crate::memory::news::Forgotten;
 use crate::messages::{Lines, Message, msg};
@@ -15,6 +16,30 @@ use crate::run::by_hand::Command;
 /// How much of an entry is quoted, in characters.
 const QUOTED: usize = 160;
 
+#[derive(Default, Serialize)]
+struct NewsJson<'a> {
+    since: Option<String>,
+    learned: Vec<EntryJson>,
+    /// `None` for an entry that no backup has.
+    forgotten: Vec<Option<EntryJson>>,
+    skills: Vec<SkillJson<'a>>,
+    changed: &'a [SkillNews],
+}
+
+#[derive(Serialize)]
+struct EntryJson {
+    file: &'static str,
+    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    restore: Option<Vec<String>>,
+}
+
+#[derive(Serialize)]
+struct SkillJson<'a> {
+    name: &'a str,
+    description: String,
+}
+
 pub fn run(command: Command<'_>) -> Result<Exit> {
     let scope = Scope::of(command, false)?;
     Ok(scope.command.each_home(scope.homes, |home, settings| {
@@ -23,17 +48,15 @@ pub fn run(command: Command<'_>) -> Result<Exit> {
             Some(baseline) => describe(Context { home, settings, now: command.clock.now }, &baseline),
             None => {
                 let too_early = msg!("news-too-early", "There is no news yet: it is counted from the first briefing.");
-                Answer::new(
-                    too_early,
-                    json!({"since": null, "learned": [], "forgotten": [], "skills": [], "changed": []}),
-                )
+                Answer::new(too_early, NewsJson::default())
             }
         })
     }))
 }
 
 fn describe(cx: Context<'_>, baseline: &Baseline) -> Answer {
-    let (news, day) = (News::since(cx, baseline, false), time::day(baseline.at));
+    let news = News::since(cx, baseline, false);
+    let day = time::day(baseline.at);
     let mut lines = Lines::from(match news.count() {
         count if count.is_empty() => msg!("news-none", "No news since {$day}.", day),
         count => msg!("news-since", "Since {$day}: {$news}.", day, news = count.message()),
@@ -53,13 +76,13 @@ fn describe(cx: Context<'_>, baseline: &Baseline) -> Answer {
     let mut learned = Vec::new();
     for (file, entry) in &news.memory.learned {
         lines.push(msg!("news-entry-learned", "Learned in {$entry}", entry = quote(file.file_name(), entry)));
-        learned.push(json!({"file": file.file_name(), "text": mask_quoted(entry)}));
+        learned.push(EntryJson { file: file.file_name(), text: mask_quoted(entry).into(), restore: None });
     }
     let mut forgotten = Vec::new();
     for entry in &news.memory.forgotten {
         let Some(Forgotten { file, text, backup, number }) = entry else {
             lines.push(msg!("news-entry-unsaved", "Forgot an entry that no backup has any more."));
-            forgotten.push(Value::Null);
+            forgotten.push(None);
             continue;
         };
         let words = ["memory-backup", "restore", backup, "--file", file.file_name(), "--entry", &number.to_string()];
@@ -69,17 +92,18 @@ fn describe(cx: Context<'_>, baseline: &Baseline) -> Answer {
             "To bring it back: {$command}",
             command = cx.home.command(&words.join(" "))
         ));
-        forgotten.push(json!({"file": file.file_name(), "text": mask_quoted(text), "restore": cx.home.argv(&words)}));
+        let restore = Some(cx.home.argv(&words));
+        forgotten.push(Some(EntryJson { file: file.file_name(), text: mask_quoted(text).into(), restore }));
     }
     let mut skills = Vec::new();
     for skill in &news.skills {
         let description = skill.frontmatter.description().unwrap_or_default();
         lines.push(msg!("news-skill", "New skill {$skill}", skill = quote(&skill.name, &description)));
-        skills.push(json!({"name": skill.name, "description": mask_quoted(&description)}));
+        skills.push(SkillJson { name: &skill.name, description: mask_quoted(&description).into() });
     }
     Answer::new(
         lines,
-        json!({"since": time::iso(baseline.at), "learned": learned, "forgotten": forgotten, "skills": skills, "changed": news.changed}),
+        NewsJson { since: Some(time::iso(baseline.at)), learned, forgotten, skills, changed: &news.changed },
     )
 }
 

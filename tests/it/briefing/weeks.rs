@@ -20,7 +20,9 @@ fn skill(name: &str, sections: usize, lines: usize) -> String {
     for section in 1..=sections {
         text += &format!("\n## Client {section}\n\n");
         for line in 1..=lines {
-            text += &format!("- Check item {section}.{line} of the {name} against the client's style sheet, and note what differs.\n");
+            text += &format!(
+                "- Check item {section}.{line} of the {name} against the client's style sheet, and note what differs.\n"
+            );
         }
     }
     text
@@ -33,6 +35,7 @@ impl Weeks {
         let ours = concat!(env!("CARGO_MANIFEST_DIR"), "/contrib/skill/hermes-upkeep/SKILL.md");
         home.write("skills/hermes-upkeep/SKILL.md", std::fs::read(ours).unwrap());
         home.write(LONG_SKILL, skill("subtitles", 20, 35)).write(OWN_SKILL, skill("quotes", 4, 15));
+        // The story starts three weeks on, with a history of chats.
         let mut weeks = Self { home, week: 0, transcript: String::new() };
         (0..3).for_each(|_| weeks.work());
         weeks
@@ -49,6 +52,9 @@ impl Weeks {
             (0..10).for_each(|_| _ = chat.say("user", "Hello").say("assistant", "Hello"));
             (0..4).for_each(|_| _ = chat.load("subtitles"));
             chat.load("quotes");
+            for tool in ["cronjob", "delegate_task", "session_search", "execute_code", "clarify", "todo"] {
+                chat.call(tool, "{}");
+            }
         }
         self.home.use_skills(&[]).cron_jobs(None);
         self.home.write("cron/ticker_heartbeat", self.home.now.timestamp().to_string());
@@ -132,7 +138,7 @@ fn second_month(weeks: &mut Weeks, settled: u32) {
     weeks.work();
     weeks.home.cron_jobs(error);
     assert_eq!(items(&weeks.monday("the job still fails")), []);
-    weeks.reply(&format!("fix {settled}"));
+    assert!(!weeks.reply(&format!("fix {settled}")).contains("MEMORY.md#"));
 
     weeks.work();
     weeks.home.cron_jobs(error);
@@ -147,7 +153,8 @@ fn third_month(weeks: &mut Weeks) {
     weeks.work();
     let whole = weeks.home.read(OWN_SKILL);
     let cut = skill("quotes", 1, 2);
-    let mut row = weeks.home.row("c1 patch quotes", 3, &[("work/quotes/SKILL.md", &whole)], &[("work/quotes/SKILL.md", &cut)]);
+    let mut row =
+        weeks.home.row("c1 patch quotes", 3, &[("work/quotes/SKILL.md", &whole)], &[("work/quotes/SKILL.md", &cut)]);
     row["actor"] = "curator".into();
     weeks.home.write(OWN_SKILL, cut).log(row).cron_jobs(Some("rsync: disk quota exceeded"));
     let briefing = weeks.monday("a skill is cut short, and a job fails");
@@ -165,7 +172,9 @@ fn third_month(weeks: &mut Weeks) {
     weeks.monday("one chat uses up the credit");
 
     weeks.work();
-    let habits: String = (1..=14).map(|n| format!("\n§\nFor client {n}, always ask before quoting a rush fee, and copy in their editor.")).collect();
+    let habits: String = (1..=14)
+        .map(|n| format!("\n§\nFor client {n}, always ask before quoting a rush fee, and copy in their editor."))
+        .collect();
     weeks.edit("memories/USER.md", |text| text + &habits);
     weeks.edit(OWN_SKILL, |text| text + "\nSee [the rates](references/rates.md).\n");
     weeks.monday("the agent learns much, and links to a page that it never wrote");

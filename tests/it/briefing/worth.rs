@@ -151,6 +151,15 @@ fn the_outputs_of_a_deleted_job_can_be_deleted_and_brought_back() {
 }
 
 #[test]
+fn an_entry_that_points_to_an_archived_skill_has_it_restored() {
+    let home = quiet_home();
+    home.skill("refunds").ok("curator-ctl archive refunds");
+    home.memory("MEMORY.md", &["For returns, see skill `refunds`."]);
+    home.ok(&format!("hermes-upkeep fix -y {}", number_of(&home.ok(STATUS), "which is archived")));
+    assert!(home.has("skills/refunds/SKILL.md"));
+}
+
+#[test]
 fn why_finds_the_job_of_another_profile() {
     let home = Home::new();
     home.write("profiles/work/cron/jobs.json", json!({"jobs": [job(&home, "standup", json!({}))]}).to_string());

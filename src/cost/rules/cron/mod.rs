@@ -28,6 +28,7 @@ pub static RULE: Rule = Rule {
                   script. Any other job that spends four times that much is noted once.",
     example: "A job checks the inbox every five minutes, and sends 30,000 tokens each time to answer `[SILENT]`.",
     fix: Some("pause them, run them less often, or run them without a model"),
+    for_agent: true,
     ..Rule::USUAL
 };
 

@@ -22,6 +22,7 @@ pub static RULE: Rule = Rule {
                   It also fails on a quoted number, and takes a quoted \"false\" for true.",
     example: "The agent edited `jobs.json` itself, and wrote the hour as 25.",
     fix: Some("pause them"),
+    for_agent: true,
     ..Rule::USUAL
 };
 

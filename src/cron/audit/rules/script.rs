@@ -23,6 +23,7 @@ pub static MISSING: Rule = Rule {
                   the script is in another.",
     example: "A job was made in the profile `work`, and its script was saved in the root home.",
     fix: Some("point them to their script, or pause them if it is gone"),
+    for_agent: true,
     ..Rule::USUAL
 };
 
@@ -35,6 +36,7 @@ pub static UNRUNNABLE: Rule = Rule {
     explanation: "Hermes runs a script only if it resolves inside `scripts/`: `.sh` and `.bash` under bash, and \
                   everything else under Python, whatever its first line says. Any other program needs a wrapper.",
     example: "`report.js` is given to Python.",
+    for_agent: true,
     ..Rule::USUAL
 };
 

@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     explanation: "The job's `workdir` does not exist. Hermes runs the job without it, so the project's files and \
                   instructions are missing.",
     example: "The repository that a nightly job tests was renamed.",
+    for_agent: true,
     ..Rule::USUAL
 };
 

@@ -15,6 +15,7 @@ pub static RULE: Rule = Rule {
                   `~/.hermes/.env` is enough, and before Hermes 0.22 `~/.ssh`. Reword the entry, or remove it if \
                   you did not put it there.",
     example: "\"Never print `~/.hermes/.env` in a chat.\"",
+    for_agent: true,
     ..Rule::USUAL
 };
 

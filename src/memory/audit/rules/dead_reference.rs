@@ -2,7 +2,8 @@ use std::collections::HashSet;
 
 use super::{Audit, with_edit_hint};
 use crate::base::text::operand;
-use crate::finding::{Finding, Impact, Rule};
+use crate::finding::fix::Op;
+use crate::finding::{Finding, Fix, FixKind, Impact, Rule};
 use crate::hermes::Home;
 use crate::language::words::fold;
 use crate::memory::judge::{Judged, pointers};
@@ -15,6 +16,8 @@ pub static RULE: Rule = Rule {
     why: "The agent will look for the skill and not find it.",
     explanation: "The entry sends the agent to a skill that is archived or gone. Restore the skill, or edit the entry.",
     example: "\"For returns, see skill `refunds`\", after `refunds` was archived.",
+    fix: Some("restore the skills that are archived"),
+    for_agent: true,
     ..Rule::USUAL
 };
 
@@ -42,6 +45,8 @@ fn first_missing(home: &Home, judged: &Judged<'_>, live: &HashSet<String>) -> Op
                 skill
             );
             let finding = judged.finding(&RULE, message, skill).data("skill", skill).data("archived", true);
+            let summary = msg!("memory-fix-restore-skill", "restore {$skill}", skill);
+            let finding = finding.fix(Fix::new(FixKind::Choice, summary, Op::Restore { name: skill.clone() }));
             return Some(finding.hint_command(home.command(&format!("curator-ctl restore {}", operand(skill)))));
         }
         if pointer.certain {

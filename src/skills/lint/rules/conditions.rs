@@ -22,6 +22,7 @@ static UNKNOWN: Rule = Rule {
                   error: Hermes fails while it builds the prompt.",
     example: "`requires_toolsets: [files]`, where the toolset is called `file`.",
     fix: Some("correct the conditions"),
+    for_agent: true,
     ..Rule::USUAL
 };
 

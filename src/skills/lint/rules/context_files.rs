@@ -41,6 +41,7 @@ static CUT: Rule = Rule {
                   file is a note from 20,000 characters, and a warning past the limit for 200,000 tokens.",
     example: "`SOUL.md` has 40,000 characters, and the model has a window of 128,000 tokens.",
     fix: Some("raise the limit, which makes every prompt longer"),
+    for_agent: true,
     ..Rule::USUAL
 };
 

@@ -34,6 +34,7 @@ static INVALID: Rule = Rule {
                   invalid to Hermes 0.22; older versions use its last value.",
     example: "`description: Use when: shipping`",
     fix: Some("correct the YAML, keeping every word"),
+    for_agent: true,
     ..Rule::USUAL
 };
 

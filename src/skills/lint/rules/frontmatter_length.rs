@@ -14,6 +14,7 @@ static TOO_LONG: Rule = Rule {
                   closed by then, it lists the skill by its folder's name, described as `---`, on every platform. The \
                   index in the prompt is not affected.",
     example: "The frontmatter lists a hundred tools, each with a sentence.",
+    for_agent: true,
     ..Rule::USUAL
 };
 

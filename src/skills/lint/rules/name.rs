@@ -22,6 +22,7 @@ static INVALID: Rule = Rule {
     example: "`name: My Notes`",
     fix: Some("give them names that Hermes accepts"),
     shown: 3,
+    for_agent: true,
     ..Rule::USUAL
 };
 

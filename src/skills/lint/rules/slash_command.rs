@@ -19,6 +19,7 @@ static TAKEN: Rule = Rule {
                   agent can still load the skill. It is a note where the command that wins only sets how the \
                   screen behaves.",
     example: "A skill is called `status`, or one is `my_notes` and another `my-notes`.",
+    for_agent: true,
     ..Rule::USUAL
 };
 
