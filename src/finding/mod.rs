@@ -68,10 +68,20 @@ pub struct Finding {
 pub struct Presentation {
     /// What a list of names calls it, where its subject is only a place, such as `MEMORY.md#4`.
     pub listed_as: Option<String>,
-    /// Its message needs no subject before it.
-    pub stands_alone: bool,
+    pub lead: Lead,
     /// Its hint only leads to more evidence, so the answer is to have the agent look into it.
     pub needs_review: bool,
+}
+
+/// What stands before its message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lead {
+    #[default]
+    Subject,
+    /// The title of its rule, for a subject that is a word of ours, such as `disk`, and so is not translated.
+    Title,
+    /// The message is a whole sentence.
+    Nothing,
 }
 
 /// What lies behind a finding, where its rule alone does not say.
@@ -172,8 +182,8 @@ impl Finding {
         self
     }
 
-    pub fn standing_alone(mut self) -> Self {
-        self.presentation.stands_alone = true;
+    pub fn lead(mut self, lead: Lead) -> Self {
+        self.presentation.lead = lead;
         self
     }
 

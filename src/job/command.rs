@@ -140,13 +140,19 @@ impl<'a> WayBack<'a> {
         self.home.top_command(&format!("{undo} --all-profiles"))
     }
 
+    /// The words that take it back in a chat where each reply begins with `prefix`.
+    pub fn reply(&self, prefix: &str) -> Message {
+        let number = self.number.to_string();
+        if prefix.is_empty() {
+            msg!("reply-words-undo", "undo {$number}", number)
+        } else {
+            Message::text(format!("{prefix}undo {number}"))
+        }
+    }
+
     pub fn line(&self) -> Message {
         if let Some(prefix) = crate::base::chat::replying() {
-            return msg!(
-                "to-undo-reply",
-                "To undo, reply \"{$reply}\".",
-                reply = format!("{prefix}undo {}", self.number)
-            );
+            return msg!("to-undo-reply", "To undo, reply \"{$reply}\".", reply = self.reply(prefix));
         }
         match text::pastable(&self.command()) {
             Some(command) => msg!("to-undo", "To undo: {$command}", command),

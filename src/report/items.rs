@@ -7,7 +7,7 @@ use super::stake::Stake;
 use super::{Report, Tracked, grouped};
 use crate::base::secrets::masked;
 use crate::base::text;
-use crate::finding::{Finding, Fix, FixKind, Review, Role, Rule, Severity};
+use crate::finding::{Finding, Fix, FixKind, Lead, Review, Role, Rule, Severity};
 use crate::hermes::locate::Location;
 use crate::messages::{Message, msg};
 
@@ -245,10 +245,13 @@ pub fn numbered(number: u32, title: Message) -> Message {
 pub fn statement(finding: &Finding) -> Message {
     let subject = text::label(finding.label(), 2 * NAME_LENGTH);
     let statement = masked(finding.in_short.as_ref().unwrap_or(&finding.message));
-    if finding.presentation.stands_alone || (finding.name.is_some() && statement.render().contains(&subject)) {
-        return statement;
+    match finding.presentation.lead {
+        Lead::Title => super::line::about(finding.rule.title(), statement),
+        Lead::Subject if finding.name.is_none() || !statement.render().contains(&subject) => {
+            super::line::about(Message::text(subject), statement)
+        }
+        Lead::Subject | Lead::Nothing => statement,
     }
-    super::line::about(subject, statement)
 }
 
 /// `Skills archived (3): a, b and 1 more`.

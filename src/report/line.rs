@@ -22,7 +22,7 @@ impl FindingLine {
         let hint = finding.hint.as_ref().and_then(|hint| chat::hint(hint, language));
         // Masked apart, or a skill called `reset-password` would make its message a secret.
         let statement = secrets::masked_in(&finding.message, language);
-        Self { text: chat::line(&about(secrets::mask(&place).into_owned(), statement), language), hint }
+        Self { text: chat::line(&about(Message::text(secrets::mask(&place)), statement), language), hint }
     }
 
     /// `text → hint`.
@@ -31,6 +31,6 @@ impl FindingLine {
     }
 }
 
-pub fn about(subject: String, statement: Message) -> Message {
+pub fn about(subject: Message, statement: Message) -> Message {
     msg!("finding-line", "{$subject}: {$statement}", subject, statement)
 }

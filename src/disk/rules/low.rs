@@ -5,7 +5,7 @@ use crate::base::text::size;
 use crate::base::time;
 use crate::disk::history::Growth;
 use crate::disk::measure::Sizes;
-use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::finding::{Finding, Impact, Lead, Rule, Severity};
 use crate::job::JobContext;
 use crate::messages::{count, msg};
 
@@ -50,7 +50,7 @@ pub fn check(cx: &JobContext<'_>, free: u64, sizes: &Sizes, growth: Option<&Grow
         None => msg!("disk-low-hint-plain", "free some space"),
     };
     let urgency = by_room.max(by_time);
-    let finding = Finding::new(&RULE, "disk", message).banded(urgency, &[1.0, 4.0, 16.0], 0.25)?;
+    let finding = Finding::new(&RULE, "disk", message).lead(Lead::Title).banded(urgency, &[1.0, 4.0, 16.0], 0.25)?;
     let finding = if urgency >= 4.0 { finding.severity(Severity::Error) } else { finding };
     Some(finding.hint(hint).data("free_bytes", free).data("days_left", days_left.map(|days| days.ceil() as u64)))
 }

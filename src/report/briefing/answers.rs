@@ -87,7 +87,8 @@ impl Request<'_> {
                 ignore
             )
         } else {
-            msg!("briefing-reply-no-fix", "Reply \"{$show}\" for more, or \"{$ignore}\".", show, ignore)
+            let snooze = self.reply(msg!("reply-words-snooze", "snooze {$number}", number));
+            msg!("briefing-reply-no-fix", "Reply \"{$show}\", \"{$snooze}\" or \"{$ignore}\".", show, snooze, ignore)
         })
     }
 
@@ -97,7 +98,7 @@ impl Request<'_> {
             let command = text::sanitize(&way_back.command());
             return Some(msg!("briefing-command-undo", "To take the archiving back: {$command}", command));
         }
-        let reply = self.reply(msg!("reply-words-undo", "undo {$number}", number = way_back.number.to_string()));
+        let reply = self.reply(way_back.reply(""));
         Some(msg!("briefing-reply-undo", "Reply \"{$reply}\" to take the archiving back.", reply))
     }
 

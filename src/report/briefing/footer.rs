@@ -61,7 +61,7 @@ impl Request<'_> {
         let news = Some(news).filter(|news| !news.is_empty())?.message();
         Some(if self.answers.are_replies() {
             let reply = self.reply(msg!("reply-words-news", "news"));
-            msg!("briefing-news-reply", "Since last time: {$news} (\"{$reply}\").", news, reply)
+            msg!("briefing-news-reply", "Since last time: {$news}. For details: \"{$reply}\".", news, reply)
         } else {
             msg!("briefing-news", "Since last time: {$news} → {$command}", news, command = self.command("news"))
         })

@@ -12,7 +12,7 @@ use self::history::Point;
 use self::saving::Saving;
 use crate::base::error::Result;
 use crate::base::text::thousands;
-use crate::finding::{Finding, Impact, Rule, Severity};
+use crate::finding::{Finding, Impact, Lead, Rule, Severity};
 use crate::hermes::Home;
 use crate::hermes::index::{Index, View};
 use crate::job::{Job, JobContext, Outcome};
@@ -136,7 +136,7 @@ fn decide(cx: &JobContext<'_>) -> Result<Outcome> {
 }
 
 fn finding(rule: &'static Rule, bytes: usize, message: Message) -> Finding {
-    Finding::new(rule, SUBJECT, message).path("skills").data("bytes", bytes)
+    Finding::new(rule, SUBJECT, message).lead(Lead::Title).path("skills").data("bytes", bytes)
 }
 
 fn cost(home: &Home, index: &Index<'_>) -> Message {

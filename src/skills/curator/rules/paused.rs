@@ -1,7 +1,7 @@
 //! A curator that is switched off.
 
 use crate::finding::fix::{FixKind, Op};
-use crate::finding::{Finding, Fix, Rule, Severity};
+use crate::finding::{Finding, Fix, Lead, Rule, Severity};
 use crate::hermes::curator_state::CuratorState;
 use crate::job::JobContext;
 use crate::messages::msg;
@@ -25,12 +25,13 @@ pub fn check(cx: &JobContext<'_>, state: &CuratorState) -> Option<Finding> {
             "to hand it over to hermes-upkeep, put `{$setting}` in upkeep/config.yaml",
             setting = "curator: {enabled: true}"
         );
-        return Some(Finding::new(&RULE, "curator", message).identity("disabled").hint(hint));
+        return Some(Finding::new(&RULE, "curator", message).identity("disabled").lead(Lead::Title).hint(hint));
     }
     if !state.paused() {
         return None;
     }
-    let finding = Finding::new(&RULE, "curator", msg!("curator-is-paused", "paused, so no skill is aged or archived"));
+    let finding = Finding::new(&RULE, "curator", msg!("curator-is-paused", "paused, so no skill is aged or archived"))
+        .lead(Lead::Title);
     // Somebody paused it on purpose, and skills will be archived again.
     let fix = Fix::new(FixKind::Choice, msg!("curator-fix-resume", "resume the curator"), Op::ResumeCurator);
     let fix = fix.argv(cx.home.argv(&["curator-ctl", "resume"]));
