@@ -182,6 +182,10 @@ impl Finding {
         self
     }
 
+    pub fn standing_alone(self) -> Self {
+        self.lead(Lead::Nothing)
+    }
+
     pub fn lead(mut self, lead: Lead) -> Self {
         self.presentation.lead = lead;
         self

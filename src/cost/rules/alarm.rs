@@ -6,7 +6,7 @@ use crate::base::time::{self, Time};
 use crate::cost::Audit;
 use crate::cost::amounts::{self, Unit, percentile};
 use crate::cost::spending::{Conversation, SpentJson, Week};
-use crate::finding::{Finding, Impact, Lead, Rule};
+use crate::finding::{Finding, Impact, Rule};
 use crate::hermes::state_db::sessions::Spent;
 use crate::messages::{Message, msg};
 
@@ -44,7 +44,7 @@ pub fn check(audit: &mut Audit<'_>) -> Result<()> {
 }
 
 fn finding(kind: &str, spent: Spent, message: Message) -> Finding {
-    let finding = Finding::new(&RULE, "spending", message).lead(Lead::Title).identity(kind).cause("spending", None);
+    let finding = Finding::new(&RULE, "spending", message).standing_alone().identity(kind).cause("spending", None);
     finding
         .amount(spent.tokens())
         .weekly_tokens(spent.tokens())

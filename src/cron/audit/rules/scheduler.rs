@@ -3,7 +3,7 @@
 use crate::base::text::excerpt;
 use crate::base::time::{self, Time};
 use crate::cron::audit::{Audit, about, name};
-use crate::finding::{Finding, Impact, Lead, Rule, Severity};
+use crate::finding::{Finding, Impact, Rule, Severity};
 use crate::hermes::Home;
 use crate::hermes::cron::{self, Job};
 use crate::hermes::cron_ticker::{self, Ticker};
@@ -71,7 +71,7 @@ pub fn check_paused(audit: &mut Audit<'_>) {
 
 /// Raises the one finding that stands for every job that is late.
 fn stop_all(audit: &mut Audit<'_>, finding: Finding) {
-    audit.raise(finding.cause("cron scheduler", None).lead(Lead::Nothing));
+    audit.raise(finding.cause("cron scheduler", None).standing_alone());
     audit.is_scheduler_down = true;
     audit.outcome.unchecked.push(&OVERDUE);
 }
