@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::authors::{Author, Ledger};
 use super::comparison::{content_in, is_skill, name_of, present};
 use super::news::LineCount;
-use super::scan::{RECORDS, Scan};
+use super::scan::{Scan, is_record};
 use super::wanted;
 use crate::base::error::Result;
 use crate::base::text::{self, slashed};
@@ -48,7 +48,7 @@ struct Difference {
 fn changes(database: &Database, top: &Path) -> Result<BTreeMap<u32, Vec<PathBuf>>> {
     let mut changes: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (run, path) in database.changes(0)? {
-        if path.starts_with(top) && (path == top || !RECORDS.iter().any(|record| path == Path::new(record))) {
+        if path.starts_with(top) && (path == top || !is_record(&path)) {
             changes.entry(run).or_default().push(path);
         }
     }

@@ -68,7 +68,7 @@ impl Survey {
         let mut losses = database.losses()?;
         let new = match runs.last() {
             None => judge::before_first_run(cx)?,
-            Some(_) if scan.is_quiet() => Vec::new(),
+            Some(_) if scan.has_only_newer_records() => Vec::new(),
             Some(&last) => judge::new_losses(cx, &Comparison::of(cx.home, last, &scan)?, &runs, &losses)?,
         };
         losses.extend(new);

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::authors::{Author, Ledger, OwnChanges};
 use super::comparison::{Comparison, is_skill, present, skill_of};
-use super::scan::Scan;
+use super::scan::{Scan, is_record};
 use crate::base::error::Result;
 use crate::hermes::library::SKILL_FILE;
 use crate::hermes::origin::Origin;
@@ -87,7 +87,8 @@ pub fn since(cx: Context<'_>, run: u32, is_stored: bool) -> Result<Vec<SkillNews
     let runs = Database::of(home)?.runs()?;
     let Some(&run) = runs.iter().find(|it| it.number >= run) else { return Ok(Vec::new()) };
     let scan = if is_stored { Scan::default() } else { Scan::of(cx)? };
-    if scan.is_quiet() && runs.last().is_some_and(|last| last.number == run.number) {
+    if scan.has_only_newer_records() && Database::of(home)?.changes(run.number)?.iter().all(|(_, path)| is_record(path))
+    {
         return Ok(Vec::new());
     }
     let homes = Comparison::of(home, run, &scan)?;

@@ -129,9 +129,18 @@ impl Scan {
         Ok(scan)
     }
 
+    /// Each round changes a record, and comparing the whole home for that would take a sixth of its time.
+    pub fn has_only_newer_records(&self) -> bool {
+        self.gone.is_empty() && self.changed.iter().all(|(path, ..)| is_record(path))
+    }
+
     pub fn is_quiet(&self) -> bool {
         self.changed.is_empty() && self.gone.is_empty()
     }
+}
+
+pub fn is_record(path: &Path) -> bool {
+    RECORDS.iter().any(|record| path == Path::new(record))
 }
 
 fn tops(cx: Context<'_>) -> Vec<PathBuf> {
