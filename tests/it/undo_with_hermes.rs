@@ -114,7 +114,8 @@ mod current_hermes {
         home.ok("curator-run");
         home.hermes(&format!("curator rollback -y {}", last_row(&home))).ok();
         assert!(home.has("skills/media/alpha/media/alpha/SKILL.md"));
-        let round = home.ok("hermes-upkeep run");
+        // Hermes still loads it while both are the same, so it is a note.
+        let round = home.ok("hermes-upkeep status --all");
         assert_has(&round, "of the skill around it");
         assert_has(&round, "Fix: remove the copy in skills/media/alpha/media/alpha.");
         assert_has(&home.ok("hermes-upkeep run --all"), "curator-ctl repair");

@@ -172,7 +172,7 @@ mod tests {
             let examples: Vec<_> = help.lines().filter(|line| line.starts_with(&format!("  {name}"))).collect();
             assert!(!examples.is_empty(), "{name} {} has no example", command.get_name());
             for example in examples {
-                let words = shlex::split(example.split(" | ").next().unwrap().split(" > ").next().unwrap()).unwrap();
+                let words = shlex::split(example.split(['|', '>', '<']).next().unwrap()).unwrap();
                 program.clone().try_get_matches_from(words).unwrap_or_else(|error| panic!("{example}: {error}"));
             }
             command.get_subcommands().for_each(|inner| check(program, inner));
