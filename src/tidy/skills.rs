@@ -34,11 +34,11 @@ struct Material<'a> {
     uses: u64,
     headings: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    longest_sections: Vec<Sized>,
+    longest_sections: Vec<SectionSize>,
 }
 
 #[derive(Serialize)]
-struct Sized {
+struct SectionSize {
     heading: String,
     chars: usize,
 }
@@ -134,7 +134,7 @@ impl<'a> Material<'a> {
         for section in &outline.sections {
             let heading = format!("{} {}", "#".repeat(section.level), label(section.title(), 200));
             if size > LONG_CHARS {
-                longest_sections.push(Sized { heading: heading.clone(), chars: outline.size(section) });
+                longest_sections.push(SectionSize { heading: heading.clone(), chars: outline.size(section) });
             }
             headings.push(heading);
         }

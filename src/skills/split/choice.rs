@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::outline::{Outline, Section, chars};
-use super::{Part, is_filled_in_by_hermes};
+use super::{Part, is_filled_in_by_hermes, pointers};
 use crate::language::clauses::{negates, sentences};
 use crate::language::words::{fold, mentions};
 
@@ -78,6 +78,7 @@ fn mark_what_stays(outline: &Outline<'_>, parts: &mut [Part<'_>], target: usize)
             part.stays = true;
         }
         if let Some(own) = family.first_mut() {
+            own.stays |= pointers::lists_merged_skills(section.title());
             own.stays |= (says_when && chars(section.text) <= 2 * SHORT) || is_filled_in_by_hermes(section.text);
         }
     }

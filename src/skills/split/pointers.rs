@@ -75,6 +75,11 @@ pub fn file_of(line: &str) -> Option<&str> {
     })
 }
 
+/// Whether the section lists the skills that were merged into this one. Nothing else leads the agent to them.
+pub fn lists_merged_skills(title: &str) -> bool {
+    [ENGLISH.merged_skills, CHINESE.merged_skills].contains(&title)
+}
+
 /// Whether a split has made this file.
 pub fn is_page(text: &str) -> bool {
     text.starts_with(ENGLISH.page) || text.starts_with(CHINESE.page)

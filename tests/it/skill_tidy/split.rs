@@ -86,14 +86,19 @@ fn a_skill_of_a_megabyte_can_be_patched_again() {
 #[test]
 fn what_works_only_in_skill_md_stays_there() {
     let home = Home::new();
+    let merged = steps(60, "merged");
     let run = format!("## Run\n\n`python ${{HERMES_SKILL_DIR}}/scripts/a.py`\n\n{}", steps(100, "run"));
     skill(
         &home,
         "work/books",
-        &format!("See [law].\n\n{run}\n## Tax\n\n{}\n[law]: https://example.org/law\n", steps(300, "tax")),
+        &format!(
+            "See [law].\n\n{run}\n## Merged skills\n\n{merged}\n## Tax\n\n{}\n[law]: https://example.org/law\n",
+            steps(300, "tax")
+        ),
     );
     home.ok("skill-tidy split books --target 100 --apply");
     let text = home.read(BOOKS);
+    assert_has(&text, &merged);
     assert!(text.contains(&run) && text.contains("[law]: https://example.org/law") && !text.contains("tax 299"));
 }
 
