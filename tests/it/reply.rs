@@ -49,7 +49,8 @@ fn a_reply_is_taken_as_a_phone_types_it_and_answered_in_its_language() {
         let answer = reply(&home, words).ok();
         assert!(is_fixed(&home, DIGEST), "{words}");
         assert_eq!(answer.contains("如需撤销"), words.contains('处'), "{words}: {answer}");
-        assert!(answer.contains("undo 1") && !answer.contains("hermes-upkeep"), "{answer}");
+        let undo = if words.contains('处') { "撤销 1" } else { "undo 1" };
+        assert!(answer.contains(undo) && !answer.contains("hermes-upkeep"), "{answer}");
     }
 }
 
