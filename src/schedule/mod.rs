@@ -129,6 +129,14 @@ fn change(
     Ok(!plan.is_empty())
 }
 
+/// Finishes a change that was interrupted. That may install something, so it comes before looking for what to remove.
+pub fn finish_interrupted(home: &Home, lock_timeout: Duration) -> Result<()> {
+    if crate::change::is_interrupted(&home.root) {
+        change(home, lock_timeout, Message::default(), |_, _| Ok(()))?;
+    }
+    Ok(())
+}
+
 /// A path as a word of a command that a scheduler stores as one line of text.
 fn word(path: &Path) -> Result<String> {
     let whole = std::path::absolute(path).ok().and_then(|path| path.into_os_string().into_string().ok());

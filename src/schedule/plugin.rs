@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::base::error::{Error, Result};
 use crate::base::{read, text};
-use crate::change::{self, Expect, OWN_STAGING, Plan, Step};
+use crate::change::{Expect, OWN_STAGING, Plan, Step};
 use crate::cron::plugin::{self, COMMAND, DISABLED, ENABLED, FOLDER, NAME, RECORD, Record};
 use crate::hermes::locate::Location;
 use crate::hermes::tree::Tree;
@@ -98,8 +98,8 @@ fn install(home: &Home, config: Option<&Path>, lock_timeout: Duration) -> Result
 
 /// Switches it off, and deletes its folder unless somebody has edited or added a file. Tells whether it was installed.
 pub fn remove(home: &Home, lock_timeout: Duration) -> Result<bool> {
-    // Finishing an interrupted change may write it.
-    if !read::exists(&home.path(RECORD))? && !change::is_interrupted(&home.root) {
+    super::finish_interrupted(home, lock_timeout)?;
+    if !read::exists(&home.path(RECORD))? {
         return Ok(false);
     }
     super::change(home, lock_timeout, msg!("plugin-remove-title", "remove the /upkeep plugin"), |home, plan| {

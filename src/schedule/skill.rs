@@ -10,7 +10,7 @@ use crate::base::error::Result;
 use crate::base::read;
 use crate::base::text::{self, quote};
 use crate::base::time::Time;
-use crate::change::{self, Expect, Lock, Plan, SKILLS_STAGING, Step};
+use crate::change::{Expect, Lock, Plan, SKILLS_STAGING, Step};
 use crate::hermes::channels::Channels;
 use crate::hermes::index::{Index, View};
 use crate::hermes::library::{FOLDER, SKILL_FILE, Skill};
@@ -156,8 +156,8 @@ impl<'a> Installer<'a> {
 
     /// Removes the skill if we wrote it and nothing has been added or edited. Tells whether it did.
     pub fn remove(&self) -> Result<bool> {
-        // Finishing an interrupted change may write it.
-        if !read::exists(&self.home.path(RECORD))? && !change::is_interrupted(&self.home.root) {
+        super::finish_interrupted(self.home, self.lock_timeout)?;
+        if !read::exists(&self.home.path(RECORD))? {
             return Ok(false);
         }
         self.change(msg!("skill-remove-title", "remove the hermes-upkeep skill"), |home, plan| {

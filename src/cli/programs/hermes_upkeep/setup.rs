@@ -24,7 +24,7 @@ use crate::run::flags::{Common, Format};
 use crate::run::own_chat::OwnChat;
 use crate::schedule::setup::{Request, Setup};
 use crate::schedule::skill::{Installer, State};
-use crate::schedule::{Kind, destination, hermes, plugin};
+use crate::schedule::{Kind, destination, finish_interrupted, hermes, plugin};
 use crate::store::database::copy;
 use crate::{history, memory, registry};
 
@@ -294,6 +294,9 @@ fn describe(cx: Context<'_>, way: &Way, when: &When) -> Result<Message> {
 
 fn take_away(command: Command<'_>, cx: Context<'_>) -> Result<Answer> {
     let dry_run = command.common.dry_run;
+    if !dry_run {
+        finish_interrupted(cx.home, command.clock.lock_timeout)?;
+    }
     let mut text = Lines::default();
     let mut removed = Vec::new();
     for tool in registry::job_names().into_iter().chain([ROUND]) {
