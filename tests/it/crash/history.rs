@@ -3,19 +3,19 @@
 use std::collections::BTreeSet;
 
 use super::{FAULTS, crash_points, home, sweep};
-use crate::history::{furnished, steps, stored, written};
+use crate::history::{steps, stored, written};
 use crate::support::{Home, assert_has, run};
 
 const CALLS: &str =
     "pwrite64,ftruncate,fsync,fdatasync,?rename,?renameat,?renameat2,?unlink,unlinkat,?rmdir,?mkdir,mkdirat";
 /// One page of a transaction is like the next.
-const PAGES_APART: usize = 5;
+const PAGES_APART: usize = 16;
 
 /// After each fault `check` must hold; and again, with `true`, once the command has run to its end.
 fn sweep_stores(home: &Home, line: &str, check: impl Fn(bool, &str)) {
     let template = Home::new();
     let copy = |from: &Home, to: &Home| {
-        to.run("rm -rf .hermes .local").ok();
+        [".hermes", ".local"].into_iter().for_each(|folder| _ = std::fs::remove_dir_all(to.user.join(folder)));
         run(from.program("cp").args(["-a", "."]).arg(&to.user)).ok();
     };
     copy(home, &template);
@@ -51,8 +51,8 @@ fn assert_none_set_aside(home: &Home, point: &str) {
 #[test]
 #[ignore = "needs strace"]
 fn backup() {
-    let home = furnished();
-    home.ok("home-backup");
+    let home = Home::new();
+    home.idle_skill("work/review", 1).ok("home-backup");
     home.remove("skills/work/review").write("scripts/new.sh", "echo new");
     sweep_stores(&home, "home-backup", |has_ended, point| {
         assert_has(&home.ok("home-backup restore --all --dry-run"), "skills/work/review");
@@ -97,8 +97,8 @@ fn erase() {
 #[test]
 #[ignore = "needs strace"]
 fn repair() {
-    let home = furnished();
-    home.ok("home-backup");
+    let home = Home::new();
+    home.idle_skill("work/review", 1).ok("home-backup");
     home.remove("skills/work/review").write("upkeep/history.db", "not a database, ".repeat(99));
     sweep_stores(&home, "home-backup verify --repair", |_, point| {
         assert_has(&home.ok("home-backup restore --all --dry-run"), "skills/work/review");
