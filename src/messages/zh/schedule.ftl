@@ -152,3 +152,4 @@ setup-nothing-to-remove = 这里没有我们的定时任务。
 setup-backups-stay = 你的备份和我们的设置仍保留在 {$folder}。
 setup-no-channel = 找不到能联系到你的渠道，因此没有设置定时任务
 setup-no-channel-hint = 把 `hermes` 加进 PATH 并在聊天里发送 /sethome，或在 {$file} 里设置 `email:`
+setup-no-backup = 未能安排每晚的备份，因此只有每轮体检时才会备份：{$cause}

@@ -139,18 +139,25 @@ impl Args {
         if let Way::NewChat(_) = way {
             request.to = Some(to.clone());
         }
-        let outcome = Setup::new(cx, request)?.install()?;
-        // Two schedulers would each run the round.
-        for other in present.iter().filter(|other| other.kind() != kind) {
-            text.append(other.remove(false)?.text);
-        }
-
         let chats = match way {
             Way::NewChat(_) => Some(to.clone()),
             Way::SameChats(chats) => Some(chats.join(",")),
             Way::Email(_) => None,
         };
-        self.schedule_backup(command, cx, kind, chats, &mut text)?;
+        // The round makes a backup too, so it is worth scheduling even if the nightly one cannot be.
+        if let Err(error) = self.schedule_backup(command, cx, kind, chats, &mut text) {
+            text.push(msg!(
+                "setup-no-backup",
+                "No nightly backup was scheduled, so only the round makes one: {$cause}",
+                cause = error.describe()
+            ));
+        }
+
+        let outcome = Setup::new(cx, request)?.install()?;
+        // Two schedulers would each run the round.
+        for other in present.iter().filter(|other| other.kind() != kind) {
+            text.append(other.remove(false)?.text);
+        }
         if kind == Kind::Hermes {
             self.set_up_replies(command, cx, &mut done, &mut text)?;
         }
