@@ -42,7 +42,8 @@ fn add_people(name: &str, setting: &Value, people: &mut Vec<String>) -> Option<(
     let is_on = value::truthy(setting) && value::flag(setting) != Some(false) && setting != "none";
     let opens = ["allow_all_users", "allowed_roles", "group_allowed_chats", "allow_bots"];
     let is_open = is_on && opens.iter().any(|end| name.ends_with(end));
-    (!is_open && !(name.ends_with("_policy") && setting == "open")).then_some(())
+    let has_open_policy = name.ends_with("_policy") && setting == "open";
+    (!is_open && !has_open_policy).then_some(())
 }
 
 /// Those who may use every slash command in this kind of chat.

@@ -225,8 +225,7 @@ impl<'a> Item<'a> {
         let tellers = HashMap::<_, _>::from_iter(by_gain.iter().map(|(it, fix)| (fix.signature(), it.rule)));
         fixes.retain(|(finding, fix)| tellers.get(&fix.signature()) == Some(&finding.rule));
         let mut summaries = Vec::new();
-        for (_, group) in grouped(fixes.into_iter(), |(it, _)| if is_one_thing { it.key.as_str() } else { it.rule.id })
-        {
+        for (_, group) in grouped(fixes, |(it, _)| if is_one_thing { it.key.as_str() } else { it.rule.id }) {
             let Some(&(first, fix)) = group.first() else { continue };
             let are_alike = group.iter().all(|(other, its)| other.key == first.key && its.summary == fix.summary);
             let of_all = if are_alike { None } else { first.rule.fix() };

@@ -94,7 +94,7 @@ impl Drop for Weeks {
     /// Shows how far the story got.
     fn drop(&mut self) {
         if std::thread::panicking() {
-            println!("{}", self.transcript);
+            eprintln!("{}", self.transcript);
         }
     }
 }

@@ -68,7 +68,8 @@ fn after_a_clash_links_names_and_settings_follow() {
 
 #[test]
 fn what_could_not_follow_stops_the_merge() {
-    let cases: [(fn(&Home), &str); 9] = [
+    type Obstacle = fn(&Home);
+    let cases: [(Obstacle, &str); 9] = [
         (|home| _ = home.record("vat", json!({"pinned": true})), "it is pinned"),
         (|home| _ = home.record("books", json!({"locked": true})), "it is locked"),
         (|home| _ = home.write("skills/.bundled_manifest", "vat:0\n"), "not one of your own"),
