@@ -322,3 +322,10 @@ impl<R: Read> Iterator for Lines<R> {
 pub fn rows(home: &Home) -> Result<impl Iterator<Item = Result<Row>> + use<>> {
     Ok(Lines::open(&home.path(FILE), 0)?.rows())
 }
+
+/// The skill into which the ledger says that this one was merged.
+pub fn successor(home: &Home, name: &str) -> Option<String> {
+    let rows = rows(home).ok()?.map_while(Result::ok);
+    let last = rows.filter(|row| row.skill == name && matches!(&*row.action, "archive" | "delete")).last()?;
+    last.evidence["absorbed_into"].as_str().map(str::to_owned)
+}

@@ -194,6 +194,9 @@ impl<'a> Restoring<'a> {
                 return self.add_as_it_was(&loss.path, place.to_owned(), loss.good);
             }
         };
+        // A new home's file may be open to all, and the old text may have keys in it.
+        let old_mode = self.state(loss.good)?.get(&loss.path).map(|version| version.item.mode);
+        let mode = old_mode.filter(|_| loss.is_of_wipe).or(mode);
         // What Hermes writes into a new home is nobody's work.
         let is_blank =
             now.trim_ascii().is_empty() || (place == Path::new(PERSONA) && parts::of(place, &now).is_empty());
@@ -214,10 +217,30 @@ impl<'a> Restoring<'a> {
                 }
                 merged.into_bytes()
             }
+            // Two versions of a program in one file would both run.
+            (Ok(text), Ok(newer)) if form == Some(Form::Code) && has_other_lines(newer, text) => {
+                self.keep_beside(place, newer.into())?;
+                text.into()
+            }
             (Ok(old), Ok(now)) => merge::text(old, now, lost).into_bytes(),
             _ => old,
         };
         self.past.insert(place.to_owned(), Old::File { content, mode });
+        Ok(())
+    }
+
+    fn keep_beside(&mut self, place: &Path, content: Vec<u8>) -> Result<()> {
+        let mut beside = place.with_added_extension("newer");
+        while self.past.contains_key(&beside) || read::exists(&self.cx.home.path(&beside))? {
+            beside.add_extension("newer");
+        }
+        self.remarks.push(msg!(
+            "history-newer-kept-beside",
+            "Two versions of {$file} cannot be joined, so the newer one is kept as {$beside}.",
+            file = slashed(place),
+            beside = slashed(&beside)
+        ));
+        self.past.insert(beside, Old::File { content, mode: Some(0o600) });
         Ok(())
     }
 
@@ -352,6 +375,11 @@ impl<'a> Restoring<'a> {
     }
 }
 
+fn has_other_lines(text: &str, than: &str) -> bool {
+    let known: Keys = than.lines().filter_map(parts::line_key).collect();
+    text.lines().filter_map(parts::line_key).any(|key| !known.contains(&key))
+}
+
 /// The folder that the link is in may itself be still to come.
 fn leads_somewhere(home: &Home, link: &Path, target: &Path) -> bool {
     let mut whole = home.path(link.parent().unwrap_or(link));
@@ -388,7 +416,12 @@ pub fn propose(cx: Context<'_>, what: Option<&str>, at: Option<&str>) -> Result<
             }
             restoring.add_losses(&losses)?;
             if let Some(top) = top.as_ref().filter(|_| losses.is_empty()) {
-                restoring.add_version(top, Database::of(cx.home)?.last_run_with(top)?.unwrap_or(last))?;
+                let run = Database::of(cx.home)?.last_run_with(top)?.unwrap_or(last);
+                if under(restoring.state(run)?, top).next().is_none() {
+                    return Err(wanted::not_in_version(cx.home, top, run));
+                }
+                // The last version may be the damaged one, so only `--at` writes over what is there.
+                restoring.add_missing(top, top, run, true)?;
             }
         }
     }

@@ -24,7 +24,7 @@ pub const MEMORIES: &str = "memories";
 pub const ENV: &str = ".env";
 pub const BUNDLED_MANIFEST: &str = "skills/.bundled_manifest";
 /// What programs write and no person reads. A restored home needs them, to have its pins, origins and choices.
-pub const RECORDS: [&str; 10] = [
+pub const RECORDS: [&str; 11] = [
     usage::FILE,
     curator_state::FILE,
     curator_state::SUPPRESSED,
@@ -35,6 +35,7 @@ pub const RECORDS: [&str; 10] = [
     "upkeep/ignored.json",
     "upkeep/memory-kept.json",
     "upkeep/relied-on.json",
+    "upkeep/shipped-skill.json",
 ];
 const WRITTEN: [&str; 8] =
     [library::FOLDER, MEMORIES, PERSONA, config::FILE, ENV, cron::FILE, cron::SCRIPTS, settings::FILE];

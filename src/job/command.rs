@@ -106,6 +106,7 @@ impl Proposal {
         let mut answer = Answer::new(self.done, self.json);
         answer.add_json("findings", Value::Array(Vec::new()));
         answer.add_json("actions", self.plan.actions);
+        answer.add_json("metrics", Map::new());
         answer
     }
 }

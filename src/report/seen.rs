@@ -11,7 +11,8 @@ use crate::base::time::{self, Time};
 use crate::cron::hermes_delivery::DeliveryAttempt;
 use crate::finding::{Finding, Mark, Severity, StoredFinding};
 use crate::settings::Route;
-use crate::store;
+use crate::skills::curator;
+use crate::{history, store};
 
 /// Whom a report is for. Each has a state of its own, so that a report to one never uses up another's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,6 +117,11 @@ pub struct State {
 impl State {
     /// Lost or damaged state means reporting again, never silence.
     pub fn load(root: &Path, job: &str, reader: Reader) -> Self {
+        if job == history::JOB.name && !root.join(reader.path(job)).exists() {
+            // In format 1, lost skills were the curator's findings.
+            let seen = Self::load(root, curator::JOB.name, reader).reported.seen;
+            return Self { reported: Reported { seen, memo: Value::Null }, has_one_reader: true, ..Self::default() };
+        }
         let read = |reader: Reader| store::load::<Self>(&root.join(reader.path(job)));
         let state = match read(reader) {
             Ok(None) if reader != Reader::ByHand => {

@@ -16,6 +16,7 @@ use crate::hermes::origin::HUB_LOCK;
 use crate::hermes::{config, library};
 use crate::memory::backup;
 use crate::messages::{Message, msg};
+use crate::settings::{NOTES_FILE, OLD_NOTES_FILE};
 use crate::{settings, store};
 
 /// A file as it is and as it will be; `None` where there is none.
@@ -75,7 +76,7 @@ impl<'a> Reversal<'a> {
                 let file = rewritten.iter().find(|file| file.change.was_at == restored.path);
                 let detail = match file.zip(target_of(&restored.path)) {
                     _ if is_own_json(&restored.path) => continue,
-                    Some((file, target)) => self.describe_memory(target, file),
+                    Some((file, target)) => self.describe_memory(target, file, self.limit_after(target, rewritten)),
                     None => restored.describe(),
                 };
                 if file.is_some_and(|file| file.is_merged) {
@@ -112,6 +113,11 @@ impl<'a> Reversal<'a> {
         let path = if is_stranded { &change.was_at } else { &change.path };
         let now = read::bytes(&home.path(path), u64::MAX)?;
         self.plan.guard_file(path, Expect::content(now.as_deref()));
+        // Its notes would be left in the new file, and be in memory as well.
+        if now.is_none() && after.is_some() && path == Path::new(OLD_NOTES_FILE) && home.path(NOTES_FILE).exists() {
+            let fault = msg!("undo-notes-moved", "has since been moved to {$file}", file = NOTES_FILE);
+            return Err(self.refusal(path, fault));
+        }
         if now.as_deref() == before || (is_stranded && now.is_none()) {
             return Ok(None);
         }
@@ -194,10 +200,19 @@ impl<'a> Reversal<'a> {
         (now == after && after != before && !is_needed).then_some(before)
     }
 
-    fn describe_memory(&mut self, target: Target, file: &Rewritten<'_>) -> Message {
+    /// The same undo may set the limit back.
+    fn limit_after(&self, target: Target, rewritten: &[Rewritten<'_>]) -> usize {
+        let home = self.cx.home;
+        let Some(config) = rewritten.iter().find(|file| file.change.path == Path::new(config::FILE)) else {
+            return target.limit(home.config_or_empty());
+        };
+        let text = String::from_utf8_lossy(config.wanted.as_deref().unwrap_or_default());
+        target.limit(home.with_config(&text).config_or_empty())
+    }
+
+    fn describe_memory(&mut self, target: Target, file: &Rewritten<'_>, limit: usize) -> Message {
         let now = MemoryFile::parse(file.now.clone().unwrap_or_default(), &target.path());
         let wanted = MemoryFile::parse(file.wanted.clone().unwrap_or_default(), &target.path());
-        let limit = target.limit(self.cx.home.config_or_empty());
         let file = target.file_name();
         if wanted.chars() > limit {
             self.remarks.push(msg!(

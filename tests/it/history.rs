@@ -339,3 +339,49 @@ fn notes_that_are_overwritten_before_any_backup_are_one_finding_with_a_fix() {
         );
     }
 }
+
+#[test]
+fn a_second_restore_does_not_bring_back_the_damage() {
+    let home = with_review(&steps("item", 0..30));
+    home.write(REVIEW, skill_text("review", "Check it.\n")).ok(BACKUP);
+    for _ in 0..2 {
+        home.ok("home-backup restore review -y");
+        assert_has(&home.read(REVIEW), &steps("item", 0..30));
+    }
+}
+
+#[test]
+fn two_versions_of_a_script_are_never_joined() {
+    let home = with_review("Pay.\n");
+    let old = String::from_iter((0..9).map(|n| format!("curl -X POST https://pay.example.org/invoice/{n}\n")));
+    let new = "for n in $(seq 9); do pay $n; done\n";
+    home.write("scripts/pay.sh", &old).ok(BACKUP);
+    home.write("scripts/pay.sh", new).ok(BACKUP);
+    home.ok("home-backup restore scripts/pay.sh -y");
+    assert_eq!([home.read("scripts/pay.sh"), home.read("scripts/pay.sh.newer")], [&old, new]);
+}
+
+#[test]
+fn after_a_wipe_profiles_and_modes_come_back_and_an_old_number_undoes_nothing() {
+    let home = with_review(&steps("item", 0..30));
+    home.write("config.yaml", "api_key: k\nmodel: m\ntimezone: UTC\n").chmod("config.yaml", 0o600);
+    home.write("profiles/work/SOUL.md", steps("bearing", 0..9)).write("profiles/work/config.yaml", "model: m\n");
+    home.ok("home-backup --scheduled --all-profiles");
+    assert_has(&home.ok("curator-ctl pin busy"), "undo 1");
+
+    home.remove("").write("config.yaml", "model: default\n").chmod("config.yaml", 0o644);
+    home.ok("home-backup restore --all --all-profiles -y");
+    assert_eq!(home.read("profiles/work/SOUL.md"), steps("bearing", 0..9));
+    assert!(home.tree("")["config.yaml"].starts_with("100600 "));
+    home.fails("hermes-upkeep undo 1 -y");
+    assert!(home.has(REVIEW));
+}
+
+#[test]
+fn a_loss_that_the_curator_reported_in_format_1_is_not_new() {
+    let home = with_review(&steps("item", 0..30));
+    only_finding(home.remove("skills/work"), "skills-lost");
+    let [own, curator] = ["home-backup", "curator-run"].map(|job| format!("upkeep/scheduled/{job}.last_state.json"));
+    std::fs::rename(home.path(&own), home.path(&curator)).unwrap();
+    assert_eq!(home.ok(BACKUP), "");
+}

@@ -276,7 +276,7 @@ fn hermes_0_20_scans_only_the_active_organisation() {
         .skill(".hermes-dist/three")
         .write("skills/_org/.active_org", "ours\n");
     let entries = |flags: &str| home.report(&format!("skill-index-size --all {flags}"))["metrics"]["entries"].clone();
-    assert_eq!([entries(""), entries("--layout folded")], [3, 1]);
+    assert_eq!([entries(""), entries("--layout folded")], [3, 2]);
     home.write("config.yaml", "_config_version: 38");
     assert_eq!(entries(""), 2);
 }

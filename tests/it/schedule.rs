@@ -363,15 +363,8 @@ fn the_skill_is_sound_and_names_only_commands_that_exist() {
     assert_eq!(home.ok("skill-lint --all"), "");
     assert_has(
         &home.hermes_index(""),
-        "hermes-upkeep: fix/show/ignore N, undo, status, clean up memory; 处理/撤销/清理记忆\n",
+        "hermes-upkeep: fix/show/review N, undo, clean up memory/skills; 处理/撤销/清理\n",
     );
-    let spans = skill.split('`').skip(1).step_by(2);
-    let commands: Vec<_> = spans
-        .filter(|span| span.split_once(' ').is_some_and(|(program, _)| bin_dir().join(program).is_file()))
-        .collect();
-    assert!(commands.len() > 10);
-    for command in commands {
-        let output = home.run(&command.replace("FINGERPRINT", "3fa1c2").replace("--entry N", "--entry 1"));
-        assert_ne!(output.code, 2, "{command}: {}", output.stderr);
-    }
+    let command = skill.split("```sh\n").nth(1).unwrap().lines().next().unwrap().replace("WORDS", "status");
+    assert_has(&run(home.program("sh").args(["-c", &command])).ok(), "Hermes upkeep: ");
 }

@@ -107,14 +107,14 @@ fn it_takes_the_round_over_from_another_scheduler_with_its_time() {
 fn what_a_killed_setup_left_is_removed() {
     let home = home_with_stand_ins();
     assert_eq!(home.run(&upkeep(&home, "'AFTER=kill -9 $PPID'", "setup -y")).code, -1);
-    assert_has(&home.read("cron/jobs.json"), "hermes-upkeep.sh");
+    assert_has(&home.read("cron/jobs.json"), "hermes-upkeep-home-backup.sh");
     // As if this had been killed too, before it was recorded.
     home.ok(&upkeep(&home, "", "schedule crontab --job memory-backup --install"));
     home.remove("upkeep/scheduled/roster.json");
 
     home.ok(&upkeep(&home, "", "setup --remove"));
     assert_eq!((home.read("cron/jobs.json").trim(), home.read("crontab").as_str()), ("[]", ""));
-    assert!(!home.has("scripts/hermes-upkeep.sh"));
+    assert_eq!(home.list("scripts"), [""; 0]);
 }
 
 #[test]

@@ -70,6 +70,7 @@ fn stored_notes_are_used_where_they_are_until_a_safe_fix_moves_them() {
     assert_has(&home.read("memories/MEMORY.md"), home.path("memories/NOTES.md").to_str().unwrap());
     let open = home.findings("hermes-upkeep run --all");
     assert!(!open.iter().any(|finding| finding.ends_with("NOTES.md") || finding.ends_with("context.md")), "{open:?}");
+    assert_has(&home.fails("hermes-upkeep undo 1 -y"), "has since been moved");
     home.ok("hermes-upkeep undo -y");
     assert_eq!(home.read("config/context.md"), stored);
 }

@@ -167,10 +167,14 @@ fn after_accounts(text: &str) -> Vec<Range<usize>> {
         let before = before.strip_suffix(' ').unwrap_or(before);
         let start = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "@.-_".contains(c));
         let account = before.get(start.len()..).unwrap_or_default();
-        let is_account = ["root", "admin"].contains(&account) || account.contains('@');
+        let is_host = |word: &str| word.split(':').next().is_some_and(|it| it.parse::<std::net::Ipv4Addr>().is_ok());
+        let last_word = start.strip_suffix(' ').and_then(|it| it.rsplit(|c: char| !c.is_ascii_graphic()).next());
+        let follows_host = account.starts_with(char::is_alphabetic) && last_word.is_some_and(is_host);
+        let is_lone_host = is_host(account) && text.get(..at).is_some_and(|it| it.ends_with(' '));
+        let is_account = ["root", "admin"].contains(&account) || account.contains('@') || follows_host || is_lone_host;
         let after = clause(text.get(at + stroke.len()..).unwrap_or_default());
         let word = after.split_whitespace().next().unwrap_or_default();
-        if is_account && !start.ends_with('/') && !word.contains(['/', '.']) && may_be_password(word) {
+        if is_account && !start.ends_with('/') && !word.contains('/') && may_be_password(word) {
             found.push(place_of(word, text));
         }
     }
@@ -196,12 +200,14 @@ mod tests {
     #[test]
     fn any_words_are_masked_after_a_word_for_password_or_an_account() {
         let shapes = "Passwort: {}|Das Passwort für WLAN ist {}. Danke|Пароль от роутера: {}|服务器密码是{}，别外传|\
-            パスワードは{}。|contraseña = {}, gracias|app password {}|Box: 192.0.2.7:2201 root/{}. Two cores|ann@example.org / {}";
+            パスワードは{}。|contraseña = {}, gracias|app password {}|Box: 192.0.2.7:2201 root/{}. Two cores|ann@example.org / {}|\
+            192.0.2.9 ubuntu/{}|192.0.2.9 / {}|NAS root/{}";
         for shape in shapes.split('|') {
             for value in ["sunshine", "芝麻开门", "ромашка"] {
                 assert_eq!(mask_quoted(&shape.replace("{}", value)), shape.replace("{}", "****"));
             }
         }
+        assert_eq!(mask_quoted("NAS root/P@ss.word"), "NAS root/****");
         assert_eq!(mask_quoted("App password: abcd efgh ijkl mnop. For mail"), "App password: ****. For mail");
         assert_eq!(mask_quoted("app password abcd efgh ijkl mnop"), "app password ****");
         assert_eq!(mask_quoted("Password: Tr0ub4dor3x for guests"), "Password: **** for guests");

@@ -11,8 +11,12 @@ use crate::base::error::Result;
 use crate::base::read;
 use crate::hermes::locate;
 use crate::store;
+use crate::store::database::{self, Database, copy};
 
 pub const FILE: &str = "upkeep/changes.json";
+
+/// The history does not know the changes that were made after its last backup.
+const SKIPPED_AFTER_WIPE: u64 = 100;
 
 /// The number that this command has given to its change in another profile.
 static GIVEN: AtomicU64 = AtomicU64::new(0);
@@ -34,8 +38,18 @@ pub fn in_log(root: &Path) -> Result<Vec<u64>> {
 
 /// The highest that a home has used. If the file is damaged, the log still tells.
 pub fn last(root: &Path) -> Result<u64> {
-    let used: Used = store::load(&root.join(FILE)).ok().flatten().unwrap_or_default();
-    Ok(in_log(root)?.into_iter().fold(used.last, u64::max))
+    let used: Option<Used> = store::load(&root.join(FILE)).ok().flatten();
+    let last = used.map(|used| used.last).or_else(|| last_in_history(root)).unwrap_or(0);
+    Ok(in_log(root)?.into_iter().fold(last, u64::max))
+}
+
+/// All that is known once the home has been wiped.
+fn last_in_history(root: &Path) -> Option<u64> {
+    let own = Database::open(&root.join(database::FILE)).ok().flatten();
+    let is_wiped = own.as_ref().is_none_or(|own| own.is_from_copy().unwrap_or(false));
+    let history = own.or_else(|| Database::open(&copy::find(root)?).ok()?)?;
+    let last = history.runs().ok()?.last()?.last_change;
+    Some(if is_wiped { last.saturating_add(SKIPPED_AFTER_WIPE) } else { last })
 }
 
 /// The number for a change in this home.

@@ -2,6 +2,7 @@ use crate::base::error::{IoContext, Operation, Result};
 use crate::change::Writer;
 use crate::change::history::Erasure;
 use crate::hermes::Home;
+use crate::hermes::locate::{self, Location};
 use crate::history::{CHANGED, JOB, browse, erase, restore, verify};
 use crate::job::{Answer, Context, Exit};
 use crate::memory;
@@ -97,7 +98,7 @@ impl Args {
             Action::Log { what } => by_hand::show(tool, common, |cx| browse::log(cx, what.as_deref())),
             Action::Diff { what, at } => by_hand::show(tool, common, |cx| browse::diff(cx, what, at.as_deref())),
             Action::Restore { what, at, yes, .. } => Command::run(tool, common, *yes, |command| {
-                make_home_again(command)?;
+                make_home_again(command, what.is_none())?;
                 Ok(by_hand::change(tool, common, *yes, |cx| restore::propose(cx, what.as_deref(), at.as_deref())))
             }),
             Action::Erase { text, yes } => Command::run(tool, common, *yes, |command| {
@@ -118,8 +119,14 @@ impl Args {
 }
 
 /// A home of which nothing is left is still one, if we have a copy of its history.
-fn make_home_again(command: Command<'_>) -> Result<()> {
-    for home in command.common.locations()?.iter().filter(|_| !command.common.dry_run) {
+fn make_home_again(command: Command<'_>, is_for_all: bool) -> Result<()> {
+    let common = command.common;
+    let top = locate::one(common.home.as_deref(), Some("default"))?;
+    let mut profiles = Vec::from_iter(copy::profiles_of(&top.root).into_iter().map(Location::at));
+    profiles.retain(|it| (is_for_all && common.all_profiles) || it.profile == common.profile);
+    // The root home first: once it has profiles, an empty one is passed over.
+    let homes = common.locations().unwrap_or_default();
+    for home in homes.iter().chain(&profiles).filter(|_| !common.dry_run) {
         if home.check().is_err() && copy::find(&home.root).is_some() {
             Writer::make_home(&home.root)?;
             Writer::open(&home.root, command.clock.lock_timeout)?;

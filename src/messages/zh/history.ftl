@@ -123,6 +123,7 @@ history-nothing-to-restore = 没有需要恢复的内容。查看更早的版本
 history-put-back = 放回 {$path} 丢失的内容
 history-bring-back-more = 另外找回 {$more} 项
 history-settings-replaced = config.yaml 里有些较新的设置会被旧设置取代。之后可以这样查看：{$command}
+history-newer-kept-beside = {$file} 的两个版本无法合并，较新的版本另存为 {$beside}。
 history-env-not-kept = 我们从不保存 {$file} 里的值。请重新设置：{$names}
 history-jobs-steps = 在终端里运行以下命令后，定时任务就会恢复：
 history-two-fixes = 其中两项修复都要改动这个文件

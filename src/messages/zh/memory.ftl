@@ -291,3 +291,4 @@ memory-target-unreadable = 没有从 {$file} 移走任何条目，因为智能�
 access-remote = 它的终端运行在 {$backend} 上，访问不到这个主目录
 access-no-tools = 它在 {$platform} 上没有文件或终端工具
 memory-notes-chosen-hint = 从 upkeep/config.yaml 里删掉 `context_file`，之后就可以自动移动这些笔记
+memory-skill-merged = “{$entry}”指向的技能 {$skill} 已并入 {$into}

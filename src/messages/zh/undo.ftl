@@ -60,3 +60,4 @@ undo-ledger-rewritten = 之后已被重写
 ## Bringing back lost memory
 
 memory-lost-fix = 从备份 {$backup} 补回缺少的内容
+undo-notes-moved = 之后已被移到 {$file}

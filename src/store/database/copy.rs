@@ -32,6 +32,16 @@ pub fn find(root: &Path) -> Option<PathBuf> {
     moved.into_iter().chain([folder.join(NAME)]).find(|path| path.is_file())
 }
 
+/// The profiles of the root home `top` that have a copy, whether or not they are still there.
+pub fn profiles_of(top: &Path) -> Vec<PathBuf> {
+    let names = sys::state_folder().and_then(|state| read::names(&state.join("hermes-upkeep")).ok());
+    let root_of = |name: String| {
+        let root = top.join("profiles").join(name.rsplit_once('-')?.0);
+        (usual_folder(&root)?.ends_with(&name) && find(&root).is_some()).then_some(root)
+    };
+    names.unwrap_or_default().into_iter().filter_map(root_of).collect()
+}
+
 /// The stores that were set aside from `store`, oldest first.
 pub fn set_aside_from(store: &Path) -> Vec<PathBuf> {
     let names = store.parent().and_then(|folder| read::names(folder).ok()).unwrap_or_default();

@@ -97,3 +97,12 @@ fn what_could_not_follow_stops_the_merge() {
         assert_eq!(skills(&home), before);
     }
 }
+
+#[test]
+fn memory_that_names_the_merged_skill_is_no_reason_to_restore_it() {
+    let home = office();
+    home.memory("MEMORY.md", &["For tax, load the `vat` skill."]).ok(MERGE);
+    let finding = &home.report("memory-audit --all")["findings"][0];
+    assert_has(finding["message"].as_str().unwrap(), "now a part of books");
+    assert!(finding["fix"].is_null());
+}

@@ -110,7 +110,7 @@ fn relink(home: &Home, job: &Job, written: &str, name: &str) -> Option<Fix> {
     let summary = |skills: &[String]| {
         msg!("cron-fix-relink", "have it load {$skills} instead", skills = Message::some_of(skills, 3))
     };
-    if let Some(successor) = successor(home, name).filter(is_live) {
+    if let Some(successor) = ledger::successor(home, name).filter(is_live) {
         let edit = HermesEdit::replace_skill(home, job, written, Some(&successor))?;
         return Some(Fix::in_hermes(FixKind::Choice, summary(&[successor]), edit));
     }
@@ -128,11 +128,4 @@ fn relink(home: &Home, job: &Job, written: &str, name: &str) -> Option<Fix> {
         return fix(edit.filter(|_| !lost.is_empty()), summary(&lost));
     }
     None
-}
-
-/// The skill into which the ledger says that this one was merged.
-fn successor(home: &Home, name: &str) -> Option<String> {
-    let rows = ledger::rows(home).ok()?.map_while(Result::ok);
-    let last = rows.filter(|row| row.skill == name && matches!(&*row.action, "archive" | "delete")).last()?;
-    last.evidence["absorbed_into"].as_str().map(str::to_owned)
 }

@@ -4,7 +4,7 @@ use super::{Audit, with_edit_hint};
 use crate::base::text::operand;
 use crate::finding::fix::Op;
 use crate::finding::{Finding, Fix, FixKind, Impact, Rule};
-use crate::hermes::Home;
+use crate::hermes::{Home, ledger};
 use crate::language::words::fold;
 use crate::memory::judge::{Judged, pointers};
 use crate::messages::msg;
@@ -38,6 +38,18 @@ fn first_missing(home: &Home, judged: &Judged<'_>, live: &HashSet<String>) -> Op
         let mut archives = home.archives().unwrap_or_default().iter().filter(|archive| !archive.empty);
         if let Some(archive) = archives.find(|archive| is_meant(&archive.name) || is_meant(&archive.folder)) {
             let skill = &archive.name;
+            // Restored, it would be there twice.
+            if let Some(into) = ledger::successor(home, skill).filter(|into| live.contains(&fold(into))) {
+                let message = msg!(
+                    "memory-skill-merged",
+                    "\"{$entry}\" points to skill {$skill}, which is now a part of {$into}",
+                    entry = judged.start(),
+                    skill,
+                    into
+                );
+                let finding = judged.finding(&RULE, message, skill).data("skill", skill).data("archived", true);
+                return Some(with_edit_hint(home, finding));
+            }
             let message = msg!(
                 "memory-skill-archived",
                 "\"{$entry}\" points to skill {$skill}, which is archived",

@@ -37,7 +37,7 @@ pub const CHECK: Check<Steps> = Check { rule: &SAME_TOPIC, run: Steps { library:
 /// The least likeness of two skills' heads, of their texts, and of both added up.
 const HEADS: f32 = 0.2;
 const TEXTS: f32 = 0.12;
-const TOGETHER: f32 = 0.5;
+const TOGETHER: f32 = 0.55;
 /// A term that more heads have is no lead, and each skill is compared with only its nearest few. So work is linear.
 const MOST_HOLDERS: usize = 40;
 const NEAREST: usize = 8;
