@@ -83,7 +83,7 @@ fn is_opaque(piece: &str) -> bool {
         (0, _) => value::is_random(piece),
         (_, ..6) => false,
         _ if is_amount || is_date(piece) => false,
-        _ if unit.is_empty() => !piece.ends_with("000"),
+        _ if unit.is_empty() => !piece.ends_with("000") || piece.trim_end_matches('0').len() > 4,
         // As short as `python3` or `RTX4090`.
         (_, ..8) => {
             digits >= 3 && piece.contains(char::is_lowercase) && !["sha256", "sha512", "ed25519"].contains(&piece)

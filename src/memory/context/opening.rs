@@ -87,7 +87,7 @@ mod tests {
             ("NAS: 192.0.2.14, ssh port 2207, share /volume1/photos.", "NAS: … ssh port … share"),
             ("**Observability**\n- Grafana on :3000", "Observability Grafana"),
             ("Server 2: the spare, in rack 14", "Server 2: the spare in rack"),
-            ("Important: the glaze mixer needs 20 min to settle.", "Important: the glaze mixer needs"),
+            ("Important: the glaze mixer needs 20 min to settle.", "Important: the glaze mixer"),
             ("【对账】每月 5 号导出流水，再核对银行回单和发票", "对账 每月 5 号导出流水 再核对银"),
             ("注意：打印机在二楼", "注意：打印机在二楼"),
             ("---", "…"),

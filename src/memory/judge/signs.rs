@@ -48,6 +48,19 @@ impl Cues {
         self.0.split('|').find_map(|cue| after_mention(text, cue))
     }
 
+    /// `text` without any of them, the longest first.
+    pub fn removed_from(self, text: &str) -> String {
+        let mut found: Vec<&str> = self.0.split('|').filter(|cue| mentions(text, cue)).collect();
+        found.sort_by_key(|cue| std::cmp::Reverse(cue.len()));
+        let mut rest = text.to_owned();
+        for cue in found {
+            while let Some(end) = after_mention(&rest, cue).map(|after| rest.len() - after.len()) {
+                rest.replace_range(end - cue.len()..end, " ");
+            }
+        }
+        rest
+    }
+
     /// The one that `text` ends with.
     pub fn closing(self, text: &str) -> Option<&'static str> {
         self.0.split('|').find(|cue| {
