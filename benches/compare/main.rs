@@ -138,6 +138,15 @@ fn split() {
     beside("skill-tidy split, a skill of 1 MB", time(400), "100 KB", time(40));
 }
 
+fn reply() {
+    let home = homes::library(200, 1, false);
+    home.write("skills/digest/SKILL.md", "---\nname: digest\ndescription: Use when: it is Friday.\n---\n");
+    let status = home.report("hermes-upkeep status");
+    let item = status["items"].as_array().unwrap().iter().find(|item| item["title"].to_string().contains("digest"));
+    let line = format!("hermes-upkeep reply fix {}", item.unwrap()["number"]);
+    println!("a reply that makes a small fix, 200 skills: {:.0} ms", fresh(&home, 5, |copy| copy.command(&line)));
+}
+
 fn prune() {
     let (small, large) = (homes::ledger(10), homes::ledger(100));
     let time = |home| fresh(home, 3, |copy| copy.command("ledger-prune"));
@@ -183,6 +192,7 @@ fn main() {
         ("round", round),
         ("scale", scale),
         ("split", split),
+        ("reply", reply),
         ("prune", prune),
         ("backup", backup::run),
         ("crowded", crowded),

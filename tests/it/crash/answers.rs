@@ -63,5 +63,7 @@ fn fix_of_a_lost_skill() {
     home.idle_skill("a/lost", 1).ok("curator-ctl pin gif");
     home.ok("curator-ctl snapshot create");
     home.ok("hermes-upkeep run");
-    sweep(home.remove("skills/a/lost"), "hermes-upkeep fix --all -y");
+    let status = home.remove("skills/a/lost").report("hermes-upkeep status");
+    let lost = status["findings"].as_array().unwrap().iter().find(|finding| finding["rule"] == "skills-lost").unwrap();
+    sweep(&home, &format!("hermes-upkeep fix -y --finding {}", lost["fingerprint"].as_str().unwrap()));
 }

@@ -75,8 +75,8 @@ fn memory_plan() {
     let home = home();
     let plan = r#"{"schema": 1, "steps": [
         {"op": "move", "entries": ["MEMORY.md#1"], "topic": "Releases"},
-        {"op": "rewrite", "entries": ["MEMORY.md#2"], "text": "Use the green server"},
-        {"op": "remove", "entries": ["USER.md#2"]}]}"#;
+        {"op": "rewrite", "entries": ["MEMORY.md#2"], "text": "Use the green server", "drop": true},
+        {"op": "remove", "entries": ["USER.md#2"], "drop": true}]}"#;
     home.memory("USER.md", &["Terse.", "Likes tea."]).write("plan.json", plan);
     sweep(&home, &format!("memory-tidy --plan {} --apply", home.path("plan.json").display()));
 }
