@@ -127,7 +127,8 @@ fn systemd_runs_a_program_whatever_its_path() {
         let home = Home::new();
         schedule(&home, "systemd").ok();
         let program = home.write(&format!("{folder}/note"), "").path(folder).join("hermes-upkeep");
-        fs::copy(bin_dir().join("hermes-upkeep"), &program).unwrap();
+        // Not by this process: a child of another test could inherit the open file, which then cannot be run.
+        run(home.program("cp").arg(bin_dir().join("hermes-upkeep")).arg(&program)).ok();
         let mut install = home.program("/bin/sh");
         install.args(["-c", r#""$0" schedule systemd --install"#]).arg(program).env("PATH", home.path("bin"));
         run(&mut install).ok();
