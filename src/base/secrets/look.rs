@@ -8,7 +8,8 @@ use super::{MASK, known, value};
 
 /// Each is sought in text whose ASCII letters are small, so the Russian lacks its first letter.
 const PASSWORD_WORDS: &str = "password|passwd|passphrase|passcode|passwort|kennwort|wachtwoord|mot de passe|contraseña|\
-    senha|hasło|ifre|lösenord|ароль|mật khẩu|kata sandi|密码|密碼|口令|授权码|暗号|パスワード|비밀번호|كلمة المرور|पासवर्ड";
+    senha|hasło|ifre|lösenord|ароль|mật khẩu|kata sandi|pw|\
+    密钥|密码|密碼|口令|授权码|暗号|パスワード|비밀번호|كلمة المرور|पासवर्ड";
 /// What stands between such a word and its value.
 const LINKS: &str = ":|：|=|是|为|為|成|は|는| is | was | ist | est | es | é | - | — ";
 const CLAUSE_ENDS: &str = "\n|。|，|；|（|. |, |; | (|\"|`|”|」";
@@ -201,7 +202,7 @@ mod tests {
     fn any_words_are_masked_after_a_word_for_password_or_an_account() {
         let shapes = "Passwort: {}|Das Passwort für WLAN ist {}. Danke|Пароль от роутера: {}|服务器密码是{}，别外传|\
             パスワードは{}。|contraseña = {}, gracias|app password {}|Box: 192.0.2.7:2201 root/{}. Two cores|ann@example.org / {}|\
-            192.0.2.9 ubuntu/{}|192.0.2.9 / {}|NAS root/{}";
+            192.0.2.9 ubuntu/{}|192.0.2.9 / {}|NAS root/{}|wifi pw: {}|密钥是{}";
         for shape in shapes.split('|') {
             for value in ["sunshine", "芝麻开门", "ромашка"] {
                 assert_eq!(mask_quoted(&shape.replace("{}", value)), shape.replace("{}", "****"));
